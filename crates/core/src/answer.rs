@@ -1,0 +1,94 @@
+//! Final answers, and how a model is asked for one.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::Schema;
+
+/// The answer to a question: text, or JSON that fits the question's schema.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Answer(Value);
+
+impl Answer {
+    /// The answer as JSON. Text is a JSON string.
+    pub fn as_json(&self) -> &Value {
+        &self.0
+    }
+}
+
+impl From<Value> for Answer {
+    fn from(value: Value) -> Self {
+        Self(value)
+    }
+}
+
+impl From<String> for Answer {
+    fn from(text: String) -> Self {
+        Self(text.into())
+    }
+}
+
+impl From<&str> for Answer {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
+/// Text as it is; anything else as JSON.
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Value::String(text) => f.write_str(text),
+            value => value.fmt(f),
+        }
+    }
+}
+
+/// Whether a reply works towards its answer first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Working {
+    Shown,
+    Omitted,
+}
+
+/// The schema of a reply that carries an answer. Providers want an object at the root, whatever the answer is.
+pub(crate) fn envelope(answer: Option<&Schema>, working: Working) -> Schema {
+    static TEXT: LazyLock<Schema> = LazyLock::new(|| Schema::trusted(json!({"type": "string", "minLength": 1})));
+    let answer = answer.unwrap_or(&TEXT);
+    answer
+        .envelope(working)
+        .get_or_init(|| {
+            let mut properties = serde_json::Map::new();
+            if working == Working::Shown {
+                properties.insert("reasoning".into(), json!({"type": "string"}));
+            }
+            properties.insert("answer".into(), answer.relocated("/properties/answer"));
+            let required: Vec<_> = properties.keys().cloned().collect();
+            Schema::trusted(json!({
+                "type": "object", "properties": properties, "required": required, "additionalProperties": false,
+            }))
+        })
+        .clone()
+}
+
+/// Takes the answer out of a reply, or says what is wrong with it.
+pub(crate) fn open_envelope(reply: &Value, schema: Option<&Schema>) -> Result<Answer, String> {
+    let enclosed = reply.get("answer").ok_or_else(|| String::from("it had no `answer` field"));
+    let Some(schema) = schema else {
+        let text =
+            enclosed.map(|value| if value.is_null() { String::new() } else { Answer(value.clone()).to_string() })?;
+        return if text.trim().is_empty() { Err("its answer was empty".into()) } else { Ok(text.trim().into()) };
+    };
+    enclosed
+        .and_then(|answer| schema.conform(answer))
+        // Models often leave the envelope out; a reply that has one is never itself the answer.
+        .or_else(|problem| match reply.get("reasoning") {
+            Some(_) => Err(problem),
+            None => schema.conform(reply).map_err(|_| problem),
+        })
+        .map(Answer)
+}

@@ -1,0 +1,176 @@
+//! One call: reserved, sent, charged and recorded.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::Context;
+use crate::model::{digest, estimate_tokens};
+use crate::trace::{Call, milliseconds};
+use crate::{Failure, ModelInfo, Prompt, Reply, Request, Schema, Stop, Tokens, Usage};
+
+/// A call whose record is still open. Dropping it records the call as cancelled.
+pub(super) struct OpenCall<'a> {
+    cx: &'a Context,
+    model: &'a ModelInfo,
+    index: usize,
+    output_cap: u32,
+    sent: Instant,
+    latency: Option<Duration>,
+    tokens: Tokens,
+    outcome: Result<Reply, String>,
+    misread: Option<String>,
+}
+
+impl Context {
+    /// Sends a prompt once. The caller reads the reply and then ends the call.
+    pub(super) async fn call(
+        &self,
+        prompt: &Prompt,
+        schema: Option<&Schema>,
+        closing: &[Arc<str>],
+        attempt: u32,
+    ) -> Result<(Reply, OpenCall<'_>), Failure> {
+        let model = self.shared.cast.model_of(&prompt.agent);
+        let info = model.info();
+        let layout = prompt.lay_out(self.shared.cast.instruction_of(&prompt.agent), closing);
+        let mut request = Request {
+            messages: layout.messages,
+            cache_points: layout.cache_points,
+            schema: schema.cloned(),
+            temperature: prompt.temperature,
+            seed: self.shared.seed,
+            ..Request::default()
+        };
+        let input = request.estimated_input_tokens();
+        let reservation = self.account.reserve(input, info.max_output_tokens.into(), info.price)?;
+        request.max_output_tokens = reservation.tokens.output.try_into().unwrap_or(info.max_output_tokens);
+
+        let start = self.account.now();
+        let time_left = self.account.deadline().map_or(Duration::MAX, |deadline| deadline.saturating_sub(start));
+        let mut call = self.open_call(&mut request, &prompt.agent, info, attempt, start);
+        // Siblings must read the clock before an instant replay moves it, or they would seem to run in turn.
+        tokio::task::yield_now().await;
+        let result = tokio::time::timeout(time_left, model.complete(&request)).await.ok();
+
+        let replayed = result.as_ref().and_then(|result| result.as_ref().ok()?.replayed);
+        let latency = replayed.unwrap_or_else(|| call.sent.elapsed());
+        let result = result.filter(|_| replayed.is_none_or(|latency| latency <= time_left));
+        call.latency = Some(latency.min(time_left));
+        self.account.advance_to(start + latency.min(time_left));
+        match result {
+            Some(Ok(mut reply)) => {
+                call.tokens = count_tokens(&mut reply, input, info);
+                self.account.settle(reservation, call.tokens);
+                let slowest = &mut self.state().slowest_call;
+                *slowest = (*slowest).max(Some(latency));
+                Ok((reply, call))
+            }
+            Some(Err(error)) => {
+                self.account.settle(reservation, Tokens::default());
+                call.outcome = Err(error.to_string());
+                Err(error.into())
+            }
+            None => {
+                call.outcome = Err("cancelled at the time limit".into());
+                Err(Failure::new(Stop::Budget, "the time limit was reached"))
+            }
+        }
+    }
+
+    /// Records the start of a call, and numbers it among the samples of its prompt.
+    fn open_call<'a>(
+        &'a self,
+        request: &mut Request,
+        agent: &str,
+        model: &'a ModelInfo,
+        attempt: u32,
+        start: Duration,
+    ) -> OpenCall<'a> {
+        let mut state = self.state();
+        let prompt = state.recorder.intern_prompt(&request.messages);
+        // Counting by place and prompt gives a call the same number on every run, whatever order others return in.
+        let times_sent = state.times_sent.entry((self.node.clone(), prompt.clone())).or_default();
+        request.sample = digest(&(&self.node, *times_sent));
+        *times_sent += 1;
+        let schema = request.schema.as_ref().map(|schema| state.recorder.intern_schema(schema));
+        let index = state.recorder.start_call(Call {
+            node: self.node.clone(),
+            agent: agent.into(),
+            model: model.name.clone(),
+            attempt,
+            prompt,
+            schema,
+            temperature: request.temperature,
+            max_output_tokens: request.max_output_tokens,
+            start_ms: milliseconds(start),
+            latency_ms: 0,
+            reply: None,
+            thinking: None,
+            finish: None,
+            error: None,
+            usage: Usage::default(),
+            replayed: false,
+        });
+        OpenCall {
+            cx: self,
+            model,
+            index,
+            output_cap: request.max_output_tokens,
+            sent: Instant::now(),
+            latency: None,
+            tokens: Tokens::default(),
+            outcome: Err("cancelled".into()),
+            misread: None,
+        }
+    }
+}
+
+/// The server's count, or else an estimate that is noted as one.
+fn count_tokens(reply: &mut Reply, estimated_input: u64, model: &ModelInfo) -> Tokens {
+    reply.tokens.unwrap_or_else(|| {
+        reply.notes.push(format!("{} reported no usage, so its token counts are estimates", model.name));
+        let output = estimate_tokens(&reply.text) + reply.thinking.as_deref().map_or(0, estimate_tokens);
+        Tokens { input: estimated_input, output, ..Tokens::default() }
+    })
+}
+
+impl<'a> OpenCall<'a> {
+    pub fn model(&self) -> &'a str {
+        &self.model.name
+    }
+
+    pub fn was_capped_by_budget(&self) -> bool {
+        self.output_cap < self.model.max_output_tokens
+    }
+
+    /// Closes the record with the reply and, if it was of no use, the reason.
+    pub fn end(mut self, reply: &Reply, misread: Option<String>) {
+        self.outcome = Ok(reply.clone());
+        self.misread = misread;
+    }
+}
+
+impl Drop for OpenCall<'_> {
+    fn drop(&mut self) {
+        let recorder = &mut self.cx.state().recorder;
+        for note in self.outcome.iter().flat_map(|reply| &reply.notes) {
+            recorder.note(note.clone());
+        }
+        recorder.end_call(self.index, |call| {
+            call.latency_ms = milliseconds(self.latency.unwrap_or_else(|| self.sent.elapsed()));
+            call.usage = Usage::of_call(self.tokens, self.model.price);
+            match std::mem::replace(&mut self.outcome, Err(String::new())) {
+                Ok(reply) => {
+                    call.replayed = reply.replayed.is_some();
+                    call.finish = Some(reply.finish);
+                    call.thinking = reply.thinking;
+                    call.reply = Some(reply.text);
+                    call.error = self.misread.take();
+                }
+                Err(error) => call.error = Some(error),
+            }
+        });
+    }
+}

@@ -1,0 +1,116 @@
+//! A strategy's only way to a model.
+
+mod asking;
+mod call;
+mod thought;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+pub use self::thought::Thought;
+use crate::account::Account;
+use crate::trace::{NodeId, Recorder, Turn};
+use crate::{Answer, Cast, Failure, Prompt, Request, Run, Tokens, lock};
+
+/// The reply length that planning assumes. Each call still reserves its real cap, lowered to fit its share.
+const PLANNED_OUTPUT_TOKENS: u64 = 512;
+
+/// Makes a strategy's calls: it reserves budget before each, records it, and asks again after a bad reply.
+///
+/// A context stands at one place in the graph of thoughts, and spends from one share of the budget. The one that a
+/// strategy is given stands at the question and holds the whole budget; [`think`](Self::think) moves to a thought, and
+/// [`share`](Self::share) splits the budget.
+///
+/// Calls with the same prompt are independent samples: the cache never answers one with another.
+#[derive(Clone)]
+pub struct Context {
+    shared: Arc<Shared>,
+    account: Arc<Account>,
+    node: NodeId,
+}
+
+/// What all contexts of a run have in common.
+pub(crate) struct Shared {
+    cast: Cast,
+    seed: Option<u64>,
+    timeout: Option<Duration>,
+    pub state: Mutex<State>,
+}
+
+pub(crate) struct State {
+    pub recorder: Recorder,
+    pub draft: Option<Answer>,
+    pub cut_short: Option<Failure>,
+    times_sent: HashMap<(NodeId, Vec<Turn>), u64>,
+    slowest_call: Option<Duration>,
+}
+
+impl Shared {
+    pub fn new(run: &Run, recorder: Recorder) -> Self {
+        let state = State { recorder, draft: None, cut_short: None, times_sent: HashMap::new(), slowest_call: None };
+        Self { cast: run.cast.clone(), seed: run.seed, timeout: run.budget.timeout, state: state.into() }
+    }
+}
+
+impl Context {
+    pub(crate) fn new(shared: Arc<Shared>, account: Arc<Account>) -> Self {
+        Self { shared, account, node: NodeId::default() }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.shared.state)
+    }
+
+    /// How many calls like this one the budget still pays for: `u64::MAX` without a limit, 0 past the deadline.
+    pub fn affordable_calls(&self, like: &Prompt) -> u64 {
+        let model = self.shared.cast.model_of(&like.agent).info();
+        let messages = like.lay_out(self.shared.cast.instruction_of(&like.agent), &[]).messages;
+        let each = Tokens {
+            input: Request { messages, ..Request::default() }.estimated_input_tokens(),
+            output: PLANNED_OUTPUT_TOKENS.min(model.max_output_tokens.into()),
+            ..Tokens::default()
+        };
+        self.account.affordable(each, model.price)
+    }
+
+    /// Moves `part / whole` of the budget that is left to a new context. What is unspent comes back when it is dropped.
+    ///
+    /// Give each parallel branch a share, or under a tight budget the fastest branch starves the others.
+    #[must_use]
+    pub fn share(&self, part: u64, whole: u64) -> Self {
+        Self { account: self.account.share(part, whole, Duration::ZERO), ..self.clone() }
+    }
+
+    /// A [`share`](Self::share) of everything but the calls, tokens, money and time for `calls` calls like this one.
+    #[must_use]
+    pub fn all_but(&self, calls: u64, like: &Prompt) -> Self {
+        let affordable = self.affordable_calls(like);
+        let at_most = self.shared.timeout.unwrap_or_default() / 2;
+        // One call's time more than needed, because later prompts are longer.
+        let rounds = u32::try_from(calls).unwrap_or(u32::MAX).saturating_add(1);
+        let time = self.state().slowest_call.map_or(at_most, |slowest| slowest.saturating_mul(rounds).min(at_most));
+        Self { account: self.account.share(affordable.saturating_sub(calls), affordable, time), ..self.clone() }
+    }
+
+    /// Offers the best answer so far. It becomes the run's answer if the budget ends before the strategy does.
+    pub fn draft(&self, answer: impl Into<Answer>) {
+        self.state().draft = Some(answer.into());
+    }
+
+    /// Says that the strategy did less than its method asks, so that its answer is labelled with the reason.
+    pub fn cut_short(&self, reason: Failure) {
+        let rank = |failure: &Failure| (failure.stop(), failure.to_string());
+        let known = &mut self.state().cut_short;
+        // Ranking keeps the label the same whichever branch reports first.
+        if known.as_ref().is_none_or(|known| rank(&reason) < rank(known)) {
+            *known = Some(reason);
+        }
+    }
+}
+
+impl std::fmt::Debug for Context {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Context").field("node", &self.node).finish_non_exhaustive()
+    }
+}

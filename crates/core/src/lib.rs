@@ -1,0 +1,41 @@
+//! What every part of Thoughtloom agrees on: [`Model`], [`Strategy`], [`Context`], [`Budget`] and [`Trace`].
+//!
+//! This crate does no I/O. It is internal: depend on `thoughtloom`, which promises a stable interface.
+
+mod account;
+mod answer;
+mod budget;
+mod context;
+mod forecast;
+mod message;
+mod model;
+mod prompt;
+mod question;
+mod reading;
+mod run;
+mod schema;
+mod stop;
+mod strategy;
+pub mod text;
+pub mod trace;
+mod usage;
+
+pub use answer::Answer;
+pub use budget::Budget;
+pub use context::{Context, Thought};
+pub use forecast::Forecast;
+pub use message::{Image, Message, Part, Role};
+pub use model::{Finish, Model, ModelError, ModelInfo, Reply, Request};
+pub use prompt::Prompt;
+pub use question::Question;
+pub use run::{Agent, Cast, Run};
+pub use schema::{Schema, SchemaError};
+pub use stop::{Failure, Stop};
+pub use strategy::{AnyStrategy, Strategy};
+pub use trace::{Event, Trace};
+pub use usage::{Price, Tokens, Usage};
+
+/// Locks a mutex even if a holder panicked: ours guard plain data, and a trace is worth saving after a panic.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

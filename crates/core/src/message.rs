@@ -1,0 +1,103 @@
+//! Conversations, independent of any provider's wire format.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+
+/// Who speaks in a [`Message`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// Standing instructions.
+    System,
+    /// The person who asks.
+    User,
+    /// The model.
+    Assistant,
+}
+
+impl Role {
+    /// The name that chat APIs and templates use.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::System => "system",
+            Self::User => "user",
+            Self::Assistant => "assistant",
+        }
+    }
+}
+
+/// One turn of a conversation.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Message {
+    /// Who speaks.
+    pub role: Role,
+    /// What they say and show, in order.
+    pub parts: Vec<Part>,
+}
+
+impl Message {
+    /// A turn of text alone.
+    pub fn new(role: Role, text: impl Into<Arc<str>>) -> Self {
+        Self { role, parts: vec![Part::Text(text.into())] }
+    }
+
+    /// The text parts, joined as paragraphs.
+    pub fn text(&self) -> String {
+        self.parts.iter().filter_map(Part::as_text).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The image parts.
+    pub fn images(&self) -> impl Iterator<Item = &Image> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Image(image) => Some(image),
+            Part::Text(_) => None,
+        })
+    }
+}
+
+/// A paragraph or a picture. Cloning is cheap, because every call of a run repeats the question.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    /// A paragraph.
+    Text(Arc<str>),
+    /// A picture.
+    Image(Image),
+}
+
+impl Part {
+    /// The paragraph, if this is one.
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Image(_) => None,
+        }
+    }
+}
+
+/// A picture, held as a URL: an address for the provider to fetch, or a `data:` URL with the bytes.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Image(Arc<str>);
+
+impl Image {
+    pub(crate) fn from_url(url: &str) -> Self {
+        Self(url.into())
+    }
+
+    pub(crate) fn from_bytes(media_type: &str, bytes: &[u8]) -> Self {
+        Self(format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes)).into())
+    }
+
+    /// The whole URL.
+    pub fn url(&self) -> &str {
+        &self.0
+    }
+
+    /// The media type and the Base64 data, if the URL carries the bytes.
+    pub fn inline(&self) -> Option<(&str, &str)> {
+        self.0.strip_prefix("data:")?.split_once(";base64,")
+    }
+}

@@ -1,0 +1,157 @@
+//! The one interface to every language model.
+
+use std::fmt::Debug;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::{Failure, Message, Part, Price, Schema, Stop, Tokens};
+
+/// Something that continues a conversation. Retry, limit and cache each wrap a model and remain one.
+#[async_trait]
+pub trait Model: Debug + Send + Sync {
+    /// Facts that hold for every call.
+    fn info(&self) -> &ModelInfo;
+
+    /// Makes one call. Dropping the future cancels it.
+    async fn complete(&self, request: &Request) -> Result<Reply, ModelError>;
+}
+
+/// Facts about a [`Model`].
+#[derive(Debug, Clone)]
+pub struct ModelInfo {
+    /// `PROVIDER/NAME`, for people.
+    pub name: String,
+    /// Everything outside a request that can change a reply, such as the endpoint or the weights. Never a key.
+    pub identity: String,
+    /// What it charges, if known.
+    pub price: Option<Price>,
+    /// The cap on each reply.
+    pub max_output_tokens: u32,
+}
+
+/// One call to a [`Model`].
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Request {
+    /// The conversation. It ends with a user's turn.
+    pub messages: Vec<Message>,
+    /// The parts of the last message that end a prefix which other calls share.
+    #[serde(skip)]
+    pub cache_points: Vec<usize>,
+    /// The shape of the reply, or `None` for free text.
+    pub schema: Option<Schema>,
+    /// `None` leaves it to the model.
+    pub temperature: Option<f64>,
+    /// The cap on the reply, thinking included.
+    pub max_output_tokens: u32,
+    /// The user's seed, if they gave one.
+    pub seed: Option<u64>,
+    /// Tells apart requests that are otherwise the same, so that they are sampled and cached apart.
+    pub sample: u64,
+}
+
+impl Request {
+    /// The nearest schema that every provider's strict mode takes, if there is one.
+    pub fn portable_schema(&self) -> Option<&serde_json::Value> {
+        self.schema.as_ref()?.portable()
+    }
+
+    /// A seed that differs between samples, and fits the 31 bits that every provider takes.
+    pub fn sampling_seed(&self) -> u32 {
+        (digest(&(self.seed, self.sample)) >> 33) as u32
+    }
+
+    /// The prompt's size as judged without a tokenizer. It errs high on prose.
+    pub fn estimated_input_tokens(&self) -> u64 {
+        const TOKENS_PER_TURN: u64 = 8;
+        const TOKENS_PER_IMAGE: u64 = 1600;
+        let of_part = |part: &Part| part.as_text().map_or(TOKENS_PER_IMAGE, estimate_tokens);
+        self.messages.iter().map(|turn| TOKENS_PER_TURN + turn.parts.iter().map(of_part).sum::<u64>()).sum()
+    }
+}
+
+pub(crate) fn estimate_tokens(text: &str) -> u64 {
+    // Several tokenizers spend a token on each digit.
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    (digits + (text.len() - digits).div_ceil(3)) as u64
+}
+
+/// A hash that is the same on every machine and in every release.
+pub(crate) fn digest(value: &impl Serialize) -> u64 {
+    let json = serde_json::to_vec(value).expect("only plain data is hashed");
+    u64::from_le_bytes(*blake3::hash(&json).as_bytes().first_chunk().expect("a hash has 32 bytes"))
+}
+
+/// What a [`Model`] replied.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// The content, as it came.
+    pub text: String,
+    /// Thinking that came apart from the content.
+    pub thinking: Option<String>,
+    /// Why the model stopped writing.
+    pub finish: Finish,
+    /// `None` if the server did not count.
+    pub tokens: Option<Tokens>,
+    /// Ways in which the call departed from the request.
+    pub notes: Vec<String>,
+    /// For a reply from the call cache, how long the original call took.
+    #[serde(skip)]
+    pub replayed: Option<Duration>,
+}
+
+impl Reply {
+    /// A whole reply with nothing else known about it.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+/// Why a model stopped writing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Finish {
+    /// It was done.
+    #[default]
+    Complete,
+    /// It ran into the output cap or the end of its window.
+    Length,
+    /// It declined, or a filter stopped it.
+    Refused,
+    /// The provider says that the text must not be used.
+    Discarded,
+}
+
+/// Why a [`Model`] gave no reply, divided by what the caller does next.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum ModelError {
+    /// Try again.
+    #[error("{message}")]
+    Transient {
+        /// What went wrong.
+        message: String,
+        /// How long the server asked all callers to wait.
+        retry_after: Option<Duration>,
+    },
+    /// Give this call up; others may work.
+    #[error("{0}")]
+    Failed(String),
+    /// Give up calls this long.
+    #[error("{0}")]
+    ContextFull(String),
+    /// Give up every call.
+    #[error("{0}")]
+    Rejected(String),
+}
+
+impl From<ModelError> for Failure {
+    fn from(error: ModelError) -> Self {
+        let stop = match error {
+            ModelError::Transient { .. } | ModelError::Failed(_) => Stop::Outage,
+            ModelError::ContextFull(_) => Stop::ContextFull,
+            ModelError::Rejected(_) => Stop::Rejected,
+        };
+        Self::new(stop, error.to_string())
+    }
+}

@@ -1,0 +1,104 @@
+//! One call, as a strategy writes it.
+
+use std::sync::Arc;
+
+use crate::{Message, Part, Question, Role, Schema};
+
+/// What one agent is asked in one call.
+///
+/// The text is laid out from stable to volatile, so that prefix caches serve most of it: the [`system`] text, the
+/// question, the [`shared`] paragraphs, the [`detail`]s, and last the instruction.
+///
+/// [`system`]: Self::system
+/// [`shared`]: Self::shared
+/// [`detail`]: Self::detail
+#[derive(Debug, Clone)]
+pub struct Prompt {
+    pub(crate) agent: String,
+    pub(crate) question: Question,
+    pub(crate) temperature: Option<f64>,
+    pub(crate) schema: Option<Schema>,
+    system: Option<Arc<str>>,
+    shared: Vec<Part>,
+    details: Vec<Part>,
+    instruction: Arc<str>,
+}
+
+/// A prompt laid out as a conversation.
+#[derive(Debug, Clone)]
+pub(crate) struct Layout {
+    pub messages: Vec<Message>,
+    pub cache_points: Vec<usize>,
+}
+
+impl Prompt {
+    /// A call by `agent` about `question`. Users override an agent's model and instruction by this name.
+    pub fn new(agent: impl Into<String>, question: &Question, instruction: impl AsRef<str>) -> Self {
+        Self {
+            agent: agent.into(),
+            question: question.clone(),
+            temperature: None,
+            schema: None,
+            system: None,
+            shared: Vec::new(),
+            details: Vec::new(),
+            instruction: instruction.as_ref().into(),
+        }
+    }
+
+    /// Sets instructions that all of a strategy's calls share.
+    #[must_use]
+    pub fn system(mut self, text: impl AsRef<str>) -> Self {
+        self.system = Some(text.as_ref().into());
+        self
+    }
+
+    /// Adds a paragraph that other calls repeat, such as the work so far.
+    #[must_use]
+    pub fn shared(mut self, text: impl AsRef<str>) -> Self {
+        self.shared.push(Part::Text(text.as_ref().into()));
+        self
+    }
+
+    /// Adds a paragraph for this call alone.
+    #[must_use]
+    pub fn detail(mut self, text: impl AsRef<str>) -> Self {
+        self.details.push(Part::Text(text.as_ref().into()));
+        self
+    }
+
+    /// Sets the sampling temperature. It is sent where the provider takes it; the trace says when it was not.
+    #[must_use]
+    pub fn temperature(mut self, temperature: f64) -> Self {
+        self.temperature = Some(temperature);
+        self
+    }
+
+    /// Makes [`Context::json`](crate::Context::json) ask for this schema rather than that of its reply type.
+    #[must_use]
+    pub fn reply_schema(mut self, schema: Schema) -> Self {
+        self.schema = Some(schema);
+        self
+    }
+
+    /// Lays the prompt out, with `instruction` in place of its own if given, and `closing` paragraphs after it.
+    pub(crate) fn lay_out(&self, instruction: Option<&Arc<str>>, closing: &[Arc<str>]) -> Layout {
+        let (users_system, turns): (Vec<_>, Vec<_>) =
+            self.question.earlier().iter().cloned().partition(|message| message.role == Role::System);
+        // Many chat templates take one system message, and only at the start.
+        let mut system: Vec<Part> = self.system.iter().cloned().map(Part::Text).collect();
+        system.extend(users_system.into_iter().flat_map(|message| message.parts));
+
+        let mut last = self.question.last_turn();
+        let mut cache_points = vec![last.parts.len() - 1];
+        last.parts.extend_from_slice(&self.shared);
+        cache_points.push(last.parts.len() - 1);
+        cache_points.dedup();
+        last.parts.extend_from_slice(&self.details);
+        let ending = [instruction.unwrap_or(&self.instruction)].into_iter().chain(closing);
+        last.parts.extend(ending.filter(|text| !text.is_empty()).cloned().map(Part::Text));
+
+        let system = (!system.is_empty()).then_some(Message { role: Role::System, parts: system });
+        Layout { messages: system.into_iter().chain(turns).chain([last]).collect(), cache_points }
+    }
+}

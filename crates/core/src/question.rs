@@ -1,0 +1,99 @@
+//! What a strategy is asked.
+
+use crate::{Image, Message, Part, Role, Schema};
+
+/// A conversation that ends in a request, with any documents, pictures and the shape its answer must take.
+///
+/// A plain string converts into one. Cloning is cheap.
+#[derive(Debug, Clone)]
+pub struct Question {
+    earlier: Vec<Message>,
+    documents: Vec<Part>,
+    request: Vec<Part>,
+    schema: Option<Schema>,
+}
+
+impl Question {
+    /// A question of one turn.
+    pub fn new(text: impl AsRef<str>) -> Self {
+        let request = vec![Part::Text(text.as_ref().into())];
+        Self { earlier: Vec::new(), documents: Vec::new(), request, schema: None }
+    }
+
+    /// Adds standing instructions, which every call sees.
+    #[must_use]
+    pub fn system(self, text: impl AsRef<str>) -> Self {
+        self.earlier_turn(Role::System, text.as_ref())
+    }
+
+    /// Adds an earlier exchange of the conversation. Add them oldest first.
+    #[must_use]
+    pub fn exchange(self, user: impl AsRef<str>, assistant: impl AsRef<str>) -> Self {
+        self.earlier_turn(Role::User, user.as_ref()).earlier_turn(Role::Assistant, assistant.as_ref())
+    }
+
+    /// Adds a document to answer from.
+    #[must_use]
+    pub fn context(mut self, name: impl AsRef<str>, text: impl AsRef<str>) -> Self {
+        let (name, text) = (name.as_ref(), text.as_ref().trim_end());
+        self.documents.push(Part::Text(format!("<document name={name:?}>\n{text}\n</document>").into()));
+        self
+    }
+
+    /// Adds a picture, such as one of media type `image/png`.
+    #[must_use]
+    pub fn image(mut self, media_type: &str, bytes: &[u8]) -> Self {
+        self.request.push(Part::Image(Image::from_bytes(media_type, bytes)));
+        self
+    }
+
+    /// Adds a picture that the provider fetches.
+    #[must_use]
+    pub fn image_url(mut self, url: &str) -> Self {
+        self.request.push(Part::Image(Image::from_url(url)));
+        self
+    }
+
+    /// Requires the final answer to fit a schema. Without one the answer is text.
+    #[must_use]
+    pub fn answer_schema(mut self, schema: Schema) -> Self {
+        self.schema = Some(schema);
+        self
+    }
+
+    /// The words of the request, without documents or earlier turns.
+    pub fn text(&self) -> String {
+        Message { role: Role::User, parts: self.request.clone() }.text()
+    }
+
+    /// The schema that the final answer must fit, if any.
+    pub fn schema(&self) -> Option<&Schema> {
+        self.schema.as_ref()
+    }
+
+    fn earlier_turn(mut self, role: Role, text: &str) -> Self {
+        self.earlier.push(Message::new(role, text));
+        self
+    }
+
+    pub(crate) fn earlier(&self) -> &[Message] {
+        &self.earlier
+    }
+
+    /// Documents lead, so that several questions about them share a prefix.
+    pub(crate) fn last_turn(&self) -> Message {
+        Message { role: Role::User, parts: [self.documents.as_slice(), &self.request].concat() }
+    }
+}
+
+impl From<&str> for Question {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<String> for Question {
+    fn from(text: String) -> Self {
+        Self::new(text)
+    }
+}

@@ -1,0 +1,144 @@
+//! Answering one question, from a strategy to a finished trace.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::account::Account;
+use crate::context::Shared;
+use crate::trace::{Observer, Recorder, milliseconds};
+use crate::{Budget, Context, Failure, Model, Question, Stop, Strategy, Trace, Usage, lock};
+
+/// A user's changes to one agent of a strategy.
+#[derive(Debug, Clone, Default)]
+pub struct Agent {
+    /// Replaces the run's model.
+    pub model: Option<Arc<dyn Model>>,
+    /// Replaces the strategy's instruction.
+    pub instruction: Option<Arc<str>>,
+}
+
+/// Who plays each agent.
+#[derive(Debug, Clone)]
+pub struct Cast {
+    /// The model of every agent that has none of its own.
+    pub model: Arc<dyn Model>,
+    /// Changes, by the agent's name.
+    pub agents: BTreeMap<String, Agent>,
+}
+
+impl Cast {
+    /// One model in every part.
+    pub fn new(model: Arc<dyn Model>) -> Self {
+        Self { model, agents: BTreeMap::new() }
+    }
+
+    pub(crate) fn model_of(&self, agent: &str) -> &dyn Model {
+        &**self.agents.get(agent).and_then(|agent| agent.model.as_ref()).unwrap_or(&self.model)
+    }
+
+    pub(crate) fn instruction_of(&self, agent: &str) -> Option<&Arc<str>> {
+        self.agents.get(agent)?.instruction.as_ref()
+    }
+}
+
+/// The settings under which questions are answered.
+#[derive(Clone)]
+pub struct Run {
+    /// Who plays each agent.
+    pub cast: Cast,
+    /// The limits on each question.
+    pub budget: Budget,
+    /// Changes every sample and every cache key.
+    pub seed: Option<u64>,
+    /// Hears the trace grow.
+    pub observer: Option<Observer>,
+}
+
+impl Run {
+    /// One model, with no limits.
+    pub fn new(model: Arc<dyn Model>) -> Self {
+        Self { cast: Cast::new(model), budget: Budget::default(), seed: None, observer: None }
+    }
+
+    /// Answers a question. A run that fails still gives its thoughts and their cost.
+    pub async fn solve(&self, strategy: &impl Strategy, question: &Question) -> Trace {
+        self.solve_until(strategy, question, std::future::pending()).await
+    }
+
+    /// Like [`solve`](Self::solve), but cancels the calls in flight and returns as soon as `interrupt` completes.
+    pub async fn solve_until(
+        &self,
+        strategy: &impl Strategy,
+        question: &Question,
+        interrupt: impl Future<Output = ()>,
+    ) -> Trace {
+        let recorder = Recorder::new(self.empty_trace(strategy, question), self.observer.clone());
+        let shared = Arc::new(Shared::new(self, recorder));
+        let account = Account::open(&self.budget);
+        let cx = Context::new(shared.clone(), account.clone());
+        let deadline = async {
+            match self.budget.timeout {
+                Some(timeout) => tokio::time::sleep(timeout).await,
+                None => std::future::pending().await,
+            }
+        };
+        let result = tokio::select! {
+            biased;
+            () = interrupt => Err(Failure::new(Stop::Interrupted, "interrupted")),
+            result = strategy.solve(question, &cx) => result,
+            () = deadline => Err(Failure::new(Stop::Budget, "the time limit was reached")),
+        };
+
+        let mut state = lock(&shared.state);
+        let fit = |answer: crate::Answer| match question.schema() {
+            Some(schema) => schema.conform(answer.as_json()).map(Into::into),
+            None => Ok(answer),
+        };
+        let misfit = |problem| Failure::new(Stop::Unreadable, format!("the answer does not fit its schema: {problem}"));
+        let (answer, ending) = match result.and_then(|answer| fit(answer).map_err(misfit)) {
+            Ok(answer) => (Some(answer), state.cut_short.take()),
+            Err(failure) if failure.stop() == Stop::Budget => {
+                (state.draft.take().and_then(|draft| fit(draft).ok()), Some(failure))
+            }
+            Err(failure) => (None, Some(failure)),
+        };
+        let recorder = &mut state.recorder;
+        recorder.skip_open_nodes();
+        self.budget.excess(&recorder.trace.usage).for_each(|note| recorder.note(note));
+        Trace {
+            answer,
+            stop: Some(ending.as_ref().map_or(Stop::Answered, Failure::stop)),
+            reason: ending.map(|failure| failure.to_string()),
+            duration_ms: milliseconds(account.now()),
+            ..recorder.trace.clone()
+        }
+    }
+
+    fn empty_trace(&self, strategy: &impl Strategy, question: &Question) -> Trace {
+        Trace {
+            started_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            strategy: strategy.name(),
+            model: self.cast.model.info().name.clone(),
+            question: question.text(),
+            budget: self.budget,
+            answer: None,
+            stop: None,
+            reason: None,
+            usage: Usage::default(),
+            spent: Usage::default(),
+            duration_ms: 0,
+            notes: Vec::new(),
+            nodes: Vec::new(),
+            calls: Vec::new(),
+            parts: Vec::new(),
+            schemas: Vec::new(),
+        }
+    }
+}
+
+impl std::fmt::Debug for Run {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Run").field("cast", &self.cast).field("budget", &self.budget).finish_non_exhaustive()
+    }
+}

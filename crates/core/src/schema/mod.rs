@@ -1,0 +1,123 @@
+//! JSON Schemas for replies and answers.
+
+mod inline;
+mod portable;
+mod sketch;
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+
+use jsonschema::Validator;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::answer::Working;
+use crate::lock;
+use crate::text::excerpt;
+
+/// A JSON Schema that a reply or an answer must fit. Cloning is cheap.
+#[derive(Debug, Clone)]
+pub struct Schema(Arc<Forms>);
+
+/// The schema as written, and what is worked out from it once.
+#[derive(Debug)]
+struct Forms {
+    written: Value,
+    /// Without references, which several servers get wrong; `None` for a recursive schema.
+    inlined: Option<Value>,
+    portable: OnceLock<Option<Value>>,
+    sketch: OnceLock<Arc<str>>,
+    validator: OnceLock<Result<Validator, SchemaError>>,
+    envelopes: [OnceLock<Schema>; 2],
+}
+
+/// JSON that is not a usable JSON Schema.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SchemaError(String);
+
+impl Schema {
+    /// Checks a schema. Its references must point inside it: nothing is fetched.
+    pub fn new(schema: Value) -> Result<Self, SchemaError> {
+        let schema = Self::trusted(schema);
+        schema.validator()?;
+        Ok(schema)
+    }
+
+    /// The schema of a Rust type.
+    pub fn of<T: JsonSchema + 'static>() -> Self {
+        static KNOWN: LazyLock<Mutex<HashMap<TypeId, Schema>>> = LazyLock::new(Mutex::default);
+        let generate = || Self::trusted(schemars::schema_for!(T).to_value());
+        lock(&KNOWN).entry(TypeId::of::<T>()).or_insert_with(generate).clone()
+    }
+
+    /// The schema as JSON, with its references written out unless it is recursive.
+    pub fn as_json(&self) -> &Value {
+        self.0.inlined.as_ref().unwrap_or(&self.0.written)
+    }
+
+    pub(crate) fn portable(&self) -> Option<&Value> {
+        self.0.portable.get_or_init(|| portable::of(self.0.inlined.as_ref()?)).as_ref()
+    }
+
+    pub(crate) fn trusted(written: Value) -> Self {
+        Self(Arc::new(Forms {
+            inlined: inline::references(&written),
+            written,
+            portable: OnceLock::new(),
+            sketch: OnceLock::new(),
+            validator: OnceLock::new(),
+            envelopes: Default::default(),
+        }))
+    }
+
+    /// A paragraph that tells a model this shape, since many servers enforce a schema without showing it.
+    pub(crate) fn sketch(&self) -> Arc<str> {
+        self.0.sketch.get_or_init(|| sketch::paragraph(self.as_json()).into()).clone()
+    }
+
+    /// The schema as it must read when placed at `pointer` inside another.
+    pub(crate) fn relocated(&self, pointer: &str) -> Value {
+        self.0.inlined.clone().unwrap_or_else(|| inline::rebased(&self.0.written, pointer))
+    }
+
+    pub(crate) fn envelope(&self, working: Working) -> &OnceLock<Self> {
+        &self.0.envelopes[working as usize]
+    }
+
+    /// The value if it fits, or else what is wrong with it.
+    pub(crate) fn conform(&self, value: &Value) -> Result<Value, String> {
+        let validator = self.validator().map_err(|error| format!("the schema is unusable: {error}"))?;
+        let Err(error) = validator.validate(value) else { return Ok(value.clone()) };
+        let restored = self.without_stand_in_nulls(value);
+        if validator.is_valid(&restored) { Ok(restored) } else { Err(describe(&error)) }
+    }
+
+    /// Undoes the portable form's way of leaving an optional property out.
+    pub(crate) fn without_stand_in_nulls(&self, value: &Value) -> Value {
+        let mut value = value.clone();
+        portable::drop_stand_in_nulls(self.as_json(), &mut value);
+        value
+    }
+
+    fn validator(&self) -> Result<&Validator, SchemaError> {
+        let compile = || jsonschema::validator_for(&self.0.written).map_err(|error| SchemaError(describe(&error)));
+        self.0.validator.get_or_init(compile).as_ref().map_err(Clone::clone)
+    }
+}
+
+fn describe(error: &jsonschema::ValidationError<'_>) -> String {
+    let problem = excerpt(&error.to_string(), 300);
+    match error.instance_path().as_str() {
+        "" => problem,
+        path => format!("at {path}, {problem}"),
+    }
+}
+
+impl Serialize for Schema {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.as_json().serialize(to)
+    }
+}

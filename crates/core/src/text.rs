@@ -1,0 +1,63 @@
+//! Numbers and untrusted text, made fit for people to read.
+
+/// `1,234,567`.
+pub fn thousands(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
+    }
+}
+
+/// `1 call`, `2 calls`.
+pub fn plural(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
+}
+
+/// An amount with enough digits that a small cost never reads as none.
+pub fn dollars(amount: f64) -> String {
+    if amount <= 0.0 {
+        return "$0".into();
+    }
+    let decimals = (1.0 - amount.log10().floor()).clamp(2.0, 9.0) as usize;
+    format!("${amount:.decimals$}")
+}
+
+/// The text without control characters that a terminal would obey. Line breaks and tabs stay.
+pub fn printable(text: &str) -> String {
+    let reorders = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_unsafe =
+        |c: char| (c.is_control() && c != '\n' && c != '\t') || reorders(c) || c == '\u{fffe}' || c == '\u{ffff}';
+    text.replace("\r\n", "\n").chars().map(|c| if is_unsafe(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
+}
+
+/// The start of the text as one printable line of at most `limit` characters.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    let words = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));
+    let mut line: Vec<char> = words.skip(1).take(limit.saturating_add(1)).collect();
+    if line.len() > limit {
+        line.truncate(limit.saturating_sub(1));
+        line.push('…');
+    }
+    printable(&String::from_iter(line))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_costs_keep_two_significant_digits() {
+        assert_eq!([0.0, 0.000_001_23, 0.0456, 12.3].map(dollars), ["$0", "$0.0000012", "$0.046", "$12.30"]);
+    }
+
+    #[test]
+    fn escape_sequences_lose_their_power() {
+        assert_eq!(printable("a\x1b[2Jb\r\n\tc\u{9b}\u{202e}"), "a�[2Jb\n\tc��");
+    }
+
+    #[test]
+    fn an_excerpt_is_one_short_line() {
+        assert_eq!(excerpt("  één\n twee  drie", 8), "één twe…");
+        assert_eq!(excerpt("één twee", 8), "één twee");
+    }
+}

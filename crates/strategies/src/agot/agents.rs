@@ -1,0 +1,187 @@
+//! The six agents: what each is told, and what it replies.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use thoughtloom_core::{Prompt, Question, Schema};
+
+use super::Agot;
+use super::graph::{Graph, Planned};
+
+pub(super) const NAMES: [&str; 6] = ["open", "open-nested", "extend", "classify", "evaluate", "conclude"];
+
+const SYSTEM: &str = "You solve the user's question by building a graph of thoughts, one layer at a time. A thought is \
+    one small task. It is answered separately, and later thoughts build on its answer. Do only the job that ends \
+    the user's message.";
+
+const OPEN: &str = "Plan the first layer. State its strategy in one sentence. Then write the thoughts: different small \
+    tasks that can each be done now, without the others. Give each a short title, and as its content the question \
+    that it must answer. Do not answer them.";
+
+const OPEN_NESTED: &str = "The current thought is too complex to answer at once, so split it up. State a strategy in one \
+    sentence. Then write the thoughts: different, simpler tasks that can each be done now, without the others. Give \
+    each a short title, and as its content the question that it must answer. Do not answer them.";
+
+const EXTEND: &str = "Plan the next layer. State its strategy in one sentence. Then write new thoughts that combine, \
+    check or carry on from the answers above; repeat none. Give each a short title, as its content the question that \
+    it must answer, and in `parents` the numbers of the thoughts it builds on. If the answers above already settle the \
+    task, write a single thought that asks for the result, with `final` true. Otherwise `final` is false.";
+
+const CLASSIFY: &str = "Judge the current thought. It is complex only if answering it takes several separate pieces of \
+    work. A thought that one fact, one calculation or a few sentences can settle is not complex.";
+
+const EVALUATE: &str = "Answer the current thought, using any answers that it builds on. Work it out briefly in \
+    `reasoning`. Then put the result alone in `answer`.";
+
+const CONCLUDE: &str = "No more layers will be added. Write the final thought, which draws the answers above together to \
+    settle the task. Give it a short title, as its content what it must work out, and in `parents` the numbers of the \
+    thoughts it builds on. Do not answer it.";
+
+const FINAL_OF_TOP_GRAPH: &str = "This is the final thought. Its answer is all that the user will see, so it must answer \
+    the user's question itself, in the form that they asked for.";
+
+const FINAL_OF_NESTED_GRAPH: &str = "This is the final sub-thought. Its answer must settle the task that was split up.";
+
+/// The reply of `open`, `open-nested` and `extend`.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(super) struct Layer {
+    #[serde(default)]
+    pub strategy: String,
+    #[serde(deserialize_with = "at_least_one")]
+    pub thoughts: Vec<Proposal>,
+}
+
+/// A thought as a model writes it; also the reply of `conclude`.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+pub(super) struct Proposal {
+    pub title: String,
+    pub content: String,
+    #[serde(default)]
+    pub parents: Vec<Parent>,
+    #[serde(default, rename = "final")]
+    pub is_final: bool,
+}
+
+/// A reference to an earlier thought. The schema asks for a number, but `"thought 2"` is as clear.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+pub(super) struct Parent(Value);
+
+/// The reply of `classify`.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(super) struct Verdict {
+    pub complex: bool,
+}
+
+impl Proposal {
+    /// The final thought of a graph for which no model wrote one.
+    pub fn plain_conclusion() -> Self {
+        let content = "Give the answer, from whatever is known so far.";
+        Self { title: "Answer".into(), content: content.into(), parents: Vec::new(), is_final: true }
+    }
+}
+
+impl Parent {
+    pub fn number(&self) -> Option<usize> {
+        match &self.0 {
+            Value::String(text) => text.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok(),
+            number => number.as_u64()?.try_into().ok(),
+        }
+    }
+}
+
+impl fmt::Display for Parent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+fn at_least_one<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Proposal>, D::Error> {
+    let mut thoughts = Vec::<Proposal>::deserialize(from)?;
+    thoughts.retain(|thought| !thought.title.trim().is_empty() || !thought.content.trim().is_empty());
+    if thoughts.is_empty() { Err(serde::de::Error::custom("it had no thoughts")) } else { Ok(thoughts) }
+}
+
+/// Writes the agents' prompts for one question.
+pub(super) struct Agents<'a> {
+    question: &'a Question,
+    temperature: f64,
+    first_layer: Schema,
+    later_layer: Schema,
+    conclusion: Schema,
+    verdict: Schema,
+}
+
+impl<'a> Agents<'a> {
+    pub fn new(settings: &Agot, question: &'a Question) -> Self {
+        let text = json!({"type": "string", "minLength": 1});
+        let numbers = json!({"type": "array", "items": {"type": "integer"}});
+        let flag = json!({"type": "boolean"});
+        let layer = |thought| {
+            let thoughts = json!({"type": "array", "items": thought, "minItems": 1, "maxItems": settings.max_nodes});
+            object(&[("strategy", &text), ("thoughts", &thoughts)])
+        };
+        let fields = [("title", &text), ("content", &text), ("parents", &numbers), ("final", &flag)];
+        let schema = |schema| Schema::new(schema).expect("the agents' schemas are valid");
+        Self {
+            question,
+            temperature: settings.temperature,
+            first_layer: schema(layer(object(&fields[..2]))),
+            later_layer: schema(layer(object(&fields))),
+            conclusion: schema(object(&fields[..3])),
+            verdict: schema(object(&[("complex", &flag)])),
+        }
+    }
+
+    /// The agent that writes this graph's next layer.
+    pub fn next_layer(&self, graph: &Graph) -> Prompt {
+        let (agent, instruction, schema) = match (graph.layer_count(), graph.depth) {
+            (0, 0) => ("open", OPEN, &self.first_layer),
+            (0, _) => ("open-nested", OPEN_NESTED, &self.first_layer),
+            _ => ("extend", EXTEND, &self.later_layer),
+        };
+        graph.show(self.prompt(agent, instruction)).reply_schema(schema.clone())
+    }
+
+    pub fn classify(&self, graph: &Graph, thought: &Planned) -> Prompt {
+        graph.show(self.prompt("classify", CLASSIFY)).detail(graph.describe(thought)).reply_schema(self.verdict.clone())
+    }
+
+    pub fn evaluate(&self, graph: &Graph, thought: &Planned) -> Prompt {
+        with_thought(graph.show(self.prompt("evaluate", EVALUATE)), graph, thought)
+    }
+
+    /// `evaluate` with only the answers that the thought builds on, for when the whole graph is too much.
+    pub fn evaluate_briefly(&self, graph: &Graph, thought: &Planned) -> Prompt {
+        with_thought(graph.show_task_alone(self.prompt("evaluate", EVALUATE)), graph, thought)
+    }
+
+    pub fn conclude(&self, graph: &Graph) -> Prompt {
+        graph.show(self.prompt("conclude", CONCLUDE)).reply_schema(self.conclusion.clone())
+    }
+
+    /// A call that stands for any other when the budget is divided.
+    pub fn typical(&self, graph: &Graph) -> Prompt {
+        self.evaluate(graph, &graph.plan(Proposal::plain_conclusion(), None))
+    }
+
+    fn prompt(&self, agent: &str, instruction: &str) -> Prompt {
+        Prompt::new(agent, self.question, instruction).system(SYSTEM).temperature(self.temperature)
+    }
+}
+
+fn with_thought(prompt: Prompt, graph: &Graph, thought: &Planned) -> Prompt {
+    let prompt = prompt.detail(graph.describe(thought));
+    match (thought.is_final, graph.depth) {
+        (false, _) => prompt,
+        (true, 0) => prompt.detail(FINAL_OF_TOP_GRAPH),
+        (true, _) => prompt.detail(FINAL_OF_NESTED_GRAPH),
+    }
+}
+
+fn object(fields: &[(&str, &Value)]) -> Value {
+    let properties: serde_json::Map<_, _> = fields.iter().map(|&(name, field)| (name.into(), field.clone())).collect();
+    let required: Vec<_> = fields.iter().map(|(name, _)| name).collect();
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+}

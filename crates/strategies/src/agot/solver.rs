@@ -1,0 +1,223 @@
+//! The algorithm.
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, try_join_all};
+use thoughtloom_core::{Answer, Context, Failure, Question, Stop};
+
+use super::Agot;
+use super::agents::{Agents, Layer, Proposal, Verdict};
+use super::allot::{self, CLOSING_CALLS, Share};
+use super::graph::{Graph, Planned};
+
+pub(super) struct Solver<'a> {
+    limits: &'a Agot,
+    agents: Agents<'a>,
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(limits: &'a Agot, question: &'a Question) -> Self {
+        Self { limits, agents: Agents::new(limits, question) }
+    }
+
+    /// Grows `graph` until a thought is final or a limit is reached, and answers its final thought.
+    pub async fn solve(&self, mut graph: Graph, cx: &Context) -> Result<Answer, Failure> {
+        while graph.layer_count() < self.limits.max_layers {
+            let typical = self.agents.typical(&graph);
+            // A layer of one thought is worth more than a written conclusion, so that is the first call to go.
+            let kept_back = cx.affordable_calls(&typical).saturating_sub(2).clamp(1, CLOSING_CALLS);
+            let Some(thoughts) = self.propose(&graph, &cx.all_but(kept_back, &typical)).await? else { break };
+
+            if let Some(winner) = thoughts.iter().position(|thought| thought.is_final) {
+                let places = record(&graph, &thoughts, cx);
+                let others = places.iter().enumerate().filter(|&(index, _)| index != winner);
+                others.for_each(|(_, place)| place.skip("another thought of its layer was final"));
+                return self.finish(&graph, &thoughts[winner], &places[winner]).await;
+            }
+            let answers = self.answer_layer(&graph, &thoughts, &cx.all_but(kept_back, &typical)).await?;
+            graph.push_layer(thoughts, answers);
+            if let (0, Some(answer)) = (graph.depth, graph.latest_answer()) {
+                cx.draft(answer);
+            }
+        }
+        let conclusion = self.conclude(&graph, cx).await?;
+        self.finish(&graph, &conclusion, &record_one(&graph, 0, &conclusion, cx)).await
+    }
+
+    /// The next layer's thoughts, or `None` if the graph must conclude without one.
+    async fn propose(&self, graph: &Graph, cx: &Context) -> Result<Option<Vec<Planned>>, Failure> {
+        if cx.affordable_calls(&self.agents.typical(graph)) < 2 {
+            cx.cut_short(over_budget());
+            return Ok(None);
+        }
+        let is_first = graph.layer_count() == 0;
+        let reply = match cx.json::<Layer>(self.agents.next_layer(graph)).await {
+            // With nothing to conclude from, answering directly would only meet the same fault.
+            Err(failure) if is_first && matches!(failure.stop(), Stop::ContextFull | Stop::Outage | Stop::Refused) => {
+                return Err(failure);
+            }
+            reply => tolerate(reply, cx, "no layer was added")?,
+        };
+        let Some(Layer { strategy, mut thoughts }) = reply else { return Ok(None) };
+        if thoughts.len() > self.limits.max_nodes {
+            cx.note(format!(
+                "of {} thoughts for one layer, the first {} were kept",
+                thoughts.len(),
+                self.limits.max_nodes
+            ));
+            thoughts.truncate(self.limits.max_nodes);
+        }
+        let plan = |thought: Proposal| {
+            let is_final = thought.is_final && !is_first;
+            graph.plan(Proposal { is_final, ..thought }, Some(&strategy))
+        };
+        Ok(Some(thoughts.into_iter().map(plan).collect()))
+    }
+
+    /// Answers a layer's thoughts all at once. Later layers keep enough of the budget to run without nesting.
+    async fn answer_layer(
+        &self,
+        graph: &Graph,
+        thoughts: &[Planned],
+        cx: &Context,
+    ) -> Result<Vec<Option<String>>, Failure> {
+        let typical = self.agents.typical(graph);
+        let affordable = || cx.affordable_calls(&typical);
+        let mut places = record(graph, thoughts, cx);
+        for unpaid in places.split_off(places.len().min(affordable().try_into().unwrap_or(usize::MAX))) {
+            unpaid.skip("the budget could not pay for it");
+            cx.cut_short(over_budget());
+        }
+        let later_layers = (self.limits.max_layers - graph.layer_count() - 1) as u64;
+        let committed = places.len() as u64 + later_layers * self.limits.flat_layer_calls();
+        let spare = || affordable().saturating_sub(committed);
+
+        // The smallest graph worth nesting is one full layer and its conclusion.
+        let nested_calls = self.limits.flat_layer_calls() + CLOSING_CALLS..=self.limits.most_calls(graph.depth + 1);
+        let mut complex = vec![false; places.len()];
+        if graph.depth < self.limits.max_depth {
+            if spare() >= places.len() as u64 + nested_calls.start() - 1 {
+                let each = spare() / places.len().max(1) as u64;
+                let funded = fund(&places, std::iter::repeat(each), affordable());
+                complex =
+                    try_join_all(funded.zip(thoughts).map(|(cx, thought)| self.classify(graph, thought, cx))).await?;
+            } else {
+                cx.cut_short(over_budget());
+            }
+        }
+
+        let shares = allot::shares(&complex, spare(), &nested_calls);
+        if complex.iter().zip(&shares).any(|(&complex, share)| complex && !share.nests) {
+            cx.cut_short(over_budget());
+        }
+        let funded = fund(&places, shares.iter().map(|share| share.calls), affordable());
+        let work =
+            funded.zip(thoughts).zip(&shares).map(|((cx, thought), &share)| self.answer(graph, thought, share, cx));
+        let mut answers = try_join_all(work).await?;
+        answers.resize(thoughts.len(), None);
+        Ok(answers)
+    }
+
+    async fn classify(&self, graph: &Graph, thought: &Planned, cx: Context) -> Result<bool, Failure> {
+        let verdict = tolerate(cx.json::<Verdict>(self.agents.classify(graph, thought)).await, &cx, "taken as simple")?;
+        Ok(verdict.inspect(|verdict| cx.judge_complex(verdict.complex)).is_some_and(|verdict| verdict.complex))
+    }
+
+    /// One thought's answer, or `None` if it failed. It is boxed because it recurses.
+    fn answer<'b>(
+        &'b self,
+        graph: &'b Graph,
+        thought: &'b Planned,
+        share: Share,
+        cx: Context,
+    ) -> BoxFuture<'b, Result<Option<String>, Failure>> {
+        async move {
+            let answer = match share.nests {
+                true => self.solve(graph.nested_in(thought), &cx).await.map(|answer| answer.to_string()),
+                false => cx.reasoned_text(self.agents.evaluate(graph, thought)).await,
+            };
+            cx.resolve(&answer);
+            answer.map(Some).or_else(|failure| carry_on(failure, &cx).map(|()| None))
+        }
+        .boxed()
+    }
+
+    async fn conclude(&self, graph: &Graph, cx: &Context) -> Result<Planned, Failure> {
+        let typical = self.agents.typical(graph);
+        let cx = cx.all_but(1, &typical);
+        let written = match (graph.latest_answer(), cx.affordable_calls(&typical)) {
+            (None, _) => None,
+            (Some(_), 0) => {
+                cx.cut_short(over_budget());
+                None
+            }
+            (Some(_), _) => tolerate(cx.json(self.agents.conclude(graph)).await, &cx, "no conclusion was written")?,
+        };
+        Ok(graph.plan(Proposal { is_final: true, ..written.unwrap_or_else(Proposal::plain_conclusion) }, None))
+    }
+
+    /// Answers the final thought. Everything hangs on it, so a failure gets a second try with a plainer prompt.
+    async fn finish(&self, graph: &Graph, thought: &Planned, cx: &Context) -> Result<Answer, Failure> {
+        let evaluate = async |prompt| match graph.depth {
+            0 => cx.reasoned_answer(prompt).await,
+            _ => cx.reasoned_text(prompt).await.map(Answer::from),
+        };
+        let mut answer = evaluate(self.agents.evaluate(graph, thought)).await;
+        if let Err(failure) = &answer
+            && graph.latest_answer().is_some()
+            && !failure.is_fatal()
+            && failure.stop() != Stop::Refused
+        {
+            tolerate(answer, cx, "tried again from the latest answers alone")?;
+            answer =
+                evaluate(self.agents.evaluate_briefly(graph, &graph.plan(Proposal::plain_conclusion(), None))).await;
+        }
+        cx.resolve(&answer);
+        answer
+    }
+}
+
+/// Puts the next layer in the trace, and gives a context for each thought.
+fn record(graph: &Graph, thoughts: &[Planned], cx: &Context) -> Vec<Context> {
+    thoughts.iter().enumerate().map(|(index, thought)| record_one(graph, index, thought, cx)).collect()
+}
+
+fn record_one(graph: &Graph, index: usize, thought: &Planned, cx: &Context) -> Context {
+    let place = cx.think(graph.layer_count(), index, thought.for_trace());
+    for parent in &thought.dropped_parents {
+        place.note(format!("dropped parent {parent}, which is no earlier thought"));
+    }
+    place
+}
+
+/// Gives each place its number of the `affordable` calls. All shares are taken before any is spent.
+fn fund(places: &[Context], calls: impl Iterator<Item = u64>, mut affordable: u64) -> std::vec::IntoIter<Context> {
+    let take = |(place, calls): (&Context, u64)| {
+        let share = place.share(calls, affordable);
+        affordable = affordable.saturating_sub(calls);
+        share
+    };
+    places.iter().zip(calls).map(take).collect::<Vec<_>>().into_iter()
+}
+
+/// Turns a failure that the graph can outlive into `None`, and notes what came of it.
+fn tolerate<T>(result: Result<T, Failure>, cx: &Context, consequence: &str) -> Result<Option<T>, Failure> {
+    result.map(Some).or_else(|failure| {
+        let note = format!("{consequence}: {failure}");
+        carry_on(failure, cx)?;
+        cx.note(note);
+        Ok(None)
+    })
+}
+
+fn carry_on(failure: Failure, cx: &Context) -> Result<(), Failure> {
+    match failure.stop() {
+        _ if failure.is_fatal() => return Err(failure),
+        Stop::Budget | Stop::ContextFull => cx.cut_short(failure),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn over_budget() -> Failure {
+    Failure::new(Stop::Budget, "the budget kept the graph smaller than the method allows")
+}

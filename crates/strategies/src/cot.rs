@@ -1,0 +1,56 @@
+//! Chain of thought (Wei et al., 2022), without worked examples so that it suits any question.
+
+use std::ops::RangeInclusive;
+
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought};
+
+use crate::registry::Entry;
+use crate::settings::{DEFAULT_TEMPERATURE, spec};
+
+const INSTRUCTION: &str =
+    "Work the problem out one step at a time in `reasoning`. Then put the answer alone in `answer`.";
+
+pub(crate) const ENTRY: Entry = Entry {
+    name: "cot",
+    summary: "one call, reasoning before the answer",
+    agents: &["answer"],
+    build: |settings| Ok(AnyStrategy::new(Cot::default().temperature(settings.temperature()?))),
+};
+
+/// Chain of thought: one call that reasons before it answers.
+#[derive(Debug, Clone)]
+pub struct Cot {
+    temperature: f64,
+}
+
+impl Cot {
+    /// Sets the sampling temperature. The default is 0.3.
+    #[must_use]
+    pub fn temperature(self, temperature: f64) -> Self {
+        Self { temperature }
+    }
+}
+
+impl Default for Cot {
+    fn default() -> Self {
+        Self { temperature: DEFAULT_TEMPERATURE }
+    }
+}
+
+impl Strategy for Cot {
+    fn name(&self) -> String {
+        spec(ENTRY.name, &[("temperature", &self.temperature, &DEFAULT_TEMPERATURE)])
+    }
+
+    async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
+        let cx = cx.think(0, 0, Thought::new("Reason step by step").concluding());
+        let prompt = Prompt::new("answer", question, INSTRUCTION).temperature(self.temperature);
+        let answer = cx.reasoned_answer(prompt).await;
+        cx.resolve(&answer);
+        answer
+    }
+
+    fn calls(&self) -> Option<RangeInclusive<u64>> {
+        Some(1..=1)
+    }
+}

@@ -1,0 +1,71 @@
+//! Strategies by name. A new one is a module and a line here.
+
+use thoughtloom_core::AnyStrategy;
+
+use crate::settings::{Settings, SpecError};
+use crate::{agot, cot, io};
+
+/// Every built-in strategy.
+pub const STRATEGIES: &[Entry] = &[agot::ENTRY, cot::ENTRY, io::ENTRY];
+
+/// A built-in strategy.
+#[derive(Debug)]
+pub struct Entry {
+    /// What users call it.
+    pub name: &'static str,
+    /// One line that says what it does.
+    pub summary: &'static str,
+    /// The agents whose model and instruction can be overridden.
+    pub agents: &'static [&'static str],
+    pub(crate) build: fn(&mut Settings<'_>) -> Result<AnyStrategy, SpecError>,
+}
+
+/// The entry that `NAME` or `NAME:key=value,…` names.
+pub fn find(spec: &str) -> Result<&'static Entry, SpecError> {
+    let name = spec.split(':').next().unwrap_or_default().trim();
+    STRATEGIES.iter().find(|entry| entry.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let known: Vec<_> = STRATEGIES.iter().map(|entry| entry.name).collect();
+        SpecError(format!("there is no strategy {name:?}; choose one of {}", known.join(", ")))
+    })
+}
+
+/// The strategy that `NAME` or `NAME:key=value,…` describes.
+pub fn parse(spec: &str) -> Result<AnyStrategy, SpecError> {
+    let entry = find(spec)?;
+    let mut settings = Settings::parse(entry.name, spec.split_once(':').map_or("", |(_, settings)| settings))?;
+    let strategy = (entry.build)(&mut settings)?;
+    settings.finish()?;
+    Ok(strategy)
+}
+
+#[cfg(test)]
+mod tests {
+    use thoughtloom_core::Strategy;
+
+    use super::*;
+
+    #[track_caller]
+    fn check(spec: &str, expected: Result<&str, &str>) {
+        let outcome = parse(spec).map(|strategy| strategy.name()).map_err(|error| error.to_string());
+        assert_eq!(outcome.as_deref().map_err(String::as_str), expected);
+    }
+
+    #[test]
+    fn a_strategy_names_itself_by_the_settings_that_differ() {
+        check("AGoT", Ok("agot"));
+        check("agot: max-nodes = 2, max_depth=0,max_layers=3,", Ok("agot:max_depth=0,max_nodes=2"));
+        check("cot:temperature=0", Ok("cot:temperature=0"));
+    }
+
+    #[test]
+    fn a_bad_setting_is_refused_with_its_cure() {
+        check(
+            "agot:depth=2",
+            Err("agot has no setting \"depth\"; it has max_depth, max_layers, max_nodes, temperature"),
+        );
+        check("agot:max_nodes=0", Err("agot's max_nodes must be a whole number from 1 to 32, not \"0\""));
+        check("io:temperature=NaN", Err("io's temperature must be a number from 0 to 2, not \"NaN\""));
+        check("agot:2", Err("\"2\" is not a setting; write agot:key=value,key=value"));
+        check("agot:max_depth=1,max_depth=2", Err("agot's max_depth is set twice; keep one"));
+    }
+}

@@ -1,0 +1,137 @@
+//! Headless Chromium, driven through `chromedriver`.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use reqwest::blocking::Client;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
+
+/// A browser window. Its methods panic on failure, as a test should.
+#[derive(Debug)]
+pub struct Browser {
+    driver: Child,
+    client: Client,
+    window: String,
+    folder: TempDir,
+}
+
+impl Browser {
+    /// Starts a browser that resolves no host name, so that a page which needs the network breaks.
+    pub fn start() -> Self {
+        let mut driver = Command::new(std::env::var_os("CHROMEDRIVER").unwrap_or("chromedriver".into()))
+            .arg("--port=0")
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("chromedriver must be on PATH or named by CHROMEDRIVER; scripts/test installs it");
+        let mut lines = BufReader::new(driver.stdout.take().expect("stdout is piped")).lines().map_while(Result::ok);
+        let port =
+            lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()));
+        std::thread::spawn(move || lines.count());
+
+        let folder = tempfile::tempdir().expect("a temporary folder can be made");
+        let mut flags: Vec<String> = [
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--window-size=1440,1000",
+        ]
+        .map(String::from)
+        .into();
+        flags.push(format!("--user-data-dir={}", folder.path().join("profile").display()));
+        // Chromium's sandbox refuses to run as root.
+        if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
+            flags.push("--no-sandbox".into());
+        }
+        let window = format!("http://127.0.0.1:{}/session", port.expect("chromedriver names its port"));
+        let client = Client::builder().no_proxy().timeout(None).build().expect("a client builds");
+        let mut browser = Self { driver, client, window, folder };
+        let wanted = json!({"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "SEVERE"}});
+        let opened = browser.post("", &json!({"capabilities": {"alwaysMatch": wanted}}));
+        browser.window += &format!("/{}", opened["sessionId"].as_str().expect("a window has an id"));
+        browser
+    }
+
+    /// Opens a page from a file.
+    pub fn open(&self, html: &str) {
+        let file = self.folder.path().join("page.html");
+        std::fs::write(&file, html).expect("the temporary folder is writable");
+        self.post("/url", &json!({"url": format!("file://{}", file.display())}));
+    }
+
+    /// The value of a JavaScript expression.
+    pub fn eval(&self, expression: &str) -> Value {
+        self.post("/execute/sync", &json!({"script": format!("return {expression}"), "args": []}))
+    }
+
+    /// How many elements match a CSS selector.
+    pub fn count(&self, selector: &str) -> u64 {
+        self.eval(&format!("document.querySelectorAll({}).length", json!(selector))).as_u64().unwrap_or_default()
+    }
+
+    /// The text of the first element that matches.
+    pub fn text(&self, selector: &str) -> String {
+        self.eval(&format!("document.querySelector({}).textContent", json!(selector)))
+            .as_str()
+            .unwrap_or_default()
+            .into()
+    }
+
+    /// Clicks the first element that matches, as a user would.
+    pub fn click(&self, selector: &str) {
+        let element = self.post("/element", &json!({"using": "css selector", "value": selector}));
+        self.post(&format!("/element/{}/click", element[ELEMENT].as_str().expect("an element has an id")), &json!({}));
+    }
+
+    /// Presses a key, given by its WebDriver code.
+    pub fn press(&self, key: char) {
+        let strokes = [json!({"type": "keyDown", "value": key}), json!({"type": "keyUp", "value": key})];
+        self.post("/actions", &json!({"actions": [{"type": "key", "id": "keyboard", "actions": strokes}]}));
+    }
+
+    /// Makes the system's colour scheme seem `light` or `dark`.
+    pub fn prefer(&self, scheme: &str) {
+        let features = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
+        self.post("/goog/cdp/execute", &json!({"cmd": "Emulation.setEmulatedMedia", "params": features}));
+    }
+
+    /// The errors that pages have logged, failed loads included.
+    pub fn errors(&self) -> Vec<Value> {
+        self.post("/se/log", &json!({"type": "browser"})).as_array().cloned().unwrap_or_default()
+    }
+
+    /// Saves `NAME.png` in the folder that `SCREENSHOTS` names, if it is set.
+    pub fn screenshot(&self, name: &str) {
+        let Some(folder) = std::env::var_os("SCREENSHOTS") else { return };
+        let picture = Self::value(self.client.get(format!("{}/screenshot", self.window)));
+        let bytes = BASE64_STANDARD.decode(picture.as_str().unwrap_or_default()).expect("a screenshot is Base64");
+        std::fs::write(Path::new(&folder).join(format!("{name}.png")), bytes).expect("SCREENSHOTS is a folder");
+    }
+
+    fn post(&self, path: &str, body: &Value) -> Value {
+        Self::value(self.client.post(format!("{}{path}", self.window)).json(body))
+    }
+
+    fn value(request: reqwest::blocking::RequestBuilder) -> Value {
+        let mut reply: Value = request.send().and_then(|reply| reply.json()).expect("chromedriver replies");
+        assert!(reply["value"].get("error").is_none(), "the browser failed: {reply}");
+        reply["value"].take()
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        let _ = self.client.delete(&self.window).send();
+        let _ = self.driver.kill();
+        let _ = self.driver.wait();
+    }
+}
