@@ -1,1 +1,21 @@
+//! The embedded model: download it, convert it, and run it on llama.cpp in this process.
+//!
+//! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
 
+mod convert;
+mod embedded;
+mod engine;
+mod error;
+mod hub;
+mod llama;
+mod source;
+mod store;
+
+pub use embedded::{Embedded, Options};
+pub use error::LocalError;
+pub use hub::Hub;
+pub use source::Source;
+pub use store::{Progress, Store};
+
+/// The model that runs when none is named.
+pub const DEFAULT_MODEL: &str = "local/HuggingFaceTB/SmolLM2-360M-Instruct";

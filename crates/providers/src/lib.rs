@@ -1,1 +1,18 @@
+//! Hosted models, and the layers that wrap any model: [`Retry`], [`Limit`] and [`Cached`].
+//!
+//! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
 
+mod cache;
+mod endpoint;
+mod fault;
+mod hosted;
+mod limit;
+mod quirks;
+mod retry;
+mod wire;
+
+pub use cache::{Cache, CacheEntry, CacheError, Cached, ModelSummary};
+pub use endpoint::{ApiKey, Endpoint, EndpointError, EndpointOptions, providers};
+pub use hosted::Hosted;
+pub use limit::{Limit, Slots};
+pub use retry::{Retry, RetryPolicy};

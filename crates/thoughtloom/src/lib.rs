@@ -1,1 +1,41 @@
+//! Makes a language model reason harder at inference time, and shows how it got there and what that cost.
+//!
+//! A [`Loom`] holds a model and a [`Budget`]. It answers a [`Question`] with a [`Strategy`] such as [`Agot`], and
+//! gives the answer with its [`Trace`].
+//!
+//! ```no_run
+#![doc = include_str!("../examples/typed_answer.rs")]
+//! ```
+//!
+//! Dropping the future of a question cancels its calls. Everything runs on Tokio, with its timer and I/O enabled.
+//!
+//! # Features
+//!
+//! | feature | what it adds | default |
+//! |---|---|---|
+//! | `local` | the embedded model, on llama.cpp | yes |
+//! | `cli` | the `thoughtloom` command | yes |
+//! | `cuda`, `metal` | the embedded model on a GPU | no |
 
+mod builder;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod config;
+mod error;
+mod files;
+mod home;
+mod loom;
+mod models;
+mod plan;
+mod trace;
+
+pub use thoughtloom_core::{
+    Answer, Budget, Context, Failure, Prompt, Question, Schema, SchemaError, Stop, Strategy, Thought, Usage,
+};
+pub use thoughtloom_strategies::{Agot, Cot, Io};
+
+pub use self::builder::Builder;
+pub use self::error::{Error, ErrorKind};
+pub use self::loom::{Loom, Solved};
+pub use self::trace::{Format, Trace};

@@ -1,0 +1,102 @@
+//! From a Llama-architecture model in safetensors to a quantised GGUF file.
+
+mod config;
+mod gguf;
+mod tensors;
+mod tokenizer;
+
+use std::fs::File;
+use std::path::Path;
+
+use llama_cpp_sys_2 as sys;
+use serde::de::DeserializeOwned;
+
+use self::config::Config;
+use self::gguf::Metadata;
+use crate::store::file_names;
+use crate::{LocalError, llama};
+
+const REQUIRED: [&str; 2] = ["config.json", "tokenizer.json"];
+const OPTIONAL: [&str; 2] = ["tokenizer_config.json", "chat_template.jinja"];
+
+/// How finely a converted model's weights are stored.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Quantization(sys::llama_ftype);
+
+impl Quantization {
+    const KNOWN: [(&str, sys::llama_ftype); 6] = [
+        ("Q8_0", sys::LLAMA_FTYPE_MOSTLY_Q8_0),
+        ("Q6_K", sys::LLAMA_FTYPE_MOSTLY_Q6_K),
+        ("Q5_K_M", sys::LLAMA_FTYPE_MOSTLY_Q5_K_M),
+        ("Q4_K_M", sys::LLAMA_FTYPE_MOSTLY_Q4_K_M),
+        ("Q4_0", sys::LLAMA_FTYPE_MOSTLY_Q4_0),
+        ("F16", sys::LLAMA_FTYPE_MOSTLY_F16),
+    ];
+
+    pub fn named(name: Option<&str>) -> Result<Self, LocalError> {
+        let name = name.unwrap_or("Q8_0");
+        let known = Self::KNOWN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        known.map(|&(_, file_type)| Self(file_type)).ok_or_else(|| {
+            LocalError::BadModel(format!(
+                "safetensors cannot be converted to {name}; choose one of {}",
+                Self::KNOWN.map(|(name, _)| name).join(", ")
+            ))
+        })
+    }
+}
+
+fn is_weights(name: &str) -> bool {
+    name.starts_with("model") && name.ends_with(".safetensors") && !name.contains('/')
+}
+
+/// The files that conversion reads, among those of a folder or a repository.
+pub(crate) fn inputs<'a>(names: &[&'a str]) -> Result<Vec<&'a str>, String> {
+    if !names.iter().copied().any(is_weights) {
+        return Err("it holds neither a GGUF file nor model*.safetensors; name one that does".into());
+    }
+    if let Some(missing) = REQUIRED.iter().find(|required| !names.contains(required)) {
+        return Err(format!("it has no {missing}, which conversion needs; name a GGUF build of the model instead"));
+    }
+    Ok(names
+        .iter()
+        .copied()
+        .filter(|name| is_weights(name) || REQUIRED.contains(name) || OPTIONAL.contains(name))
+        .collect())
+}
+
+/// Says whether the model can be converted, from its settings alone.
+pub(crate) fn check(folder: &Path) -> Result<(), LocalError> {
+    describe(folder).map(drop)
+}
+
+fn describe(folder: &Path) -> Result<(Config, Metadata), LocalError> {
+    let config = Config::read(&folder.join("config.json"))?;
+    let mut metadata = config.metadata();
+    metadata.extend(tokenizer::metadata(folder, &config)?);
+    Ok((config, metadata))
+}
+
+/// Converts the model in `folder`, and writes it to `output`.
+pub(crate) fn to_gguf(folder: &Path, output: &Path, quantization: Quantization) -> Result<(), LocalError> {
+    let (config, metadata) = describe(folder)?;
+    let paths: Vec<_> =
+        file_names(folder)?.iter().filter(|name| is_weights(name)).map(|name| folder.join(name)).collect();
+    let shards = paths.iter().map(|path| tensors::Shard::open(path)).collect::<Result<Vec<_>, _>>()?;
+    let tensors = tensors::for_gguf(folder, &shards, &config)?;
+
+    let unquantized = output.with_extension("unquantized");
+    let written = File::create(&unquantized).and_then(|file| gguf::write(file, &metadata, &tensors));
+    let result = written
+        .map_err(LocalError::io(&unquantized))
+        .and_then(|()| llama::quantize(&unquantized, output, quantization.0));
+    let _ = std::fs::remove_file(&unquantized);
+    result?;
+    // llama.cpp does not flush, and the file is about to be declared whole.
+    File::options().append(true).open(output).and_then(|file| file.sync_all()).map_err(LocalError::io(output))
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, LocalError> {
+    let bytes = std::fs::read(path).map_err(LocalError::io(path))?;
+    let text = thoughtloom_core::text::decode(&bytes).map_err(|problem| LocalError::bad_file(path, problem))?;
+    serde_json::from_str(&text).map_err(|error| LocalError::bad_file(path, format!("{error}; fetch the file again")))
+}

@@ -1,0 +1,91 @@
+//! The embedded model as a [`Model`].
+
+use std::num::NonZeroU32;
+use std::path::Path;
+use std::sync::mpsc;
+use std::thread::JoinHandle;
+
+use async_trait::async_trait;
+use thoughtloom_core::{Model, ModelError, ModelInfo, Price, Reply, Request};
+use tokio::sync::oneshot;
+
+use crate::LocalError;
+use crate::engine::{self, Job};
+use crate::store::fingerprint;
+
+const DEFAULT_OUTPUT_CAP: u32 = 1024;
+
+/// Raise it with any change to sampling or prompt layout, so that the call cache drops replies made the old way.
+const DECODING_VERSION: u32 = 1;
+
+/// How the embedded model runs.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    /// Tokens of context, shared by all calls in flight. By default the model's own, up to 16,384.
+    pub context_window: Option<NonZeroU32>,
+    /// The cap on each reply.
+    pub max_output_tokens: Option<u32>,
+    /// By default, one for each physical core that the process may use.
+    pub threads: Option<NonZeroU32>,
+}
+
+impl Options {
+    /// What is known about a model before it is loaded. Its identity lacks the weights.
+    pub fn info(&self, name: &str) -> ModelInfo {
+        ModelInfo {
+            name: name.into(),
+            identity: format!("local {DECODING_VERSION} {:?} ", self.context_window),
+            price: Some(Price::FREE),
+            max_output_tokens: self.max_output_tokens.unwrap_or(DEFAULT_OUTPUT_CAP),
+        }
+    }
+}
+
+/// A GGUF model running on a thread of its own. Calls in flight are decoded together, and share their prefixes.
+#[derive(Debug)]
+pub struct Embedded {
+    info: ModelInfo,
+    worker: Option<(mpsc::Sender<Job>, JoinHandle<()>)>,
+}
+
+impl Embedded {
+    /// Loads a GGUF file. `name` is what traces call the model.
+    pub async fn load(name: &str, file: &Path, options: Options) -> Result<Self, LocalError> {
+        let mut info = options.info(name);
+        info.identity += &fingerprint(file)?;
+        let (jobs, inbox) = mpsc::channel();
+        let (loaded, on_loaded) = oneshot::channel();
+        let (name, path) = (info.name.clone(), file.to_owned());
+        let thread = std::thread::Builder::new().name("thoughtloom-model".into());
+        let thread =
+            thread.spawn(move || engine::serve(&name, &path, options, &inbox, loaded)).map_err(LocalError::io(file))?;
+        let model = Self { info, worker: Some((jobs, thread)) };
+        on_loaded.await.map_err(|_| LocalError::bad_file(file, "llama.cpp stopped while loading it"))??;
+        Ok(model)
+    }
+}
+
+#[async_trait]
+impl Model for Embedded {
+    fn info(&self) -> &ModelInfo {
+        &self.info
+    }
+
+    async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
+        let (reply, on_reply) = oneshot::channel();
+        if let Some((jobs, _)) = &self.worker {
+            let _ = jobs.send(Job { request: request.clone(), reply });
+        }
+        on_reply.await.map_err(|_| ModelError::Rejected(format!("{} has stopped", self.info.name)))?
+    }
+}
+
+impl Drop for Embedded {
+    /// Waits for the batch under way: a process that exits in the middle of one can crash.
+    fn drop(&mut self) {
+        if let Some((jobs, thread)) = self.worker.take() {
+            drop(jobs);
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! The folder of models that are ready to load.
+//!
+//! Each model is prepared in a folder ending in `.partial`, under a lock, and the folder is renamed when it is whole.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
+
+use crate::convert::{self, Quantization};
+use crate::source::Place;
+use crate::{Hub, LocalError, Source};
+
+const CONVERTED: &str = "model.gguf";
+
+/// A step in making a model ready.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Progress<'a> {
+    /// Another process is preparing the same model.
+    Waiting,
+    /// Part of a file has arrived.
+    Downloading {
+        /// The file.
+        name: &'a str,
+        /// Bytes so far.
+        done: u64,
+        /// Bytes in all.
+        total: u64,
+    },
+    /// Safetensors are being turned into GGUF and quantised.
+    Converting,
+}
+
+/// Where models are kept, and where missing ones come from.
+#[derive(Debug, Clone)]
+pub struct Store {
+    root: PathBuf,
+    hub: Hub,
+}
+
+impl Store {
+    /// A store in `root`, which is created when first needed.
+    pub fn new(root: impl Into<PathBuf>, hub: Hub) -> Self {
+        Self { root: root.into(), hub }
+    }
+
+    /// The model's GGUF file, downloaded and converted if this is its first use. Later uses need no network.
+    pub async fn prepare(
+        &self,
+        source: &Source,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<PathBuf, LocalError> {
+        let variant = source.variant.as_deref().unwrap_or("default").to_lowercase();
+        match &source.place {
+            Place::File(file) => Ok(file.clone()),
+            Place::Folder(folder) => {
+                let names = file_names(folder)?;
+                let names: Vec<_> = names.iter().map(String::as_str).collect();
+                if let Some(shards) = source.choose_gguf(&names)? {
+                    return Ok(folder.join(shards[0]));
+                }
+                let quantization = Quantization::named(source.variant.as_deref())?;
+                let inputs = convert::inputs(&names).map_err(|problem| LocalError::bad_file(folder, problem))?;
+                let prints =
+                    inputs.iter().map(|name| fingerprint(&folder.join(name))).collect::<Result<String, _>>()?;
+                let slot = format!("folder--{}--{variant}", &blake3::hash(prints.as_bytes()).to_hex()[..16]);
+                let partial = self.partial(&slot);
+                self.once(&slot, progress, convert_into(folder, &partial, quantization, progress)).await
+            }
+            Place::Repository(repository) => {
+                let slot = format!("{}--{variant}", repository.replace('/', "--"));
+                self.once(&slot, progress, self.fetch(repository, source, &self.partial(&slot), progress)).await
+            }
+        }
+    }
+
+    fn partial(&self, slot: &str) -> PathBuf {
+        self.root.join(format!("{slot}.partial"))
+    }
+
+    /// Runs `fill`, which writes to the slot's partial folder, unless the slot is ready.
+    async fn once(
+        &self,
+        slot: &str,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+        fill: impl Future<Output = Result<(), LocalError>>,
+    ) -> Result<PathBuf, LocalError> {
+        let (ready, partial) = (self.root.join(slot), self.partial(slot));
+        if !ready.exists() {
+            let _lock = self.lock(slot, progress).await?;
+            if !ready.exists() {
+                fs::create_dir_all(&partial).map_err(LocalError::io(&partial))?;
+                // Removing fails unless the folder is empty, so whatever can be resumed stays.
+                fill.await.inspect_err(|_| drop(fs::remove_dir(&partial)))?;
+                fs::rename(&partial, &ready).map_err(LocalError::io(&ready))?;
+            }
+        }
+        let first = file_names(&ready)?.into_iter().find(|name| name.ends_with(".gguf"));
+        first
+            .map(|name| ready.join(name))
+            .ok_or_else(|| LocalError::bad_file(&ready, "its GGUF file is gone; delete this folder to fetch it again"))
+    }
+
+    async fn lock(&self, slot: &str, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<File, LocalError> {
+        fs::create_dir_all(&self.root).map_err(LocalError::io(&self.root))?;
+        let path = self.root.join(format!("{slot}.lock"));
+        let file = File::create(&path).map_err(LocalError::io(&path))?;
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::WouldBlock) => progress(Progress::Waiting),
+                Err(TryLockError::Error(error)) => return Err(LocalError::io(&path)(error)),
+            }
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
+    }
+
+    async fn fetch(
+        &self,
+        repository: &str,
+        source: &Source,
+        partial: &Path,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<(), LocalError> {
+        let files = self.hub.list(repository).await?;
+        let paths: Vec<_> = files.iter().map(|file| file.path.as_str()).collect();
+        let download = async |wanted: &[&str], folder: &Path| {
+            for file in files.iter().filter(|file| wanted.contains(&file.path.as_str())) {
+                self.hub.download(repository, file, folder, progress).await?;
+            }
+            Ok(())
+        };
+        if let Some(shards) = source.choose_gguf(&paths)? {
+            return download(&shards, partial).await;
+        }
+        let quantization = Quantization::named(source.variant.as_deref())?;
+        let inputs =
+            convert::inputs(&paths).map_err(|problem| LocalError::BadModel(format!("{repository}: {problem}")))?;
+        let originals = partial.join("originals");
+        fs::create_dir_all(&originals).map_err(LocalError::io(&originals))?;
+        // The small files tell whether the large ones are worth fetching.
+        let (weights, settings): (Vec<_>, Vec<_>) = inputs.into_iter().partition(|name| name.ends_with(".safetensors"));
+        download(&settings, &originals).await?;
+        convert::check(&originals)?;
+        download(&weights, &originals).await?;
+        convert_into(&originals, partial, quantization, progress).await?;
+        fs::remove_dir_all(&originals).map_err(LocalError::io(&originals))
+    }
+}
+
+async fn convert_into(
+    from: &Path,
+    to: &Path,
+    quantization: Quantization,
+    progress: &(dyn Fn(Progress<'_>) + Sync),
+) -> Result<(), LocalError> {
+    progress(Progress::Converting);
+    let (from, to) = (from.to_owned(), to.join(CONVERTED));
+    off_thread(move || convert::to_gguf(&from, &to, quantization)).await
+}
+
+/// Runs slow work without holding up the async threads.
+pub(crate) async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, LocalError> + Send + 'static,
+) -> Result<T, LocalError> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| LocalError::Failed(error.to_string()))?
+}
+
+/// The names in a folder, in order.
+pub(crate) fn file_names(folder: &Path) -> Result<Vec<String>, LocalError> {
+    let entries = fs::read_dir(folder).map_err(LocalError::io(folder))?;
+    let mut names: Vec<_> = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    // macOS leaves `._NAME` beside files on foreign disks.
+    names.retain(|name| !name.starts_with('.'));
+    names.sort();
+    Ok(names)
+}
+
+/// Changes whenever the file does, without reading gigabytes.
+pub(crate) fn fingerprint(file: &Path) -> Result<String, LocalError> {
+    let describe = || {
+        let metadata = file.metadata()?;
+        let modified = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Ok(format!("{} {} {}", file.canonicalize()?.display(), metadata.len(), modified.as_nanos()))
+    };
+    describe().map_err(LocalError::io(file))
+}

@@ -1,0 +1,47 @@
+//! Bounding the calls in flight.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request};
+use tokio::sync::Semaphore;
+
+/// A number of calls that may be in flight. Clones share it, so one limit can cover several models.
+#[derive(Debug, Clone)]
+pub struct Slots(Arc<Semaphore>);
+
+impl Slots {
+    /// Room for this many calls.
+    pub fn new(count: NonZeroUsize) -> Self {
+        Self(Arc::new(Semaphore::new(count.get().min(Semaphore::MAX_PERMITS))))
+    }
+}
+
+/// Makes a model's calls wait for a free slot, first come first served.
+///
+/// A slot is held for one call, never across a nested graph, so even a single slot cannot deadlock.
+#[derive(Debug)]
+pub struct Limit<M> {
+    model: M,
+    slots: Slots,
+}
+
+impl<M> Limit<M> {
+    /// Wraps a model.
+    pub fn new(model: M, slots: Slots) -> Self {
+        Self { model, slots }
+    }
+}
+
+#[async_trait]
+impl<M: Model> Model for Limit<M> {
+    fn info(&self) -> &ModelInfo {
+        self.model.info()
+    }
+
+    async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
+        let _slot = self.slots.0.acquire().await;
+        self.model.complete(request).await
+    }
+}

@@ -1,0 +1,117 @@
+//! What a server turned out not to take.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::endpoint::{Endpoint, Provider};
+use crate::fault::Fault;
+
+/// An output cap below this is no use, so a smaller number in an error is not a limit on it.
+pub(crate) const SMALLEST_USEFUL_CAP: u32 = 256;
+
+const JSON_MODE_FIELDS: [&str; 3] = ["response_format", "output_config", "format"];
+const JSON_MODE_WORDS: [&str; 9] = [
+    "response_format",
+    "response format",
+    "output_config",
+    "schema",
+    "json_object",
+    "json mode",
+    "structured output",
+    "grammar",
+    "requested parameters",
+];
+
+/// One way in which requests depart from the fullest form.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Quirk {
+    NoSchema,
+    NoJsonMode,
+    NoTemperature,
+    NoSeed,
+    NoMaxTokens,
+    NoMaxCompletionTokens,
+    NoCacheControl,
+    OutputCap(u32),
+    /// It compiles schemas to grammars, so the bounds that keep a small model from running on can be sent.
+    EnforcesBounds,
+}
+
+impl Quirk {
+    /// The words for a trace.
+    pub fn note(self) -> Option<String> {
+        Some(match self {
+            Self::NoSchema => "does not take a JSON Schema, so replies were checked afterwards".into(),
+            Self::NoJsonMode => "has no JSON mode, so the prompt alone asked for JSON".into(),
+            Self::NoTemperature => "does not take `temperature`, so it was not sent".into(),
+            Self::NoSeed => "does not take `seed`, so it was not sent".into(),
+            Self::NoMaxTokens => "does not take `max_tokens`, so it was not sent".into(),
+            Self::NoMaxCompletionTokens => "does not take `max_completion_tokens`, so it was not sent".into(),
+            Self::NoCacheControl => "does not take `cache_control`, so it was not sent".into(),
+            Self::OutputCap(cap) => format!("writes at most {cap} tokens, so the output cap was lowered"),
+            Self::EnforcesBounds => return None,
+        })
+    }
+}
+
+/// The quirks known for one endpoint. The set only grows, so calls that are refused at the same time agree.
+#[derive(Debug, Clone)]
+pub(crate) struct Quirks(BTreeSet<Quirk>);
+
+impl Quirks {
+    /// What the provider's documentation says in advance.
+    pub fn documented(endpoint: &Endpoint) -> Self {
+        let quirks: &[Quirk] = match endpoint.provider {
+            Provider::Anthropic => &[Quirk::NoTemperature, Quirk::NoSeed],
+            Provider::DeepSeek => &[Quirk::NoSchema],
+            Provider::Gemini => &[Quirk::NoSeed],
+            _ if endpoint.is_reasoning_model() => &[Quirk::NoTemperature],
+            _ => &[],
+        };
+        Self(quirks.iter().copied().collect())
+    }
+
+    pub fn has(&self, quirk: Quirk) -> bool {
+        self.0.contains(&quirk)
+    }
+
+    pub fn insert(&mut self, quirk: Quirk) {
+        self.0.insert(quirk);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Quirk> {
+        self.0.iter().copied()
+    }
+
+    pub fn output_cap(&self, wanted: u32) -> u32 {
+        self.iter().fold(wanted, |cap, quirk| if let Quirk::OutputCap(most) = quirk { cap.min(most) } else { cap })
+    }
+
+    /// The new quirk that explains why `sent`, written with these quirks and this output cap, was refused.
+    pub fn explain(&self, fault: &Fault, sent: &Value, output_cap: u32) -> Option<Quirk> {
+        let blames = |name: &str| {
+            fault.parameter.as_ref().map_or_else(|| fault.mentions(&[name]), |blamed| blamed.contains(name))
+        };
+        let refused = |name: &str| sent.get(name).is_some() && blames(name);
+        let lower_cap = fault.numbers().filter(|number| (SMALLEST_USEFUL_CAP..output_cap).contains(number)).max();
+        let is_about_size = fault.mentions(&["too large", "at most", "maximum", "less than", "range"]);
+        let json_mode = JSON_MODE_FIELDS.iter().find_map(|field| sent.get(field));
+        let sent_schema = json_mode.is_some_and(|mode| mode.is_object() && mode["type"] != "json_object");
+        let refused_json_mode = json_mode.is_some() && (JSON_MODE_WORDS.into_iter().any(blames) || refused("format"));
+
+        let candidates = [
+            (refused("temperature"), Quirk::NoTemperature),
+            (refused("seed"), Quirk::NoSeed),
+            (blames("cache_control"), Quirk::NoCacheControl),
+            (refused_json_mode, if sent_schema { Quirk::NoSchema } else { Quirk::NoJsonMode }),
+            (
+                blames("_tokens") && is_about_size && lower_cap.is_some(),
+                Quirk::OutputCap(lower_cap.unwrap_or(output_cap)),
+            ),
+            (refused("max_tokens"), Quirk::NoMaxTokens),
+            (refused("max_completion_tokens"), Quirk::NoMaxCompletionTokens),
+        ];
+        candidates.into_iter().find(|&(applies, quirk)| applies && !self.has(quirk)).map(|(_, quirk)| quirk)
+    }
+}

@@ -1,0 +1,76 @@
+//! Anthropic's Messages API.
+
+use serde_json::{Value, json};
+use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Role, Tokens};
+
+use super::{Outgoing, Wire, blocks, count, set};
+use crate::quirks::Quirk;
+
+#[derive(Debug)]
+pub(super) struct Messages;
+
+impl Wire for Messages {
+    fn headers(&self) -> &'static [(&'static str, &'static str)] {
+        &[("anthropic-version", "2026-10-21")]
+    }
+
+    fn encode(&self, outgoing: Outgoing<'_>) -> Result<Value, ModelError> {
+        let request = outgoing.request;
+        let (system, turns): (Vec<_>, Vec<_>) =
+            request.messages.iter().partition(|message| message.role == Role::System);
+        let cache_points = |turn: usize| match turn + 1 == turns.len() && !outgoing.quirks.has(Quirk::NoCacheControl) {
+            true => request.cache_points.as_slice(),
+            false => &[],
+        };
+        let messages: Vec<_> = turns.iter().enumerate().map(|(at, turn)| message(turn, cache_points(at))).collect();
+        let mut body =
+            json!({"model": outgoing.endpoint.model, "max_tokens": outgoing.output_cap, "messages": messages});
+        set(&mut body, "system", system.into_iter().map(Message::text).reduce(|all, next| all + "\n\n" + &next));
+        let format = |schema| json!({"format": {"type": "json_schema", "schema": schema}});
+        set(&mut body, "output_config", outgoing.schema().map(format));
+        Ok(body)
+    }
+
+    fn decode(&self, body: &Value) -> Option<Reply> {
+        let content = body.get("content")?;
+        let finish = match body["stop_reason"].as_str() {
+            Some("max_tokens" | "model_context_window_exceeded") => Finish::Length,
+            Some("refusal") => Finish::Refused,
+            Some("schema_enforcement_failed" | "pause_turn") => Finish::Discarded,
+            _ => Finish::Complete,
+        };
+        Some(Reply {
+            thinking: blocks(content, "thinking"),
+            finish,
+            tokens: tokens(&body["usage"]),
+            ..Reply::new(blocks(content, "text").unwrap_or_default())
+        })
+    }
+}
+
+fn message(message: &Message, cache_points: &[usize]) -> Value {
+    let block = |(at, part): (usize, &Part)| {
+        let mut block = match part {
+            // The API refuses blocks of white space.
+            Part::Text(text) if text.trim().is_empty() => return None,
+            Part::Text(text) => json!({"type": "text", "text": text}),
+            Part::Image(image) => match image.inline() {
+                Some((media_type, data)) => {
+                    json!({"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}})
+                }
+                None => json!({"type": "image", "source": {"type": "url", "url": image.url()}}),
+            },
+        };
+        set(&mut block, "cache_control", cache_points.contains(&at).then(|| json!({"type": "ephemeral"})));
+        Some(block)
+    };
+    json!({"role": message.role.as_str(), "content": message.parts.iter().enumerate().filter_map(block).collect::<Value>()})
+}
+
+/// Anthropic's `input_tokens` leaves out what was read from or written to its cache.
+fn tokens(usage: &Value) -> Option<Tokens> {
+    let (cached, cache_written) =
+        (count(&usage["cache_read_input_tokens"]), count(&usage["cache_creation_input_tokens"]));
+    let input = usage["input_tokens"].as_u64()?.saturating_add(cached).saturating_add(cache_written);
+    Some(Tokens { input, output: count(&usage["output_tokens"]), cached, cache_written })
+}

@@ -1,0 +1,61 @@
+//! Ollama's native chat API. Its OpenAI-style route cannot set the window, and cuts long prompts without a word.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde_json::{Value, json};
+use thoughtloom_core::{Finish, Message, ModelError, Reply, Tokens};
+
+use super::{Outgoing, Wire, count, non_empty, set};
+
+const SMALLEST_WINDOW: u64 = 8192;
+
+#[derive(Debug, Default)]
+pub(super) struct Chat {
+    /// Ollama reloads the model whenever the window changes, so it only ever grows, and by doubling.
+    window: AtomicU64,
+}
+
+impl Chat {
+    fn window(&self, outgoing: Outgoing<'_>) -> u64 {
+        let needed = outgoing.request.estimated_input_tokens() + u64::from(outgoing.output_cap);
+        let wanted = needed.next_power_of_two().max(SMALLEST_WINDOW);
+        let grown = || self.window.fetch_max(wanted, Ordering::Relaxed).max(wanted);
+        outgoing.endpoint.options.context_window.map_or_else(grown, u64::from)
+    }
+}
+
+impl Wire for Chat {
+    fn encode(&self, outgoing: Outgoing<'_>) -> Result<Value, ModelError> {
+        let messages = outgoing.request.messages.iter().map(message).collect::<Result<Vec<_>, _>>()?;
+        let mut options = json!({"num_ctx": self.window(outgoing), "num_predict": outgoing.output_cap});
+        set(&mut options, "temperature", outgoing.temperature());
+        set(&mut options, "seed", outgoing.seed());
+        let mut body = json!({
+            "model": outgoing.endpoint.model, "messages": messages, "options": options,
+            "stream": false, "truncate": false, "shift": false,
+        });
+        set(&mut body, "format", outgoing.schema().cloned().or_else(|| outgoing.wants_json().then(|| "json".into())));
+        Ok(body)
+    }
+
+    fn decode(&self, body: &Value) -> Option<Reply> {
+        let message = body.get("message")?;
+        let tokens = |input| Tokens { input, output: count(&body["eval_count"]), ..Tokens::default() };
+        let was_cut = body["done_reason"] == "length" || body["done"] == false;
+        Some(Reply {
+            thinking: non_empty(&message["thinking"]),
+            finish: if was_cut { Finish::Length } else { Finish::Complete },
+            tokens: body["prompt_eval_count"].as_u64().map(tokens),
+            ..Reply::new(message["content"].as_str().unwrap_or_default())
+        })
+    }
+}
+
+fn message(message: &Message) -> Result<Value, ModelError> {
+    let images: Option<Vec<_>> = message.images().map(|image| Some(image.inline()?.1)).collect();
+    let images = images
+        .ok_or_else(|| ModelError::Rejected("Ollama cannot fetch a picture; send its bytes, not its URL".into()))?;
+    let mut encoded = json!({"role": message.role.as_str(), "content": message.text()});
+    set(&mut encoded, "images", (!images.is_empty()).then_some(images));
+    Ok(encoded)
+}

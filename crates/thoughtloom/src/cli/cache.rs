@@ -1,0 +1,74 @@
+//! `thoughtloom cache`.
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+use thoughtloom_core::text::{excerpt, plural, thousands};
+
+use super::output;
+use crate::Error;
+use crate::error::Internal;
+use crate::home::Home;
+use crate::plan::open_cache;
+
+/// Inspect or clear the call cache
+#[derive(Debug, Args)]
+pub(super) struct CacheCommand {
+    #[command(subcommand)]
+    action: Option<Action>,
+
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+enum Action {
+    /// Show where the cache is and what it holds (the default)
+    #[command(alias = "stats")]
+    Info,
+    /// Show the newest replies
+    List {
+        /// Only this model's, as PROVIDER/NAME
+        #[arg(short, long)]
+        model: Option<String>,
+        /// How many
+        #[arg(long, default_value_t = 20, value_name = "N")]
+        limit: u32,
+    },
+    /// Delete replies; downloaded models and traces stay
+    Clear {
+        /// Only this model's, as PROVIDER/NAME
+        #[arg(short, long)]
+        model: Option<String>,
+    },
+}
+
+impl CacheCommand {
+    pub fn run(self) -> Result<(), Error> {
+        let cache = open_cache(None)?;
+        let (object, lines) = match self.action.unwrap_or(Action::Info) {
+            Action::Info => {
+                let (path, models) = (Home::find(None)?.cache_file, cache.summary().map_err(Internal::into_error)?);
+                let calls = models.iter().map(|model| model.calls).sum();
+                let mut lines = vec![format!("{}: {}", path.display(), plural(calls, "call"))];
+                lines.extend(models.iter().map(|model| {
+                    let (input, output) = (thousands(model.input_tokens), thousands(model.output_tokens));
+                    format!("  {}: {}, {input} tokens in, {output} out", model.model, plural(model.calls, "call"))
+                }));
+                (json!({"path": path.to_string_lossy(), "calls": calls, "models": models}), lines)
+            }
+            Action::List { model, limit } => {
+                let entries = cache.newest(model.as_deref(), limit).map_err(Internal::into_error)?;
+                let lines = entries
+                    .iter()
+                    .map(|entry| format!("{}  {}  {}", entry.created_at, entry.model, excerpt(&entry.reply, 100)));
+                (json!({"entries": entries}), lines.collect())
+            }
+            Action::Clear { model } => {
+                let deleted = cache.clear(model.as_deref()).map_err(Internal::into_error)?;
+                (json!({"deleted": deleted}), vec![format!("Deleted {}", plural(deleted as u64, "call"))])
+            }
+        };
+        if self.json { output::json(&object) } else { lines.iter().try_for_each(output::result) }
+    }
+}

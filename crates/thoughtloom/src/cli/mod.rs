@@ -1,0 +1,85 @@
+//! The `thoughtloom` command: it parses, wires and prints. It is no part of the library's interface.
+
+mod ask;
+mod cache;
+mod history;
+mod input;
+mod live;
+mod model_args;
+mod output;
+mod preparing;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::{Error, ErrorKind};
+
+/// Make a language model reason harder, and see how it got there and what it cost.
+#[derive(Debug, Parser)]
+#[command(version, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Ask(Box<ask::Ask>),
+    View(view::View),
+    Cache(cache::CacheCommand),
+}
+
+/// How the process ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+    Interrupted = 130,
+}
+
+/// Runs the command line.
+pub fn main() -> ExitCode {
+    let exit = run(Arguments::parse().command).unwrap_or_else(|error| {
+        output::error(&error);
+        if error.kind() == ErrorKind::Input { Exit::BadInput } else { Exit::Failed }
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(command: Command) -> Result<Exit, Error> {
+    match command {
+        Command::Ask(ask) => ask.run(),
+        Command::View(view) => view.run().map(|()| Exit::Done),
+        Command::Cache(cache) => cache.run().map(|()| Exit::Done),
+    }
+}
+
+/// Runs async work. Blocking work that outlives it, such as an interrupted conversion, is not waited for long.
+fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    let runtime = tokio::runtime::Runtime::new().map_err(Error::system)?;
+    let result = runtime.block_on(work);
+    runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+    result
+}
+
+/// Completes on Ctrl-C or, on Unix, a request to terminate.
+async fn interruption() {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        if let (Ok(mut interrupt), Ok(mut terminate)) =
+            (signal(SignalKind::interrupt()), signal(SignalKind::terminate()))
+        {
+            tokio::select! {
+                _ = interrupt.recv() => return,
+                _ = terminate.recv() => return,
+            }
+        }
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}

@@ -1,0 +1,145 @@
+//! The flags of every command that calls a model.
+
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use clap::builder::FalseyValueParser;
+use thoughtloom_strategies::{Entry, STRATEGIES};
+
+use super::input;
+use crate::config::{Config, parse_dollars, parse_duration};
+use crate::home::Home;
+use crate::plan::Plan;
+use crate::{Budget, Builder, Error};
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Model")]
+pub(super) struct ModelArgs {
+    /// PROVIDER/NAME, where PROVIDER is local, openai, anthropic, gemini, ollama, openrouter, deepseek or azure; or a
+    /// configured name [default: the embedded model]
+    #[arg(short, long, env = "THOUGHTLOOM_MODEL")]
+    model: Option<String>,
+
+    /// The server's address; with openai/NAME, any compatible server will do
+    #[arg(long, env = "THOUGHTLOOM_BASE_URL", hide_env_values = true, value_name = "URL")]
+    base_url: Option<String>,
+
+    /// Calls in flight [default: 16]
+    #[arg(long, env = "THOUGHTLOOM_CONCURRENCY", value_name = "N")]
+    concurrency: Option<NonZeroUsize>,
+
+    /// Neither replay calls from the cache nor store them
+    #[arg(long, env = "THOUGHTLOOM_NO_CACHE", value_parser = FalseyValueParser::new())]
+    no_cache: bool,
+
+    /// Another seed gives other samples
+    #[arg(long, env = "THOUGHTLOOM_SEED", value_name = "N")]
+    seed: Option<u64>,
+
+    /// The cap on each reply, thinking included
+    #[arg(long, env = "THOUGHTLOOM_MAX_OUTPUT_TOKENS", value_name = "N")]
+    max_output_tokens: Option<NonZeroU32>,
+
+    /// The context window of the embedded model or of Ollama
+    #[arg(long, env = "THOUGHTLOOM_CONTEXT_WINDOW", value_name = "N")]
+    context_window: Option<NonZeroU32>,
+
+    /// The embedded model's threads [default: one for each physical core]
+    #[arg(long, env = "THOUGHTLOOM_THREADS", value_name = "N")]
+    threads: Option<NonZeroU32>,
+
+    /// Give one agent a model of its own; may be repeated
+    #[arg(long, value_name = "AGENT=MODEL", value_parser = assignment)]
+    agent_model: Vec<(String, String)>,
+
+    /// Replace one agent's instruction with a file's text; may be repeated
+    #[arg(long, value_name = "AGENT=FILE", value_parser = assignment)]
+    agent_instruction: Vec<(String, String)>,
+
+    /// The TOML configuration [default: config.toml in THOUGHTLOOM_HOME or ~/.config/thoughtloom]
+    #[arg(long, env = "THOUGHTLOOM_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// The most calls for a question [default: 30 on the embedded model, otherwise no limit]
+    #[arg(long, env = "THOUGHTLOOM_MAX_CALLS", value_name = "N", help_heading = "Budget")]
+    max_calls: Option<NonZeroU64>,
+
+    /// The most tokens for a question, prompts and replies together
+    #[arg(long, env = "THOUGHTLOOM_MAX_TOTAL_TOKENS", value_name = "N", help_heading = "Budget")]
+    max_total_tokens: Option<NonZeroU64>,
+
+    /// The most dollars for a question; needs a configured price
+    #[arg(long, env = "THOUGHTLOOM_MAX_COST", value_name = "DOLLARS", value_parser = parse_dollars, help_heading = "Budget")]
+    max_cost: Option<f64>,
+
+    /// A deadline for a question, such as 90, 90s or 5m
+    #[arg(long, env = "THOUGHTLOOM_TIMEOUT", value_name = "TIME", value_parser = parse_duration, help_heading = "Budget")]
+    timeout: Option<Duration>,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(agent, value)| (agent.trim().into(), value.into()))
+        .ok_or("write the agent's name, = and its value")
+}
+
+impl ModelArgs {
+    /// The file that was named, or else the usual one if it exists.
+    pub fn read_config(&self, home: &Home) -> Result<Config, Error> {
+        let usual = home.config_file.exists().then_some(&home.config_file);
+        let Some(path) = self.config.as_ref().or(usual) else { return Ok(Config::default()) };
+        let config = Config::read(path)?;
+        let is_known = |agent: &&String| STRATEGIES.iter().any(|entry| entry.agents.contains(&agent.as_str()));
+        match config.agents.keys().find(|agent| !is_known(agent)) {
+            Some(unknown) => {
+                let known: Vec<_> =
+                    STRATEGIES.iter().map(|entry| format!("{} has {}", entry.name, entry.agents.join(", "))).collect();
+                Err(Error::in_file(path, format_args!("no strategy has an agent {unknown:?}: {}", known.join("; "))))
+            }
+            None => Ok(config),
+        }
+    }
+
+    /// Lays the flags over the configuration, for one strategy.
+    pub fn plan(self, mut config: Config, strategy: &Entry) -> Result<Plan, Error> {
+        let plays = |agent: &String| strategy.agents.contains(&agent.as_str());
+        if let Some((agent, _)) =
+            self.agent_model.iter().chain(&self.agent_instruction).find(|(agent, _)| !plays(agent))
+        {
+            return Err(Error::input(format_args!(
+                "{} has no agent {agent:?}; it has {}",
+                strategy.name,
+                strategy.agents.join(", ")
+            )));
+        }
+        // Another strategy's agents must not have their models loaded, or their keys demanded.
+        config.agents.retain(|agent, _| plays(agent));
+
+        let mut budget = Budget::default();
+        budget.max_calls = self.max_calls.map(NonZeroU64::get);
+        budget.max_total_tokens = self.max_total_tokens.map(NonZeroU64::get);
+        (budget.max_cost, budget.timeout) = (self.max_cost, self.timeout);
+        let mut builder =
+            Builder::default().budget(budget).cache(!self.no_cache && config.defaults.cache != Some(false));
+        builder = set(builder, self.model, Builder::model);
+        builder = set(builder, self.base_url, Builder::base_url);
+        builder = set(builder, self.concurrency.map(NonZeroUsize::get), Builder::concurrency);
+        builder = set(builder, self.seed, Builder::seed);
+        builder = set(builder, self.max_output_tokens.map(NonZeroU32::get), Builder::max_output_tokens);
+        builder = set(builder, self.context_window.map(NonZeroU32::get), Builder::context_window);
+        builder = set(builder, self.threads.map(NonZeroU32::get), Builder::threads);
+        for (agent, model) in self.agent_model {
+            builder = builder.agent_model(agent, model);
+        }
+        for (agent, file) in self.agent_instruction {
+            builder = builder.agent_instruction(agent, input::document(Path::new(&file))?);
+        }
+        builder.plan(&config)
+    }
+}
+
+fn set<T>(builder: Builder, value: Option<T>, setter: fn(Builder, T) -> Builder) -> Builder {
+    value.into_iter().fold(builder, setter)
+}

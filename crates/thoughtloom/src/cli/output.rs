@@ -1,0 +1,51 @@
+//! Printing: results to standard output, and everything else to standard error.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+
+use console::style;
+use thoughtloom_core::text::printable;
+
+use crate::Error;
+
+/// Prints a result exactly. A reader that has had enough, as `head` does, is no error.
+pub(super) fn exact(text: &str) -> Result<(), Error> {
+    let mut output = std::io::stdout().lock();
+    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::system(format_args!("standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints a line of results, with nothing in it that a terminal would obey.
+pub(super) fn result(text: impl Display) -> Result<(), Error> {
+    exact(&(printable(&text.to_string()) + "\n"))
+}
+
+/// Prints one JSON value, with every character that a terminal would obey escaped.
+pub(super) fn json(value: &serde_json::Value) -> Result<(), Error> {
+    let escape = |c: char| match thoughtloom_core::text::is_printable(c) {
+        true => c.into(),
+        false => format!("\\u{:04x}", u32::from(c)),
+    };
+    exact(&(value.to_string().chars().map(escape).collect::<String>() + "\n"))
+}
+
+pub(super) fn status(text: impl Display) {
+    line(style(printable(&text.to_string())).for_stderr().dim());
+}
+
+pub(super) fn warning(label: &str, text: impl Display) {
+    line(format_args!("{} {}", style(label).for_stderr().yellow().bold(), printable(&text.to_string())));
+}
+
+pub(super) fn error(text: impl Display) {
+    line(format_args!("{} {}", style("error:").for_stderr().red().bold(), printable(&text.to_string())));
+}
+
+/// Unlike `eprintln!`, this does not panic when standard error is closed.
+pub(super) fn line(text: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}

@@ -1,0 +1,92 @@
+//! `thoughtloom view`.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use clap::{Args, ValueEnum};
+
+use super::{history, output};
+use crate::files::write_whole;
+use crate::home::Home;
+use crate::{Error, Format, Trace};
+
+/// Draw a trace as a page, a picture or a diagram
+#[derive(Debug, Args)]
+#[command(
+    after_help = "Without -o, the result goes to standard output; on a terminal, a page opens in the browser instead.
+
+Examples:
+  thoughtloom view
+  thoughtloom view run.json -o run.svg
+  thoughtloom view --format dot | dot -Tpng > run.png"
+)]
+pub(super) struct View {
+    /// The trace [default: that of the last run]
+    trace: Option<PathBuf>,
+
+    /// What to write [default: by the output's extension, or else html]
+    #[arg(short, long)]
+    format: Option<Drawing>,
+
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Drawing {
+    #[value(alias = "htm")]
+    Html,
+    Svg,
+    #[value(alias = "gv")]
+    Dot,
+    #[value(alias = "mmd")]
+    Mermaid,
+}
+
+impl View {
+    pub fn run(self) -> Result<(), Error> {
+        let source = self.trace.map_or_else(|| history::latest(&Home::find(None)?), Ok)?;
+        let output = self.output.filter(|path| path != Path::new("-"));
+        let drawing = self.format.map_or_else(|| by_extension(output.as_deref()), Ok)?;
+        let text = Trace::load(&source)?.render(match drawing {
+            Drawing::Html => Format::Html,
+            Drawing::Svg => Format::Svg,
+            Drawing::Dot => Format::Dot,
+            Drawing::Mermaid => Format::Mermaid,
+        });
+        match output {
+            Some(path)
+                if path.canonicalize().is_ok_and(|path| source.canonicalize().is_ok_and(|source| source == path)) =>
+            {
+                Err(Error::in_file(&path, "this is the trace itself; name another file to write"))
+            }
+            Some(path) => write_whole(&path, &text),
+            None if drawing == Drawing::Html && std::io::stdout().is_terminal() => {
+                let page = Home::find(None)?.traces.join("view.html");
+                write_whole(&page, &text)?;
+                open_in_browser(&page);
+                output::result(page.display())
+            }
+            None => output::exact(&text),
+        }
+    }
+}
+
+fn by_extension(output: Option<&Path>) -> Result<Drawing, Error> {
+    let Some((path, extension)) = output.zip(output.and_then(Path::extension)) else { return Ok(Drawing::Html) };
+    Drawing::from_str(&extension.to_string_lossy(), true).map_err(|_| {
+        Error::in_file(path, "its extension names no format; end it in .html, .svg, .dot or .mmd, or pass --format")
+    })
+}
+
+/// Where there is no browser, the printed path is enough.
+fn open_in_browser(page: &Path) {
+    let opener = match std::env::consts::OS {
+        "macos" => "open",
+        "windows" => "explorer",
+        _ => "xdg-open",
+    };
+    let _ = Command::new(opener).arg(page).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+}

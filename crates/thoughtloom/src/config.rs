@@ -1,0 +1,143 @@
+//! The TOML configuration: named models, prices, agents and defaults.
+
+use std::collections::BTreeMap;
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer, de};
+use thoughtloom_core::Price;
+
+use crate::Error;
+use crate::files::{Mebibytes, read_text};
+
+const VERSION: u32 = 1;
+
+/// A configuration file. Unknown keys are refused, since a misspelt limit would otherwise not limit.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    pub defaults: Defaults,
+    pub models: BTreeMap<String, NamedModel>,
+    pub prices: BTreeMap<String, CheckedPrice>,
+    pub agents: BTreeMap<String, AgentSettings>,
+}
+
+/// What applies where neither a flag nor a variable says otherwise.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Defaults {
+    pub model: Option<String>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub strategy: Option<String>,
+    pub concurrency: Option<NonZeroUsize>,
+    pub cache: Option<bool>,
+    pub seed: Option<u64>,
+    pub max_calls: Option<NonZeroU64>,
+    pub max_total_tokens: Option<NonZeroU64>,
+    #[serde(deserialize_with = "dollars")]
+    pub max_cost: Option<f64>,
+    #[serde(deserialize_with = "duration")]
+    pub timeout: Option<Duration>,
+}
+
+/// A short name for a model and its settings.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NamedModel {
+    pub model: String,
+    pub base_url: Option<String>,
+    #[serde(default, deserialize_with = "variable_name")]
+    pub api_key_env: Option<String>,
+    pub max_output_tokens: Option<NonZeroU32>,
+    pub context_window: Option<NonZeroU32>,
+    #[cfg_attr(not(feature = "local"), allow(dead_code))]
+    pub threads: Option<NonZeroU32>,
+    pub price: Option<CheckedPrice>,
+}
+
+/// Changes to one agent.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct AgentSettings {
+    pub model: Option<String>,
+    pub instruction: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "Price")]
+pub(crate) struct CheckedPrice(pub Price);
+
+impl TryFrom<Price> for CheckedPrice {
+    type Error = &'static str;
+
+    fn try_from(price: Price) -> Result<Self, Self::Error> {
+        price.is_valid().then_some(Self(price)).ok_or("a price is dollars for a million tokens, zero or more")
+    }
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: Option<u32>,
+        }
+
+        let text = read_text(path, Mebibytes(1))?;
+        // The parser's own report quotes the line, which may hold a key.
+        let locate = |error: toml::de::Error| {
+            let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
+            Error::in_file(path, format_args!("line {}: {}", before.matches('\n').count() + 1, error.message()))
+        };
+        match toml::from_str::<Header>(&text).map_err(locate)?.version {
+            Some(version) if version > VERSION => Err(Error::in_file(
+                path,
+                format_args!(
+                    "this configuration has version {version}, but this build reads up to {VERSION}; upgrade Thoughtloom"
+                ),
+            )),
+            _ => toml::from_str(&text).map_err(locate),
+        }
+    }
+}
+
+/// Reads a positive amount of money, with or without `$`.
+pub(crate) fn parse_dollars(text: &str) -> Result<f64, String> {
+    let amount = text.trim().trim_start_matches('$').parse().ok();
+    amount
+        .filter(|amount: &f64| amount.is_finite() && *amount > 0.0)
+        .ok_or_else(|| "give dollars above zero, such as 0.05".into())
+}
+
+/// Reads a positive time: seconds, or a number with a unit.
+pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
+    let seconds = || Duration::try_from_secs_f64(text.trim().parse().ok()?).ok();
+    let time = seconds().or_else(|| humantime::parse_duration(text).ok());
+    time.filter(|time| !time.is_zero()).ok_or_else(|| "give a time above zero, such as 90, 90s or 5m".into())
+}
+
+fn scalar<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    Ok(match toml::Value::deserialize(from)? {
+        toml::Value::String(text) => text,
+        other => other.to_string(),
+    })
+}
+
+fn dollars<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    parse_dollars(&scalar(from)?).map(Some).map_err(de::Error::custom)
+}
+
+fn duration<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::Error> {
+    parse_duration(&scalar(from)?).map(Some).map_err(de::Error::custom)
+}
+
+/// The name is shown in errors, so a key pasted in its place must not get through.
+fn variable_name<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    let name = String::deserialize(from)?;
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    is_name
+        .then_some(Some(name))
+        .ok_or_else(|| de::Error::custom("api_key_env names a variable, such as MY_API_KEY; it is not the key itself"))
+}

@@ -1,0 +1,53 @@
+//! Reading users' files within limits, and writing ours whole or not at all.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use thoughtloom_core::text::decode;
+
+use crate::Error;
+
+/// A limit on a file's size.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Mebibytes(pub u64);
+
+pub(crate) fn read_bytes(path: &Path, limit: Mebibytes) -> Result<Vec<u8>, Error> {
+    let file = File::open(path).map_err(|error| Error::in_file(path, format_args!("{error}; check the path")))?;
+    read_within(file, limit).map_err(|problem| Error::in_file(path, problem))
+}
+
+pub(crate) fn read_text(path: &Path, limit: Mebibytes) -> Result<String, Error> {
+    decode(&read_bytes(path, limit)?).map_err(|problem| Error::in_file(path, problem))
+}
+
+/// Reads to the end, but stops at the limit: a pipe or a device has no size to check first.
+pub(crate) fn read_within(source: impl Read, Mebibytes(limit): Mebibytes) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    source.take((limit << 20) + 1).read_to_end(&mut bytes).map_err(|error| format!("{error}; name a readable file"))?;
+    if bytes.len() as u64 > limit << 20 {
+        return Err(format!("it is larger than the limit of {limit} MiB; use a smaller part of it"));
+    }
+    Ok(bytes)
+}
+
+/// Replaces a file in one step, so that a crash or a full disk never leaves half of it.
+pub(crate) fn write_whole(path: &Path, contents: &str) -> Result<(), Error> {
+    let write = || -> io::Result<()> {
+        // Renaming onto a link, a pipe or a device would replace it instead of writing to it.
+        if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+            return std::fs::write(path, contents);
+        }
+        let folder = folder_of(path);
+        std::fs::create_dir_all(folder)?;
+        // Made like any file, so that it gets the user's usual permissions.
+        let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+        draft.write_all(contents.as_bytes())?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|error| Error::system(format_args!("{} could not be written: {error}", path.display())))
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

@@ -1,0 +1,5 @@
+//! The `thoughtloom` command.
+
+fn main() -> std::process::ExitCode {
+    thoughtloom::cli::main()
+}

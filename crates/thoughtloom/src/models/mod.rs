@@ -1,0 +1,96 @@
+//! From a model's name to a running model.
+
+#[cfg(feature = "local")]
+mod embedded;
+#[cfg(not(feature = "local"))]
+#[path = "no_embedded.rs"]
+mod embedded;
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use thoughtloom_core::{Model, ModelInfo};
+use thoughtloom_providers::{
+    ApiKey, Cache, Cached, Endpoint, EndpointOptions, Hosted, Limit, Retry, RetryPolicy, Slots,
+};
+
+use self::embedded::LocalPlan;
+pub(crate) use self::embedded::{DEFAULT_MODEL, OnProgress};
+use crate::Error;
+use crate::config::{Config, NamedModel};
+use crate::error::Internal;
+
+/// A model that has been named and checked, but not loaded or called.
+#[derive(Debug, Clone)]
+pub(crate) enum ModelPlan {
+    Hosted(Box<Endpoint>),
+    Local(LocalPlan),
+}
+
+/// What the models of one [`Loom`](crate::Loom) have in common.
+pub(crate) struct Workshop<'a> {
+    pub slots: Slots,
+    pub cache: Option<Cache>,
+    #[cfg_attr(not(feature = "local"), allow(dead_code))]
+    pub home: Option<&'a std::path::Path>,
+    #[cfg_attr(not(feature = "local"), allow(dead_code))]
+    pub on_progress: &'a OnProgress<'a>,
+}
+
+/// The settings for a name: those that the configuration has under it, and the price of its model.
+pub(crate) fn settings(name: &str, config: &Config) -> NamedModel {
+    let named =
+        config.models.get(name).cloned().unwrap_or_else(|| NamedModel { model: name.into(), ..NamedModel::default() });
+    NamedModel { price: named.price.or_else(|| config.prices.get(&named.model).copied()), ..named }
+}
+
+impl ModelPlan {
+    pub fn new(settings: NamedModel, api_key: Option<ApiKey>) -> Result<Self, Error> {
+        if settings.model.starts_with("local/") {
+            if settings.base_url.is_some() {
+                return Err(Error::input(
+                    "a base URL needs a hosted model; name the server's model, as in --model openai/NAME",
+                ));
+            }
+            return LocalPlan::new(settings).map(Self::Local);
+        }
+        let options = EndpointOptions {
+            base_url: settings.base_url,
+            api_key,
+            api_key_env: settings.api_key_env,
+            max_output_tokens: settings.max_output_tokens.map(NonZeroU32::get),
+            context_window: settings.context_window.map(NonZeroU32::get),
+            price: settings.price.map(|price| price.0),
+        };
+        let endpoint = Endpoint::resolve(&settings.model, options, |name| std::env::var(name).ok());
+        Ok(Self::Hosted(endpoint.map_err(Internal::into_error)?.into()))
+    }
+
+    pub fn info(&self) -> ModelInfo {
+        match self {
+            Self::Hosted(endpoint) => endpoint.info(),
+            Self::Local(plan) => plan.info(),
+        }
+    }
+
+    pub async fn start(self, workshop: &Workshop<'_>) -> Result<Arc<dyn Model>, Error> {
+        match self {
+            Self::Hosted(endpoint) => {
+                let hosted = Hosted::new(*endpoint).map_err(Internal::into_error)?;
+                Ok(workshop.wrap(Retry::new(hosted, RetryPolicy::default())))
+            }
+            Self::Local(plan) => plan.start(workshop).await,
+        }
+    }
+}
+
+impl Workshop<'_> {
+    /// The cache is outermost, so that a replay waits for no slot; a call keeps its slot while it backs off.
+    fn wrap(&self, model: impl Model + 'static) -> Arc<dyn Model> {
+        let limited = Limit::new(model, self.slots.clone());
+        match self.cache.clone() {
+            Some(cache) => Arc::new(Cached::new(limited, cache)),
+            None => Arc::new(limited),
+        }
+    }
+}

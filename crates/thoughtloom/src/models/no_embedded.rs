@@ -1,0 +1,30 @@
+//! What stands in for the embedded model in a build without the `local` feature.
+
+use std::sync::Arc;
+
+use thoughtloom_core::{Model, ModelInfo};
+
+use super::Workshop;
+use crate::Error;
+use crate::config::NamedModel;
+
+pub(crate) const DEFAULT_MODEL: &str = "local/";
+
+pub(crate) type OnProgress<'a> = dyn Fn(&str, Option<(u64, u64)>) + Sync + 'a;
+
+#[derive(Debug, Clone)]
+pub(crate) enum LocalPlan {}
+
+impl LocalPlan {
+    pub fn new(_: NamedModel) -> Result<Self, Error> {
+        Err(Error::input("this build has no embedded model; name a hosted one, or build with the `local` feature"))
+    }
+
+    pub fn info(&self) -> ModelInfo {
+        match *self {}
+    }
+
+    pub async fn start(self, _: &Workshop<'_>) -> Result<Arc<dyn Model>, Error> {
+        match self {}
+    }
+}

@@ -1,0 +1,67 @@
+//! Settings that are ready to start.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use thoughtloom_core::{Agent, Cast, Run};
+use thoughtloom_providers::{Cache, Slots};
+
+use crate::config::AgentSettings;
+use crate::error::Internal;
+use crate::home::Home;
+use crate::models::{ModelPlan, OnProgress, Workshop};
+use crate::{Budget, Error, Loom};
+
+/// Settings that have been merged and checked. Nothing has been loaded, downloaded or called.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    /// The key in `models` of the model for agents that have none of their own.
+    pub main: String,
+    pub models: BTreeMap<String, ModelPlan>,
+    pub budget: Budget,
+    pub agents: BTreeMap<String, AgentSettings>,
+    pub seed: Option<u64>,
+    pub concurrency: NonZeroUsize,
+    pub is_cached: bool,
+    pub home: Option<PathBuf>,
+}
+
+impl Plan {
+    pub fn check_cost_limit(&self) -> Result<(), Error> {
+        let Some(limit) = self.budget.max_cost else { return Ok(()) };
+        if !(limit.is_finite() && limit > 0.0) {
+            return Err(Error::input("a cost limit must be dollars above zero"));
+        }
+        match self.models.values().map(ModelPlan::info).find(|model| model.price.is_none()) {
+            Some(model) => Err(Error::input(format_args!(
+                "a cost limit needs the price of {0}; add [prices.{0:?}] to the configuration, with input and output in \
+                 dollars for a million tokens",
+                model.name
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub async fn start(self, on_progress: &OnProgress<'_>) -> Result<Loom, Error> {
+        let home = self.home.as_deref();
+        let cache = self.is_cached.then(|| open_cache(home)).transpose()?;
+        let workshop = Workshop { slots: Slots::new(self.concurrency), cache, home, on_progress };
+        let mut models = BTreeMap::new();
+        for (name, plan) in self.models {
+            models.insert(name, plan.start(&workshop).await?);
+        }
+        let agent = |settings: AgentSettings| Agent {
+            model: settings.model.map(|name| Arc::clone(&models[&name])),
+            instruction: settings.instruction.map(|text| text.trim().into()),
+        };
+        let agents = self.agents.into_iter().map(|(name, settings)| (name, agent(settings))).collect();
+        let cast = Cast { model: Arc::clone(&models[&self.main]), agents };
+        Ok(Loom { run: Run { cast, budget: self.budget, seed: self.seed, observer: None } })
+    }
+}
+
+pub(crate) fn open_cache(home: Option<&Path>) -> Result<Cache, Error> {
+    Cache::open(&Home::find(home)?.cache_file).map_err(Internal::into_error)
+}

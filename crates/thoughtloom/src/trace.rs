@@ -1,0 +1,88 @@
+//! Traces, as library users hold them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::files::{Mebibytes, read_text, write_whole};
+use crate::{Answer, Error, Stop, Usage};
+
+/// The record of one run: every thought, prompt, reply, token count and time. Cloning is cheap.
+///
+/// Its detail is in its [JSON](Format::Json), a versioned format that every later release reads.
+#[derive(Debug, Clone)]
+pub struct Trace(Arc<thoughtloom_core::Trace>);
+
+/// A way to write a [`Trace`] out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// One interactive page that works offline.
+    Html,
+    /// A still picture.
+    Svg,
+    /// A Graphviz graph.
+    Dot,
+    /// A Mermaid flowchart.
+    Mermaid,
+    /// The whole trace, as [`Trace::load`] reads it.
+    Json,
+}
+
+impl Trace {
+    pub(crate) fn new(trace: thoughtloom_core::Trace) -> Self {
+        Self(trace.into())
+    }
+
+    /// Reads a trace that was saved by this release or an earlier one.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let trace = thoughtloom_core::Trace::from_json(&read_text(path, Mebibytes(256))?);
+        trace.map(Self::new).map_err(|error| Error::in_file(path, error))
+    }
+
+    /// Writes it as JSON, whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        write_whole(path.as_ref(), &self.render(Format::Json))
+    }
+
+    /// Writes it out in a format.
+    pub fn render(&self, format: Format) -> String {
+        match format {
+            Format::Html => thoughtloom_view::html(&self.0),
+            Format::Svg => thoughtloom_view::svg(&self.0),
+            Format::Dot => thoughtloom_view::dot(&self.0),
+            Format::Mermaid => thoughtloom_view::mermaid(&self.0),
+            Format::Json => self.0.to_json(),
+        }
+    }
+
+    /// The answer, if the run gave one.
+    pub fn answer(&self) -> Option<&Answer> {
+        self.0.answer.as_ref()
+    }
+
+    /// Why the run ended.
+    pub fn stop(&self) -> Stop {
+        self.0.stop.unwrap_or(Stop::Interrupted)
+    }
+
+    /// Why the run ended, in words, unless it simply answered.
+    pub fn reason(&self) -> Option<&str> {
+        self.0.reason.as_deref()
+    }
+
+    /// What it used, with replayed calls at their recorded usage.
+    pub fn usage(&self) -> Usage {
+        self.0.usage
+    }
+
+    /// What it newly spent: its usage without the calls that the cache replayed.
+    pub fn spent(&self) -> Usage {
+        self.0.spent
+    }
+
+    /// Departures from what was asked, such as a parameter that a server would not take.
+    pub fn notes(&self) -> &[String] {
+        &self.0.notes
+    }
+}

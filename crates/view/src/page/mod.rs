@@ -1,0 +1,41 @@
+//! One HTML file that holds a trace and its viewer, and loads nothing.
+
+use serde_json::json;
+use thoughtloom_core::text::excerpt;
+use thoughtloom_core::trace::NodeId;
+use thoughtloom_core::{Trace, Usage};
+
+use crate::outline::{escape_markup, path_to_answer};
+
+/// The trace as a self-contained page.
+pub fn html(trace: &Trace) -> String {
+    let usage_within = |id: &NodeId| {
+        let mut usage = Usage::default();
+        trace.calls.iter().filter(|call| call.node.is_within(id)).for_each(|call| usage += call.usage);
+        usage.to_string()
+    };
+    let path = path_to_answer(trace);
+    let about_node = |id: &NodeId| json!({"usage": usage_within(id), "onPath": path.contains(id)});
+    let data = json!({
+        "trace": trace,
+        "answer": trace.answer.as_ref().map(ToString::to_string),
+        "usage": trace.usage.to_string(),
+        "budget": trace.budget.to_string(),
+        "nodes": trace.nodes.iter().map(|node| about_node(&node.id)).collect::<Vec<_>>(),
+        "callUsage": trace.calls.iter().map(|call| call.usage.to_string()).collect::<Vec<_>>(),
+    });
+    format!(
+        include_str!("page.html"),
+        title = escape_markup(&excerpt(&trace.question, 80)),
+        style = include_str!("page.css"),
+        // With no `<` in it, the data cannot close its own element.
+        data = data.to_string().replace('<', "\\u003c"),
+        script = concat!(
+            include_str!("model.js"),
+            include_str!("graph.js"),
+            include_str!("details.js"),
+            include_str!("timeline.js"),
+            include_str!("main.js")
+        ),
+    )
+}
