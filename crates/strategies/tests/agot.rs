@@ -102,7 +102,7 @@ fn every_agent_sees_the_question_and_its_context() {
 fn evaluate_is_told_the_answers_that_its_thought_builds_on() {
     let trace = solve(Scripted::following(Script::SIMPLE));
     let prompt = prompt(&trace, call(&trace, "2.2", "evaluate"));
-    let (_, builds_on) = prompt.split_once("It builds on").unwrap();
+    let (_, builds_on) = prompt.split_once("builds on these answers").unwrap();
     let named = ["1.1", "1.2", "1.3"].map(|id| builds_on.contains(node(&trace, id).answer.as_ref().unwrap()));
     assert_eq!(named, [true, false, true]);
 }
@@ -159,7 +159,7 @@ fn an_agent_can_have_its_own_model_and_instruction() {
 #[test]
 fn one_failed_thought_does_not_sink_the_question() {
     let trace = solve(simple_except(|request, prompt| {
-        let current = prompt.split_once("Current thought:")?.1.lines().next()?;
+        let current = prompt.split_once("Current thought (")?.1.lines().next()?;
         (current.ends_with("-2") && fields(request).contains(&"answer")).then(|| Err(ModelError::Failed("down".into())))
     }));
     assert_eq!((node(&trace, "1.2").state, trace.stop), (State::Failed, Some(Stop::Answered)));

@@ -27,7 +27,7 @@ impl Browser {
             .arg("--port=0")
             .stdout(Stdio::piped())
             .spawn()
-            .expect("chromedriver must be on PATH or named by CHROMEDRIVER; scripts/test installs it");
+            .expect("chromedriver must be on PATH or named by CHROMEDRIVER; scripts/test --all installs it");
         let mut lines = BufReader::new(driver.stdout.take().expect("stdout is piped")).lines().map_while(Result::ok);
         let port =
             lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()));
@@ -92,9 +92,10 @@ impl Browser {
         self.post(&format!("/element/{}/click", element[ELEMENT].as_str().expect("an element has an id")), &json!({}));
     }
 
-    /// Presses a key, given by its WebDriver code.
-    pub fn press(&self, key: char) {
-        let strokes = [json!({"type": "keyDown", "value": key}), json!({"type": "keyUp", "value": key})];
+    /// Presses keys in turn, given by their WebDriver codes.
+    pub fn press(&self, keys: &[char]) {
+        let stroke = |key: &char| [json!({"type": "keyDown", "value": key}), json!({"type": "keyUp", "value": key})];
+        let strokes: Vec<_> = keys.iter().flat_map(stroke).collect();
         self.post("/actions", &json!({"actions": [{"type": "key", "id": "keyboard", "actions": strokes}]}));
     }
 

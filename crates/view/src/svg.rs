@@ -45,6 +45,8 @@ pub fn svg(trace: &Trace) -> String {
     )
 }
 
+type Point = (usize, usize);
+
 struct Graph<'a> {
     rows: Vec<Vec<Card<'a>>>,
     width: usize,
@@ -110,18 +112,25 @@ impl Canvas<'_> {
             }
             top += row_height(row) + LAYER_GAP;
         }
-        // Edges go first, so that one which skips a layer passes behind it.
-        for &(child, child_left, to_y) in &placed {
+        for &(child, child_left, child_top) in &placed {
             for &(parent, left, top) in placed.iter().filter(|(card, ..)| child.node.parents.contains(&card.node.id)) {
-                let (from_x, from_y, to_x) =
-                    (left + parent.width / 2, top + parent.height, child_left + child.width / 2);
-                let (bend, class) = (to_y - LAYER_GAP / 2, self.class(child.node));
-                let curve =
-                    format!("M{from_x} {from_y}V{}C{from_x} {bend} {to_x} {bend} {to_x} {to_y}", to_y - LAYER_GAP);
-                self.markup += &format!("<path{class} d=\"{curve}\"/>\n");
+                // An edge that skips a layer runs down the gutter, or it would seem to join the thoughts in between.
+                let gutter = (child.node.id.layer() - parent.node.id.layer() > 1).then_some(left - GAP / 2);
+                let (from, to) =
+                    ((left + parent.width / 2, top + parent.height), (child_left + child.width / 2, child_top));
+                self.edge(from, gutter, to, self.class(child.node));
             }
         }
         placed.into_iter().for_each(|(card, left, top)| self.card(card, left, top));
+    }
+
+    fn edge(&mut self, from: Point, gutter: Option<usize>, to: Point, class: &str) {
+        let bend = |(x1, y1): Point, (x2, y2): Point| format!("C{x1} {0} {x2} {0} {x2} {y2}", y1.midpoint(y2));
+        let detour = gutter.map(|x| bend(from, (x, from.1 + LAYER_GAP))).unwrap_or_default();
+        let turn = (gutter.unwrap_or(from.0), to.1 - LAYER_GAP);
+        let dashes = if gutter.is_some() { " stroke-dasharray=\"5 3\"" } else { "" };
+        self.markup +=
+            &format!("<path{class}{dashes} d=\"M{} {}{detour}V{}{}\"/>\n", from.0, from.1, turn.1, bend(turn, to));
     }
 
     fn card(&mut self, card: &Card<'_>, left: usize, top: usize) {

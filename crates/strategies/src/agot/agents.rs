@@ -1,4 +1,6 @@
 //! The six agents: what each is told, and what it replies.
+//!
+//! The prompts hold no worked examples, because small models copy them into their replies.
 
 use std::fmt;
 
@@ -12,37 +14,39 @@ use super::graph::{Graph, Planned};
 
 pub(super) const NAMES: [&str; 6] = ["open", "open-nested", "extend", "classify", "evaluate", "conclude"];
 
-const SYSTEM: &str = "You solve the user's question by building a graph of thoughts, one layer at a time. A thought is \
-    one small task. It is answered separately, and later thoughts build on its answer. Do only the job that ends \
-    the user's message.";
+const SYSTEM: &str = "You solve the user's problem by building a graph of thoughts, one layer at a time. A thought is \
+    one small question. It is answered separately, and later thoughts build on its answer. Do only the job that \
+    ends the user's message.";
 
-const OPEN: &str = "Plan the first layer. State its strategy in one sentence. Then write the thoughts: different small \
-    tasks that can each be done now, without the others. Give each a short title, and as its content the question \
-    that it must answer. Do not answer them.";
+const OPEN: &str = "Do not solve the problem yet. Say in one sentence what must be found first. Then list the smaller \
+    questions that find it, one for each fact or quantity that is needed, each with a short title. They must differ \
+    from each other, and none may need another's answer.";
 
-const OPEN_NESTED: &str = "The current thought is too complex to answer at once, so split it up. State a strategy in one \
-    sentence. Then write the thoughts: different, simpler tasks that can each be done now, without the others. Give \
-    each a short title, and as its content the question that it must answer. Do not answer them.";
+const OPEN_NESTED: &str = "The current thought is too complex to answer at once. Say in one sentence what must be \
+    found first. Then list the simpler questions that find it, each with a short title. They must differ from each \
+    other, and none may need another's answer.";
 
-const EXTEND: &str = "Plan the next layer. State its strategy in one sentence. Then write new thoughts that combine, \
-    check or carry on from the answers above; repeat none. Give each a short title, as its content the question that \
-    it must answer, and in `parents` the numbers of the thoughts it builds on. If the answers above already settle the \
-    task, write a single thought that asks for the result, with `final` true. Otherwise `final` is false.";
+const EXTEND: &str = "Plan the next layer. Say in one sentence what is still to be found or checked. Then list new \
+    questions that find it, each with a short title, and in `parents` the numbers of the thoughts whose answers it \
+    needs. Repeat no earlier question. If the answers above already settle the task, list one question that asks \
+    for the result, with `final` true. Otherwise `final` is false.";
 
 const CLASSIFY: &str = "Judge the current thought. It is complex only if answering it takes several separate pieces of \
     work. A thought that one fact, one calculation or a few sentences can settle is not complex.";
 
-const EVALUATE: &str = "Answer the current thought, using any answers that it builds on. Work it out briefly in \
+const EVALUATE: &str = "Answer the current thought, using any answers that it builds on. Work it out step by step in \
     `reasoning`. Then put the result alone in `answer`.";
 
-const CONCLUDE: &str = "No more layers will be added. Write the final thought, which draws the answers above together to \
-    settle the task. Give it a short title, as its content what it must work out, and in `parents` the numbers of the \
-    thoughts it builds on. Do not answer it.";
+const CONCLUDE: &str = "No more layers will be added. Write the final thought: a short title, the one question \
+    that is left to answer, and in `parents` the numbers of the thoughts whose answers it needs.";
 
 const FINAL_OF_TOP_GRAPH: &str = "This is the final thought. Its answer is all that the user will see, so it must answer \
     the user's question itself, in the form that they asked for.";
 
 const FINAL_OF_NESTED_GRAPH: &str = "This is the final sub-thought. Its answer must settle the task that was split up.";
+
+/// A task up to this many bytes is said again where a model would otherwise lose sight of it.
+const LONGEST_REMINDER: usize = 600;
 
 /// The reply of `open`, `open-nested` and `extend`.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -57,6 +61,8 @@ pub(super) struct Layer {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 pub(super) struct Proposal {
     pub title: String,
+    /// Asked for as `question`, or small models write an answer here.
+    #[serde(rename = "question", alias = "content")]
     pub content: String,
     #[serde(default)]
     pub parents: Vec<Parent>,
@@ -116,13 +122,14 @@ pub(super) struct Agents<'a> {
 impl<'a> Agents<'a> {
     pub fn new(settings: &Agot, question: &'a Question) -> Self {
         let text = json!({"type": "string", "minLength": 1});
-        let numbers = json!({"type": "array", "items": {"type": "integer"}});
+        let most_thoughts = settings.max_layers * settings.max_nodes;
+        let numbers = json!({"type": "array", "items": {"type": "integer"}, "maxItems": most_thoughts});
         let flag = json!({"type": "boolean"});
         let layer = |thought| {
             let thoughts = json!({"type": "array", "items": thought, "minItems": 1, "maxItems": settings.max_nodes});
             object(&[("strategy", &text), ("thoughts", &thoughts)])
         };
-        let fields = [("title", &text), ("content", &text), ("parents", &numbers), ("final", &flag)];
+        let fields = [("title", &text), ("question", &text), ("parents", &numbers), ("final", &flag)];
         let schema = |schema| Schema::new(schema).expect("the agents' schemas are valid");
         Self {
             question,
@@ -136,12 +143,13 @@ impl<'a> Agents<'a> {
 
     /// The agent that writes this graph's next layer.
     pub fn next_layer(&self, graph: &Graph) -> Prompt {
-        let (agent, instruction, schema) = match (graph.layer_count(), graph.depth) {
-            (0, 0) => ("open", OPEN, &self.first_layer),
-            (0, _) => ("open-nested", OPEN_NESTED, &self.first_layer),
-            _ => ("extend", EXTEND, &self.later_layer),
-        };
-        graph.show(self.prompt(agent, instruction)).reply_schema(schema.clone())
+        match (graph.layer_count(), graph.depth) {
+            (0, 0) => self.prompt("open", OPEN).reply_schema(self.first_layer.clone()),
+            (0, _) => graph.show(self.prompt("open-nested", OPEN_NESTED)).reply_schema(self.first_layer.clone()),
+            _ => self
+                .remind(graph.show_parent_choices(self.prompt("extend", EXTEND)), graph)
+                .reply_schema(self.later_layer.clone()),
+        }
     }
 
     pub fn classify(&self, graph: &Graph, thought: &Planned) -> Prompt {
@@ -149,16 +157,17 @@ impl<'a> Agents<'a> {
     }
 
     pub fn evaluate(&self, graph: &Graph, thought: &Planned) -> Prompt {
-        with_thought(graph.show(self.prompt("evaluate", EVALUATE)), graph, thought)
+        self.with_thought(graph.show(self.prompt("evaluate", EVALUATE)), graph, thought)
     }
 
     /// `evaluate` with only the answers that the thought builds on, for when the whole graph is too much.
     pub fn evaluate_briefly(&self, graph: &Graph, thought: &Planned) -> Prompt {
-        with_thought(graph.show_task_alone(self.prompt("evaluate", EVALUATE)), graph, thought)
+        self.with_thought(graph.show_task_alone(self.prompt("evaluate", EVALUATE)), graph, thought)
     }
 
     pub fn conclude(&self, graph: &Graph) -> Prompt {
-        graph.show(self.prompt("conclude", CONCLUDE)).reply_schema(self.conclusion.clone())
+        self.remind(graph.show_parent_choices(self.prompt("conclude", CONCLUDE)), graph)
+            .reply_schema(self.conclusion.clone())
     }
 
     /// A call that stands for any other when the budget is divided.
@@ -166,17 +175,22 @@ impl<'a> Agents<'a> {
         self.evaluate(graph, &graph.plan(Proposal::plain_conclusion(), None))
     }
 
+    fn with_thought(&self, prompt: Prompt, graph: &Graph, thought: &Planned) -> Prompt {
+        let prompt = prompt.detail(graph.describe(thought));
+        match (thought.is_final, graph.depth) {
+            (false, _) => prompt,
+            (true, 0) => self.remind(prompt.detail(FINAL_OF_TOP_GRAPH), graph),
+            (true, _) => self.remind(prompt.detail(FINAL_OF_NESTED_GRAPH), graph),
+        }
+    }
+
+    fn remind(&self, prompt: Prompt, graph: &Graph) -> Prompt {
+        let task = graph.task.clone().unwrap_or_else(|| self.question.text());
+        if task.len() <= LONGEST_REMINDER { prompt.detail(format!("The question to settle: {task}")) } else { prompt }
+    }
+
     fn prompt(&self, agent: &str, instruction: &str) -> Prompt {
         Prompt::new(agent, self.question, instruction).system(SYSTEM).temperature(self.temperature)
-    }
-}
-
-fn with_thought(prompt: Prompt, graph: &Graph, thought: &Planned) -> Prompt {
-    let prompt = prompt.detail(graph.describe(thought));
-    match (thought.is_final, graph.depth) {
-        (false, _) => prompt,
-        (true, 0) => prompt.detail(FINAL_OF_TOP_GRAPH),
-        (true, _) => prompt.detail(FINAL_OF_NESTED_GRAPH),
     }
 }
 

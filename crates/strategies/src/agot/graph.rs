@@ -11,6 +11,8 @@ use super::agents::Proposal;
 pub(super) struct Graph {
     /// How many graphs enclose this one.
     pub depth: usize,
+    /// The content of the complex thought that this graph solves, if it is nested.
+    pub task: Option<String>,
     /// The enclosing graphs' layers, and last the complex thought that this graph solves.
     enclosing: Vec<String>,
     layers: Vec<Vec<Settled>>,
@@ -61,8 +63,9 @@ impl Graph {
 
     /// An empty graph for solving one of this graph's thoughts.
     pub fn nested_in(&self, thought: &Planned) -> Self {
-        let task = format!("The task now is to solve this thought alone.\n{}", self.describe(thought));
-        Self { depth: self.depth + 1, enclosing: self.paragraphs().chain([task]).collect(), layers: Vec::new() }
+        let opening = format!("The task now is to solve this thought alone.\n{}", self.describe(thought));
+        let enclosing = self.paragraphs().chain([opening]).collect();
+        Self { depth: self.depth + 1, task: Some(thought.content.clone()), enclosing, layers: Vec::new() }
     }
 
     /// Places a model's proposal in the next layer. Models name parents by the numbers that they were shown.
@@ -100,6 +103,12 @@ impl Graph {
         self.paragraphs().fold(prompt, Prompt::shared)
     }
 
+    /// Says which numbers `parents` may hold. The schema cannot, because it must stay the same from call to call.
+    pub fn show_parent_choices(&self, prompt: Prompt) -> Prompt {
+        let numbers: Vec<_> = self.places().map(|place| self.number(place)).collect();
+        self.show(prompt).detail(format!("Possible parents: {numbers:?}"))
+    }
+
     /// Adds only the thought that this graph solves, if it is nested.
     pub fn show_task_alone(&self, prompt: Prompt) -> Prompt {
         self.enclosing.last().into_iter().fold(prompt, Prompt::shared)
@@ -107,16 +116,16 @@ impl Graph {
 
     /// A thought of the next layer, with the answers that it builds on.
     pub fn describe(&self, thought: &Planned) -> String {
-        let strategy = thought.strategy.as_ref().map(|strategy| format!("Strategy: {strategy}\n")).unwrap_or_default();
-        let mut text = format!("{strategy}Current thought: {}: {}", thought.title, thought.content);
+        let mut text =
+            thought.strategy.as_ref().map(|strategy| format!("This layer's aim: {strategy}\n")).unwrap_or_default();
         if !thought.parents.is_empty() {
-            text.push_str("\nIt builds on these answers:");
+            text.push_str("The current thought builds on these answers:\n");
         }
         for &(layer, index) in &thought.parents {
             let parent = &self.layers[layer][index];
-            let _ = write!(text, "\n- {}: {}", parent.thought.title, parent.answer());
+            let _ = writeln!(text, "- {}: {}", parent.thought.title, parent.answer());
         }
-        text
+        text + &format!("Current thought ({}): {}", thought.title, thought.content)
     }
 
     fn places(&self) -> impl Iterator<Item = (usize, usize)> {

@@ -48,14 +48,22 @@ function drawEdges(owner) {
     const [from, to] = [parent, child].map((thought) => thought.card.getBoundingClientRect());
     const [x1, x2] = [from, to].map((box) => box.left + box.width / 2 - frame.left);
     const [y1, y2] = [from.bottom - frame.top, to.top - frame.top];
-    const turn = Math.max(y1, y2 - parseFloat(getComputedStyle(owner.graph).rowGap));
+    const bend = (xa, ya, xb, yb) => `C${xa} ${(ya + yb) / 2} ${xb} ${(ya + yb) / 2} ${xb} ${yb}`;
+    const gap = parseFloat(getComputedStyle(owner.graph).rowGap);
+    // An edge that skips a layer runs down the gutter, or it would seem to join the thoughts in between.
+    const skips = child.id.at(-1)[0] - parent.id.at(-1)[0] > 1;
+    const gutter = from.left - frame.left - gap / 7;
+    const [x, y] = [skips ? gutter : x1, Math.max(y1, y2 - gap)];
     const path = document.createElementNS(SVG, "path");
-    path.setAttribute("d", `M${x1} ${y1}V${turn}C${x1} ${(turn + y2) / 2} ${x2} ${(turn + y2) / 2} ${x2} ${y2}`);
+    path.setAttribute("d", `M${x1} ${y1}${skips ? bend(x1, y1, x, y1 + gap) : ""}V${y}${bend(x, y, x2, y2)}`);
+    path.classList.toggle("skips", skips);
     path.classList.toggle("on-path", child.onPath);
     path.classList.toggle("chosen", child.card.classList.contains("chosen"));
     return path;
   };
-  owner.edges.replaceChildren(...owner.children.flatMap((child) => child.parents.map((parent) => draw(parent, child))));
+  const paths = owner.children.flatMap((child) => child.parents.map((parent) => draw(parent, child)));
+  const rank = (path) => path.matches(".on-path") + 2 * path.matches(".chosen");
+  owner.edges.replaceChildren(...paths.sort((a, b) => rank(a) - rank(b)));
 }
 
 /** Moves the focus to the nearest visible button in the direction of an arrow key. */

@@ -1,0 +1,131 @@
+//! Downloads, from a scripted hub.
+
+mod common;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use common::Files;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+use thoughtloom_local::{Embedded, Hub, LocalError, Options, Progress, Source, Store};
+use thoughtloom_testkit::{Received, Response, Server};
+
+/// Serves `files` as the repository `a/b`. `tamper` may change the bytes of each download.
+fn hub(files: Files, tamper: impl Fn(&mut Vec<u8>) + Send + Sync + 'static) -> Server {
+    Server::start(move |request| {
+        let Some(name) = request.path.strip_prefix("/a/b/resolve/main/") else {
+            let entry = |(name, bytes): (&&str, &Vec<u8>)| {
+                let sha256: String = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+                json!({"path": name, "size": bytes.len(), "oid": sha256, "lfs": {"oid": sha256}})
+            };
+            return Response::json(
+                if request.path.starts_with("/api/models/a/b/") { 200 } else { 404 },
+                &files.iter().map(entry).collect(),
+            );
+        };
+        let start = range_start(request);
+        let mut bytes = files[name][start.unwrap_or(0)..].to_vec();
+        tamper(&mut bytes);
+        Response::new(if start.is_some() { 206 } else { 200 }, bytes)
+    })
+}
+
+fn range_start(request: &Received) -> Option<usize> {
+    request.header("range")?.strip_prefix("bytes=")?.trim_end_matches('-').parse().ok()
+}
+
+fn gguf_files() -> Files {
+    Files::from([("m-Q8_0.gguf", (0..=255).cycle().take(1000).collect()), ("m-Q2_K.gguf", vec![2; 10])])
+}
+
+async fn prepare(home: &TempDir, server: &Server, name: &str) -> Result<PathBuf, LocalError> {
+    let store = Store::new(home.path(), Hub::new(server.url(), Some("hf_token")).first_pause(Duration::from_millis(1)));
+    store.prepare(&Source::parse(name)?, &|_| {}).await
+}
+
+fn names_under(folder: &std::path::Path) -> Vec<String> {
+    let entries = std::fs::read_dir(folder).unwrap().map(Result::unwrap);
+    entries
+        .flat_map(|entry| {
+            if entry.path().is_dir() {
+                names_under(&entry.path())
+            } else {
+                vec![entry.file_name().into_string().unwrap()]
+            }
+        })
+        .collect()
+}
+
+#[tokio::test]
+async fn one_gguf_is_fetched_once_with_the_token_even_by_two_at_a_time() {
+    let (home, server) = (TempDir::new().unwrap(), hub(gguf_files(), |_| {}));
+    let (first, second) = tokio::try_join!(prepare(&home, &server, "a/b"), prepare(&home, &server, "a/b")).unwrap();
+    assert_eq!((std::fs::read(&first).unwrap(), &second), (gguf_files()["m-Q8_0.gguf"].clone(), &first));
+    assert_eq!(prepare(&home, &server, "a/b").await, Ok(first));
+    assert_eq!(
+        server.received().iter().map(|request| request.header("authorization").unwrap()).collect::<Vec<_>>(),
+        ["Bearer hf_token"; 2]
+    );
+}
+
+#[tokio::test]
+async fn a_broken_download_leaves_no_whole_looking_file_and_resumes() {
+    let (home, is_broken) = (TempDir::new().unwrap(), Arc::new(AtomicBool::new(true)));
+    let switch = is_broken.clone();
+    let server =
+        hub(gguf_files(), move |bytes| bytes.truncate(if switch.load(Ordering::Relaxed) { 100 } else { usize::MAX }));
+    assert!(matches!(prepare(&home, &server, "a/b").await, Err(LocalError::Failed(_))));
+    assert!(!names_under(home.path()).iter().any(|name| name.ends_with(".gguf")));
+
+    is_broken.store(false, Ordering::Relaxed);
+    let file = prepare(&home, &server, "a/b").await.unwrap();
+    assert_eq!(std::fs::read(file).unwrap(), gguf_files()["m-Q8_0.gguf"]);
+    assert_eq!(server.received().iter().filter_map(range_start).collect::<Vec<_>>(), [100, 200, 300, 400, 500]);
+}
+
+#[tokio::test]
+async fn a_download_with_the_wrong_checksum_is_thrown_away() {
+    let (home, server) = (TempDir::new().unwrap(), hub(gguf_files(), |bytes| bytes[7] ^= 1));
+    assert!(prepare(&home, &server, "a/b").await.unwrap_err().to_string().contains("checksum"));
+    assert_eq!(names_under(home.path()), ["a--b--default.lock"]);
+}
+
+#[tokio::test]
+async fn an_unknown_repository_is_not_retried() {
+    let (home, server) = (TempDir::new().unwrap(), hub(gguf_files(), |_| {}));
+    assert!(
+        matches!(prepare(&home, &server, "a/c").await, Err(LocalError::BadModel(message)) if message.contains("HF_TOKEN"))
+    );
+    assert_eq!(server.count(), 1);
+}
+
+#[tokio::test]
+async fn safetensors_are_converted_once_and_then_deleted() {
+    let (home, server) = (TempDir::new().unwrap(), hub(common::files(), |_| {}));
+    let (store, source) = (Store::new(home.path(), Hub::new(server.url(), None)), Source::parse("a/b:Q4_0").unwrap());
+    let steps = std::sync::Mutex::new(Vec::new());
+    let record = |step: Progress<'_>| steps.lock().unwrap().push(format!("{step:?}"));
+    store.prepare(&source, &record).await.unwrap();
+    let file = store.prepare(&source, &record).await.unwrap();
+
+    let size = common::files()["model.safetensors"].len();
+    let expected =
+        [format!("Downloading {{ name: \"model.safetensors\", done: {size}, total: {size} }}"), "Converting".into()];
+    assert!(steps.into_inner().unwrap().ends_with(&expected));
+    assert_eq!(names_under(file.parent().unwrap()), ["model.gguf"]);
+    assert!(file.metadata().unwrap().len() < size as u64 / 3);
+    Embedded::load("tiny", &file, Options::default()).await.unwrap();
+}
+
+#[tokio::test]
+async fn another_architecture_is_refused_before_its_weights_are_fetched() {
+    let mut files = common::files();
+    files.insert("config.json", br#"{"model_type": "gpt2"}"#.into());
+    let (home, server) = (TempDir::new().unwrap(), hub(files, |_| {}));
+    assert!(prepare(&home, &server, "a/b").await.unwrap_err().to_string().contains("only \"llama\" can be converted"));
+    assert!(!server.received().iter().any(|request| request.path.ends_with("safetensors")));
+}

@@ -1,0 +1,274 @@
+//! Each way in which servers fail, and what comes of it.
+
+mod common;
+
+use std::io::{Read, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+use common::{GOOD, KEY, ask, hosted, run};
+use serde_json::{Value, json};
+use thoughtloom_core::{Model, Request, Run, Stop, Trace};
+use thoughtloom_testkit::{Response, Server};
+
+fn choice(message: &Value, finish: &str) -> Response {
+    Response::json(
+        200,
+        &json!({"choices": [{"message": message, "finish_reason": finish}], "usage": {"prompt_tokens": 9}}),
+    )
+}
+
+/// The trace and the requests when `fault` comes first and a good reply after it.
+async fn after(fault: Response) -> (Trace, usize) {
+    let server = Server::in_turn([fault, Response::completion(GOOD)]);
+    (ask(&run("openai/m", &server)).await, server.count())
+}
+
+async fn check_recovers(fault: Response, calls: u64, requests: usize) {
+    let (trace, received) = after(fault.clone()).await;
+    assert_eq!((trace.answer, trace.usage.calls, received), (Some("4".into()), calls, requests), "{fault:?}");
+}
+
+async fn check_stops(fault: Response, stop: Stop, words: &str) {
+    let (trace, received) = after(fault.clone()).await;
+    assert_eq!((trace.stop, received), (Some(stop), 1), "{fault:?}");
+    assert!(trace.reason.as_ref().unwrap().contains(words), "{:?}", trace.reason);
+}
+
+#[tokio::test]
+async fn transient_faults_are_retried_and_are_not_calls() {
+    for status in [408, 409, 429, 500, 502, 503, 529] {
+        check_recovers(Response::error(status, "busy", "later"), 1, 2).await;
+    }
+    check_recovers(Response::new(502, "<html>Bad Gateway</html>"), 1, 2).await;
+    check_recovers(Response::new(200, r#"{"choices": [{"mess"#), 1, 2).await;
+    let per_minute = json!([{"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": "Check your plan and billing details."}}]);
+    check_recovers(Response::json(429, &per_minute), 1, 2).await;
+    check_recovers(Response::error(429, "tokens", "Rate limit: reduce the length of your prompts"), 1, 2).await;
+}
+
+#[tokio::test]
+async fn the_server_has_the_last_word_on_retrying() {
+    check_recovers(Response::error(400, "odd", "hiccup").header("x-should-retry", "true"), 1, 2).await;
+    check_stops(Response::error(500, "odd", "broken").header("x-should-retry", "false"), Stop::Outage, "broken").await;
+}
+
+#[tokio::test]
+async fn retrying_is_bounded() {
+    let server = Server::in_turn([Response::error(503, "busy", "later")]);
+    let trace = ask(&run("openai/m", &server)).await;
+    assert_eq!((trace.stop, trace.usage.calls, server.count()), (Some(Stop::Outage), 1, 5));
+    check_stops(Response::error(429, "busy", "later").header("retry-after", "3600"), Stop::Rejected, "3600 s").await;
+}
+
+#[tokio::test]
+async fn a_dropped_connection_is_retried() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let server = std::thread::spawn(move || {
+        for mut connection in listener.incoming().take(5).map(Result::unwrap) {
+            assert!(connection.read(&mut [0; 4096]).unwrap() > 0);
+            connection.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 99\r\n\r\n{").unwrap();
+        }
+    });
+    let trace = ask(&Run::new(Arc::new(hosted("openai/m", &url)))).await;
+    assert!(trace.reason.unwrap().ends_with("(tried 5 times)"));
+    server.join().unwrap();
+}
+
+#[tokio::test]
+async fn retry_after_holds_back_callers_that_were_never_refused() {
+    let wait = Duration::from_millis(400);
+    let server = Server::in_turn([
+        Response::error(429, "busy", "later").header("retry-after-ms", "400"),
+        Response::completion(GOOD),
+    ]);
+    let (model, request) = (hosted("openai/m", server.url()), Request::default());
+    let latecomer = async {
+        while server.count() == 0 || server.in_flight() > 0 {
+            tokio::task::yield_now().await;
+        }
+        tokio::time::sleep(wait / 2).await;
+        model.complete(&request).await
+    };
+    tokio::try_join!(model.complete(&request), latecomer).unwrap();
+    let received = server.received();
+    assert_eq!(received.iter().filter(|request| request.at >= received[0].at + wait).count(), 2);
+}
+
+#[tokio::test]
+async fn a_bad_key_stops_at_once_and_is_never_repeated() {
+    let echo = Response::error(401, "invalid_api_key", &format!("Incorrect API key provided: {KEY}"));
+    check_stops(echo.clone(), Stop::Rejected, "check OPENAI_API_KEY").await;
+    check_stops(
+        Response::json(400, &json!([{"error": {"code": 400, "message": "API key not valid."}}])),
+        Stop::Rejected,
+        "refused the API key",
+    )
+    .await;
+    for leak in [echo, Response::completion(KEY), Response::new(400, KEY)] {
+        assert!(!after(leak).await.0.to_json().contains(KEY));
+    }
+}
+
+#[tokio::test]
+async fn spent_credit_stops_at_once() {
+    let openai =
+        json!({"error": {"type": "insufficient_quota", "code": "project_spend_limit_exceeded", "message": "No."}});
+    let anthropic = json!({"error": {"type": "rate_limit_error", "message": "No.", "details": {"error_code": "spend_limit_reached"}}});
+    for fault in [Response::json(429, &openai), Response::json(429, &anthropic), Response::new(402, "")] {
+        check_stops(fault, Stop::Rejected, "out of credit").await;
+    }
+}
+
+#[tokio::test]
+async fn an_unknown_model_stops_at_once() {
+    for fault in [
+        Response::error(404, "model_not_found", "No such model"),
+        Response::json(404, &json!({"error": "model 'm' not found"})),
+        Response::error(400, "invalid_request_error", "Model Not Exist"),
+        Response::new(307, "").header("location", "/elsewhere"),
+    ] {
+        check_stops(fault, Stop::Rejected, "check the model's name").await;
+    }
+}
+
+#[tokio::test]
+async fn a_question_too_long_stops_at_once() {
+    for fault in [
+        Response::error(400, "context_length_exceeded", "Too much"),
+        Response::json(
+            400,
+            &json!({"error": {"code": 400, "type": "exceed_context_size_error", "message": "Too much"}}),
+        ),
+        Response::error(400, "invalid_request_error", "prompt is too long: 250000 tokens > 200000 maximum"),
+        Response::json(500, &json!({"error": "the input length exceeds the context length"})),
+        Response::error(
+            400,
+            "",
+            "This model's maximum context length is 4096 tokens. You requested 9096 (5000 in the messages).",
+        ),
+    ] {
+        check_stops(fault, Stop::ContextFull, "too long for the context window").await;
+    }
+}
+
+#[tokio::test]
+async fn an_output_cap_that_does_not_fit_is_lowered() {
+    for (message, cap) in [
+        ("This model's maximum context length is 2048 tokens and your request has 48 input tokens.", 2000),
+        ("max_tokens is too large: 4096. This model supports at most 1024 completion tokens.", 1024),
+    ] {
+        let server =
+            Server::in_turn([Response::error(400, "invalid_request_error", message), Response::completion(GOOD)]);
+        assert!(ask(&run("openai/m", &server)).await.answer.is_some());
+        assert_eq!(server.received()[1].body["max_tokens"], cap);
+    }
+}
+
+#[tokio::test]
+async fn an_error_inside_a_200_is_an_error() {
+    check_recovers(Response::json(200, &json!({"error": {"code": 502, "message": "Provider down"}})), 1, 2).await;
+    let in_choice = json!({"choices": [{"message": {"content": r#"{"answer": "5"}"#}, "error": {"message": "Lost"}}]});
+    check_recovers(Response::json(200, &in_choice), 1, 2).await;
+    check_stops(
+        Response::json(200, &json!({"error": {"code": 402, "message": "Pay up"}})),
+        Stop::Rejected,
+        "out of credit",
+    )
+    .await;
+}
+
+#[tokio::test]
+async fn refusals_and_filters_are_not_answers() {
+    check_stops(choice(&json!({"content": null, "refusal": "I cannot."}), "stop"), Stop::Refused, "I cannot.").await;
+    check_stops(choice(&json!({"content": GOOD}), "content_filter"), Stop::Refused, "declined").await;
+    check_stops(Response::error(400, "content_filter", "Blocked"), Stop::Refused, "Blocked").await;
+}
+
+#[tokio::test]
+async fn untidy_replies_are_read() {
+    for content in [
+        format!("```json\n{GOOD}\n```"),
+        format!("Sure! {GOOD} Done."),
+        format!(r#"<think>{{"answer": "5"}}</think>{GOOD}"#),
+    ] {
+        check_recovers(Response::completion(&content), 1, 1).await;
+    }
+    check_recovers(choice(&json!({"content": [{"type": "text", "text": GOOD}]}), "stop"), 1, 1).await;
+    check_recovers(Response::new(200, format!("\n\n\n{}", json!({"choices": [{"message": {"content": GOOD}}]}))), 1, 1)
+        .await;
+}
+
+#[tokio::test]
+async fn useless_replies_are_asked_for_again() {
+    for fault in [
+        Response::completion(r#"<think>Perhaps {"answer": "5"}"#),
+        Response::completion("Four, I think."),
+        choice(&json!({"content": null, "reasoning_content": r#"{"answer": "5"}"#}), "stop"),
+        choice(&json!({"content": r#"{"reasoning": "so", "answer": "5"#}), "length"),
+        Response::json(200, &json!({"choices": []})),
+    ] {
+        check_recovers(fault, 2, 2).await;
+    }
+}
+
+#[tokio::test]
+async fn missing_usage_is_estimated_and_noted() {
+    let (trace, _) = after(Response::json(200, &json!({"choices": [{"message": {"content": GOOD}}]}))).await;
+    assert!(trace.usage.input_tokens > 0 && trace.usage.output_tokens > 0);
+    assert_eq!(trace.notes, ["openai/m reported no usage, so its token counts are estimates"]);
+}
+
+#[tokio::test]
+async fn a_refused_parameter_is_dropped_once_remembered_and_noted() {
+    for (parameter, successor) in [("temperature", None), ("seed", None), ("max_tokens", Some("max_completion_tokens"))]
+    {
+        let server = Server::start(move |request| match request.body.get(parameter) {
+            Some(_) => Response::error(400, "unsupported_parameter", &format!("Unsupported parameter: '{parameter}'")),
+            None => Response::completion(GOOD),
+        });
+        let run = Run { seed: Some(7), ..run("openai/m", &server) };
+        for trace in [ask(&run).await, ask(&run).await] {
+            assert_eq!(
+                (trace.usage.calls, trace.notes),
+                (1, vec![format!("openai/m does not take `{parameter}`, so it was not sent")])
+            );
+        }
+        let last = server.received().pop().unwrap();
+        assert_eq!((last.number, last.schema().is_some()), (2, true));
+        assert!(successor.is_none_or(|successor| last.body.get(successor).is_some()));
+    }
+}
+
+#[tokio::test]
+async fn json_modes_step_down_one_at_a_time_even_for_parallel_calls() {
+    let modes = |server: &Server| {
+        server.received().iter().map(|request| request.body["response_format"]["type"].to_string()).collect::<Vec<_>>()
+    };
+    let refusing = |refused: &'static [&str]| {
+        Server::start(move |request| {
+            match refused.iter().any(|mode| request.body["response_format"]["type"] == *mode) {
+                true => Response::error(400, "invalid_request_error", "This response_format type is unavailable now"),
+                false => Response::completion(GOOD),
+            }
+        })
+    };
+
+    let server = refusing(&["json_schema"]);
+    let parallel = run("openai/m", &server);
+    tokio::join!(ask(&parallel), ask(&parallel));
+    assert!(ask(&parallel).await.notes[0].contains("does not take a JSON Schema"));
+    assert_eq!(modes(&server).iter().filter(|mode| *mode == "\"json_object\"").count(), 3);
+
+    let server = refusing(&["json_schema", "json_object"]);
+    let run = run("openai/m", &server);
+    assert!(ask(&run).await.answer.is_some() && ask(&run).await.notes[1].contains("no JSON mode"));
+    assert_eq!(modes(&server), ["\"json_schema\"", "\"json_object\"", "null", "null"]);
+}
+
+#[tokio::test]
+async fn an_error_that_blames_nothing_changes_nothing() {
+    let echo = json!({"detail": [{"loc": ["body", "messages"], "msg": "bad", "input": {"temperature": 0.3}}]});
+    check_stops(Response::json(422, &echo), Stop::Outage, "messages").await;
+}

@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Installs what is missing, and says so first. The other scripts source this file.
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# install_packages "DEBIAN NAMES" "FEDORA NAMES" "HOMEBREW NAMES"
+# shellcheck disable=SC2086
+install_packages() {
+  if command -v apt-get >/dev/null; then
+    echo "Installing with apt-get: $1"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $1 >/dev/null
+  elif command -v dnf >/dev/null; then
+    echo "Installing with dnf: $2"
+    as_root dnf install -y -q $2
+  elif command -v brew >/dev/null; then
+    echo "Installing with Homebrew: $3"
+    brew install $3
+  else
+    echo "Please install your system's versions of these packages, and run this again: $1"
+    return 1
+  fi
+} >&2 </dev/null
+
+has_libclang() {
+  # Apple's command line tools include it.
+  [ -n "${LIBCLANG_PATH:-}" ] || [ "$(uname)" = Darwin ] ||
+    compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null || compgen -G '/usr/lib*/libclang.so' >/dev/null
+}
+
+# llama.cpp needs a C++ compiler, Make and CMake; its Rust bindings need libclang.
+need_build_tools() {
+  if ! { command -v c++ && command -v make && command -v cmake && has_libclang; } >/dev/null; then
+    install_packages "build-essential cmake libclang-dev" "gcc-c++ make cmake clang-devel" "cmake"
+  fi
+  PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
+  if ! command -v cargo >/dev/null; then
+    command -v curl >/dev/null || install_packages "curl ca-certificates" "curl" "curl"
+    echo "Installing Rust with rustup" >&2
+    curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path >&2
+  fi
+}
+
+need_browser() {
+  command -v "${CHROMEDRIVER:-chromedriver}" >/dev/null ||
+    install_packages "chromium chromium-driver" "chromium chromedriver" "google-chrome chromedriver"
+}
+
+# need_llama_server FOLDER: sets LLAMA_SERVER, installing conda-forge's build into FOLDER if there is no other.
+need_llama_server() {
+  LLAMA_SERVER=${LLAMA_SERVER:-$(command -v llama-server || echo "$1/bin/llama-server")}
+  export LLAMA_SERVER
+  [ -x "$LLAMA_SERVER" ] && return
+  local conda
+  if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
+    echo "Please put llama-server, or micromamba to install it, on PATH, and run this again" >&2
+    return 1
+  fi
+  echo "Installing llama.cpp from conda-forge into $1" >&2
+  "$conda" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge llama.cpp >&2
+}
