@@ -105,7 +105,7 @@ impl Run {
         };
         let recorder = &mut state.recorder;
         recorder.skip_open_nodes();
-        self.budget.excess(&recorder.trace.usage).for_each(|note| recorder.note(note));
+        self.budget.excess(&recorder.trace.usage).for_each(|note| recorder.note(&note));
         Trace {
             answer,
             stop: Some(ending.as_ref().map_or(Stop::Answered, Failure::stop)),

@@ -88,12 +88,8 @@ fn llama_server_answers_through_a_graph() {
         assert!(server.0.try_wait().unwrap().is_none(), "{log}");
         log.contains("model loaded")
     });
-    check_answers_through_a_graph(&[
-        "--model",
-        "openai/smollm2",
-        "--base-url",
-        &format!("http://127.0.0.1:{port}/v1"),
-        "--max-calls",
-        "14",
-    ]);
+    let url = format!("http://127.0.0.1:{port}/v1");
+    // This server may be built without vector instructions, so the run is kept short.
+    let short = ["--max-calls", "14", "--max-output-tokens", "400", "--seed", "1"];
+    check_answers_through_a_graph(&[["--model", "openai/smollm2", "--base-url", &url].as_slice(), &short].concat());
 }

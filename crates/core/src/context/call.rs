@@ -156,7 +156,7 @@ impl Drop for OpenCall<'_> {
     fn drop(&mut self) {
         let recorder = &mut self.cx.state().recorder;
         for note in self.outcome.iter().flat_map(|reply| &reply.notes) {
-            recorder.note(note.clone());
+            recorder.note(note);
         }
         recorder.end_call(self.index, |call| {
             call.latency_ms = milliseconds(self.latency.unwrap_or_else(|| self.sent.elapsed()));

@@ -97,7 +97,7 @@ impl Context {
     /// Adds a remark to this thought, or to the run if the context stands at the question.
     pub fn note(&self, note: impl Into<String>) {
         match self.node.depth() {
-            0 => self.state().recorder.note(note.into()),
+            0 => self.state().recorder.note(&note.into()),
             _ => self.edit_node(|node| node.notes.push(note.into())),
         }
     }

@@ -41,10 +41,10 @@ impl Recorder {
         }
     }
 
-    pub fn note(&mut self, note: String) {
-        if !self.trace.notes.contains(&note) {
-            self.trace.notes.push(note.clone());
-            self.emit(Event::Note(&note));
+    pub fn note(&mut self, note: &str) {
+        if !self.trace.notes.iter().any(|known| known == note) {
+            self.trace.notes.push(note.into());
+            self.emit(Event::Note(note));
         }
     }
 
