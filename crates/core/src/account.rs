@@ -44,6 +44,8 @@ struct Funds {
     picodollars: Balance,
     /// When this branch's last call ended. It runs ahead of the wall clock after replayed calls.
     clock: Duration,
+    /// The most tokens that a reply in this branch has needed.
+    longest_reply: u64,
 }
 
 fn picodollars(dollars: f64) -> i128 {
@@ -79,6 +81,7 @@ impl Account {
             tokens: Balance(budget.max_total_tokens.map(i128::from)),
             picodollars: Balance(budget.max_cost.map(picodollars)),
             clock: Duration::ZERO,
+            longest_reply: 0,
         };
         Arc::new(Self { parent: None, funds: funds.into(), started: Instant::now(), deadline: budget.timeout })
     }
@@ -91,6 +94,7 @@ impl Account {
             tokens: funds.tokens.split_off(part, whole),
             picodollars: funds.picodollars.split_off(part, whole),
             clock: funds.clock,
+            longest_reply: funds.longest_reply,
         };
         let deadline = self.deadline.map(|deadline| deadline.saturating_sub(earlier_by));
         Arc::new(Self { parent: Some(self.clone()), funds: share.into(), started: self.started, deadline })
@@ -104,6 +108,15 @@ impl Account {
     pub fn advance_to(&self, time: Duration) {
         let mut funds = lock(&self.funds);
         funds.clock = funds.clock.max(time);
+    }
+
+    pub fn longest_reply(&self) -> u64 {
+        lock(&self.funds).longest_reply
+    }
+
+    pub fn saw_reply_needing(&self, tokens: u64) {
+        let mut funds = lock(&self.funds);
+        funds.longest_reply = funds.longest_reply.max(tokens);
     }
 
     pub fn deadline(&self) -> Option<Duration> {
@@ -173,5 +186,6 @@ impl Drop for Account {
         theirs.tokens.add(left.tokens.0.unwrap_or(0));
         theirs.picodollars.add(left.picodollars.0.unwrap_or(0));
         theirs.clock = theirs.clock.max(left.clock);
+        theirs.longest_reply = theirs.longest_reply.max(left.longest_reply);
     }
 }

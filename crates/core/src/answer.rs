@@ -83,12 +83,11 @@ pub(crate) fn open_envelope(reply: &Value, schema: Option<&Schema>) -> Result<An
             enclosed.map(|value| if value.is_null() { String::new() } else { Answer(value.clone()).to_string() })?;
         return if text.trim().is_empty() { Err("its answer was empty".into()) } else { Ok(text.trim().into()) };
     };
-    enclosed
-        .and_then(|answer| schema.conform(answer))
-        // Models often leave the envelope out; a reply that has one is never itself the answer.
-        .or_else(|problem| match reply.get("reasoning") {
-            Some(_) => Err(problem),
-            None => schema.conform(reply).map_err(|_| problem),
-        })
-        .map(Answer)
+    // Models often leave the envelope out. A lax schema fits any object, so the reply must look like an answer too.
+    let declares = |name: &str| schema.as_json()["properties"].get(name).is_some();
+    let mut names = reply.as_object().into_iter().flatten().map(|(name, _)| name.as_str());
+    let is_envelope = names.clone().any(|name| matches!(name, "answer" | "reasoning") && !declares(name));
+    let is_bare = !is_envelope && (schema.as_json().get("properties").is_none() || names.any(declares));
+    let bare = || is_bare.then(|| schema.conform(reply).ok()).flatten();
+    enclosed.and_then(|answer| schema.conform(answer)).or_else(|problem| bare().ok_or(problem)).map(Answer)
 }

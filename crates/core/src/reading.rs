@@ -25,14 +25,21 @@ pub(crate) fn content(text: &str) -> &str {
         return text;
     }
     for (open, close) in [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("[THINK]", "[/THINK]")] {
-        match text.split_once(close) {
-            // Some templates put the opening tag in the prompt, so it may be missing.
-            Some((before, after)) if before.starts_with(open) || !before.contains(open) => return after.trim(),
-            None if text.starts_with(open) => return "",
-            _ => {}
+        if let Some((before, after)) = text.split_once(close) {
+            // Some templates put the opening tag in the prompt. In the middle of a sentence, a tag is only mentioned.
+            let ends_thinking = !before.contains(open) && after.trim_start_matches(' ').starts_with(['\n', '\r', '{']);
+            if opens_a_line(before, open) || ends_thinking || after.is_empty() {
+                return after.trim();
+            }
+        } else if opens_a_line(text, open) {
+            return "";
         }
     }
     text
+}
+
+fn opens_a_line(text: &str, tag: &str) -> bool {
+    text.lines().any(|line| line.starts_with(tag))
 }
 
 /// The reply as whole, non-empty text.
@@ -49,8 +56,13 @@ pub(crate) fn json<T>(reply: &Reply, accept: impl Fn(&Value) -> Result<T, String
     if reply.finish == Finish::Discarded {
         return Err(Misread::Misfit("it did not follow the schema".into()));
     }
+    let content = content(&reply.text);
+    // An object that the model went on from, and was then cut off, is a draft.
+    if reply.finish == Finish::Length && !content.trim_end_matches('`').trim_end().ends_with('}') {
+        return Err(Misread::Cut);
+    }
     let mut misfit = None;
-    for object in objects(content(&reply.text))?.iter().rev() {
+    for object in objects(content)?.iter().rev() {
         match accept(object) {
             Ok(value) => return Ok(value),
             Err(problem) => misfit = misfit.or(Some(problem)),
@@ -71,19 +83,17 @@ fn objects(mut text: &str) -> Result<Vec<Value>, Misread> {
             continue;
         }
         let (object, rest) = mended_object(text).ok_or(Misread::Cut)?;
-        match serde_json::from_str(&object) {
-            Ok(object) => found.push(object),
-            Err(error) => broken = Some(Misread::Misfit(format!("its JSON was malformed: {error}"))),
-        }
+        // If the last object is broken, an earlier one must not stand in for it.
+        broken = serde_json::from_str(&object).map(|object| found.push(object)).err();
         text = rest;
     }
-    broken.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+    broken.map_or(Ok(found), |error| Err(Misread::Misfit(format!("its JSON was malformed: {error}"))))
 }
 
 /// Splits the object that starts `text` from what follows it, or gives `None` if it never closes.
 ///
-/// It mends the three slips that leave the meaning clear: line breaks in strings, backslashes that escape nothing
-/// (as in LaTeX), and trailing commas.
+/// It mends the slips that leave the meaning clear: line breaks in strings, LaTeX with single backslashes, and trailing
+/// commas. An integer too long for 64 bits becomes a string, since it would otherwise be rounded.
 fn mended_object(text: &str) -> Option<(String, &str)> {
     let mut object = String::new();
     let (mut depth, mut in_string) = (0_usize, false);
@@ -98,6 +108,16 @@ fn mended_object(text: &str) -> Option<(String, &str)> {
             }
             ..' ' if in_string => {
                 object.push_str(&format!("\\u{:04x}", u32::from(c)));
+                continue;
+            }
+            '-' | '0'..='9' if !in_string => {
+                let length = text[at..].find(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c))?;
+                let number = &text[at..at + length];
+                let is_too_long = !number.contains(['.', 'e', 'E'])
+                    && number.parse::<i64>().is_err()
+                    && number.parse::<u64>().is_err();
+                object += &if is_too_long { format!("\"{number}\"") } else { number.into() };
+                chars.by_ref().take(length - 1).for_each(drop);
                 continue;
             }
             '"' => in_string = !in_string,
@@ -117,9 +137,14 @@ fn mended_object(text: &str) -> Option<(String, &str)> {
 }
 
 fn starts_with_escape(after_backslash: &str) -> bool {
+    /// LaTeX commands that start like a tab or a line break. Nobody means a backspace or a form feed before a letter.
+    const COMMANDS: &str = "times text textbf textit theta tan tanh tau tfrac tilde to top triangle neq neg nabla not notin right rightarrow rho rangle rceil rfloor";
+    let word = after_backslash.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
     match after_backslash.as_bytes() {
+        [b'b' | b'f', ..] => word.len() == 1,
+        [b't' | b'n' | b'r', ..] => !COMMANDS.split(' ').any(|command| command == word),
         [b'u', digits @ ..] => digits.first_chunk::<4>().is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit)),
-        [first, ..] => b"\"\\/bfnrt".contains(first),
+        [first, ..] => b"\"\\/".contains(first),
         [] => false,
     }
 }
@@ -167,6 +192,26 @@ mod tests {
     fn mends_slips_that_leave_the_meaning_clear() {
         check("{\"answer\": \"a\nb\",\n}", Ok("a\nb"));
         check(r#"{"answer": "\(x\) \underline \u00e9 \\"}"#, Ok(r"\(x\) \underline é \"));
+    }
+
+    #[test]
+    fn latex_and_long_integers_lose_nothing() {
+        let latex = r"\frac{1}{2} \times \beta \neq \boxed{\rho}";
+        check(&format!(r#"{{"answer": "{latex}\nnext\tone"}}"#), Ok(&format!("{latex}\nnext\tone")));
+        check(r#"{"count": -1.5e3, "answer": 15511210043330985984000000}"#, Ok("15511210043330985984000000"));
+    }
+
+    #[test]
+    fn never_takes_a_draft_for_a_later_reply_that_failed() {
+        check("Sure.\n<think>maybe {\"answer\": \"5\"} or not", Err(Misread::Empty));
+        assert!(matches!(read(r#"Like {"answer": "5"}. Mine: {"answer" "4"}"#), Err(Misread::Misfit(_))));
+        let cut = Reply { finish: Finish::Length, ..Reply::new(r#"{"answer": "5"} wait, that is wrong"#) };
+        assert_eq!(json(&cut, |_| Ok(())), Err(Misread::Cut));
+    }
+
+    #[test]
+    fn a_tag_that_is_only_mentioned_stays() {
+        assert_eq!(content("It ends with </think> and answers."), "It ends with </think> and answers.");
     }
 
     #[test]

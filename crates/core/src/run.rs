@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use serde_json::Value;
+
 use crate::account::Account;
 use crate::context::Shared;
-use crate::trace::{Observer, Recorder, milliseconds};
-use crate::{Budget, Context, Failure, Model, Question, Stop, Strategy, Trace, Usage, lock};
+use crate::trace::{Observer, Recorder, State, milliseconds};
+use crate::{Answer, Budget, Context, Failure, Model, Question, Stop, Strategy, Trace, Usage, lock};
 
 /// A user's changes to one agent of a strategy.
 #[derive(Debug, Clone, Default)]
@@ -91,7 +93,7 @@ impl Run {
         };
 
         let mut state = lock(&shared.state);
-        let fit = |answer: crate::Answer| match question.schema() {
+        let fit = |answer: Answer| match question.schema() {
             Some(schema) => schema.conform(answer.as_json()).map(Into::into),
             None => Ok(answer),
         };
@@ -99,12 +101,29 @@ impl Run {
         let (answer, ending) = match result.and_then(|answer| fit(answer).map_err(misfit)) {
             Ok(answer) => (Some(answer), state.cut_short.take()),
             Err(failure) if failure.stop() == Stop::Budget => {
-                (state.draft.take().and_then(|draft| fit(draft).ok()), Some(failure))
+                // A draft is usually text, which may spell a value that fits the schema.
+                let as_json = |draft: &Answer| serde_json::from_str::<Value>(&draft.to_string()).ok().map(Answer::from);
+                match state
+                    .draft
+                    .iter()
+                    .flat_map(|draft| [Some(draft.clone()), as_json(draft)])
+                    .find_map(|draft| fit(draft?).ok())
+                {
+                    Some(draft) => (
+                        Some(draft),
+                        Some(Failure::new(Stop::Budget, format!("{failure}; this is an intermediate result"))),
+                    ),
+                    None => (None, Some(failure)),
+                }
             }
             Err(failure) => (None, Some(failure)),
         };
         let recorder = &mut state.recorder;
         recorder.skip_open_nodes();
+        let failed = recorder.trace.nodes.iter().filter(|node| node.state == State::Failed).count();
+        if failed > 0 && answer.is_some() {
+            recorder.note(&format!("{failed} of {} thoughts failed", recorder.trace.nodes.len()));
+        }
         self.budget.excess(&recorder.trace.usage).for_each(|note| recorder.note(&note));
         Trace {
             answer,

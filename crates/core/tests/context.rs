@@ -181,3 +181,15 @@ fn no_strategy_can_record_a_cycle() {
         [(0, 1), (1, 0)]
     );
 }
+
+#[test]
+fn a_lax_schema_does_not_make_any_object_the_answer() {
+    let lax = json!({"type": "object", "properties": {"total": {"type": "integer"}, "reasoning": {"type": "string"}}});
+    let bare = json!({"reasoning": "so", "total": 12});
+    check(
+        &[r#"{"answer": {"total": "twelve"}}"#, r#"{"sku": "x"}"#, &bare.to_string()],
+        Some(lax),
+        Ok(bare.clone()),
+        3,
+    );
+}

@@ -47,6 +47,8 @@ pub(crate) enum Kind {
     NoCredit,
     NotFound,
     Filtered,
+    /// The server checked this one reply against the schema, and it failed.
+    MissedSchema,
     Overflow,
     Transient,
     /// The server will not take the request as it is written.
@@ -58,7 +60,11 @@ impl Fault {
     pub fn find(status: u16, headers: &HeaderMap, text: &str, body: &Value) -> Option<Self> {
         // Gemini wraps its errors in an array, and OpenRouter puts some in the choice.
         let envelope = body.get(0).unwrap_or(body);
-        let error = [&envelope["error"], &envelope["choices"][0]["error"]].into_iter().find(|error| !error.is_null());
+        let choice = &envelope["choices"][0];
+        let broke_off = Some(&choice["finish_reason"])
+            .filter(|reason| *reason == "error" || *reason == "insufficient_system_resource");
+        let is_set = |error: &&Value| !error.is_null() && **error != "" && **error != false;
+        let error = [&envelope["error"], &choice["error"]].into_iter().find(is_set).or(broke_off);
         let is_success = (200..300).contains(&status);
         if is_success && error.is_none() {
             return None;
@@ -92,6 +98,7 @@ impl Fault {
         match self.status {
             _ if is_billing || self.status == 402 || self.mentions(&["credit balance"]) => Kind::NoCredit,
             _ if self.codes.contains("content_filter") => Kind::Filtered,
+            _ if self.codes.contains("json_validate_failed") => Kind::MissedSchema,
             403 if self.mentions(&["flagged", "moderation"]) => Kind::Filtered,
             401 | 403 => Kind::BadKey,
             429 if is_retryable => Kind::Transient,
@@ -111,6 +118,11 @@ impl Fault {
 
     /// For an overflow that the output cap caused, the tokens that the window has left after the prompt.
     pub fn room_for_output(&self) -> Option<u32> {
+        if let Some((_, sum)) = self.message.split_once("context limit:") {
+            let mut terms = numbers(sum);
+            let (input, _cap, window) = (terms.next()?, terms.next()?, terms.next()?);
+            return window.checked_sub(input);
+        }
         let window = numbers(self.message.split_once("maximum context length is")?.1).next()?;
         let before = |phrase| numbers(self.message.split_once(phrase)?.0).last();
         window.checked_sub(["in the messages", "input tokens", "of text input"].into_iter().find_map(before)?)

@@ -1,5 +1,6 @@
 //! One call to a model over HTTP.
 
+use std::borrow::Cow;
 use std::error::Error;
 use std::net::IpAddr;
 use std::sync::Mutex;
@@ -112,9 +113,15 @@ impl Hosted {
     /// Servers echo keys. Stand-in keys such as `none` are ordinary words, so a reply keeps short ones.
     fn without_secrets(&self, text: String, is_success: bool) -> String {
         let is_reply = is_success && !text.contains("\"error\"");
+        // Writing an error out again undoes escapes that would hide a key.
+        let plainly = || serde_json::from_str::<Value>(&text).ok().map(|body| body.to_string());
+        let text = (!is_reply).then(plainly).flatten().unwrap_or(text);
+        let url = &self.endpoint.url;
+        let in_query = url.query_pairs().filter(|(name, _)| name != "api-version").map(|(_, value)| value);
+        let secrets =
+            self.endpoint.key.iter().map(|key| key.expose()).chain(url.password()).map(Cow::from).chain(in_query);
         let shortest = if is_reply { 16 } else { 6 };
-        let secrets = self.endpoint.key.iter().map(|key| key.expose()).chain(self.endpoint.url.password());
-        secrets.filter(|secret| secret.len() >= shortest).fold(text, |text, secret| text.replace(secret, "[key]"))
+        secrets.filter(|secret| secret.len() >= shortest).fold(text, |text, secret| text.replace(&*secret, "[key]"))
     }
 
     fn read_reply(&self, outgoing: Outgoing<'_>, text: &str, body: &Value) -> Result<Reply, ModelError> {
@@ -133,6 +140,9 @@ impl Hosted {
             _ => true,
         };
         let mut notes: Vec<_> = outgoing.quirks.iter().filter(affects_request).filter_map(Quirk::note).collect();
+        if outgoing.output_cap < outgoing.quirks.output_cap(request.max_output_tokens) {
+            notes.push("had no room in its window for the output cap, so that was lowered".into());
+        }
         if request.schema.is_some() && outgoing.schema().is_none() && !outgoing.quirks.has(Quirk::NoSchema) {
             notes.push("cannot enforce the answer's schema, so replies were checked afterwards".into());
         }
@@ -150,8 +160,9 @@ impl Hosted {
         let said = format!("The server said ({}): {}", fault.status, fault.message);
         Err(match fault.kind() {
             Kind::Filtered => return Ok(Reply { finish: Finish::Refused, ..Reply::new(&fault.message) }),
+            Kind::MissedSchema => return Ok(Reply { finish: Finish::Discarded, ..Reply::default() }),
             Kind::BadKey => ModelError::Rejected(format!(
-                "{name} refused the API key; check {}. {said}",
+                "{name} refused the API key; check {} and what it may access. {said}",
                 self.endpoint.key_variable
             )),
             Kind::NoCredit => {

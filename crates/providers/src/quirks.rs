@@ -95,7 +95,8 @@ impl Quirks {
         };
         let refused = |name: &str| sent.get(name).is_some() && blames(name);
         let lower_cap = fault.numbers().filter(|number| (SMALLEST_USEFUL_CAP..output_cap).contains(number)).max();
-        let is_about_size = fault.mentions(&["too large", "at most", "maximum", "less than", "range"]);
+        let is_about_size =
+            fault.mentions(&["too large", "at most", "maximum", "less than", "range", "at least", "greater than"]);
         let json_mode = JSON_MODE_FIELDS.iter().find_map(|field| sent.get(field));
         let sent_schema = json_mode.is_some_and(|mode| mode.is_object() && mode["type"] != "json_object");
         let refused_json_mode = json_mode.is_some() && (JSON_MODE_WORDS.into_iter().any(blames) || refused("format"));
@@ -109,8 +110,9 @@ impl Quirks {
                 blames("_tokens") && is_about_size && lower_cap.is_some(),
                 Quirk::OutputCap(lower_cap.unwrap_or(output_cap)),
             ),
-            (refused("max_tokens"), Quirk::NoMaxTokens),
-            (refused("max_completion_tokens"), Quirk::NoMaxCompletionTokens),
+            // A cap of the wrong size must not be dropped: a budget may rest on it.
+            (refused("max_tokens") && !is_about_size, Quirk::NoMaxTokens),
+            (refused("max_completion_tokens") && !is_about_size, Quirk::NoMaxCompletionTokens),
         ];
         candidates.into_iter().find(|&(applies, quirk)| applies && !self.has(quirk)).map(|(_, quirk)| quirk)
     }

@@ -73,11 +73,20 @@ impl<M: Model> Model for Retry<M> {
         let RetryPolicy { retries, first_pause, .. } = self.policy;
         let pauses = ExponentialBuilder::new().with_min_delay(first_pause).with_max_times(retries).with_jitter();
         let is_transient = |error: &ModelError| matches!(error, ModelError::Transient { .. });
-        (|| self.attempt(request)).retry(pauses).when(is_transient).await.map_err(|error| match error {
-            ModelError::Transient { message, .. } => {
-                ModelError::Failed(format!("{message} (tried {} times)", retries + 1))
+        let mut was_retried = false;
+        let result =
+            (|| self.attempt(request)).retry(pauses).when(is_transient).notify(|_, _| was_retried = true).await;
+        match result {
+            Ok(mut reply) => {
+                reply.notes.extend(was_retried.then(|| {
+                    format!("{} was busy or unreachable, so some calls waited and were retried", self.info().name)
+                }));
+                Ok(reply)
             }
-            lasting => lasting,
-        })
+            Err(ModelError::Transient { message, .. }) => {
+                Err(ModelError::Failed(format!("{message} (tried {} times)", retries + 1)))
+            }
+            Err(lasting) => Err(lasting),
+        }
     }
 }

@@ -40,6 +40,7 @@ async fn transient_faults_are_retried_and_are_not_calls() {
     for status in [408, 409, 429, 500, 502, 503, 529] {
         check_recovers(Response::error(status, "busy", "later"), 1, 2).await;
     }
+    check_recovers(choice(&json!({"content": ""}), "insufficient_system_resource"), 1, 2).await;
     check_recovers(Response::new(502, "<html>Bad Gateway</html>"), 1, 2).await;
     check_recovers(Response::new(200, r#"{"choices": [{"mess"#), 1, 2).await;
     let per_minute = json!([{"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": "Check your plan and billing details."}}]);
@@ -106,7 +107,12 @@ async fn a_bad_key_stops_at_once_and_is_never_repeated() {
         "refused the API key",
     )
     .await;
-    for leak in [echo, Response::completion(KEY), Response::new(400, KEY)] {
+    for leak in [
+        echo,
+        Response::completion(KEY),
+        Response::new(400, format!(r#"{{"error": "{}"}}"#, KEY.replace('-', r"\u002d"))),
+        Response::new(400, KEY),
+    ] {
         assert!(!after(leak).await.0.to_json().contains(KEY));
     }
 }
@@ -157,6 +163,7 @@ async fn a_question_too_long_stops_at_once() {
 async fn an_output_cap_that_does_not_fit_is_lowered() {
     for (message, cap) in [
         ("This model's maximum context length is 2048 tokens and your request has 48 input tokens.", 2000),
+        ("input length and `max_tokens` exceed context limit: 198000 + 4096 > 200000", 2000),
         ("max_tokens is too large: 4096. This model supports at most 1024 completion tokens.", 1024),
     ] {
         let server =
@@ -205,6 +212,7 @@ async fn useless_replies_are_asked_for_again() {
     for fault in [
         Response::completion(r#"<think>Perhaps {"answer": "5"}"#),
         Response::completion("Four, I think."),
+        Response::error(400, "json_validate_failed", "It does not match the schema"),
         choice(&json!({"content": null, "reasoning_content": r#"{"answer": "5"}"#}), "stop"),
         choice(&json!({"content": r#"{"reasoning": "so", "answer": "5"#}), "length"),
         Response::json(200, &json!({"choices": []})),
@@ -271,4 +279,5 @@ async fn json_modes_step_down_one_at_a_time_even_for_parallel_calls() {
 async fn an_error_that_blames_nothing_changes_nothing() {
     let echo = json!({"detail": [{"loc": ["body", "messages"], "msg": "bad", "input": {"temperature": 0.3}}]});
     check_stops(Response::json(422, &echo), Stop::Outage, "messages").await;
+    check_stops(Response::error(400, "", "max_tokens must be at least 8192"), Stop::Outage, "at least").await;
 }

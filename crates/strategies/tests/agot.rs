@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::json;
 use thoughtloom_core::trace::{Call, Node, NodeId, State};
 use thoughtloom_core::{
-    Agent, Budget, ModelError, Price, Question, Reply, Request, Run, Schema, Stop, Strategy, Trace,
+    Agent, Budget, Finish, ModelError, Price, Question, Reply, Request, Run, Schema, Stop, Strategy, Tokens, Trace,
 };
 use thoughtloom_strategies::Agot;
 use thoughtloom_testkit::{Script, Scripted, block_on_paused, fields};
@@ -163,7 +163,7 @@ fn one_failed_thought_does_not_sink_the_question() {
         (current.ends_with("-2") && fields(request).contains(&"answer")).then(|| Err(ModelError::Failed("down".into())))
     }));
     assert_eq!((node(&trace, "1.2").state, trace.stop), (State::Failed, Some(Stop::Answered)));
-    assert!(trace.answer.is_some());
+    assert_eq!((trace.answer.is_some(), trace.notes), (true, vec!["3 of 10 thoughts failed".into()]));
 }
 
 #[test]
@@ -223,7 +223,7 @@ fn shares_that_go_unused_come_back_for_later_layers() {
         (fields(request) == ["complex"])
             .then(|| Ok(Reply::new(json!({"complex": prompt.contains("Layer 2")}).to_string())))
     });
-    let trace = solve_with(complex_only_in_last_layer, &Agot::default(), Budget::default().calls(23 + 13));
+    let trace = solve_with(complex_only_in_last_layer, &Agot::default(), Budget::default().calls(23 + 13 + 1));
     assert_eq!(trace.graph(&node(&trace, "3.1").id).count(), 10);
 }
 
@@ -245,5 +245,50 @@ fn time_is_kept_back_to_answer_before_the_deadline() {
         let last = trace.graph(NodeId::QUESTION).last().unwrap();
         assert!(trace.duration_ms <= u64::from(seconds) * 1000);
         assert_eq!((trace.stop, last.is_final, last.state), (Some(Stop::Budget), true, State::Answered), "{seconds} s");
+    }
+}
+
+#[test]
+fn a_run_that_lost_a_whole_layer_answers_but_says_so() {
+    for lost in ["Answer the current thought", "Plan the next layer"] {
+        let trace = solve(simple_except(move |_, prompt| {
+            (prompt.contains(lost) && !prompt.contains("the final thought"))
+                .then(|| Err(ModelError::Failed("down".into())))
+        }));
+        assert_eq!((trace.stop, trace.answer.is_some(), trace.nodes.len()), (Some(Stop::Outage), true, 4), "{lost}");
+    }
+}
+
+#[test]
+fn a_rationed_run_can_still_ask_again_for_its_final_answer() {
+    let stumbling = Scripted::new(|request| {
+        let prompt = request.messages.last().unwrap().text();
+        let stumbles = prompt.contains("This is the final thought") && !prompt.contains("Reply again");
+        Ok(if stumbles { Reply::new("") } else { Script::COMPLEX.reply_to(request) })
+    });
+    let trace = solve_with(stumbling, &Agot::default(), Budget::default().calls(30));
+    assert_eq!((node(&trace, "4.1").state, trace.usage.calls), (State::Answered, 30));
+}
+
+#[test]
+fn a_model_that_thinks_at_length_still_answers_under_a_token_limit() {
+    const NEEDED: u32 = 900;
+    for limit in (2500..40_000).step_by(700) {
+        let thinker = Scripted::new(|request| {
+            let tokens =
+                Some(Tokens { input: 200, output: request.max_output_tokens.min(NEEDED).into(), ..Tokens::default() });
+            let cut = Reply { finish: Finish::Length, ..Reply::default() };
+            Ok(Reply {
+                tokens,
+                ..if request.max_output_tokens < NEEDED { cut } else { Script::COMPLEX.reply_to(request) }
+            })
+        });
+        let trace = solve_with(thinker, &Agot::default(), Budget::default().tokens(limit));
+        let last = trace.graph(NodeId::QUESTION).last().unwrap();
+        assert!(
+            last.is_final && last.answer.is_some() && trace.usage.total_tokens() <= limit,
+            "{limit}: {:?}",
+            trace.reason
+        );
     }
 }

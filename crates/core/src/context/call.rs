@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::Context;
 use crate::model::{digest, estimate_tokens};
 use crate::trace::{Call, milliseconds};
-use crate::{Failure, ModelInfo, Prompt, Reply, Request, Schema, Stop, Tokens, Usage};
+use crate::{Failure, Finish, ModelInfo, Prompt, Reply, Request, Schema, Stop, Tokens, Usage};
 
 /// A call whose record is still open. Dropping it records the call as cancelled.
 pub(super) struct OpenCall<'a> {
@@ -63,6 +63,12 @@ impl Context {
             Some(Ok(mut reply)) => {
                 call.tokens = count_tokens(&mut reply, input, info);
                 self.account.settle(reservation, call.tokens);
+                // A reply that was cut needed more, by an unknown amount.
+                self.account.saw_reply_needing(call.tokens.output.saturating_mul(if reply.finish == Finish::Length {
+                    2
+                } else {
+                    1
+                }));
                 let slowest = &mut self.state().slowest_call;
                 *slowest = (*slowest).max(Some(latency));
                 Ok((reply, call))

@@ -13,7 +13,8 @@ use crate::account::Account;
 use crate::trace::{NodeId, Recorder, Turn};
 use crate::{Answer, Cast, Failure, Prompt, Request, Run, Tokens, lock};
 
-/// The reply length that planning assumes. Each call still reserves its real cap, lowered to fit its share.
+/// The reply length that planning assumes until it sees a longer one. Each call still reserves its real cap, lowered
+/// to fit its share.
 const PLANNED_OUTPUT_TOKENS: u64 = 512;
 
 /// Makes a strategy's calls: it reserves budget before each, records it, and asks again after a bad reply.
@@ -66,9 +67,10 @@ impl Context {
     pub fn affordable_calls(&self, like: &Prompt) -> u64 {
         let model = self.shared.cast.model_of(&like.agent).info();
         let messages = like.lay_out(self.shared.cast.instruction_of(&like.agent), &[]).messages;
+        let longest_with_margin = self.account.longest_reply().saturating_mul(5) / 4;
         let each = Tokens {
             input: Request { messages, ..Request::default() }.estimated_input_tokens(),
-            output: PLANNED_OUTPUT_TOKENS.min(model.max_output_tokens.into()),
+            output: PLANNED_OUTPUT_TOKENS.max(longest_with_margin).min(model.max_output_tokens.into()),
             ..Tokens::default()
         };
         self.account.affordable(each, model.price)

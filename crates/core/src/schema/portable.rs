@@ -78,6 +78,8 @@ impl Tally {
             // Closing a map would leave the model nothing to write.
             let is_map = schema["additionalProperties"].is_object();
             let properties = schema["properties"].as_object().filter(|_| !is_map && levels < MAX_LEVELS)?;
+            let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            required.all(|name| properties.contains_key(name)).then_some(())?;
             let mut converted = Map::new();
             for (name, property) in properties {
                 let mut portable = self.convert(property, levels + 1)?;

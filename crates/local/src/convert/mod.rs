@@ -78,6 +78,8 @@ fn describe(folder: &Path) -> Result<(Config, Metadata), LocalError> {
 
 /// Converts the model in `folder`, and writes it to `output`.
 pub(crate) fn to_gguf(folder: &Path, output: &Path, quantization: Quantization) -> Result<(), LocalError> {
+    // A conversion outlives a caller that is cancelled, so a second one must wait for it. Shared disks may refuse.
+    let _turn = File::open(folder.join("tokenizer.json")).ok().filter(|file| cfg!(unix) && file.lock().is_ok());
     let (config, metadata) = describe(folder)?;
     let paths: Vec<_> =
         file_names(folder)?.iter().filter(|name| is_weights(name)).map(|name| folder.join(name)).collect();

@@ -173,10 +173,12 @@ impl<'m> Engine<'m> {
                 "{name} reads text only; pick a hosted model that takes pictures"
             )));
         }
+        let can_grow = window < self.model.n_ctx_train() as usize;
+        let cure = if can_grow { "raise --context-window" } else { "pick a model with a longer window" };
         let too_long = |size: String| {
             ModelError::ContextFull(format!(
                 "the prompt has {size} tokens, and with its reply it must fit the {} of {name}; \
-                 shorten it, raise --context-window or pick a model with a longer window",
+                 shorten it or {cure}",
                 thousands(window as u64),
             ))
         };

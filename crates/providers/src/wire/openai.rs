@@ -41,7 +41,7 @@ impl Wire for ChatCompletions {
             _ if refusal.is_some() => Finish::Refused,
             Some("content_filter") => Finish::Refused,
             Some("length") => Finish::Length,
-            Some("error" | "insufficient_system_resource") => Finish::Discarded,
+
             _ => Finish::Complete,
         };
         let text = refusal.or_else(|| non_empty(&message["content"])).or_else(|| blocks(&message["content"], "text"));

@@ -75,9 +75,12 @@ impl Agot {
 
     /// The calls of a full graph at this depth, in which every thought that can nest does.
     fn most_calls(&self, depth: usize) -> u64 {
+        self.most_layer_calls(depth).saturating_mul(self.max_layers as u64).saturating_add(allot::CLOSING_CALLS)
+    }
+
+    fn most_layer_calls(&self, depth: usize) -> u64 {
         let per_thought = if depth < self.max_depth { self.most_calls(depth + 1).saturating_add(1) } else { 1 };
-        let per_layer = per_thought.saturating_mul(self.max_nodes as u64).saturating_add(1);
-        per_layer.saturating_mul(self.max_layers as u64).saturating_add(allot::CLOSING_CALLS)
+        per_thought.saturating_mul(self.max_nodes as u64).saturating_add(1)
     }
 
     /// The calls of a full layer in which nothing is classified or nested.

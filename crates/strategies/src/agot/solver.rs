@@ -23,8 +23,7 @@ impl<'a> Solver<'a> {
     pub async fn solve(&self, mut graph: Graph, cx: &Context) -> Result<Answer, Failure> {
         while graph.layer_count() < self.limits.max_layers {
             let typical = self.agents.typical(&graph);
-            // A layer of one thought is worth more than a written conclusion, so that is the first call to go.
-            let kept_back = cx.affordable_calls(&typical).saturating_sub(2).clamp(1, CLOSING_CALLS);
+            let kept_back = self.kept_back(&graph, cx.affordable_calls(&typical));
             let Some(thoughts) = self.propose(&graph, &cx.all_but(kept_back, &typical)).await? else { break };
 
             if let Some(winner) = thoughts.iter().position(|thought| thought.is_final) {
@@ -34,30 +33,55 @@ impl<'a> Solver<'a> {
                 return self.finish(&graph, &thoughts[winner], &places[winner]).await;
             }
             let answers = self.answer_layer(&graph, &thoughts, &cx.all_but(kept_back, &typical)).await?;
+            let is_barren = answers.iter().all(Option::is_none);
             graph.push_layer(thoughts, answers);
             if let (0, Some(answer)) = (graph.depth, graph.latest_answer()) {
                 cx.draft(answer);
+            }
+            if is_barren {
+                break;
             }
         }
         let conclusion = self.conclude(&graph, cx).await?;
         self.finish(&graph, &conclusion, &record_one(&graph, 0, &conclusion, cx)).await
     }
 
+    /// The calls to keep for the end of the graph.
+    fn kept_back(&self, graph: &Graph, affordable: u64) -> u64 {
+        let layers_left = (self.limits.max_layers - graph.layer_count()) as u64;
+        let to_finish = |per_layer: u64| per_layer.saturating_mul(layers_left).saturating_add(CLOSING_CALLS);
+        let must_ration_nesting = to_finish(self.limits.flat_layer_calls()) < affordable
+            && affordable < to_finish(self.limits.most_layer_calls(0));
+        match graph.depth {
+            // Being able to ask again for the final answer is worth more than one nested call.
+            0 if must_ration_nesting => CLOSING_CALLS + 1,
+            // A layer of one thought is worth more than a written conclusion, so that is the first call to go.
+            _ => affordable.saturating_sub(2).clamp(1, CLOSING_CALLS),
+        }
+    }
+
     /// The next layer's thoughts, or `None` if the graph must conclude without one.
     async fn propose(&self, graph: &Graph, cx: &Context) -> Result<Option<Vec<Planned>>, Failure> {
-        if cx.affordable_calls(&self.agents.typical(graph)) < 2 {
+        let affordable = cx.affordable_calls(&self.agents.typical(graph));
+        if affordable < 2 {
             cx.cut_short(over_budget());
             return Ok(None);
         }
         let is_first = graph.layer_count() == 0;
-        let reply = match cx.json::<Layer>(self.agents.next_layer(graph)).await {
+        // A model that thinks at length must not spend on the plan what the answer will need.
+        let reply = cx.share(affordable / 2, affordable).json(self.agents.next_layer(graph)).await;
+        let Layer { strategy, mut thoughts } = match reply {
+            Ok(layer) => layer,
+            Err(failure) if failure.is_fatal() => return Err(failure),
             // With nothing to conclude from, answering directly would only meet the same fault.
             Err(failure) if is_first && matches!(failure.stop(), Stop::ContextFull | Stop::Outage | Stop::Refused) => {
                 return Err(failure);
             }
-            reply => tolerate(reply, cx, "no layer was added")?,
+            Err(failure) => {
+                cx.cut_short(Failure::new(failure.stop(), format!("a layer could not be written: {failure}")));
+                return Ok(None);
+            }
         };
-        let Some(Layer { strategy, mut thoughts }) = reply else { return Ok(None) };
         if thoughts.len() > self.limits.max_nodes {
             cx.note(format!(
                 "of {} thoughts for one layer, the first {} were kept",
@@ -112,9 +136,11 @@ impl<'a> Solver<'a> {
         let funded = fund(&places, shares.iter().map(|share| share.calls), affordable());
         let work =
             funded.zip(thoughts).zip(&shares).map(|((cx, thought), &share)| self.answer(graph, thought, share, cx));
-        let mut answers = try_join_all(work).await?;
-        answers.resize(thoughts.len(), None);
-        Ok(answers)
+        let outcomes = try_join_all(work).await?;
+        if let Some(Err(failure)) = outcomes.first().filter(|_| outcomes.iter().all(Result::is_err)) {
+            cx.cut_short(Failure::new(failure.stop(), format!("no thought of a layer was answered: {failure}")));
+        }
+        Ok(outcomes.into_iter().map(Result::ok).chain(std::iter::repeat(None)).take(thoughts.len()).collect())
     }
 
     async fn classify(&self, graph: &Graph, thought: &Planned, cx: Context) -> Result<bool, Failure> {
@@ -122,21 +148,22 @@ impl<'a> Solver<'a> {
         Ok(verdict.inspect(|verdict| cx.judge_complex(verdict.complex)).is_some_and(|verdict| verdict.complex))
     }
 
-    /// One thought's answer, or `None` if it failed. It is boxed because it recurses.
+    /// One thought's outcome; the outer error is a fatal one. It is boxed because it recurses.
     fn answer<'b>(
         &'b self,
         graph: &'b Graph,
         thought: &'b Planned,
         share: Share,
         cx: Context,
-    ) -> BoxFuture<'b, Result<Option<String>, Failure>> {
+    ) -> BoxFuture<'b, Result<Result<String, Failure>, Failure>> {
         async move {
             let answer = match share.nests {
                 true => self.solve(graph.nested_in(thought), &cx).await.map(|answer| answer.to_string()),
                 false => cx.reasoned_text(self.agents.evaluate(graph, thought)).await,
             };
             cx.resolve(&answer);
-            answer.map(Some).or_else(|failure| carry_on(failure, &cx).map(|()| None))
+            answer.as_ref().err().map(|failure| carry_on(failure.clone(), &cx)).transpose()?;
+            Ok(answer)
         }
         .boxed()
     }

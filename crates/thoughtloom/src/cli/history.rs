@@ -17,7 +17,9 @@ pub(super) fn save(home: &Home, trace: &Trace, also: Option<&Path>) -> Result<Pa
     let own = home.traces.join(format!("{time}-{}.json", std::process::id()));
     let json = trace.to_json();
     let in_history = write_whole(&own, &json).map(|()| own);
-    also.map_or(in_history, |path| write_whole(path, &json).map(|()| path.into()))
+    let Some(path) = also else { return in_history };
+    in_history.err().inspect(|error| super::output::warning("note:", error));
+    write_whole(path, &json).map(|()| path.into())
 }
 
 /// The trace that was saved last.

@@ -22,7 +22,7 @@ impl Live {
         let can_redraw = std::io::stderr().is_terminal() && !ProgressBar::new_spinner().is_hidden();
         let screen = can_redraw.then(|| {
             let style =
-                ProgressStyle::with_template("{prefix}{spinner} {elapsed} {wide_msg}").expect("the template is valid");
+                ProgressStyle::with_template("{prefix}{spinner} {elapsed} {msg}").expect("the template is valid");
             let screen = ProgressBar::new_spinner().with_style(style);
             screen.enable_steady_tick(Duration::from_millis(100));
             screen
@@ -65,7 +65,8 @@ fn redraw(screen: &ProgressBar, trace: &Trace) {
     let rows = shown[shown.len().saturating_sub(room)..].iter().map(|node| row(node, trace, width.into()) + "\n");
     screen.set_prefix(rows.collect::<String>());
     let doing = activity(trace, NodeId::QUESTION).map(|agent| format!(" · {agent}…")).unwrap_or_default();
-    screen.set_message(format!("{}{doing}", trace.usage));
+    // The line stays short of the edge, so that an echoed `^C` does not wrap it.
+    screen.set_message(excerpt(&format!("{}{doing}", trace.usage), usize::from(width).saturating_sub(12)));
 }
 
 fn row(node: &Node, trace: &Trace, width: usize) -> String {

@@ -65,18 +65,24 @@ fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error>
     result
 }
 
-/// Completes on Ctrl-C or, on Unix, a request to terminate.
+/// Completes on Ctrl-C or, on Unix, a request to terminate or a closed terminal.
 async fn interruption() {
     #[cfg(unix)]
     {
+        use std::io::IsTerminal;
+        use std::task::Poll;
+
         use tokio::signal::unix::{SignalKind, signal};
-        if let (Ok(mut interrupt), Ok(mut terminate)) =
-            (signal(SignalKind::interrupt()), signal(SignalKind::terminate()))
-        {
-            tokio::select! {
-                _ = interrupt.recv() => return,
-                _ = terminate.recv() => return,
-            }
+        let kinds = [SignalKind::interrupt(), SignalKind::terminate()];
+        // Listening for a hang-up would undo `nohup`, which also takes the terminal away.
+        let kinds = kinds.into_iter().chain(std::io::stderr().is_terminal().then(SignalKind::hangup));
+        if let Ok(mut signals) = kinds.map(signal).collect::<Result<Vec<_>, _>>() {
+            let mut any = |cx: &mut std::task::Context<'_>| {
+                signals.iter_mut().map(|signal| signal.poll_recv(cx)).find(Poll::is_ready)
+            };
+
+            std::future::poll_fn(|cx| any(cx).unwrap_or(Poll::Pending)).await;
+            return;
         }
     }
     if tokio::signal::ctrl_c().await.is_err() {
