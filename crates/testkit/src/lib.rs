@@ -21,3 +21,9 @@ pub fn block_on_paused<T>(future: impl Future<Output = T>) -> T {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
     runtime.expect("a runtime without I/O always builds").block_on(future)
 }
+
+/// A file among the public benchmark samples, which are kept outside the project.
+pub fn public_data(name: &str) -> std::path::PathBuf {
+    let beside_project = || std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
+    std::env::var_os("THOUGHTLOOM_TEST_DATA").map_or_else(beside_project, Into::into).join(name)
+}

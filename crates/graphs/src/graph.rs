@@ -1,0 +1,232 @@
+//! The one graph type.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use crate::Decimal;
+use crate::adjacency::Adjacency;
+
+/// A vertex's position among its graph's vertices, from 0.
+pub type Vertex = u32;
+
+/// Vertices and a list of edges, which may have a direction, weights and capacities, loops and repeats.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Graph {
+    pub(crate) order: usize,
+    /// `None` for vertices that are numbered from 1.
+    pub(crate) names: Option<Vec<Box<str>>>,
+    pub(crate) edges: Vec<[Vertex; 2]>,
+    pub(crate) weights: Attribute,
+    pub(crate) capacities: Attribute,
+    pub(crate) is_directed: bool,
+    /// Whether an edge that repeats another is known to be an edge of its own, rather than a slip.
+    pub(crate) repeats_are_meant: bool,
+}
+
+/// A number on each edge.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Attribute {
+    /// The graph has none.
+    #[default]
+    Absent,
+    /// Every edge has one.
+    Present(Column),
+    /// The file has something else there. The reason is an error only for a task that needs the numbers.
+    Unusable(String),
+}
+
+/// Numbers as multiples of `10^-scale`, small enough that no sum over edges overflows.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Column {
+    pub(crate) units: Vec<i128>,
+    pub(crate) scale: u32,
+}
+
+/// The structures that GT Bench tells apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Shape {
+    /// Few edges for its vertices.
+    Sparse,
+    /// Many edges for its vertices.
+    Dense,
+    /// Connected, with no cycle.
+    Tree,
+}
+
+impl Shape {
+    /// Its name in files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sparse => "sparse",
+            Self::Dense => "dense",
+            Self::Tree => "tree",
+        }
+    }
+}
+
+impl Attribute {
+    /// Whole numbers, one for each edge.
+    pub fn of(values: impl IntoIterator<Item = i64>) -> Self {
+        Self::Present(Column { units: values.into_iter().map(i128::from).collect(), scale: 0 })
+    }
+
+    /// The numbers, if there are any.
+    pub fn column(&self) -> Option<&Column> {
+        if let Self::Present(column) = self { Some(column) } else { None }
+    }
+}
+
+impl Column {
+    /// One edge's number.
+    pub fn get(&self, edge: usize) -> Decimal {
+        Decimal::new(self.units[edge], self.scale)
+    }
+}
+
+impl Graph {
+    /// An undirected graph whose vertices are named 1 to `order`. Each end of an edge must be below `order`.
+    pub fn numbered(order: usize, edges: Vec<[Vertex; 2]>) -> Self {
+        assert!(edges.iter().flatten().all(|&end| (end as usize) < order), "an edge ends outside the graph");
+        let (weights, capacities) = Default::default();
+        Self { order, names: None, edges, weights, capacities, is_directed: false, repeats_are_meant: true }
+    }
+
+    /// The same graph with these numbers on its edges.
+    #[must_use]
+    pub fn with_values(self, weights: Attribute, capacities: Attribute) -> Self {
+        let fits =
+            |attribute: &Attribute| attribute.column().is_none_or(|column| column.units.len() == self.edges.len());
+        assert!(fits(&weights) && fits(&capacities), "there must be one value for each edge");
+        Self { weights, capacities, ..self }
+    }
+
+    /// The same graph, with or without a direction on its edges.
+    #[must_use]
+    pub fn directed(self, is_directed: bool) -> Self {
+        Self { is_directed, ..self }
+    }
+
+    /// The number of vertices.
+    pub fn order(&self) -> usize {
+        self.order
+    }
+
+    /// The edges, in the order they were given.
+    pub fn edges(&self) -> &[[Vertex; 2]] {
+        &self.edges
+    }
+
+    /// The edges' weights.
+    pub fn weights(&self) -> &Attribute {
+        &self.weights
+    }
+
+    /// The edges' capacities.
+    pub fn capacities(&self) -> &Attribute {
+        &self.capacities
+    }
+
+    /// Whether edges run only from their first end to their second.
+    pub fn is_directed(&self) -> bool {
+        self.is_directed
+    }
+
+    pub(crate) fn vertices(&self) -> std::ops::Range<Vertex> {
+        0..self.order as Vertex
+    }
+
+    /// A vertex as its file names it.
+    pub fn name(&self, vertex: Vertex) -> Cow<'_, str> {
+        self.names.as_ref().map_or_else(|| (vertex + 1).to_string().into(), |names| Cow::from(&*names[vertex as usize]))
+    }
+
+    /// The vertex of this name. If none has it exactly, case and a leading `vertex` or `node` are overlooked.
+    pub fn find(&self, name: &str) -> Result<Vertex, String> {
+        let name = crate::read::tidy_name(name);
+        let loose = name.to_lowercase();
+        let bare = loose.trim_start_matches("vertex ").trim_start_matches("node ").trim_matches(['"', '\'', '#']);
+        let only = |wanted: &str| {
+            let mut alike = self.vertices().filter(|&vertex| self.name(vertex).to_lowercase() == wanted);
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        self.vertices()
+            .find(|&vertex| self.name(vertex) == name)
+            .or_else(|| only(&loose))
+            .or_else(|| only(bare))
+            .ok_or_else(|| {
+                let some: Vec<_> = self.vertices().take(8).map(|vertex| self.name(vertex)).collect();
+                format!(
+                    "the graph has no vertex {name:?}; its vertices are {}{}",
+                    some.join(", "),
+                    if self.order > 8 { ", …" } else { "" }
+                )
+            })
+    }
+
+    /// Sorts vertices by their numbers where they have them, and otherwise as the file does.
+    pub(crate) fn rank(&self, vertex: Vertex) -> (i64, Vertex) {
+        (self.name(vertex).parse().unwrap_or(i64::MAX), vertex)
+    }
+
+    /// A tree if it is one; dense with more than 2n edges and more than 35% of all pairs; otherwise sparse.
+    pub fn shape(&self) -> Shape {
+        let (order, size) = (self.order, self.edges.len());
+        let pairs = order * order.saturating_sub(1) / if self.is_directed { 1 } else { 2 };
+        if size + 1 == order && Adjacency::undirected(self).search(0).order.len() == order {
+            Shape::Tree
+        } else if size > 2 * order && 100 * size > 35 * pairs {
+            Shape::Dense
+        } else {
+            Shape::Sparse
+        }
+    }
+
+    /// What makes an edge the same as another: its ends and its values.
+    pub(crate) fn identity(&self, edge: usize) -> ([Vertex; 2], [i128; 2]) {
+        let [from, to] = self.edges[edge];
+        let values = [&self.weights, &self.capacities]
+            .map(|attribute| attribute.column().map_or(0, |column| column.units[edge]));
+        (if self.is_directed || from < to { [from, to] } else { [to, from] }, values)
+    }
+
+    /// The edges that are the same as an earlier one, in order.
+    pub(crate) fn repeated_edges(&self) -> Vec<usize> {
+        let adjacency = Adjacency::of(self);
+        let mut last_seen_from = vec![Vertex::MAX; self.order];
+        let mut repeats = Vec::new();
+        for vertex in self.vertices() {
+            // Hashing every edge would be slow, and most vertices have no neighbour twice.
+            let arcs = adjacency.arcs(vertex);
+            let twice =
+                arcs.iter().filter(|arc| std::mem::replace(&mut last_seen_from[arc.to as usize], vertex) == vertex);
+            if twice.count() > 0 {
+                let own = arcs.iter().filter(|arc| self.is_directed || vertex <= arc.to).map(|arc| arc.edge as usize);
+                let mut seen = HashSet::default();
+                repeats.extend(own.filter(|&edge| !seen.insert(self.identity(edge))));
+            }
+        }
+        repeats.sort_unstable();
+        repeats
+    }
+
+    /// The graph without these edges, which are in order.
+    pub(crate) fn without(mut self, edges: &[usize]) -> Self {
+        fn remove<T>(items: &mut Vec<T>, unwanted: &[usize]) {
+            let (mut positions, mut unwanted) = (0.., unwanted.iter().copied().peekable());
+            items.retain(|_| positions.next().and_then(|position| unwanted.next_if_eq(&position)).is_none());
+        }
+        remove(&mut self.edges, edges);
+        for attribute in [&mut self.weights, &mut self.capacities] {
+            if let Attribute::Present(column) = attribute {
+                remove(&mut column.units, edges);
+            }
+        }
+        self
+    }
+
+    /// An edge, for a message.
+    pub(crate) fn describe(&self, [from, to]: [Vertex; 2]) -> String {
+        format!("{} {} {}", self.name(from), if self.is_directed { "->" } else { "--" }, self.name(to))
+    }
+}

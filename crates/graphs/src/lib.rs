@@ -1,0 +1,31 @@
+//! Graphs, their file formats, exact solvers for 24 tasks, four representations in text, and GT Bench.
+//!
+//! Everything here is synchronous and knows no model. This crate is internal: depend on `thoughtloom`, which promises
+//! a stable interface.
+
+mod adjacency;
+pub mod bench;
+mod decimal;
+mod draw;
+mod graph;
+mod read;
+mod render;
+mod solution;
+mod solve;
+mod task;
+
+pub use decimal::Decimal;
+pub use draw::draw;
+pub use graph::{Attribute, Column, Graph, Shape, Vertex};
+pub use read::{FileFormat, Loaded, ReadError, ReadOptions, Repeats, find_in_text, read};
+pub use render::{RenderError, Representation, render};
+pub use solution::{Solution, Value, Witness};
+pub use solve::{Effort, SolveError, solve};
+pub use task::{AnswerKind, Query, Task};
+
+/// Reads one of a set of names, or lists them.
+fn by_name<T: Copy>(all: &[T], name_of: fn(T) -> &'static str, given: &str) -> Result<T, String> {
+    let wanted = given.trim().to_lowercase().replace(['_', ' '], "-");
+    let names = || all.iter().map(|&item| name_of(item)).collect::<Vec<_>>().join(", ");
+    all.iter().copied().find(|&item| name_of(item) == wanted).ok_or_else(|| format!("choose one of {}", names()))
+}

@@ -1,0 +1,298 @@
+//! A graph as it is being read.
+
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashSet};
+use unicode_normalization::UnicodeNormalization;
+
+use super::numbers::Values;
+use super::{Read, ReadError, ReadOptions, Repeats, at_line, quote};
+use crate::{Attribute, Graph, Vertex};
+
+const MAX_EDGES: usize = 20_000_000;
+const MAX_COLUMNS: usize = 256;
+
+const WEIGHTS: [&str; 12] =
+    ["weight", "weights", "cost", "length", "distance", "dist", "value", "price", "time", "duration", "w", "wt"];
+const CAPACITIES: [&str; 4] = ["capacity", "capacities", "cap", "bandwidth"];
+/// Numbers that say nothing about how heavy an edge is.
+const BOOKKEEPING: [&str; 14] = [
+    "",
+    "id",
+    "key",
+    "index",
+    "idx",
+    "no",
+    "row",
+    "edge",
+    "unnamed",
+    "penwidth",
+    "fontsize",
+    "arrowsize",
+    "minlen",
+    "width",
+];
+
+pub(super) struct Draft<'a> {
+    pub options: &'a ReadOptions,
+    /// What the file says about direction.
+    pub is_directed: Option<bool>,
+    /// Whether the file says that repeated edges are separate ones.
+    pub repeats_are_meant: bool,
+    /// Whether a vertex may be named only by way of [`Draft::declare`].
+    pub is_closed: bool,
+    pub notes: Vec<String>,
+    pub edges: Vec<[Vertex; 2]>,
+    names: Vec<Box<str>>,
+    /// Small numbers are looked up by position, since large graphs mostly use them.
+    by_number: Vec<Vertex>,
+    by_name: HashMap<Box<str>, Vertex>,
+    columns: Vec<(String, Values)>,
+}
+
+/// A name without the differences that spreadsheets and keyboards put in: spacing, composed accents, a final `.0`.
+pub(crate) fn tidy_name(name: &str) -> Cow<'_, str> {
+    let name = name.trim();
+    let is_whole = |(whole, zeros): &(&str, &str)| whole.parse::<i64>().is_ok() && *zeros == "0";
+    if let Some((whole, _)) = name.split_once('.').filter(is_whole) {
+        return whole.into();
+    }
+    if name.is_ascii() && !name.contains("  ") {
+        return name.into();
+    }
+    let visible: String = name.nfc().filter(|c| !matches!(c, '\u{200b}' | '\u{feff}' | '\u{ad}')).collect();
+    visible.split_whitespace().collect::<Vec<_>>().join(" ").into()
+}
+
+/// A column's name as lower-case words, for comparing.
+pub(super) fn words(name: &str) -> String {
+    let plain: String = name.nfkc().flat_map(char::to_lowercase).collect();
+    plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+fn small_number(name: &str) -> Option<usize> {
+    let is_canonical = name.len() <= 7 && (name == "0" || !name.starts_with(['0', '+']));
+    is_canonical.then(|| name.parse().ok()).flatten()
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(options: &'a ReadOptions) -> Self {
+        let (notes, edges, names, by_number, by_name, columns) = Default::default();
+        Self {
+            options,
+            is_directed: None,
+            repeats_are_meant: false,
+            is_closed: false,
+            notes,
+            edges,
+            names,
+            by_number,
+            by_name,
+            columns,
+        }
+    }
+
+    pub fn order(&self) -> usize {
+        self.names.len()
+    }
+
+    /// The vertex of this name, which is added if it is new.
+    pub fn declare(&mut self, name: &str) -> Vertex {
+        let next = self.names.len() as Vertex;
+        let name = if small_number(name).is_some() { name.into() } else { tidy_name(name) };
+        let vertex = match small_number(&name) {
+            Some(number) => {
+                self.by_number.resize(self.by_number.len().max(number + 1), Vertex::MAX);
+                self.by_number[number] = self.by_number[number].min(next);
+                self.by_number[number]
+            }
+            None => self
+                .by_name
+                .get(&*name)
+                .copied()
+                .unwrap_or_else(|| *self.by_name.entry(name.as_ref().into()).or_insert(next)),
+        };
+        if vertex == next {
+            self.names.push(name.into());
+        }
+        vertex
+    }
+
+    pub fn vertex(&mut self, name: &str, line: usize) -> Read<Vertex> {
+        let known = self.order();
+        let vertex = self.declare(name);
+        if self.is_closed && self.order() > known {
+            return at_line(
+                line,
+                format_args!("{} is not among the vertices that the file lists; add it, or mend its name", quote(name)),
+            );
+        }
+        Ok(vertex)
+    }
+
+    /// Adds an edge. The values that are set next belong to it.
+    pub fn edge(&mut self, [from, to]: [&str; 2], line: usize) -> Read {
+        let ends = [self.vertex(from, line)?, self.vertex(to, line)?];
+        self.join(ends, line)
+    }
+
+    pub fn join(&mut self, ends: [Vertex; 2], line: usize) -> Read {
+        if self.edges.len() == MAX_EDGES {
+            return at_line(line, format_args!("a graph may have at most {MAX_EDGES} edges; use a smaller part of it"));
+        }
+        self.edges.push(ends);
+        Ok(())
+    }
+
+    /// The number of the column of this name, which is added if it is new.
+    pub fn column(&mut self, name: &str) -> Option<usize> {
+        let known = self.columns.iter().position(|(known, _)| known == name);
+        known.or_else(|| {
+            (self.columns.len() < MAX_COLUMNS).then(|| self.columns.push((name.into(), Values::default())))?;
+            Some(self.columns.len() - 1)
+        })
+    }
+
+    /// Sets one of the latest edge's values.
+    pub fn set(&mut self, column: usize, text: &str, line: usize) {
+        self.columns[column].1.set(self.edges.len() - 1, text, line);
+    }
+
+    pub fn set_named(&mut self, name: &str, text: &str, line: usize) {
+        if let Some(column) = self.column(name) {
+            self.set(column, text, line);
+        }
+    }
+
+    /// Records one edge's direction, in a format where each edge has its own.
+    pub fn edge_is_directed(&mut self, is_directed: bool, line: usize) -> Read {
+        if *self.is_directed.get_or_insert(is_directed) != is_directed && self.options.directed.is_none() {
+            return at_line(
+                line,
+                "the graph mixes directed and undirected edges; pass --directed or --undirected to read all alike",
+            );
+        }
+        Ok(())
+    }
+
+    /// Gives vertices other names, if all the new ones differ.
+    pub fn rename(&mut self, labels: &[(Vertex, String)]) -> bool {
+        let distinct: HashSet<_> =
+            labels.iter().map(|(_, label)| tidy_name(label)).filter(|label| !label.is_empty()).collect();
+        let is_complete = distinct.len() == self.order() && labels.len() == self.order();
+        if is_complete {
+            labels.iter().for_each(|(vertex, label)| self.names[*vertex as usize] = tidy_name(label).into());
+        }
+        is_complete
+    }
+
+    pub fn finish(mut self) -> Read<(Graph, Vec<String>)> {
+        if self.names.is_empty() {
+            return Err(ReadError("it holds no vertices; write an edge on each line, such as A,B".into()));
+        }
+        self.note_names_that_differ_in_case();
+        let capacity = self.named(self.options.capacity.as_deref(), "--capacity", &CAPACITIES)?;
+        let weight = match self.named(self.options.weight.as_deref(), "--weight", &WEIGHTS)? {
+            found if found.is_empty() && self.options.weight.is_none() => self.unclaimed_numbers(&capacity),
+            found => {
+                found.into_iter().filter(|column| self.options.weight.is_some() || !capacity.contains(column)).collect()
+            }
+        };
+        let (names, edges) = (std::mem::take(&mut self.names), std::mem::take(&mut self.edges));
+        let mut graph =
+            Graph::numbered(names.len(), edges).directed(self.options.directed.or(self.is_directed).unwrap_or(false));
+        graph.names = names.iter().zip(1..).any(|(name, number)| small_number(name) != Some(number)).then_some(names);
+        graph.weights = self.attribute(&weight, "--weight", &graph);
+        graph.capacities = self.attribute(&capacity, "--capacity", &graph);
+        graph.repeats_are_meant = self.repeats_are_meant || self.options.repeats.is_some();
+
+        let is_mirrored = !graph.repeats_are_meant && is_mirrored(&graph);
+        if is_mirrored {
+            self.notes.push("every edge is listed both ways, so each such pair is read as one edge".into());
+        }
+        if is_mirrored || self.options.repeats == Some(Repeats::Merge) {
+            let repeats = graph.repeated_edges();
+            graph = Graph { repeats_are_meant: true, ..graph.without(&repeats) };
+        }
+        Ok((graph, self.notes))
+    }
+
+    /// The column that the user chose, or else those with one of the usual names; the first such name beats the rest.
+    fn named(&self, chosen: Option<&str>, flag: &str, usual: &[&str]) -> Read<Vec<usize>> {
+        let matching = |is_wanted: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            (0..self.columns.len()).filter(|&at| is_wanted(&words(&self.columns[at].0))).collect()
+        };
+        let among = |usual: &[&str]| matching(&|name| name.split(' ').any(|word| usual.contains(&word)));
+        match chosen.map(|chosen| (chosen, matching(&|name| name == words(chosen)))) {
+            Some((chosen, found)) if found.is_empty() && chosen != "none" => {
+                let names: Vec<_> = self.columns.iter().map(|(name, _)| quote(name)).chain(["none".into()]).collect();
+                Err(ReadError(format!(
+                    "{flag} {} names no value of the edges; choose one of {}",
+                    quote(chosen),
+                    names.join(", ")
+                )))
+            }
+            Some((_, found)) => Ok(found),
+            None => Ok(Some(among(&usual[..1])).filter(|found| !found.is_empty()).unwrap_or_else(|| among(usual))),
+        }
+    }
+
+    fn unclaimed_numbers(&mut self, claimed: &[usize]) -> Vec<usize> {
+        let is_bookkeeping = |name: &str| words(name).split(' ').any(|word| BOOKKEEPING.contains(&word));
+        let unclaimed = |&at: &usize| {
+            !claimed.contains(&at) && !is_bookkeeping(&self.columns[at].0) && self.columns[at].1.is_mostly_numbers()
+        };
+        let found: Vec<_> = (0..self.columns.len()).filter(unclaimed).collect();
+        if let [only] = found[..] {
+            self.notes
+                .push(format!("{} is read as the weight; --weight none ignores it", quote(&self.columns[only].0)));
+        }
+        found
+    }
+
+    fn attribute(&mut self, columns: &[usize], flag: &str, graph: &Graph) -> Attribute {
+        let filled: Vec<_> =
+            columns.iter().map(|&at| &self.columns[at]).filter(|(_, values)| !values.is_empty()).collect();
+        match filled[..] {
+            [] => Attribute::Absent,
+            [(name, values)] => match values.resolve(graph, self.options.decimal) {
+                Ok((column, note)) => {
+                    self.notes.extend(note);
+                    Attribute::Present(column)
+                }
+                Err(problem) => Attribute::Unusable(format!("{}: {problem}, or pass {flag} none", quote(name))),
+            },
+            _ => {
+                let names: Vec<_> = filled.iter().map(|(name, _)| quote(name)).collect();
+                Attribute::Unusable(format!(
+                    "the edges have several values; choose one of {} with {flag}",
+                    names.join(", ")
+                ))
+            }
+        }
+    }
+
+    fn note_names_that_differ_in_case(&mut self) {
+        let mut seen = HashMap::default();
+        let named = self.names.iter().filter(|name| name.len() > 1 && small_number(name).is_none());
+        if let Some((first, second)) =
+            named.into_iter().find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)))
+        {
+            self.notes.push(format!("{} and {} are read as two vertices", quote(first), quote(second)));
+        }
+    }
+}
+
+/// Whether an undirected graph lists each edge once in each direction.
+fn is_mirrored(graph: &Graph) -> bool {
+    let way = |is_forward: bool| {
+        (0..graph.edges.len())
+            .filter(move |&edge| graph.edges[edge][0].cmp(&graph.edges[edge][1]) == is_forward.cmp(&!is_forward))
+    };
+    if graph.is_directed || way(true).count() != way(false).count() || way(true).next().is_none() {
+        return false;
+    }
+    let [forward, backward] =
+        [true, false].map(|is_forward| way(is_forward).map(|edge| graph.identity(edge)).collect::<HashSet<_>>());
+    forward == backward && forward.len() == way(true).count()
+}

@@ -1,0 +1,322 @@
+//! A table with an edge in each row, perhaps under titles and a header.
+
+use csv::StringRecord;
+
+use super::draft::words;
+use super::numbers::is_number;
+use super::table::{Row, Table, unquote};
+use super::{Draft, Read, ReadError, at_line, quote};
+
+/// Names for the columns of an edge's two ends.
+const ENDS: [[&str; 2]; 14] = [
+    ["source", "target"],
+    ["source", "destination"],
+    ["source", "dest"],
+    ["source", "sink"],
+    ["from", "to"],
+    ["src", "dst"],
+    ["src", "dest"],
+    ["src", "tgt"],
+    ["origin", "destination"],
+    ["origin", "dest"],
+    ["start", "end"],
+    ["tail", "head"],
+    ["parent", "child"],
+    ["u", "v"],
+];
+const TOTALS: [&str; 5] = ["total", "totals", "sum", "grand total", "subtotal"];
+const ARROWS: [(&str, bool); 6] =
+    [("->", true), ("-->", true), ("→", true), ("--", false), ("-", false), ("<->", false)];
+
+/// Where the edges are in a table.
+struct Layout {
+    /// Rows up to this line are not edges.
+    last_heading_line: usize,
+    header: Option<Vec<String>>,
+    ends: [usize; 2],
+    /// The place of each other cell, and its column in the draft.
+    values: Vec<(usize, usize)>,
+    /// The place of Gephi's column that says `Directed` or `Undirected`.
+    direction: Option<usize>,
+    has_numbered_vertices: bool,
+}
+
+pub(super) fn read(table: &Table<'_>, sample: &[Row], draft: &mut Draft<'_>) -> Read {
+    let Some(layout) = Layout::find(table, sample, draft)? else {
+        return sample.first().map_or(Ok(()), |row| {
+            at_line(row.line, "there is no edge here or below; write two vertices on each line, such as A,B")
+        });
+    };
+    let mut alone = 0;
+    let mut first_edge = None;
+    table.scan(|line, cells| {
+        if line > layout.last_heading_line {
+            alone += usize::from(layout.read_row(cells, line, draft)?);
+            first_edge = first_edge.or((!draft.edges.is_empty()).then_some(line));
+        }
+        Ok(true)
+    })?;
+    if alone > 0 {
+        draft.notes.push(format!("{alone} of the rows name one vertex and no edge"));
+    }
+    let first_ends_never_return =
+        draft.edges.len() > 2 && !draft.edges[1..].iter().flatten().any(|end| draft.edges[0].contains(end));
+    if let (Some(line), None, None, false, true) =
+        (first_edge, &layout.header, draft.options.header, layout.has_numbered_vertices, first_ends_never_return)
+    {
+        draft.notes.push(format!("line {line} is read as an edge; pass --header if it names the columns"));
+    }
+    Ok(())
+}
+
+impl Layout {
+    fn find(table: &Table<'_>, sample: &[Row], draft: &mut Draft<'_>) -> Read<Option<Self>> {
+        let wide: Vec<_> = sample.iter().filter(|row| row.filled().count() > 1).collect();
+        let Some(first) = wide.first() else { return Ok(None) };
+        let named = wide.iter().take(20).find_map(|row| Some((*row, named_ends(row, draft.options.ends.as_ref())?)));
+        if let (Some([from, to]), None) = (&draft.options.ends, named) {
+            return Err(ReadError(format!(
+                "no row near the top names the columns {} and {}; check --ends",
+                quote(from),
+                quote(to)
+            )));
+        }
+        let (header, ends) = match (draft.options.header, named) {
+            (Some(false), _) => (None, None),
+            // A later row that only happens to read `start,end` has numbers beside it, or the same shape as those above.
+            (_, Some((row, ends))) if !row.filled().any(is_number) && is_top_of_table(row, &wide) => {
+                (Some(row), Some(ends))
+            }
+            (Some(true), _) => (Some(*first), None),
+            _ => (unnamed_header(&wide), None),
+        };
+        let body: Vec<_> = wide.iter().filter(|row| header.is_none_or(|header| row.line > header.line)).collect();
+        // Spreadsheets leave empty columns on the left, and pandas an unnamed index.
+        let mut filled = (0..)
+            .zip(&header.unwrap_or(first).cells)
+            .filter(|(_, cell)| !cell.is_empty() && !(header.is_some() && is_row_number(cell)));
+        let ends = ends.unwrap_or_else(|| [(); 2].map(|()| filled.next().map_or(0, |(at, _)| at)));
+        let is_numbered = |row: &&&&Row| ends.iter().all(|&at| row.cells.get(at).is_some_and(|cell| is_number(cell)));
+        let has_numbered_vertices = !body.is_empty() && 4 * body.iter().filter(is_numbered).count() >= 3 * body.len();
+
+        let mut layout = Self {
+            last_heading_line: 0,
+            header: None,
+            ends,
+            values: Vec::new(),
+            direction: None,
+            has_numbered_vertices,
+        };
+        match header {
+            Some(header) => layout.name_columns(header, &body, draft),
+            None => {
+                layout.values = [(ends[1] + 1, "weight"), (ends[1] + 2, "capacity")]
+                    .into_iter()
+                    .filter_map(|(at, name)| Some((at, draft.column(name)?)))
+                    .collect();
+                layout.read_size_line(table, first, draft)?;
+            }
+        }
+        Ok(Some(layout))
+    }
+
+    fn name_columns(&mut self, header: &Row, body: &[&&Row], draft: &mut Draft<'_>) {
+        let says_direction =
+            |at: usize| body.iter().take(1).any(|row| row.cells.get(at).and_then(|cell| direction(cell)).is_some());
+        self.direction = (0..header.cells.len()).find(|&at| !self.ends.contains(&at) && says_direction(at));
+        for (at, name) in header.cells.iter().enumerate().filter(|(at, _)| !self.ends.contains(at)) {
+            let is_repeat = header.cells[..at].contains(name) && !name.is_empty();
+            self.values.extend(
+                draft
+                    .column(&if is_repeat { format!("{name} {}", at + 1) } else { name.clone() })
+                    .map(|column| (at, column)),
+            );
+        }
+        (self.last_heading_line, self.header) = (header.line, Some(header.cells.clone()));
+    }
+
+    /// Contest files and GT Bench start with the counts of vertices and edges.
+    fn read_size_line(&mut self, table: &Table<'_>, first: &Row, draft: &mut Draft<'_>) -> Read {
+        let numbers: Vec<usize> = first.cells.iter().map_while(|cell| cell.parse().ok()).collect();
+        let (&[order, size], 2, None, None) = (&numbers[..], first.cells.len(), table.separator, draft.options.header)
+        else {
+            return Ok(());
+        };
+        let (mut rows, mut lowest, mut highest) = (0, usize::MAX, 0);
+        table.scan(|line, cells| {
+            for end in
+                cells.iter().take(if line > first.line { 2 } else { 0 }).map(|end| end.parse().unwrap_or(usize::MAX))
+            {
+                (lowest, highest) = (lowest.min(end), highest.max(end));
+            }
+            rows += usize::from(line > first.line);
+            Ok(highest <= order)
+        })?;
+        let numbering = lowest.min(1)..lowest.min(1).saturating_add(order);
+        if rows == size && size > 0 && numbering.contains(&highest) && order <= table.text.len().max(100_000) {
+            numbering.for_each(|number| _ = draft.declare(&number.to_string()));
+            self.last_heading_line = first.line;
+            draft.notes.push(format!(
+                "line {} is read as the counts of vertices and edges; pass --no-header if it is an edge",
+                first.line
+            ));
+        }
+        Ok(())
+    }
+
+    /// Reads one row, and says whether it named a vertex alone.
+    fn read_row(&self, cells: &StringRecord, line: usize, draft: &mut Draft<'_>) -> Read<bool> {
+        let cell = |at: usize| cells.get(at).unwrap_or_default().trim();
+        let arrow = ARROWS.iter().find(|(arrow, _)| self.header.is_none() && *arrow == cell(self.ends[1]));
+        let shift = usize::from(arrow.is_some());
+        let [from, to] = [cell(self.ends[0]), cell(self.ends[1] + shift)];
+        if self.header.as_ref().is_some_and(|header| [from, to] == self.ends.map(|at| header[at].as_str())) {
+            return Ok(false);
+        }
+        if from.is_empty() || to.is_empty() {
+            return self.read_stub(cells, if from.is_empty() { to } else { from }, line, draft);
+        }
+        let is_prose = || {
+            self.has_numbered_vertices
+                && !is_number(from)
+                && cells.iter().skip(2).any(|cell| cell.contains(char::is_alphabetic) && !is_number(cell))
+        };
+        if !from.as_bytes()[0].is_ascii_digit() && self.header.is_none() && is_prose() {
+            draft.notes.push(format!("line {line} is skipped as a remark"));
+            return Ok(false);
+        }
+        draft.edge([from, to], line)?;
+        if let Some(is_directed) =
+            arrow.map(|&(_, is_directed)| is_directed).or_else(|| direction(cell(self.direction?)))
+        {
+            draft.edge_is_directed(is_directed, line)?;
+        }
+        let width = self.header.as_ref().map_or(self.ends[1] + 3 + shift, Vec::len);
+        if let Some(extra) = cells.iter().skip(width).map(str::trim).find(|extra| !extra.is_empty()) {
+            let cure = if self.header.is_some() {
+                "quote any cell that holds the separator"
+            } else {
+                "add a header row, quote names that have spaces, or pass --format adjacency"
+            };
+            return at_line(line, format_args!("{} is one cell too many; {cure}", quote(extra)));
+        }
+        for &(at, column) in &self.values {
+            match cell(at + shift) {
+                text if self.header.is_some() || text.is_empty() || is_number(text) => draft.set(column, text, line),
+                text if text.starts_with('{') => read_dictionary(text, line, draft),
+                text => {
+                    return at_line(
+                        line,
+                        format_args!(
+                            "{} is not a number; add a header row, quote names that have spaces, or pass --format adjacency",
+                            quote(text)
+                        ),
+                    );
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// A row with one end or none: a vertex on its own, a title, a footer, or an edge that lost an end.
+    fn read_stub(&self, cells: &StringRecord, name: &str, line: usize, draft: &mut Draft<'_>) -> Read<bool> {
+        let is_total = cells.iter().any(|cell| TOTALS.contains(&words(cell).as_str()));
+        let has_value = self
+            .values
+            .iter()
+            .any(|&(at, _)| at > self.ends[0] && cells.get(at).is_some_and(|cell| is_number(cell.trim())));
+        if has_value && !is_total {
+            return at_line(line, "this edge lacks one of its ends; fill it in or delete the row");
+        }
+        let is_title = self.header.is_none() && draft.edges.is_empty() && name.contains(' ');
+        let is_remark = name.is_empty()
+            || name.contains(": ")
+            || name.split(' ').count() > 3
+            || (self.has_numbered_vertices && !is_number(name));
+        if is_total || is_title || is_remark {
+            draft.notes.push(format!("line {line} is skipped as a title, a total or a remark"));
+            return Ok(false);
+        }
+        draft.declare(name);
+        Ok(true)
+    }
+}
+
+fn direction(cell: &str) -> Option<bool> {
+    [("directed", true), ("undirected", false)]
+        .into_iter()
+        .find(|(word, _)| cell.eq_ignore_ascii_case(word))
+        .map(|(_, is_directed)| is_directed)
+}
+
+fn is_row_number(name: &str) -> bool {
+    matches!(words(name).as_str(), "" | "id" | "index" | "no" | "row" | "edge" | "edge id" | "unnamed 0")
+}
+
+/// The places of the two ends, if this row names them.
+pub(super) fn named_ends(row: &Row, chosen: Option<&[String; 2]>) -> Option<[usize; 2]> {
+    let names: Vec<_> = row.cells.iter().take(256).map(|cell| words(cell)).collect();
+    let find = |matches: &dyn Fn(&str, &str) -> bool, wanted: [&str; 2]| {
+        let [from, to] = wanted.map(|wanted| names.iter().position(|name| matches(name, wanted)));
+        Some([from?, to?]).filter(|[from, to]| from != to)
+    };
+    if let Some([from, to]) = chosen {
+        return find(&|name, wanted| name == wanted, [&words(from), &words(to)]);
+    }
+    let as_word = |name: &str, wanted: &str| {
+        wanted.len() > 1
+            && name.split(' ').count() < 3
+            && name.split(' ').any(|word| word.trim_end_matches("id").trim_end_matches("node") == wanted)
+    };
+    // `node1,node2` is a header, but only as a name for the kind of thing: `n1,n2` and `server1,server2` are edges.
+    let numbered = |name: &str, mark: &str| {
+        let stem = name
+            .strip_suffix(mark)
+            .or_else(|| name.strip_suffix(if mark == "1" { " a" } else { " b" }))
+            .unwrap_or_default()
+            .trim();
+        matches!(stem, "node" | "vertex" | "id" | "city" | "person" | "user") && !row.filled().any(is_number)
+    };
+    let exact = || ENDS.iter().find_map(|&pair| find(&|name, wanted| name == wanted, pair));
+    exact().or_else(|| ENDS.iter().find_map(|&pair| find(&as_word, pair))).or_else(|| find(&numbered, ["1", "2"]))
+}
+
+/// Whether a row that names two ends is a header, rather than an edge between vertices of those names.
+fn is_top_of_table(row: &Row, rows: &[&Row]) -> bool {
+    let others = rows.iter().filter(|other| other.cells != row.cells);
+    let returns = others.flat_map(|other| other.filled()).any(|cell| row.filled().take(2).any(|name| name == cell));
+    let edges_above = rows
+        .iter()
+        .take_while(|other| other.line < row.line)
+        .filter(|other| other.cells.len() == row.cells.len())
+        .count();
+    row.filled().count() > 2 || (!returns && edges_above < 2)
+}
+
+/// The last row of words above rows that have numbers where it has none.
+fn unnamed_header<'r>(rows: &[&'r Row]) -> Option<&'r Row> {
+    let at = rows.iter().position(|row| {
+        row.filled().skip(1).last().is_some_and(is_number)
+            && row.filled().count() <= rows[rows.len() / 2].filled().count()
+    })?;
+    let (header, below) = (rows.get(at.checked_sub(1)?)?, &rows[at..]);
+    let is_numeric = |place: usize| {
+        4 * below.iter().filter(|row| row.cells.get(place).is_some_and(|cell| is_number(cell))).count()
+            >= 3 * below.len()
+    };
+    let heads_numbers = (0..header.cells.len()).any(|place| !header.cells[place].is_empty() && is_numeric(place));
+    (heads_numbers && !header.filled().any(is_number) && header.cells.len() == below[0].cells.len() && at < 6)
+        .then_some(header)
+}
+
+/// networkx's `{'weight': 3, 'capacity': 4}`.
+fn read_dictionary(text: &str, line: usize, draft: &mut Draft<'_>) {
+    for (key, value) in text.trim_matches(['{', '}']).split(',').filter_map(|entry| entry.split_once(':')) {
+        let value = value.trim();
+        let bare = value
+            .strip_prefix("np.")
+            .and_then(|call| call.split_once('('))
+            .map_or(value, |(_, inner)| inner.trim_end_matches(')'));
+        draft.set_named(unquote(key.trim()), unquote(bare), line);
+    }
+}

@@ -1,0 +1,178 @@
+//! Text in rows: finding its separator, and whether it lists edges, a matrix or neighbours.
+
+use csv::StringRecord;
+
+use super::{Draft, FileFormat, Read, ReadError, adjacency_list, at_line, edge_list, matrix};
+
+/// The layout is judged from this many rows.
+pub(super) const SAMPLE_ROWS: usize = 64;
+
+/// A line's cells, without the empty ones at its end.
+#[derive(Debug, Clone)]
+pub(super) struct Row {
+    pub line: usize,
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    pub fn filled(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty())
+    }
+}
+
+pub(super) struct Table<'t> {
+    pub text: &'t str,
+    /// `None` for white space.
+    pub separator: Option<u8>,
+}
+
+/// Reads the text in the given layout, or in the one that it has, and says which that was.
+pub(super) fn read(text: &str, layout: Option<FileFormat>, draft: &mut Draft<'_>) -> Read<FileFormat> {
+    for (number, line) in (1..).zip(text.lines().take(SAMPLE_ROWS)) {
+        let line = line.to_lowercase();
+        if ["%%matrixmarket", "*vertices", "p edge ", "p sp ", "p max ", "p col "]
+            .iter()
+            .any(|opening| line.starts_with(opening))
+        {
+            return at_line(
+                number,
+                "Matrix Market, Pajek and DIMACS files are not read; export an edge list or GraphML",
+            );
+        }
+        if line.starts_with("# directed graph") {
+            draft.is_directed = Some(true);
+        }
+    }
+    let table = Table { text, separator: separator(text) };
+    let sample = table.rows(SAMPLE_ROWS)?;
+    let layout = match layout {
+        Some(layout) => layout,
+        None if adjacency_list::has_colons(text) => FileFormat::Adjacency,
+        None if matrix::recognise(&table, &sample, draft)? => FileFormat::Matrix,
+        None if adjacency_list::recognise(&table, &sample)? => FileFormat::Adjacency,
+        None => FileFormat::Edges,
+    };
+    match layout {
+        FileFormat::Matrix => matrix::read(&table.rows(usize::MAX)?, draft)?,
+        FileFormat::Adjacency => adjacency_list::read(&table, draft)?,
+        _ => edge_list::read(&table, &sample, draft)?,
+    }
+    Ok(layout)
+}
+
+/// Whether a line, or a line's first cell, starts a comment. `#rust,#go` is an edge.
+pub(super) fn is_comment(start: &str, is_alone: bool) -> bool {
+    let rest = start.strip_prefix(['#', '%']).or_else(|| start.strip_prefix("//"));
+    rest.is_some_and(|rest| is_alone || rest.starts_with([' ', '#', '%']))
+        || (start.len() <= 5 && start.starts_with("sep="))
+}
+
+/// The separator that splits the most lines. Of those that split nearly as many, the least ambiguous wins.
+fn separator(text: &str) -> Option<u8> {
+    if let Some(declared) = text.strip_prefix("sep=").and_then(|rest| rest.bytes().next()) {
+        return Some(declared);
+    }
+    let unquoted = |line: &str| line.split('"').step_by(2).collect::<String>();
+    let lines = text.lines().filter(|line| !line.trim().is_empty() && !is_comment(line.trim_start(), false));
+    let lines: Vec<_> = lines.take(SAMPLE_ROWS).map(unquoted).collect();
+    let splits = |separator: u8| {
+        lines.iter().filter(|line| line.trim_end().trim_end_matches(';').contains(char::from(separator))).count()
+    };
+    // In `1 2 3,5`, `(1, 2)` and `a b {'x': 1, 'y': 2}` the comma is no separator.
+    let only_seems_comma = |line: &&String| {
+        let first = line.split(',').next().unwrap_or_default().trim();
+        let is_numbers =
+            first.split_whitespace().count() > 2 && first.split_whitespace().all(|word| word.parse::<i64>().is_ok());
+        is_numbers || first.starts_with(['(', '[']) || first.contains('{')
+    };
+    let commas = if 2 * lines.iter().filter(only_seems_comma).count() > lines.len() { 0 } else { splits(b',') };
+    let counts = [(b'\t', splits(b'\t')), (b';', splits(b';')), (b'|', splits(b'|')), (b',', commas)];
+    let most = counts.iter().map(|&(_, count)| count).max().unwrap_or(0);
+    let spaced = lines.iter().filter(|line| line.split_whitespace().count() > 1).count();
+    counts
+        .into_iter()
+        .find(|&(_, count)| count > 0 && 2 * count > most && 2 * count >= spaced.min(2 * most + 1))
+        .map(|(separator, _)| separator)
+}
+
+impl Table<'_> {
+    /// The first rows that hold anything.
+    pub fn rows(&self, limit: usize) -> Read<Vec<Row>> {
+        let mut rows = Vec::new();
+        self.scan(|line, cells| {
+            let mut cells: Vec<String> = cells.iter().map(|cell| cell.trim().into()).collect();
+            cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+            rows.push(Row { line, cells });
+            Ok(rows.len() < limit)
+        })?;
+        Ok(rows)
+    }
+
+    /// Gives each row that holds anything to `visit`, with its line, for as long as that returns true.
+    pub fn scan(&self, mut visit: impl FnMut(usize, &StringRecord) -> Read<bool>) -> Read {
+        let mut record = StringRecord::new();
+        let mut offer = |line: usize, record: &StringRecord| {
+            // Markdown rules its tables with dashes.
+            let is_blank = record.as_slice().bytes().all(|byte| b" \t-:=+".contains(&byte));
+            let is_comment = record
+                .get(0)
+                .is_some_and(|first| is_comment(first.trim_start(), record.len() == 1 || self.separator.is_none()));
+            if is_blank || is_comment { Ok(true) } else { visit(line, record) }
+        };
+        let Some(separator) = self.separator else {
+            for (number, line) in (1..).zip(self.text.lines()) {
+                split_words(line, &mut record);
+                if !offer(number, &record)? {
+                    break;
+                }
+            }
+            return Ok(());
+        };
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(self.text.as_bytes());
+        while reader.read_record(&mut record).map_err(|error| ReadError(error.to_string()))? {
+            let (position, end) =
+                (record.position().cloned().unwrap_or_else(csv::Position::new), reader.position().byte() as usize);
+            // The reader places a record where the one before it ended.
+            let source = &self.text[position.byte() as usize..end];
+            let line = position.line() as usize + source.bytes().take_while(|&byte| byte == b'\n').count();
+            if record.as_slice().contains('\n') && source.matches('"').count() % 2 == 1 {
+                return at_line(line, "a quotation mark is never closed; close it or remove it");
+            }
+            if record.as_slice().contains('"') {
+                record = record.iter().map(|cell| unquote(cell.trim())).collect();
+            }
+            if !offer(line, &record)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// After a space, the CSV reader leaves quotation marks in place.
+pub(super) fn unquote(cell: &str) -> &str {
+    ['"', '\''].iter().find_map(|&mark| cell.strip_prefix(mark)?.strip_suffix(mark)).unwrap_or(cell)
+}
+
+/// Splits at white space, keeping quoted names and networkx's `{…}` whole, and dropping a final comment.
+fn split_words(line: &str, words: &mut StringRecord) {
+    words.clear();
+    let line = line.trim().trim_end_matches([';', ',']);
+    let tuple = line.strip_prefix(['(', '[']).and_then(|inner| inner.strip_suffix([')', ']']));
+    let is_gap = |c: char| c.is_whitespace() || (tuple.is_some() && c == ',');
+    let mut rest = tuple.unwrap_or(line).trim_start_matches(is_gap);
+    while let Some(first) = rest.chars().next().filter(|&first| first != '#' || words.is_empty()) {
+        let closing = matches!(first, '"' | '\'').then(|| rest[1..].find(first)).flatten().map(|at| at + 2);
+        let word = &rest[..rest.find(is_gap).unwrap_or(rest.len())];
+        let arrow = ["<->", "-->", "->", "--"]
+            .iter()
+            .find_map(|arrow| word.find(arrow).map(|at| if at == 0 { arrow.len() } else { at }));
+        let end = if first == '{' { rest.len() } else { closing.or(arrow).unwrap_or(word.len()) };
+        words.push_field(unquote(&rest[..end]));
+        rest = rest[end..].trim_start_matches(is_gap);
+    }
+}

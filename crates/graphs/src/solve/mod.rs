@@ -1,0 +1,195 @@
+//! Exact solvers, a file for each algorithm. None recurses on the depth of a graph.
+
+mod bipartite;
+mod bits;
+mod blocks;
+mod clique;
+mod cycle_count;
+mod effort;
+mod euler;
+mod flow;
+mod girth;
+mod hamilton;
+mod independent_set;
+mod min_cost_flow;
+mod paths;
+mod spanning_tree;
+mod spanning_tree_count;
+mod tree;
+mod triangles;
+
+use std::borrow::Cow;
+
+pub use self::effort::Effort;
+use crate::{Attribute, Column, Graph, Query, Solution, Task, Value};
+
+/// Why a task has no answer on a graph.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum SolveError {
+    /// The task has no meaning, or more than one, on this graph.
+    #[error("{0}")]
+    Undefined(String),
+    /// The search used up its [`Effort`].
+    #[error("the search reached its time limit with no exact answer; raise --timeout")]
+    OutOfTime,
+    /// The search would not fit in memory.
+    #[error("the graph is too large for an exact answer to this task: {0}")]
+    TooLarge(String),
+}
+
+type Solved = Result<Solution, SolveError>;
+
+fn undefined<T>(reason: impl Into<String>) -> Result<T, SolveError> {
+    Err(SolveError::Undefined(reason.into()))
+}
+
+/// Answers a query exactly, or says why it cannot.
+pub fn solve(graph: &Graph, query: &Query, effort: &Effort) -> Solved {
+    let task = query.task;
+    if graph.order == 0 {
+        return undefined("the graph has no vertices");
+    }
+    if graph.is_directed && !task.allows_direction() {
+        return undefined(format!(
+            "{task} has no meaning on a directed graph; pass --undirected to ignore the directions"
+        ));
+    }
+    let repeats = if graph.repeats_are_meant || !counts_repeats(task) { Vec::new() } else { graph.repeated_edges() };
+    let apart = solve_as_given(graph, query, effort);
+    let Some(&repeat) = repeats.first() else { return apart };
+
+    // Whether a repeated line is a second edge matters only if it changes the answer.
+    match (apart, solve_as_given(&graph.clone().without(&repeats), query, effort)) {
+        (Ok(apart), Ok(merged)) if apart.value == merged.value => Ok(merged),
+        (Err(error), Err(_)) | (Err(error @ SolveError::OutOfTime), _) | (_, Err(error @ SolveError::OutOfTime)) => {
+            Err(error)
+        }
+        (apart, merged) => {
+            let [apart, merged] = [apart, merged]
+                .map(|solved| solved.map_or_else(|_| "undefined".into(), |solution| solution.value.text(graph)));
+            undefined(format!(
+                "the edge {} is given more than once, and that changes the answer: it is {apart} with --repeats keep, \
+                 and {merged} with --repeats merge",
+                graph.describe(graph.edges[repeat])
+            ))
+        }
+    }
+}
+
+/// Whether a second copy of an edge can change the task's answer.
+fn counts_repeats(task: Task) -> bool {
+    let counts_edges =
+        matches!(task, Task::EulerianPath | Task::EulerianCircuit | Task::BridgeCount | Task::SpanningTreeCount);
+    counts_edges || task == Task::MinCycle || task.uses_capacities() || task.needs_tree()
+}
+
+fn solve_as_given(graph: &Graph, query: &Query, effort: &Effort) -> Solved {
+    let task = query.task;
+    let pair = match query.pair {
+        None if task.takes_pair() => {
+            return undefined(format!("{task} is about two vertices; pass --source and --target"));
+        }
+        Some([source, target]) if source == target && task.uses_capacities() => {
+            return undefined("a flow needs a target other than its source");
+        }
+        pair => pair.unwrap_or_default(),
+    };
+    let mut notes = Vec::new();
+    let mut solution = match task {
+        Task::Connectivity => paths::connectivity(graph, pair),
+        Task::Bipartite => bipartite::two_colour(graph),
+        Task::MinCycle => girth::shortest_cycle(graph, effort)?,
+        Task::MaxClique => clique::largest(graph, effort)?,
+        Task::MaxIndependentSet | Task::TreeMaxIndependentSet => {
+            task.needs_tree().then(|| tree::check(graph)).transpose()?;
+            independent_set::largest(graph, effort)?
+        }
+        Task::EulerianPath | Task::EulerianCircuit => euler::trail(graph, task == Task::EulerianCircuit),
+        Task::HamiltonianPath | Task::HamiltonianCircuit => {
+            hamilton::tour(graph, task == Task::HamiltonianCircuit, effort)?
+        }
+        Task::BiconnectedComponents => blocks::count(graph),
+        Task::BridgeCount => blocks::bridges(graph),
+        Task::TriangleCount => triangles::count(graph, effort)?,
+        Task::CycleCount => cycle_count::count(graph, effort)?,
+        Task::SpanningTreeCount => spanning_tree_count::count(graph, effort)?,
+        Task::ShortestPath => paths::shortest(graph, &*weights(graph, &mut notes)?, pair, effort)?,
+        Task::Mst => spanning_tree::minimum(graph, &*weights(graph, &mut notes)?)?,
+        Task::SecondMst => spanning_tree::second(graph, &*weights(graph, &mut notes)?)?,
+        Task::MaxFlow => flow::maximum(graph, &*capacities(graph, &mut notes)?, pair, effort)?,
+        Task::MinCut => flow::minimum_cut(graph, &*capacities(graph, &mut notes)?, pair, effort)?,
+        Task::MinCostMaxFlow if graph.weights == Attribute::Absent || graph.capacities == Attribute::Absent => {
+            return undefined(
+                "min-cost-max-flow needs a weight and a capacity on each edge; name their columns with --weight and --capacity",
+            );
+        }
+        Task::MinCostMaxFlow => {
+            let (costs, capacities) = (weights(graph, &mut notes)?, capacities(graph, &mut notes)?);
+            min_cost_flow::cheapest(graph, &costs, &capacities, pair, effort)?
+        }
+        Task::TreeDiameter => tree::diameter(graph)?,
+        Task::TreeCentroid => tree::centroid(graph)?,
+        Task::TreeLca => {
+            let root = query.root_in(graph);
+            notes.extend(
+                query.root.is_none().then(|| format!("the root is {}; --root picks another", graph.name(root))),
+            );
+            tree::lowest_common_ancestor(graph, root, pair)?
+        }
+    };
+    notes.extend(conventions(graph, task, &solution.value));
+    solution.notes = notes;
+    Ok(solution)
+}
+
+/// What a reader might expect otherwise.
+fn conventions(graph: &Graph, task: Task, value: &Value) -> impl Iterator<Item = String> + use<> {
+    let has_loop = graph.edges.iter().any(|[from, to]| from == to);
+    let about_loops = match task {
+        Task::Bipartite | Task::MinCycle => Some("an edge from a vertex to itself counts as a cycle of one edge"),
+        Task::MaxIndependentSet => Some("a vertex with an edge to itself is left out of the set"),
+        Task::CycleCount => Some("an edge from a vertex to itself is not counted as a cycle"),
+        _ => None,
+    };
+    let ignores_weights = matches!(task, Task::MinCycle | Task::TreeDiameter) && graph.weights.column().is_some();
+    let notes = [
+        about_loops.filter(|_| has_loop),
+        ignores_weights.then_some("this task counts edges, not their weights"),
+        (*value == Value::Nothing).then_some("there is none, which is written as -1"),
+    ];
+    notes.into_iter().flatten().map(String::from)
+}
+
+fn weights<'a>(graph: &'a Graph, notes: &mut Vec<String>) -> Result<Cow<'a, Column>, SolveError> {
+    values_or_ones(graph, &graph.weights, "weights", notes)
+}
+
+fn capacities<'a>(graph: &'a Graph, notes: &mut Vec<String>) -> Result<Cow<'a, Column>, SolveError> {
+    let uses_weights = graph.capacities == Attribute::Absent && graph.weights != Attribute::Absent;
+    notes.extend(uses_weights.then(|| "the edges' one value is taken as their capacity".into()));
+    let column =
+        values_or_ones(graph, if uses_weights { &graph.weights } else { &graph.capacities }, "capacities", notes)?;
+    match column.units.iter().position(|&capacity| capacity < 0) {
+        Some(edge) => undefined(format!(
+            "the edge {} has a negative capacity; make it 0 or more",
+            graph.describe(graph.edges[edge])
+        )),
+        None => Ok(column),
+    }
+}
+
+fn values_or_ones<'a>(
+    graph: &Graph,
+    attribute: &'a Attribute,
+    what: &str,
+    notes: &mut Vec<String>,
+) -> Result<Cow<'a, Column>, SolveError> {
+    match attribute {
+        Attribute::Present(column) => Ok(Cow::Borrowed(column)),
+        Attribute::Unusable(reason) => undefined(reason),
+        Attribute::Absent => {
+            notes.push(format!("the edges have no {what}, so each counts as 1"));
+            Ok(Cow::Owned(Column { units: vec![1; graph.edges.len()], scale: 0 }))
+        }
+    }
+}

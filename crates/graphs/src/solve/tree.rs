@@ -1,0 +1,57 @@
+//! Tasks on trees, each by breadth-first search in O(n).
+
+use super::{SolveError, Solved, undefined};
+use crate::adjacency::{Adjacency, Search};
+use crate::{Graph, Solution, Value, Vertex, Witness};
+
+pub(super) fn check(graph: &Graph) -> Result<(), SolveError> {
+    rooted(graph, &Adjacency::of(graph), 0).map(drop)
+}
+
+fn rooted(graph: &Graph, adjacency: &Adjacency, root: Vertex) -> Result<Search, SolveError> {
+    let search = adjacency.search(root);
+    let cure = if graph.is_directed { "; pass --undirected to ignore the directions" } else { "" };
+    match graph.vertices().find(|&vertex| !search.reached(vertex)) {
+        Some(apart) => undefined(format!(
+            "the graph is not a tree: no path leads from {} to {}{cure}",
+            graph.name(root),
+            graph.name(apart)
+        )),
+        None if graph.edges.len() >= graph.order => undefined(format!(
+            "the graph is not a tree: it has {} edges, and a tree on its vertices has {}",
+            graph.edges.len(),
+            graph.order - 1
+        )),
+        None => Ok(search),
+    }
+}
+
+/// The vertex farthest from any vertex is an end of a longest path.
+pub(super) fn diameter(graph: &Graph) -> Solved {
+    let adjacency = Adjacency::of(graph);
+    let from_end = adjacency.search(rooted(graph, &adjacency, 0)?.order[graph.order - 1]);
+    let vertices = from_end.path_to(from_end.order[graph.order - 1]);
+    Ok(Solution::new(Value::count(vertices.len() - 1), Witness::Path { vertices }))
+}
+
+/// The witness is the centroid, or both if there are two.
+pub(super) fn centroid(graph: &Graph) -> Solved {
+    let search = rooted(graph, &Adjacency::of(graph), 0)?;
+    let (mut size, mut largest_below) = (vec![1; graph.order], vec![0; graph.order]);
+    for &vertex in search.order[1..].iter().rev() {
+        let (child, parent) = (vertex as usize, search.parent[vertex as usize] as usize);
+        size[parent] += size[child];
+        largest_below[parent] = size[child].max(largest_below[parent]);
+    }
+    let halves =
+        |&vertex: &Vertex| 2 * (graph.order - size[vertex as usize]).max(largest_below[vertex as usize]) <= graph.order;
+    let mut vertices: Vec<_> = graph.vertices().filter(halves).collect();
+    vertices.sort_by_key(|&vertex| graph.rank(vertex));
+    Ok(Solution::new(Value::Vertex(vertices[0]), Witness::Set { vertices }))
+}
+
+/// A directed tree's edges must point away from the root. The witness is the path between the two.
+pub(super) fn lowest_common_ancestor(graph: &Graph, root: Vertex, [a, b]: [Vertex; 2]) -> Solved {
+    let (vertices, ancestor) = rooted(graph, &Adjacency::of(graph), root)?.path_between(a, b);
+    Ok(Solution::new(Value::Vertex(ancestor), Witness::Path { vertices }))
+}

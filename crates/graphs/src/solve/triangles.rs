@@ -1,0 +1,22 @@
+//! Counting triangles, each from its vertex of lowest degree, in O(m^1.5).
+
+use super::{Effort, Solved};
+use crate::adjacency::Adjacency;
+use crate::{Graph, Solution, Value, Vertex};
+
+pub(super) fn count(graph: &Graph, effort: &Effort) -> Solved {
+    let simple = Adjacency::simple(graph);
+    let rank = |vertex| (simple.degree(vertex), vertex);
+    let upward = graph.vertices().flat_map(|from| simple.neighbours(from).map(move |to| [from, to]));
+    let upward =
+        Adjacency::new(graph.order, &upward.filter(|&[from, to]| rank(from) < rank(to)).collect::<Vec<_>>(), true);
+    let (mut marked_by, mut triangles) = (vec![Vertex::MAX; graph.order], 0);
+    for lowest in graph.vertices() {
+        upward.neighbours(lowest).for_each(|vertex| marked_by[vertex as usize] = lowest);
+        for middle in upward.neighbours(lowest) {
+            effort.spend(upward.degree(middle))?;
+            triangles += upward.neighbours(middle).filter(|&highest| marked_by[highest as usize] == lowest).count();
+        }
+    }
+    Ok(Solution::new(Value::count(triangles), None))
+}

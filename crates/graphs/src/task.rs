@@ -1,0 +1,197 @@
+//! The 24 tasks.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Graph, Vertex};
+
+/// What kind of value answers a task.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AnswerKind {
+    /// Yes or no.
+    YesNo,
+    /// A count or a total.
+    Number,
+    /// One of the graph's vertices.
+    Vertex,
+}
+
+macro_rules! tasks {
+    ($($task:ident $name:literal $summary:literal $question:literal)*) => {
+        /// A question about a graph that has one exact answer.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        pub enum Task {
+            $(#[doc = $question] $task,)*
+        }
+
+        impl Task {
+            /// Every task.
+            pub const ALL: [Self; 24] = [$(Self::$task),*];
+
+            /// Its name in files and on the command line.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$task => $name,)* }
+            }
+
+            /// What it asks for, in a few words.
+            pub fn summary(self) -> &'static str {
+                match self { $(Self::$task => $summary,)* }
+            }
+
+            /// The question, with its conventions spelt out.
+            pub fn question(self) -> &'static str {
+                match self { $(Self::$task => $question,)* }
+            }
+        }
+    };
+}
+
+tasks! {
+    Connectivity "connectivity" "whether one vertex can be reached from another"
+        "Is there a path from the source to the target?"
+    Bipartite "bipartite" "whether two colours or two groups keep all neighbours apart"
+        "Can the vertices be split into two groups so that every edge joins the two groups?"
+    MinCycle "min-cycle" "the length of the shortest cycle"
+        "How many edges does the shortest cycle have? Answer -1 if there is no cycle."
+    MaxClique "max-clique" "the largest group of vertices that are all joined to each other"
+        "How many vertices are in the largest set in which every two are joined by an edge?"
+    MaxIndependentSet "max-independent-set" "the largest group of vertices with no edge between them"
+        "How many vertices are in the largest set in which no two are joined by an edge?"
+    EulerianPath "eulerian-path" "whether a walk can use every edge once"
+        "Is there a walk that uses every edge exactly once? It may end where it starts, and need not visit isolated vertices."
+    EulerianCircuit "eulerian-circuit" "whether a walk can use every edge once and return to its start"
+        "Is there a walk that uses every edge exactly once and ends where it starts? It need not visit isolated vertices."
+    HamiltonianPath "hamiltonian-path" "whether a path can visit every vertex once"
+        "Is there a path that visits every vertex exactly once?"
+    HamiltonianCircuit "hamiltonian-circuit" "whether a tour can visit every vertex once and return to its start"
+        "Is there a cycle that visits every vertex exactly once?"
+    BiconnectedComponents "biconnected-components" "the number of biconnected components, or blocks"
+        "How many biconnected components are there? A bridge counts as one, and an isolated vertex as none."
+    BridgeCount "bridge-count" "the number of edges whose loss would disconnect something"
+        "How many edges are bridges, whose removal would leave their two ends with no path between them?"
+    TriangleCount "triangle-count" "the number of triangles"
+        "How many sets of three vertices are all joined to each other?"
+    CycleCount "cycle-count" "the number of cycles"
+        "How many different simple cycles are there? Count each once, wherever it starts and whichever way it is read."
+    SpanningTreeCount "spanning-tree-count" "the number of spanning trees"
+        "How many different spanning trees are there?"
+    ShortestPath "shortest-path" "the distance or cheapest route from one vertex to another"
+        "What is the least total weight of a path from the source to the target? Answer -1 if there is no path."
+    Mst "mst" "the least total weight that connects all vertices"
+        "What is the total weight of a minimum spanning tree?"
+    SecondMst "second-mst" "the weight of the second-best spanning tree"
+        "What is the least total weight of a spanning tree that is strictly heavier than a minimum one? Answer -1 if there is none."
+    MaxFlow "max-flow" "the most that can flow from one vertex to another"
+        "What is the most that can flow from the source to the target, if no edge carries more than its capacity?"
+    MinCut "min-cut" "the least capacity to remove to separate two vertices"
+        "What is the least total capacity of edges whose removal leaves no path from the source to the target?"
+    MinCostMaxFlow "min-cost-max-flow" "the least cost of sending the most flow from one vertex to another"
+        "What is the least cost of a maximum flow from the source to the target? No edge carries more than its capacity, and each unit on an edge costs its weight."
+    TreeDiameter "tree-diameter" "the longest path in a tree"
+        "How many edges does the longest path in this tree have?"
+    TreeCentroid "tree-centroid" "the vertex that splits a tree most evenly"
+        "Which vertex of this tree, when removed, leaves the smallest largest piece? Of two, give the lower."
+    TreeLca "tree-lca" "the lowest common ancestor of two vertices in a tree"
+        "Which vertex of this tree is the lowest common ancestor of the source and the target? A vertex is its own ancestor."
+    TreeMaxIndependentSet "tree-max-independent-set" "the largest group of vertices of a tree with no edge between them"
+        "How many vertices are in the largest set of this tree's vertices in which no two are joined by an edge?"
+}
+
+impl Task {
+    /// What kind of value answers it.
+    pub fn answer_kind(self) -> AnswerKind {
+        match self {
+            Self::Connectivity | Self::Bipartite | Self::EulerianPath | Self::EulerianCircuit => AnswerKind::YesNo,
+            Self::HamiltonianPath | Self::HamiltonianCircuit => AnswerKind::YesNo,
+            Self::TreeCentroid | Self::TreeLca => AnswerKind::Vertex,
+            _ => AnswerKind::Number,
+        }
+    }
+
+    /// Whether it is about two vertices.
+    pub fn takes_pair(self) -> bool {
+        self.uses_capacities() || matches!(self, Self::Connectivity | Self::ShortestPath | Self::TreeLca)
+    }
+
+    /// Whether it reads the edges' weights.
+    pub fn uses_weights(self) -> bool {
+        matches!(self, Self::ShortestPath | Self::Mst | Self::SecondMst | Self::MinCostMaxFlow)
+    }
+
+    /// Whether it reads the edges' capacities.
+    pub fn uses_capacities(self) -> bool {
+        matches!(self, Self::MaxFlow | Self::MinCut | Self::MinCostMaxFlow)
+    }
+
+    /// Whether it is asked of trees alone.
+    pub fn needs_tree(self) -> bool {
+        matches!(self, Self::TreeDiameter | Self::TreeCentroid | Self::TreeLca | Self::TreeMaxIndependentSet)
+    }
+
+    /// Whether it has a meaning on a directed graph.
+    pub fn allows_direction(self) -> bool {
+        let is_walk = matches!(
+            self,
+            Self::EulerianPath | Self::EulerianCircuit | Self::HamiltonianPath | Self::HamiltonianCircuit
+        );
+        self.takes_pair() || is_walk || matches!(self, Self::MinCycle | Self::CycleCount)
+    }
+
+    /// The task whose own question the text holds.
+    pub fn asked_in(text: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|task| text.contains(task.question()))
+    }
+}
+
+impl FromStr for Task {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        crate::by_name(&Self::ALL, Self::name, name)
+    }
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A task with the vertices that it is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Query {
+    /// What is asked.
+    pub task: Task,
+    /// The source and the target, for a task that [takes them](Task::takes_pair).
+    pub pair: Option<[Vertex; 2]>,
+    /// The root for `tree-lca`. By default it is a directed tree's own, or else the lowest-numbered or first vertex.
+    pub root: Option<Vertex>,
+}
+
+impl Query {
+    /// A query with the default root.
+    pub fn new(task: Task, pair: Option<[Vertex; 2]>) -> Self {
+        Self { task, pair, root: None }
+    }
+
+    /// The question in words, for a model.
+    pub fn wording(&self, graph: &Graph) -> String {
+        let name = |vertex| crate::render::Name(graph, vertex);
+        let mut text = self.task.question().to_owned();
+        if let Some([source, target]) = self.pair {
+            text += &format!(" The source is vertex {} and the target is vertex {}.", name(source), name(target));
+        }
+        if self.task == Task::TreeLca {
+            text += &format!(" The root is vertex {}.", name(self.root_in(graph)));
+        }
+        text
+    }
+
+    pub(crate) fn root_in(&self, graph: &Graph) -> Vertex {
+        let mut has_parent = vec![false; graph.order];
+        graph.edges.iter().for_each(|&[_, child]| has_parent[child as usize] = graph.is_directed);
+        let lowest =
+            || graph.vertices().filter(|&vertex| !has_parent[vertex as usize]).min_by_key(|&vertex| graph.rank(vertex));
+        self.root.or_else(lowest).unwrap_or(0)
+    }
+}
