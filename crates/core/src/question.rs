@@ -1,5 +1,8 @@
 //! What a strategy is asked.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use crate::{Image, Message, Part, Role, Schema};
 
 /// A conversation that ends in a request, with any documents, pictures and the shape its answer must take.
@@ -11,13 +14,14 @@ pub struct Question {
     documents: Vec<Part>,
     request: Vec<Part>,
     schema: Option<Schema>,
+    attachments: Vec<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Question {
     /// A question of one turn.
     pub fn new(text: impl AsRef<str>) -> Self {
         let request = vec![Part::Text(text.as_ref().into())];
-        Self { earlier: Vec::new(), documents: Vec::new(), request, schema: None }
+        Self { earlier: Vec::new(), documents: Vec::new(), request, schema: None, attachments: Vec::new() }
     }
 
     /// Adds standing instructions, which every call sees.
@@ -59,6 +63,26 @@ impl Question {
     pub fn answer_schema(mut self, schema: Schema) -> Self {
         self.schema = Some(schema);
         self
+    }
+
+    /// Attaches a value for strategies that know its type. Models never see it.
+    #[must_use]
+    pub fn attach(mut self, value: impl Any + Send + Sync) -> Self {
+        self.attachments.push(Arc::new(value));
+        self
+    }
+
+    /// The attached value of this type, if there is one.
+    pub fn attachment<T: Any>(&self) -> Option<&T> {
+        self.attachments.iter().rev().find_map(|value| value.downcast_ref())
+    }
+
+    /// The same question with other words for its request. Its documents, pictures, turns and schema stay.
+    #[must_use]
+    pub fn restated(&self, text: impl AsRef<str>) -> Self {
+        let mut question = self.clone();
+        question.request[0] = Part::Text(text.as_ref().into());
+        question
     }
 
     /// The words of the request, without documents or earlier turns.

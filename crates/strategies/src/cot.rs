@@ -14,7 +14,7 @@ pub(crate) const ENTRY: Entry = Entry {
     name: "cot",
     summary: "one call, reasoning before the answer",
     agents: &["answer"],
-    build: |settings| Ok(AnyStrategy::new(Cot::default().temperature(settings.temperature()?))),
+    build: |settings| Ok(AnyStrategy::new(Cot::default().temperature(settings.temperature(DEFAULT_TEMPERATURE)?))),
 };
 
 /// Chain of thought: one call that reasons before it answers.

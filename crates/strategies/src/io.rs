@@ -13,7 +13,7 @@ pub(crate) const ENTRY: Entry = Entry {
     name: "io",
     summary: "one call, the answer alone",
     agents: &["answer"],
-    build: |settings| Ok(AnyStrategy::new(Io::default().temperature(settings.temperature()?))),
+    build: |settings| Ok(AnyStrategy::new(Io::default().temperature(settings.temperature(DEFAULT_TEMPERATURE)?))),
 };
 
 /// One call that asks for the answer alone.

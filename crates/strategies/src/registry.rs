@@ -3,10 +3,10 @@
 use thoughtloom_core::AnyStrategy;
 
 use crate::settings::{Settings, SpecError};
-use crate::{agot, cot, io};
+use crate::{agot, cot, gta, io};
 
 /// Every built-in strategy.
-pub const STRATEGIES: &[Entry] = &[agot::ENTRY, cot::ENTRY, io::ENTRY];
+pub const STRATEGIES: &[Entry] = &[agot::ENTRY, cot::ENTRY, io::ENTRY, gta::ENTRY];
 
 /// A built-in strategy.
 #[derive(Debug)]

@@ -45,8 +45,20 @@ impl<'a> Settings<'a> {
         self.within(key, "a whole number", range, default)
     }
 
-    pub fn temperature(&mut self) -> Result<f64, SpecError> {
-        self.within("temperature", "a number", 0.0..=2.0, DEFAULT_TEMPERATURE)
+    pub fn temperature(&mut self, default: f64) -> Result<f64, SpecError> {
+        self.within("temperature", "a number", 0.0..=2.0, default)
+    }
+
+    pub fn switch(&mut self, key: &'static str, default: bool) -> Result<bool, SpecError> {
+        self.choice(key, &[("on", true), ("off", false), ("true", true), ("false", false), ("none", false)], default)
+    }
+
+    pub fn choice<T: Copy>(&mut self, key: &'static str, choices: &[(&str, T)], default: T) -> Result<T, SpecError> {
+        let Some(text) = self.take(key) else { return Ok(default) };
+        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, value)| value).ok_or_else(|| {
+            let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
+            SpecError(format!("{}'s {key} must be one of {}, not {text:?}", self.strategy, names.join(", ")))
+        })
     }
 
     fn within<T>(&mut self, key: &'static str, kind: &str, range: RangeInclusive<T>, default: T) -> Result<T, SpecError>

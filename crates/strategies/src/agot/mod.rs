@@ -31,7 +31,7 @@ pub(crate) const ENTRY: Entry = Entry {
             max_depth: settings.count("max_depth", DEPTHS, PAPER.max_depth)?,
             max_layers: settings.count("max_layers", COUNTS, PAPER.max_layers)?,
             max_nodes: settings.count("max_nodes", COUNTS, PAPER.max_nodes)?,
-            temperature: settings.temperature()?,
+            temperature: settings.temperature(DEFAULT_TEMPERATURE)?,
         }))
     },
 };

@@ -1,0 +1,73 @@
+//! The Graph Theory Agent (Xu et al., 2026).
+//!
+//! A selector picks how the graph is written, a generator writes a plan, a decomposer turns that into steps, and an
+//! executor does them one call at a time, in language alone. Only the executor sees the graph: the other stages see the
+//! task and a summary, so they cannot answer out of turn. What happens under a budget or after a failure is our addition.
+
+mod pipeline;
+mod selector;
+
+use std::ops::RangeInclusive;
+
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy};
+
+use self::pipeline::Pipeline;
+use self::selector::Selector;
+use crate::GraphProblem;
+use crate::registry::Entry;
+use crate::settings::spec;
+
+const PAPER: Gta =
+    Gta { selector: Selector::Heuristic, has_generator: true, has_decomposer: true, max_steps: 3, temperature: 0.01 };
+
+pub(crate) const ENTRY: Entry = Entry {
+    name: "gta",
+    summary: "for graph problems: pick a representation, plan, decompose, execute",
+    agents: &["selector", "generator", "decomposer", "executor"],
+    build: |settings| {
+        Ok(AnyStrategy::new(Gta {
+            selector: settings.choice("selector", &Selector::NAMES, PAPER.selector)?,
+            has_generator: settings.switch("generator", PAPER.has_generator)?,
+            has_decomposer: settings.switch("decomposer", PAPER.has_decomposer)?,
+            max_steps: settings.count("max_steps", 1..=32, PAPER.max_steps)?,
+            temperature: settings.temperature(PAPER.temperature)?,
+        }))
+    },
+};
+
+#[derive(Debug, Clone)]
+struct Gta {
+    selector: Selector,
+    has_generator: bool,
+    has_decomposer: bool,
+    max_steps: usize,
+    temperature: f64,
+}
+
+impl Strategy for Gta {
+    fn name(&self) -> String {
+        let switch = |is_on| if is_on { "on" } else { "off" };
+        spec(
+            ENTRY.name,
+            &[
+                ("selector", &self.selector.name(), &PAPER.selector.name()),
+                ("generator", &switch(self.has_generator), &switch(PAPER.has_generator)),
+                ("decomposer", &switch(self.has_decomposer), &switch(PAPER.has_decomposer)),
+                ("max_steps", &self.max_steps, &PAPER.max_steps),
+                ("temperature", &self.temperature, &PAPER.temperature),
+            ],
+        )
+    }
+
+    async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
+        Pipeline::new(self, question, GraphProblem::of(question)?).run(cx).await
+    }
+
+    fn calls(&self) -> Option<RangeInclusive<u64>> {
+        let preparing = [self.selector == Selector::Prompted, self.has_generator, self.has_decomposer]
+            .map(u64::from)
+            .iter()
+            .sum::<u64>();
+        Some(preparing + 1..=preparing + if self.has_decomposer { self.max_steps as u64 } else { 1 })
+    }
+}

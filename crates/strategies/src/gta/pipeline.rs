@@ -1,0 +1,198 @@
+//! The four stages, and their prompts.
+
+use std::fmt::Display;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+use thoughtloom_core::{Answer, Context, Failure, Prompt, Question, Schema, Stop, Thought};
+use thoughtloom_graphs::Representation;
+
+use super::Gta;
+use super::selector::{self, Choice, Selector};
+use crate::GraphProblem;
+
+const SELECT: &str = "A solver will work this out by reading the graph, with no code. Choose the form that will make \
+    that easiest: `nl`, a sentence for each edge; `sl`, a table with a row for each edge; `al`, a list of each vertex's \
+    neighbours; or `am`, an adjacency matrix.";
+
+const GENERATE: &str = "Write a short plan for answering this by hand: name the method, and say what to keep track of. You \
+    are not shown the graph, so give no answer. Write no code.";
+
+const DECOMPOSE: &str = "Split the work into steps for a solver who can read the graph but cannot run code. Each step is one \
+    concrete instruction whose result the next can use, and the last gives the answer. Do not carry them out.";
+
+const EXECUTE: &str = "Carry out the current step on the graph above, by reasoning alone. Show the work in `reasoning`, and \
+    put the result in `answer`.";
+
+const LAST_STEP: &str = "This is the last step, so `answer` must answer the question itself.";
+const ONLY_STEP: &str = "Answer the question.";
+
+#[derive(Deserialize, JsonSchema)]
+struct Steps {
+    steps: Vec<String>,
+}
+
+pub(super) struct Pipeline<'a> {
+    settings: &'a Gta,
+    question: &'a Question,
+    problem: GraphProblem,
+    /// The thoughts so far, which form a chain.
+    layers: usize,
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn new(settings: &'a Gta, question: &'a Question, problem: GraphProblem) -> Self {
+        Self { settings, question, problem, layers: 0 }
+    }
+
+    pub async fn run(mut self, cx: &Context) -> Result<Answer, Failure> {
+        let (representation, shown) = self.select(cx).await?;
+        // The executor's calls hold the graph, so they are what the budget is counted in.
+        let execute = self.prompt("executor", &shown, EXECUTE);
+        let briefed = self.briefing(Some(representation));
+
+        let mut plan = None;
+        if self.settings.has_generator && can_afford(cx, &execute, 2) {
+            let place = self.think(&cx.all_but(1, &execute), Thought::new("Plan"));
+            plan = settle(place.text(self.prompt("generator", &briefed, GENERATE)).await, &place)?;
+        }
+        let mut steps = None;
+        if self.settings.has_decomposer && can_afford(cx, &execute, 3) {
+            steps = self.decompose(&briefed, plan.as_deref(), &cx.all_but(2, &execute)).await?;
+        }
+        let whole_plan = || vec![plan.map_or_else(|| ONLY_STEP.into(), |plan| format!("Follow this plan. {plan}"))];
+        self.execute(steps.unwrap_or_else(whole_plan), execute, cx).await
+    }
+
+    /// The representation, and the question with the graph written in it.
+    async fn select(&mut self, cx: &Context) -> Result<(Representation, Question), Failure> {
+        let by_heuristic = selector::heuristic(self.problem.task, self.problem.shape);
+        let typical = self.prompt("executor", self.question, EXECUTE);
+        let thought = Thought::new("Choose a representation");
+        let wanted = match self.settings.selector {
+            Selector::None => return Ok((self.problem.representation, self.question.clone())),
+            // It is the first call to go, since the heuristic can stand in.
+            Selector::Prompted if can_afford(cx, &typical, self.calls_wanted()) => {
+                let place = self.think(&cx.all_but(1, &typical), thought);
+                let choice =
+                    place.json(self.prompt("selector", &self.briefing(None), SELECT)).await.map(Choice::representation);
+                settle(choice.clone().map(Representation::name), &place)?;
+                choice.unwrap_or(by_heuristic)
+            }
+            _ => {
+                self.think(cx, thought.content("By the heuristic.")).resolve(&Ok(by_heuristic.name()));
+                by_heuristic
+            }
+        };
+        Ok(match self.problem.text(wanted) {
+            Ok(text) => (wanted, self.question.restated(text)),
+            Err(error) => {
+                cx.note(format!("the graph stays as {}: {error}", self.problem.representation.name()));
+                (self.problem.representation, self.question.clone())
+            }
+        })
+    }
+
+    fn calls_wanted(&self) -> u64 {
+        thoughtloom_core::Strategy::calls(self.settings).map_or(0, |calls| *calls.end())
+    }
+
+    async fn decompose(
+        &mut self,
+        briefed: &Question,
+        plan: Option<&str>,
+        cx: &Context,
+    ) -> Result<Option<Vec<String>>, Failure> {
+        let steps = json!({"type": "array", "items": {"type": "string", "minLength": 1}, "minItems": 1, "maxItems": self.settings.max_steps});
+        let schema = json!({"type": "object", "properties": {"steps": steps}, "required": ["steps"], "additionalProperties": false});
+        let prompt = self
+            .prompt("decomposer", briefed, DECOMPOSE)
+            .reply_schema(Schema::new(schema).expect("the decomposer's schema is valid"));
+        let place = self.think(cx, Thought::new("Split into steps"));
+        let mut reply = place
+            .json::<Steps>(plan.map(|plan| format!("Plan: {plan}")).into_iter().fold(prompt, Prompt::detail))
+            .await
+            .map(|reply| reply.steps);
+        reply.iter_mut().for_each(|steps| steps.retain(|step| !step.trim().is_empty()));
+        settle(reply.clone().map(|steps| steps.join("\n")), &place)?;
+        Ok(reply.ok().filter(|steps| !steps.is_empty()).map(|steps| merge_last(steps, self.settings.max_steps)))
+    }
+
+    /// Does the steps in order. One that fails or cannot be paid for is left to the next.
+    async fn execute(&mut self, steps: Vec<String>, mut prompt: Prompt, cx: &Context) -> Result<Answer, Failure> {
+        let (last, earlier) = steps.split_last().expect("there is always a step");
+        let mut undone = String::new();
+        for (number, step) in (1..).zip(earlier) {
+            undone += step;
+            if can_afford(cx, &prompt, 2) {
+                let place =
+                    self.think(&cx.all_but(1, &prompt), Thought::new(format!("Step {number}")).content(&undone));
+                if let Some(result) =
+                    settle(place.reasoned_text(prompt.clone().detail(format!("Current step: {undone}"))).await, &place)?
+                {
+                    prompt = prompt.shared(format!("Step {number}: {}\nResult: {result}", std::mem::take(&mut undone)));
+                    continue;
+                }
+            }
+            undone += " Then: ";
+        }
+        undone += last;
+        let place = self.think(cx, Thought::new(format!("Step {}", steps.len())).content(&undone).concluding());
+        let answer = place.reasoned_answer(prompt.detail(format!("Current step: {undone}")).detail(LAST_STEP)).await;
+        place.resolve(&answer);
+        answer
+    }
+
+    /// The question with a summary in place of the graph.
+    fn briefing(&self, representation: Option<Representation>) -> Question {
+        let GraphProblem { graph, wording, shape, .. } = &self.problem;
+        let kind = if graph.is_directed() { "directed" } else { "undirected" };
+        let values = [("weights", graph.weights()), ("capacities", graph.capacities())];
+        let values: String = values
+            .iter()
+            .filter(|(_, values)| values.column().is_some())
+            .map(|(name, _)| format!(" Its edges have {name}."))
+            .collect();
+        let form = representation
+            .map(|representation| format!(" It will be shown as {}.", representation.summary()))
+            .unwrap_or_default();
+        let counts = format!("{} vertices and {} edges", graph.order(), graph.edges().len());
+        self.question
+            .restated(format!("The graph is {kind}, with {counts} ({}).{values}{form}\n\n{wording}", shape.name()))
+    }
+
+    fn prompt(&self, agent: &str, question: &Question, instruction: &str) -> Prompt {
+        Prompt::new(agent, question, instruction).temperature(self.settings.temperature)
+    }
+
+    fn think(&mut self, cx: &Context, thought: Thought) -> Context {
+        self.layers += 1;
+        cx.think(self.layers - 1, 0, thought.parents(self.layers.checked_sub(2).map(|previous| (previous, 0))))
+    }
+}
+
+/// Whether the budget pays for this many calls. If not, the answer is labelled.
+fn can_afford(cx: &Context, like: &Prompt, calls: u64) -> bool {
+    let is_affordable = cx.affordable_calls(like) >= calls;
+    if !is_affordable {
+        cx.cut_short(Failure::new(Stop::Budget, "the budget did not pay for every stage"));
+    }
+    is_affordable
+}
+
+/// Records a stage's result. A stage that fails is done without, unless nothing more can be called.
+fn settle<T: Display>(result: Result<T, Failure>, place: &Context) -> Result<Option<T>, Failure> {
+    place.resolve(&result);
+    match result {
+        Err(failure) if failure.is_fatal() => Err(failure),
+        result => Ok(result.map_err(|failure| place.cut_short(failure)).ok()),
+    }
+}
+
+/// Joins any steps beyond the limit to the last one allowed, since the final step is the one that answers.
+fn merge_last(mut steps: Vec<String>, limit: usize) -> Vec<String> {
+    let rest = steps.split_off(steps.len().min(limit) - 1);
+    steps.push(rest.join(" Then: "));
+    steps
+}
