@@ -61,3 +61,11 @@ need_llama_server() {
   echo "Installing llama.cpp from conda-forge into $1" >&2
   "$conda" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge llama.cpp >&2
 }
+
+# need_python FOLDER: puts a virtual environment with the benchmarks' packages on PATH.
+need_python() {
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages "python3 python3-venv" "python3" "python"
+  [ -x "$1/bin/pip" ] || python3 -m venv "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement benchmarks/requirements.txt
+  PATH="$1/bin:$PATH"
+}

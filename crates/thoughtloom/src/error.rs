@@ -52,6 +52,10 @@ impl Error {
         Self { kind: ErrorKind::System, ..Self::input(message) }
     }
 
+    pub(crate) fn unwritable(path: &Path, error: &std::io::Error) -> Self {
+        Self::system(format_args!("{} could not be written: {error}", path.display()))
+    }
+
     pub(crate) fn unanswered(message: impl Display, trace: Trace) -> Self {
         Self { kind: ErrorKind::Unanswered, trace: Some(trace), ..Self::input(message) }
     }

@@ -31,21 +31,26 @@ pub(crate) fn read_within(source: impl Read, Mebibytes(limit): Mebibytes) -> Res
     Ok(bytes)
 }
 
-/// Replaces a file in one step, so that a crash or a full disk never leaves half of it.
 pub(crate) fn write_whole(path: &Path, contents: &str) -> Result<(), Error> {
-    let write = || -> io::Result<()> {
-        // Renaming onto a link, a pipe or a device would replace it instead of writing to it.
-        if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-            return std::fs::write(path, contents);
-        }
-        let folder = folder_of(path);
-        std::fs::create_dir_all(folder)?;
-        // Made like any file, so that it gets the user's usual permissions.
-        let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-        draft.write_all(contents.as_bytes())?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|error| Error::system(format_args!("{} could not be written: {error}", path.display())))
+    write_with(path, |mut file| file.write_all(contents.as_bytes())).map_err(|error| Error::unwritable(path, &error))
+}
+
+/// Replaces a file in one step, so that a crash or a full disk never leaves half of it.
+pub(crate) fn write_with<T, E: From<io::Error>>(
+    path: &Path,
+    write: impl FnOnce(&File) -> Result<T, E>,
+) -> Result<T, E> {
+    // Renaming onto a link, a pipe or a device would replace it instead of writing to it.
+    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+        return write(&File::create(path)?);
+    }
+    let folder = folder_of(path);
+    std::fs::create_dir_all(folder)?;
+    // Made like any file, so that it gets the user's usual permissions.
+    let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+    let result = write(draft.as_file())?;
+    draft.persist(path).map_err(|failure| failure.error)?;
+    Ok(result)
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {

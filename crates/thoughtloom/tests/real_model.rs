@@ -93,3 +93,20 @@ fn llama_server_answers_through_a_graph() {
     let short = ["--max-calls", "14", "--max-output-tokens", "400", "--seed", "1"];
     check_answers_through_a_graph(&[["--model", "openai/smollm2", "--base-url", &url].as_slice(), &short].concat());
 }
+
+#[test]
+#[ignore = "downloads a model"]
+fn the_embedded_model_reads_a_graph_question_and_reasons_about_one() {
+    let (file, _turn) = model();
+    let (sandbox, model) = (Sandbox::new(), format!("local/{}", file.display()));
+    sandbox.write("g.csv", "A,B\nB,C\nC,A\nC,D\n");
+    let ask =
+        |flags: &[&str]| sandbox.run(&[&["graph", "ask", "g.csv", "--json", "--model", &model], flags].concat()).json();
+    let read = ask(&["Is this graph bipartite?"]);
+    assert_eq!(
+        (&read["reading"]["task"], &read["answer"], &read["usage"]["calls"]),
+        (&"bipartite".into(), &false.into(), &1.into())
+    );
+    let reasoned = ask(&["--task", "bipartite", "--strategy", "gta", "--max-output-tokens", "300"]);
+    assert_eq!(reasoned["correct"], !reasoned["answer"].as_bool().unwrap());
+}

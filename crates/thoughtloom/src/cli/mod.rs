@@ -2,12 +2,15 @@
 
 mod ask;
 mod cache;
+mod graph;
+mod gtbench;
 mod history;
 mod input;
 mod live;
 mod model_args;
 mod output;
 mod preparing;
+mod running;
 mod view;
 
 use std::process::ExitCode;
@@ -28,6 +31,10 @@ struct Arguments {
 enum Command {
     Ask(Box<ask::Ask>),
     View(view::View),
+    #[command(subcommand)]
+    Graph(Box<graph::GraphCommand>),
+    #[command(subcommand)]
+    Gtbench(gtbench::GtBench),
     Cache(cache::CacheCommand),
 }
 
@@ -53,6 +60,8 @@ fn run(command: Command) -> Result<Exit, Error> {
     match command {
         Command::Ask(ask) => ask.run(),
         Command::View(view) => view.run().map(|()| Exit::Done),
+        Command::Graph(graph) => graph.run(),
+        Command::Gtbench(gtbench) => gtbench.run().map(|()| Exit::Done),
         Command::Cache(cache) => cache.run().map(|()| Exit::Done),
     }
 }

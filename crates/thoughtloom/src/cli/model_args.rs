@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::FalseyValueParser;
-use thoughtloom_strategies::{Entry, STRATEGIES};
+use thoughtloom_strategies::{READER, STRATEGIES};
 
 use super::input;
 use crate::config::{Config, parse_dollars, parse_duration};
@@ -14,7 +14,7 @@ use crate::home::Home;
 use crate::plan::Plan;
 use crate::{Budget, Builder, Error};
 
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Model")]
 pub(super) struct ModelArgs {
     /// PROVIDER/NAME, where PROVIDER is local, openai, anthropic, gemini, ollama, openrouter, deepseek or azure; or a
@@ -76,7 +76,7 @@ pub(super) struct ModelArgs {
 
     /// A deadline for a question, such as 90, 90s or 5m
     #[arg(long, env = "THOUGHTLOOM_TIMEOUT", value_name = "TIME", value_parser = parse_duration, help_heading = "Budget")]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -91,7 +91,8 @@ impl ModelArgs {
         let usual = home.config_file.exists().then_some(&home.config_file);
         let Some(path) = self.config.as_ref().or(usual) else { return Ok(Config::default()) };
         let config = Config::read(path)?;
-        let is_known = |agent: &&String| STRATEGIES.iter().any(|entry| entry.agents.contains(&agent.as_str()));
+        let is_known =
+            |agent: &&String| *agent == READER || STRATEGIES.iter().any(|entry| entry.agents.contains(&agent.as_str()));
         match config.agents.keys().find(|agent| !is_known(agent)) {
             Some(unknown) => {
                 let known: Vec<_> =
@@ -102,17 +103,13 @@ impl ModelArgs {
         }
     }
 
-    /// Lays the flags over the configuration, for one strategy.
-    pub fn plan(self, mut config: Config, strategy: &Entry) -> Result<Plan, Error> {
-        let plays = |agent: &String| strategy.agents.contains(&agent.as_str());
+    /// Lays the flags over the configuration, for one strategy and its agents.
+    pub fn plan(self, mut config: Config, strategy: &str, agents: &[&str]) -> Result<Plan, Error> {
+        let plays = |agent: &String| agents.contains(&agent.as_str());
         if let Some((agent, _)) =
             self.agent_model.iter().chain(&self.agent_instruction).find(|(agent, _)| !plays(agent))
         {
-            return Err(Error::input(format_args!(
-                "{} has no agent {agent:?}; it has {}",
-                strategy.name,
-                strategy.agents.join(", ")
-            )));
+            return Err(Error::input(format_args!("{strategy} has no agent {agent:?}; it has {}", agents.join(", "))));
         }
         // Another strategy's agents must not have their models loaded, or their keys demanded.
         config.agents.retain(|agent, _| plays(agent));

@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
 use console::style;
-use thoughtloom_core::text::printable;
+use thoughtloom_core::text::{is_printable, printable};
 
 use crate::Error;
+
+const MOST_NOTES: usize = 20;
 
 /// Prints a result exactly. A reader that has had enough, as `head` does, is no error.
 pub(super) fn exact(text: &str) -> Result<(), Error> {
@@ -25,12 +27,19 @@ pub(super) fn result(text: impl Display) -> Result<(), Error> {
 }
 
 /// Prints one JSON value, with every character that a terminal would obey escaped.
-pub(super) fn json(value: &serde_json::Value) -> Result<(), Error> {
-    let escape = |c: char| match thoughtloom_core::text::is_printable(c) {
-        true => c.into(),
-        false => format!("\\u{:04x}", u32::from(c)),
-    };
-    exact(&(value.to_string().chars().map(escape).collect::<String>() + "\n"))
+pub(super) fn json(value: &impl serde::Serialize) -> Result<(), Error> {
+    let mut line = String::new();
+    for c in serde_json::to_string(value).map_err(Error::system)?.chars() {
+        if is_printable(c) { line.push(c) } else { line += &format!("\\u{:04x}", u32::from(c)) }
+    }
+    exact(&(line + "\n"))
+}
+
+pub(super) fn notes(notes: &[String]) {
+    notes.iter().take(MOST_NOTES).for_each(|note| warning("note:", note));
+    if notes.len() > MOST_NOTES {
+        warning("note:", format_args!("and {} more", notes.len() - MOST_NOTES));
+    }
 }
 
 pub(super) fn status(text: impl Display) {

@@ -1,0 +1,226 @@
+//! What every command that answers one question shares: its flags, its progress, its trace and its report.
+
+use std::path::PathBuf;
+use std::pin::pin;
+
+use clap::Args;
+use serde_json::json;
+use thoughtloom_core::text::{dollars, plural};
+use thoughtloom_core::{AnyStrategy, Forecast, Trace};
+
+use super::live::Live;
+use super::model_args::ModelArgs;
+use super::preparing::Preparing;
+use super::{Exit, block_on, history, interruption, output};
+use crate::error::Internal;
+use crate::home::Home;
+use crate::models::ModelPlan;
+use crate::plan::Plan;
+use crate::{Budget, Error, Question, Stop, Strategy};
+
+/// A small model calls nearly everything complex, and 140 calls would keep a newcomer waiting for long.
+const EMBEDDED_CALL_LIMIT: u64 = 30;
+
+#[derive(Debug, Args)]
+pub(super) struct RunArgs {
+    /// Save the trace here too
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+
+    /// Show the range of calls and cost, and call nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Show no progress
+    #[arg(short, long)]
+    pub quiet: bool,
+
+    #[command(flatten)]
+    pub model: ModelArgs,
+}
+
+/// A command whose settings have all been checked.
+pub(super) struct Runner {
+    home: Home,
+    plan: Plan,
+    has_default_limit: bool,
+    flags: RunArgs,
+}
+
+/// A run that has ended.
+pub(super) struct Finished {
+    pub trace: Trace,
+    /// Where the trace is. The answer is printed even if it could not be saved.
+    saved: Result<PathBuf, Error>,
+    is_quiet: bool,
+}
+
+impl RunArgs {
+    /// Checks the settings for a strategy, which is the configured one or `agot` if `spec` is `None`.
+    ///
+    /// `more_agents` are those that the command itself adds.
+    pub fn prepare(self, spec: Option<&str>, more_agents: &[&str]) -> Result<(Runner, AnyStrategy), Error> {
+        let home = Home::find(None)?;
+        let config = self.model.read_config(&home)?;
+        let spec = spec.or(config.defaults.strategy.as_deref()).unwrap_or("agot");
+        let strategy = thoughtloom_strategies::parse(spec).map_err(Internal::into_error)?;
+        let entry = thoughtloom_strategies::find(spec).map_err(Internal::into_error)?;
+        let mut plan = self.model.clone().plan(config, entry.name, &[entry.agents, more_agents].concat())?;
+
+        let is_embedded = plan.models.values().all(|model| matches!(model, ModelPlan::Local(_)));
+        let has_default_limit = is_embedded && plan.budget.max_calls.is_none();
+        if has_default_limit {
+            plan.budget = plan.budget.calls(EMBEDDED_CALL_LIMIT);
+        }
+        Ok((Runner { home, plan, has_default_limit, flags: self }, strategy))
+    }
+}
+
+impl Runner {
+    /// Answers the question, and has `print` put the result on standard output.
+    pub fn run(
+        self,
+        strategy: &impl Strategy,
+        question: &Question,
+        print: impl FnOnce(&Finished) -> Result<(), Error>,
+    ) -> Result<Exit, Error> {
+        if self.flags.dry_run {
+            return self.forecast(strategy, question).map(|()| Exit::Done);
+        }
+        self.flags.trace.as_deref().map(history::check_writable).transpose()?;
+        let is_quiet = self.flags.quiet;
+        if !is_quiet {
+            output::status(self.heading(strategy));
+        }
+        let Some(trace) = block_on(solve(self.plan, strategy, question, is_quiet))? else {
+            return Ok(Exit::Interrupted);
+        };
+        let finished =
+            Finished { saved: history::save(&self.home, &trace, self.flags.trace.as_deref()), trace, is_quiet };
+        print(&finished)?;
+        finished.report();
+        finished.saved?;
+        Ok(match (finished.trace.answer, finished.trace.stop) {
+            (Some(_), _) => Exit::Done,
+            (None, Some(Stop::Interrupted)) => Exit::Interrupted,
+            (None, _) => Exit::Failed,
+        })
+    }
+
+    fn heading(&self, strategy: &impl Strategy) -> String {
+        let plan = &self.plan;
+        let mut heading = format!("{} on {}", strategy.name(), plan.models[&plan.main].info().name);
+        if plan.budget != Budget::default() {
+            heading += &format!(", with a budget of {}", plan.budget);
+        }
+        if self.has_default_limit {
+            heading += " (the embedded model's default; see --max-calls)";
+        }
+        heading
+    }
+
+    fn forecast(&self, strategy: &impl Strategy, question: &Question) -> Result<(), Error> {
+        let calls = strategy
+            .calls()
+            .ok_or_else(|| Error::input(format_args!("{} cannot foresee its calls", strategy.name())))?;
+        let models: Vec<_> = self.plan.models.values().map(ModelPlan::info).collect();
+        let forecast = Forecast::new(&calls, question, &models, &self.plan.budget);
+        if self.flags.json {
+            return output::json(&forecast);
+        }
+        let range = |least: String, most: String| if least == most { least } else { format!("{least} to {most}") };
+        let cost = match forecast.min_cost.zip(forecast.max_cost) {
+            Some((least, most)) => range(dollars(least), dollars(most)),
+            None => "unknown; add the model's price to the configuration".into(),
+        };
+        let calls = range(forecast.min_calls.to_string(), forecast.max_calls.to_string());
+        output::result(format_args!("{}\nCalls: {calls}\nCost: {cost}", self.heading(strategy)))
+    }
+}
+
+/// The trace, or `None` if the user gave up before the run began.
+async fn solve(
+    plan: Plan,
+    strategy: &impl Strategy,
+    question: &Question,
+    is_quiet: bool,
+) -> Result<Option<Trace>, Error> {
+    let mut interruption = pin!(interruption());
+    let preparing = Preparing::new(is_quiet);
+    let show = |step: &str, bytes| preparing.show(step, bytes);
+    let mut run = tokio::select! {
+        biased;
+        () = &mut interruption => return Ok(None),
+        loom = plan.start(&show) => loom?.run,
+    };
+    drop(preparing);
+
+    let live = (!is_quiet).then(Live::start);
+    run.observer = live.as_ref().map(Live::observer);
+    let trace = run.solve_until(strategy, question, interruption).await;
+    live.inspect(|live| live.finish(&trace));
+    Ok(Some(trace))
+}
+
+impl Finished {
+    /// The fields of `--json` other than the answer.
+    pub fn summary(&self) -> serde_json::Value {
+        let trace = &self.trace;
+        json!({
+            "stop": trace.stop,
+            "reason": trace.reason,
+            "usage": trace.usage,
+            "spent": trace.spent,
+            "duration_ms": trace.duration_ms,
+            "strategy": trace.strategy,
+            "model": trace.model,
+            "notes": trace.notes,
+            "trace": self.saved.as_deref().ok().map(|path| path.to_string_lossy()),
+        })
+    }
+
+    /// What follows the answer, on standard error. A label or an error is shown even when quiet.
+    fn report(&self) {
+        let trace = &self.trace;
+        let replayed = trace.usage.calls - trace.spent.calls;
+        match (&trace.answer, trace.stop, &trace.reason) {
+            (Some(_), Some(stop), Some(reason)) => output::warning(&format!("best answer so far ({stop}):"), reason),
+            (None, Some(Stop::Truncated | Stop::Unreadable | Stop::Refused), Some(reason)) if replayed > 0 => {
+                output::error(format_args!("{reason} (replayed; pass --no-cache or another --seed to ask anew)"));
+            }
+            (None, _, Some(reason)) => output::error(reason),
+            _ => {}
+        }
+        if self.is_quiet {
+            return;
+        }
+        output::notes(&trace.notes);
+        output::status(format_args!("{}, {:.1} s", trace.usage, trace.duration_ms as f64 / 1000.0));
+        match (replayed, trace.spent.calls) {
+            (0, _) => {}
+            (_, 0) => {
+                output::status("Replayed from the cache, with no new calls; the figures are those of the first run.")
+            }
+            _ => output::status(format_args!(
+                "Replayed {} from the cache. Newly spent: {}",
+                plural(replayed, "call"),
+                trace.spent
+            )),
+        }
+        if let Ok(path) = &self.saved {
+            output::status(format_args!("Trace: {} (open it with `thoughtloom view`)", path.display()));
+        }
+    }
+}
+
+/// An answer and then other fields, as one JSON object. Going through a JSON value would round a long number.
+#[derive(serde::Serialize)]
+pub(super) struct Answered<A, Rest> {
+    pub answer: A,
+    #[serde(flatten)]
+    pub rest: Rest,
+}

@@ -1,0 +1,167 @@
+//! `thoughtloom graph` and `thoughtloom gtbench`.
+
+#![cfg(feature = "cli")]
+
+mod common;
+
+use common::{Ran, Sandbox};
+use serde_json::json;
+use thoughtloom_testkit::{Response, Script, Server};
+
+fn roads() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "roads.csv",
+        b"From;To;km\r\nLyon;N\xeemes;250,5\r\nN\xeemes;Nice;280\r\nLyon;Nice;600\r\nNice;<b>&;1\r\n",
+    );
+    sandbox
+}
+
+fn solve(sandbox: &Sandbox, flags: &[&str]) -> Ran {
+    sandbox.run(&[&["graph", "solve", "roads.csv", "--task"], flags].concat())
+}
+
+/// A server that reads every question as `reading`, and otherwise follows the script.
+fn reader(reading: serde_json::Value) -> Server {
+    Server::start(move |request| {
+        match request.schema().is_some_and(|schema| schema["properties"].get("task").is_some()) {
+            true => Response::completion(&reading.to_string()),
+            false => Response::following(Script::SIMPLE, request),
+        }
+    })
+}
+
+fn ask(server: &Server, flags: &[&str]) -> Ran {
+    roads().run(&[&["graph", "ask", "roads.csv", "--model", "openai/m", "--base-url", server.url()], flags].concat())
+}
+
+#[test]
+fn solve_gives_the_answer_and_its_witness() {
+    let flags = ["shortest-path", "--source", "lyon", "--target", "Nice"];
+    assert_eq!(solve(&roads(), &flags).stdout, "530.5\nWitness: Lyon -> Nîmes -> Nice\n");
+    let result = solve(&roads(), &[&flags[..], &["--json"]].concat()).json();
+    assert_eq!(
+        (&result["answer"], &result["witness"]),
+        (&json!(530.5), &json!({"kind": "path", "vertices": ["Lyon", "Nîmes", "Nice"]}))
+    );
+}
+
+#[test]
+fn a_large_count_keeps_every_digit_in_json() {
+    let sandbox = Sandbox::new();
+    sandbox.write("roads.csv", (0..30).flat_map(|a| (0..a).map(move |b| format!("{a},{b}\n"))).collect::<String>());
+    let expected = format!("{{\"answer\":{}{},", 3_u64.pow(28), "0".repeat(28));
+    assert!(solve(&sandbox, &["spanning-tree-count", "--json"]).stdout.starts_with(&expected));
+    assert!(
+        sandbox
+            .run(&["graph", "ask", "roads.csv", "--task", "spanning-tree-count", "--json"])
+            .stdout
+            .starts_with(&expected)
+    );
+    let gave_up = solve(&sandbox, &["cycle-count", "--timeout", "1ms"]);
+    assert!(gave_up.code == 1 && gave_up.stderr.contains("time limit"), "{gave_up:?}");
+}
+
+#[test]
+fn a_question_that_does_not_fit_the_graph_is_refused() {
+    let sandbox = roads();
+    solve(&sandbox, &["max-flow"]).assert_refused("pass --source and --target");
+    solve(&sandbox, &["max-flow", "--source", "Lyon", "--target", "Paris"])
+        .assert_refused("roads.csv: the graph has no vertex \"Paris\"");
+    solve(&sandbox, &["mst", "--source", "Lyon", "--target", "Nice"]).assert_refused("about the whole graph");
+    solve(&sandbox, &["tree-diameter"]).assert_refused("not a tree");
+    solve(&sandbox, &["mst", "--directed"]).assert_refused("no meaning on a directed graph");
+    solve(&sandbox, &["diameter"]).assert_refused("tree-diameter");
+}
+
+#[test]
+fn the_picture_marks_the_witness_and_keeps_names_as_text() {
+    let sandbox = roads();
+    assert_eq!(solve(&sandbox, &["mst", "-o", "tree.svg"]).code, 0);
+    let svg = std::fs::read_to_string(sandbox.path("tree.svg")).unwrap();
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    assert_eq!(document.descendants().filter(|node| node.attribute("class") == Some("marked")).count(), 3);
+    assert!(document.descendants().any(|node| node.text() == Some("<b>&")));
+}
+
+#[test]
+fn what_render_prints_can_be_solved() {
+    let sandbox = roads();
+    for form in ["nl", "sl", "al", "am"] {
+        sandbox.write("again.txt", sandbox.run(&["graph", "render", "roads.csv", "--as", form]).stdout);
+        assert_eq!(sandbox.run(&["graph", "solve", "again.txt", "--task", "mst", "--json"]).json()["answer"], 531.5);
+    }
+}
+
+#[test]
+fn a_question_in_words_takes_one_call_that_never_holds_the_graph() {
+    let server = reader(json!({"task": "shortest-path", "source": "Lyon", "target": "Nice"}));
+    let ran = ask(&server, &["How far is Nice from Lyon?", "--json"]);
+    assert_eq!((&ran.json()["answer"], &ran.json()["usage"]["calls"], server.count()), (&json!(530.5), &json!(1), 1));
+    assert!(ran.stderr.contains("read as: shortest-path") && !server.received()[0].body.to_string().contains("Nîmes"));
+}
+
+#[test]
+fn a_reading_with_a_vertex_that_is_not_there_is_refused() {
+    ask(&reader(json!({"task": "connectivity", "source": "Lyon", "target": "Rome"})), &["Can I reach Rome?"])
+        .assert_refused("no vertex \"Rome\"");
+}
+
+#[test]
+fn a_question_outside_the_tasks_goes_to_gta() {
+    let server = reader(json!({"task": "other", "source": "", "target": ""}));
+    let result = ask(&server, &["Is it planar?", "--json"]).json();
+    assert!(result["answer"].is_string() && result["correct"].is_null() && result["usage"]["calls"] == 6, "{result}");
+}
+
+#[test]
+fn under_a_strategy_the_solver_says_whether_the_model_was_right() {
+    // The script answers every yes/no question with yes, and every other with 42.
+    let server = reader(json!({"task": "hamiltonian-path", "source": "", "target": ""}));
+    assert_eq!(
+        ask(&server, &["Can I see each town once?", "--strategy", "cot"]).stdout,
+        "yes\nRight: the exact solver agrees.\n"
+    );
+    assert_eq!(ask(&server, &["--task", "mst", "--strategy", "gta"]).stdout, "42\nWrong: the exact answer is 531.5.\n");
+    let result = ask(&server, &["--task", "bipartite", "--strategy", "agot", "--json"]).json();
+    assert_eq!([&result["answer"], &result["exact"], &result["correct"]], [true, false, false]);
+    assert_eq!(
+        ask(&server, &["Each town once?", "--strategy", "gta", "--max-calls", "1", "--json"]).json()["usage"]["calls"],
+        1
+    );
+}
+
+#[test]
+fn the_benchmark_is_written_whole_or_not_at_all() {
+    let sandbox = Sandbox::new();
+    assert_eq!(
+        sandbox
+            .run(&[
+                "gtbench",
+                "generate",
+                "--per-setting",
+                "2",
+                "--task",
+                "mst,tree-lca",
+                "--sizes",
+                "40",
+                "-o",
+                "b.jsonl"
+            ])
+            .code,
+        0
+    );
+    let text = std::fs::read_to_string(sandbox.path("b.jsonl")).unwrap();
+    let first: serde_json::Value = serde_json::from_str(text.lines().next().unwrap()).unwrap();
+    let fields: Vec<_> = first.as_object().unwrap().keys().map(String::as_str).collect();
+    assert_eq!(
+        fields.join(" "),
+        "version id instance_id task graph_type split representation prompt answer n edges vertices"
+    );
+    assert_eq!((text.lines().count(), &first["n"]), (3 * 2 * 4, &json!(40)));
+
+    let unreachable =
+        ["gtbench", "generate", "--per-setting", "1", "--task", "cycle-count", "--sizes", "60", "-o", "b.jsonl"];
+    sandbox.run(&unreachable).assert_refused("could not be built and solved");
+    assert_eq!(std::fs::read_to_string(sandbox.path("b.jsonl")).unwrap(), text);
+}
