@@ -146,7 +146,10 @@ impl Page<'_> {
     fn header(&mut self) -> fmt::Result {
         let Self { graph, values, text } = self;
         let kind = if graph.is_directed { "a directed" } else { "an undirected" };
-        write!(text, "This is {kind} graph with {} vertices and {} edges.", graph.order, graph.edges.len())?;
+        let (order, size) = (graph.order, graph.edges.len());
+        let (vertices, edges) =
+            (if order == 1 { "vertex" } else { "vertices" }, if size == 1 { "edge" } else { "edges" });
+        write!(text, "This is {kind} graph with {order} {vertices} and {size} {edges}.")?;
         match values[..] {
             [(only, _)] => write!(text, " Each edge has a {only}.")?,
             [_, _] => text.push_str(" Each edge has a weight and a capacity."),

@@ -63,6 +63,7 @@ fn every_format_gives_the_same_graph() {
         "A,B,1.5\nB,A,1.5\nB,C,2\nC,B,2\nD",
         "Distances\n,A,B,C,D\nA,0,1.5,0,0\nB,1.5,0,2,0\nC,0,2,0,0\nD,0,0,0,0",
         "A B C D\nA 0 1.5 inf inf\nB 1.5 0 2 inf\nC inf 2 0 inf\nD inf inf inf 0",
+        ",b,a,c,d,Total,Remarks\nA,15e-1,0,0,0,1.5,ok\nB,0,1.50,2,0,3.5\nC,2,0,０,0,2\nD,0,0,0,0,0\nTotal,3.5,1.5,2,0,7",
         "x;A;B;C;D\nA;;1,5\nB;;;2\nC\nD",
         "A,B,C,D\n0,1.5,0,0\n1.5,0,2,0\n0,2,0,0\n0,0,0,0",
         "A: B (1.5)\nB: A (1.5), C (2)\nC: B (2)\nD:",
@@ -123,6 +124,7 @@ fn names_are_kept_whole() {
         &["New\u{a0}York ,Boston\nBoston,\"Paris, TX\"", "\"New York\" Boston\nBoston \"Paris, TX\""],
     );
     check("a-start end-start", &["start,end\nstart,a"]);
+    check("Ann-Bob Bob-Eve", &["Person,Friend\nAnn,Bob\nＢｏｂ,Eve", "Employee,Reports,Remarks\nAnn,Bob,new\nBob,Eve"]);
     check("n1-n2 n2-n3", &["n1,n2\nn2,n3"]);
     check("007-7 7-Zoë", &["007,7\n7,Zoe\u{308}"]);
 }
@@ -147,6 +149,7 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
         ("from,to,km,minutes\na,b,1,2", Task::Mst, "choose one of \"km\", \"minutes\" with --weight"),
         ("from,to,weight\na,,3", Task::Mst, "line 2: this edge lacks one of its ends"),
         ("New York Boston 5", Task::Mst, "quote names that have spaces"),
+        (",A,B\nA,0,1\nB,1,0\nC,0,1", Task::Mst, "not a square matrix"),
         ("a,\"b\nb,c", Task::Bipartite, "line 1: a quotation mark is never closed"),
         ("a b\nb a\nb c", Task::BridgeCount, "it is 1 with --repeats keep, and 2 with --repeats merge"),
         ("a b -1\nb c 2", Task::ShortestPath, "negative weight and runs both ways"),

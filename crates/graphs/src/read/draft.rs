@@ -50,7 +50,7 @@ pub(super) struct Draft<'a> {
     columns: Vec<(String, Values)>,
 }
 
-/// A name without the differences that spreadsheets and keyboards put in: spacing, composed accents, a final `.0`.
+/// A name without the differences that spreadsheets and keyboards put in: spacing, accents' form, width, a final `.0`.
 pub(crate) fn tidy_name(name: &str) -> Cow<'_, str> {
     let name = name.trim();
     let is_whole = |(whole, zeros): &(&str, &str)| whole.parse::<i64>().is_ok() && *zeros == "0";
@@ -60,7 +60,8 @@ pub(crate) fn tidy_name(name: &str) -> Cow<'_, str> {
     if name.is_ascii() && !name.contains("  ") {
         return name.into();
     }
-    let visible: String = name.nfc().filter(|c| !matches!(c, '\u{200b}' | '\u{feff}' | '\u{ad}')).collect();
+    let narrow = |c: char| if matches!(c, '！'..='～') { c.nfkc().next().unwrap_or(c) } else { c };
+    let visible: String = name.nfc().filter(|c| !matches!(c, '\u{200b}' | '\u{feff}' | '\u{ad}')).map(narrow).collect();
     visible.split_whitespace().collect::<Vec<_>>().join(" ").into()
 }
 
@@ -190,7 +191,7 @@ impl<'a> Draft<'a> {
         if self.names.is_empty() {
             return Err(ReadError("it holds no vertices; write an edge on each line, such as A,B".into()));
         }
-        self.note_names_that_differ_in_case();
+        self.note_names_that_nearly_match();
         let capacity = self.named(self.options.capacity.as_deref(), "--capacity", &CAPACITIES)?;
         let weight = match self.named(self.options.weight.as_deref(), "--weight", &WEIGHTS)? {
             found if found.is_empty() && self.options.weight.is_none() => self.unclaimed_numbers(&capacity),
@@ -272,11 +273,12 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn note_names_that_differ_in_case(&mut self) {
+    fn note_names_that_nearly_match(&mut self) {
         let mut seen = HashMap::default();
         let named = self.names.iter().filter(|name| name.len() > 1 && small_number(name).is_none());
-        if let Some((first, second)) =
-            named.into_iter().find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)))
+        if let Some((first, second)) = named
+            .into_iter()
+            .find_map(|name| Some((seen.insert(name.trim_end_matches('.').to_lowercase(), name)?, name)))
         {
             self.notes.push(format!("{} and {} are read as two vertices", quote(first), quote(second)));
         }

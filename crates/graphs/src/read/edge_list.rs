@@ -24,6 +24,10 @@ const ENDS: [[&str; 2]; 14] = [
     ["parent", "child"],
     ["u", "v"],
 ];
+/// Words that name a kind of vertex, rather than one vertex.
+const KINDS: &str = "node vertex name id item person people friend user follower followed member employee manager boss \
+    author coauthor student teacher city town place station airport neighbor neighbour sender receiver recipient caller \
+    callee task dependency prerequisite predecessor successor first second left right other";
 const TOTALS: [&str; 5] = ["total", "totals", "sum", "grand total", "subtotal"];
 const ARROWS: [(&str, bool); 6] =
     [("->", true), ("-->", true), ("→", true), ("--", false), ("-", false), ("<->", false)];
@@ -88,7 +92,7 @@ impl Layout {
                 (Some(row), Some(ends))
             }
             (Some(true), _) => (Some(*first), None),
-            _ => (unnamed_header(&wide), None),
+            _ => (unnamed_header(&wide).or_else(|| header_of_words(&wide)), None),
         };
         let body: Vec<_> = wide.iter().filter(|row| header.is_none_or(|header| row.line > header.line)).collect();
         // Spreadsheets leave empty columns on the left, and pandas an unnamed index.
@@ -220,7 +224,7 @@ impl Layout {
 
     /// A row with one end or none: a vertex on its own, a title, a footer, or an edge that lost an end.
     fn read_stub(&self, cells: &StringRecord, name: &str, line: usize, draft: &mut Draft<'_>) -> Read<bool> {
-        let is_total = cells.iter().any(|cell| TOTALS.contains(&words(cell).as_str()));
+        let is_total = cells.iter().any(is_total);
         let has_value = self
             .values
             .iter()
@@ -247,6 +251,10 @@ fn direction(cell: &str) -> Option<bool> {
         .into_iter()
         .find(|(word, _)| cell.eq_ignore_ascii_case(word))
         .map(|(_, is_directed)| is_directed)
+}
+
+pub(super) fn is_total(cell: &str) -> bool {
+    TOTALS.contains(&words(cell).as_str())
 }
 
 fn is_row_number(name: &str) -> bool {
@@ -307,6 +315,21 @@ fn unnamed_header<'r>(rows: &[&'r Row]) -> Option<&'r Row> {
     let heads_numbers = (0..header.cells.len()).any(|place| !header.cells[place].is_empty() && is_numeric(place));
     (heads_numbers && !header.filled().any(is_number) && header.cells.len() == below[0].cells.len() && at < 6)
         .then_some(header)
+}
+
+/// A first row of words that never return, if they name kinds of thing, as `Person,Friend` does.
+fn header_of_words<'r>(rows: &[&'r Row]) -> Option<&'r Row> {
+    let (header, below) = rows.split_first().filter(|(_, below)| !below.is_empty())?;
+    let is_kind = |name: &str| words(name).split(' ').any(|word| KINDS.split(' ').any(|kind| kind == word));
+    let is_rectangle = header.filled().count() > 2 && below.iter().all(|row| row.cells.len() <= header.cells.len());
+    let has_digits = header
+        .filled()
+        .any(|name| name.contains(|c: char| c.is_ascii_digit()) || name.starts_with(['{', '-', '<', '→']));
+    let returns = below.iter().flat_map(|row| row.filled()).any(|cell| header.filled().any(|name| name == cell));
+    (!has_digits
+        && !returns
+        && header.filled().take(2).filter(|name| is_kind(name)).count() >= if is_rectangle { 1 } else { 2 })
+    .then_some(header)
 }
 
 /// networkx's `{'weight': 3, 'capacity': 4}`.

@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::draft::tidy_name;
-use super::numbers::is_number;
+use super::edge_list::is_total;
+use super::numbers::{is_number, spelt_plainly};
 use super::table::{Row, SAMPLE_ROWS, Table};
 use super::{Draft, Read, ReadError, at_line, edge_list, quote};
 
@@ -12,8 +13,9 @@ const INFINITIES: [&str; 6] = ["inf", "infinity", "∞", "nan", "na", "n/a"];
 
 struct Matrix<'r> {
     labels: Vec<String>,
-    /// Each vertex's row: its line and its cells.
-    rows: Vec<(usize, &'r [String])>,
+    /// Each vertex's row, and the place of its column.
+    rows: Vec<&'r Row>,
+    columns: Vec<usize>,
     is_labelled: bool,
 }
 
@@ -22,7 +24,7 @@ fn is_one_of(marks: &[&str], cell: &str) -> bool {
 }
 
 fn is_zero(cell: &str) -> bool {
-    cell.contains('0') && cell.chars().all(|c| "0.,-+eE".contains(c))
+    cell == "0" || spelt_plainly(cell) == "0"
 }
 
 fn is_entry(cell: &str) -> bool {
@@ -37,12 +39,12 @@ pub(super) fn recognise(table: &Table<'_>, sample: &[Row], draft: &Draft<'_>) ->
         return Ok(false);
     }
     let rows = table.rows(2 * widest + SAMPLE_ROWS)?;
-    let Some(matrix) = Matrix::find(&rows) else { return Ok(false) };
+    let Some(matrix) = Matrix::find(&rows) else { return Ok(is_meant_as_matrix(&rows)) };
     let is_empty = |cell: &str| is_zero(cell) || !is_number(cell);
     let has_empty_diagonal = (0..matrix.rows.len()).all(|at| is_empty(matrix.cell(at, at)));
-    let is_binary = matrix.rows.iter().flat_map(|(_, cells)| *cells).all(|cell| is_zero(cell) || cell == "1");
-    let is_full_square = matrix.rows.len() > 4 && matrix.rows.iter().all(|(_, cells)| cells.len() == matrix.rows.len());
-    let is_all_entries = matrix.rows.iter().flat_map(|(_, cells)| *cells).all(|cell| is_entry(cell));
+    let is_binary = matrix.cells().all(|cell| is_zero(cell) || cell == "1");
+    let is_full_square = matrix.rows.len() > 4 && matrix.cells().all(|cell| !cell.is_empty());
+    let is_all_entries = matrix.cells().all(is_entry);
     let is_numbered_by_chance =
         matrix.is_labelled && matrix.labels.len() < 4 && matrix.labels.iter().all(|label| is_number(label));
     Ok(match matrix.is_labelled && !is_numbered_by_chance {
@@ -54,15 +56,14 @@ pub(super) fn recognise(table: &Table<'_>, sample: &[Row], draft: &Draft<'_>) ->
 pub(super) fn read(rows: &[Row], draft: &mut Draft<'_>) -> Read {
     let matrix = Matrix::find(rows)
         .ok_or_else(|| ReadError("this is not a square matrix; give each vertex one row and one column".into()))?;
-    let order = matrix.labels.len();
     matrix.labels.iter().for_each(|label| _ = draft.declare(label));
     if !matrix.is_labelled {
         draft.notes.push("the matrix has no labels, so its vertices are numbered from 1".into());
     }
-    let places = || (0..order).flat_map(|row| (0..order).map(move |column| (row, column)));
+    let places = || matrix.places();
     if let Some((row, column)) = places().find(|&(row, column)| !is_entry(matrix.cell(row, column))) {
         return at_line(
-            matrix.rows[row].0,
+            matrix.rows[row].line,
             format_args!("{} is not a number; write 0 for no edge", quote(matrix.cell(row, column))),
         );
     }
@@ -77,7 +78,7 @@ pub(super) fn read(rows: &[Row], draft: &mut Draft<'_>) -> Read {
         places().all(|(row, column)| row == column || (row > column) != is_lower || matrix.cell(row, column).is_empty())
     };
     let is_symmetric =
-        places().all(|(row, column)| edge(row, column).map(tidy_name) == edge(column, row).map(tidy_name));
+        places().all(|(row, column)| edge(row, column).map(spelt_plainly) == edge(column, row).map(spelt_plainly));
     let is_directed = !is_symmetric && !is_half_blank(true) && !is_half_blank(false);
     if is_directed && draft.options.directed.is_none() {
         draft.notes.push(
@@ -87,9 +88,9 @@ pub(super) fn read(rows: &[Row], draft: &mut Draft<'_>) -> Read {
     }
     draft.is_directed = Some(is_directed);
     let lists_twice = is_symmetric && draft.options.directed != Some(true);
-    let is_weighted = places().filter_map(|(row, column)| edge(row, column)).any(|cell| tidy_name(cell) != "1");
+    let is_weighted = places().filter_map(|(row, column)| edge(row, column)).any(|cell| spelt_plainly(cell) != "1");
     for (row, column) in places().filter(|(row, column)| !lists_twice || row <= column) {
-        let (Some(cell), line) = (edge(row, column), matrix.rows[row].0) else { continue };
+        let (Some(cell), line) = (edge(row, column), matrix.rows[row].line) else { continue };
         draft.join([row as u32, column as u32], line)?;
         if is_weighted {
             draft.set_named("weight", cell, line);
@@ -101,59 +102,100 @@ pub(super) fn read(rows: &[Row], draft: &mut Draft<'_>) -> Read {
 impl<'r> Matrix<'r> {
     /// The matrix in these rows, under any titles.
     fn find(rows: &'r [Row]) -> Option<Self> {
-        let is_footer = |row: &&Row| row.cells.len() == 1 && row.cells[0].contains(' ');
+        let is_footer =
+            |row: &&Row| (row.cells.len() == 1 && row.cells[0].contains(' ')) || row.filled().take(1).any(is_total);
         let rows = &rows[..rows.len() - rows.iter().rev().take_while(is_footer).count()];
         let titles = rows.iter().take(10).take_while(|row| !row.filled().all(is_entry)).count();
-        (0..=titles).find_map(|skipped| Self::labelled(&rows[skipped..]).or_else(|| Self::bare(&rows[skipped..])))
+        (0..=titles).find_map(|skipped| {
+            let (header, body) = rows[skipped..].split_first()?;
+            let label_columns = [0, 1, 2, body.iter().map(|row| row.cells.len() - 1).max()?];
+            let mut attempts = [false, true].into_iter().flat_map(|any_case| label_columns.map(|at| (at, any_case)));
+            attempts
+                .find_map(|(label_at, any_case)| Self::labelled(header, body, label_at, any_case))
+                .or_else(|| Self::headed(header, body))
+                .or_else(|| Self::bare(&rows[skipped..]))
+        })
     }
 
-    fn labelled(rows: &'r [Row]) -> Option<Self> {
-        let (header, body) = rows.split_first()?;
-        let labels: Vec<String> = header.cells[header.cells.len().checked_sub(body.len())?..]
-            .iter()
-            .map(|label| tidy_name(label).into())
-            .collect();
-        let (order, corner) = (labels.len(), header.cells.len() - labels.len());
-        let label_at = corner.saturating_sub(1);
-        let counts_from =
-            |first| (first..).zip(&labels).all(|(number, label): (usize, _)| *label == number.to_string());
-        // In a bare matrix, the first row and column can look like labels.
-        if corner > 0 && is_number(&header.cells[label_at]) && !(order > 2 && counts_from(1)) {
-            return None;
+    /// A matrix whose rows and columns have the same labels, in any order. Totals and remarks may stand beside it.
+    fn labelled(header: &'r Row, body: &'r [Row], label_at: usize, any_case: bool) -> Option<Self> {
+        let key = |label: &str| if any_case { tidy_name(label).to_lowercase() } else { tidy_name(label).into() };
+        let mut by_label: HashMap<_, _> =
+            body.iter().map(|row| Some((key(row.cells.get(label_at)?), row))).collect::<Option<_>>()?;
+        // R and aligned text leave the corner out.
+        let shift = usize::from(label_at == 0 && by_label.contains_key(&key(&header.cells[0])));
+        let (mut columns, mut rows) = (Vec::new(), Vec::new());
+        for (at, name) in (shift..).zip(&header.cells).filter(|&(at, _)| at != label_at) {
+            let has_numbers = || is_number(name) || body.iter().any(|row| is_number(cell(row, at)));
+            match by_label.remove(&key(name)) {
+                Some(row) => {
+                    columns.push(at);
+                    rows.push(row);
+                }
+                None if has_numbers() && !is_total(name) => return None,
+                None => {}
+            }
         }
-        let mut by_label: HashMap<_, _> = body
-            .iter()
-            .filter_map(|row| Some((tidy_name(row.cells.get(label_at)?), (row.line, &row.cells[label_at + 1..]))))
-            .collect();
-        let by_rows: Option<Vec<_>> = labels.iter().map(|label| by_label.remove(label.as_str())).collect();
-        // Without labels on the rows, they follow the columns' order.
-        let by_order = || {
-            let is_distinct = labels.iter().collect::<foldhash::HashSet<_>>().len() == order;
-            let fits = body.iter().all(|row| row.cells.len() == order && row.cells.iter().all(|cell| is_entry(cell)));
-            let has_empty_diagonal =
-                body.iter().enumerate().all(|(at, row)| row.cells.get(at).is_some_and(|cell| is_zero(cell)));
-            let is_header = !labels.iter().any(|label| is_number(label)) || counts_from(0) || counts_from(1);
-            (corner == 0 && is_distinct && fits && is_header && (has_empty_diagonal || order > 4))
-                .then(|| body.iter().map(|row| (row.line, &row.cells[..])).collect())
-        };
-        let rows = by_rows
-            .or_else(by_order)
-            .filter(|rows: &Vec<(usize, &[String])>| order > 1 && rows.iter().all(|(_, cells)| cells.len() <= order))?;
-        Some(Self { labels, rows, is_labelled: true })
+        let labels: Vec<String> = rows.iter().map(|row| tidy_name(cell(row, label_at)).into()).collect();
+        // In a bare matrix, the first row and column can look like labels.
+        let is_chance = shift == 0 && is_number(cell(header, label_at)) && !(rows.len() > 2 && counts_from(1, &labels));
+        let width = (header.cells.len() + shift).max(label_at + 1);
+        let fits = rows.len() == body.len() && rows.len() > 1 && rows.iter().all(|row| row.cells.len() <= width);
+        (fits && !is_chance).then_some(Self { labels, rows, columns, is_labelled: true })
+    }
+
+    /// A matrix with labels on its columns alone, which its rows follow.
+    fn headed(header: &'r Row, body: &'r [Row]) -> Option<Self> {
+        let labels: Vec<String> = header.cells.iter().map(|label| tidy_name(label).into()).collect();
+        let is_distinct = labels.iter().collect::<foldhash::HashSet<_>>().len() == body.len();
+        let is_header =
+            !labels.iter().any(|label| is_number(label)) || counts_from(0, &labels) || counts_from(1, &labels);
+        let has_empty_diagonal = body.iter().enumerate().all(|(at, row)| is_zero(cell(row, at)));
+        let is_numbers = body.iter().flat_map(|row| &row.cells).all(|cell| is_entry(cell));
+        let fits = labels.len() == body.len()
+            && is_distinct
+            && is_header
+            && is_numbers
+            && (has_empty_diagonal || body.len() > 4);
+        Self::bare(body).filter(|_| fits).map(|bare| Self { labels, is_labelled: true, ..bare })
     }
 
     fn bare(rows: &'r [Row]) -> Option<Self> {
         let order = rows.len();
-        let is_square = order > 1 && rows.iter().all(|row| row.cells.len() == order);
-        let labels = (1..=order).map(|number| number.to_string()).collect();
+        let is_square = order > 1 && rows.iter().all(|row| row.cells.len() == order && is_entry(&row.cells[0]));
         is_square.then(|| Self {
-            labels,
-            rows: rows.iter().map(|row| (row.line, &row.cells[..])).collect(),
+            labels: (1..=order).map(|number| number.to_string()).collect(),
+            rows: rows.iter().collect(),
+            columns: (0..order).collect(),
             is_labelled: false,
         })
     }
 
     fn cell(&self, row: usize, column: usize) -> &'r str {
-        self.rows[row].1.get(column).map_or("", String::as_str)
+        cell(self.rows[row], self.columns[column])
     }
+
+    /// Each row and column.
+    fn places(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let order = self.rows.len();
+        (0..order).flat_map(move |row| (0..order).map(move |column| (row, column)))
+    }
+
+    fn cells(&self) -> impl Iterator<Item = &'r str> {
+        self.places().map(|(row, column)| self.cell(row, column))
+    }
+}
+
+fn cell(row: &Row, at: usize) -> &str {
+    row.cells.get(at).map_or("", String::as_str)
+}
+
+fn counts_from(first: usize, labels: &[String]) -> bool {
+    (first..).zip(labels).all(|(number, label)| *label == number.to_string())
+}
+
+/// Whether the table has an empty corner, and columns that are named like its rows.
+fn is_meant_as_matrix(rows: &[Row]) -> bool {
+    let is_row_label = |name: &&str| rows[1..].iter().any(|row| row.cells[0] == *name);
+    rows.first().is_some_and(|header| header.cells[0].is_empty() && header.filled().filter(is_row_label).count() > 1)
 }

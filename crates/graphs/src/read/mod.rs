@@ -122,7 +122,8 @@ fn quote(text: &str) -> String {
 
 /// Reads a graph in any of the formats.
 pub fn read(text: &str, options: &ReadOptions) -> Read<Loaded> {
-    let text = without_fence(text);
+    let respaced = text.contains('\u{a0}').then(|| text.replace('\u{a0}', " "));
+    let text = without_fence(respaced.as_deref().unwrap_or(text));
     let mut draft = Draft::new(options);
     let mut format = options.format.or_else(|| recognise(text));
     match format {

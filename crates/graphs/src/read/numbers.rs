@@ -1,10 +1,12 @@
 //! A column of numbers as people write them. What a comma means is settled by the whole column, never by one cell.
 
+use std::borrow::Cow;
+
 use unicode_normalization::UnicodeNormalization;
 
 use super::quote;
 use crate::decimal::parse_plain;
-use crate::{Column, Graph};
+use crate::{Column, Decimal, Graph};
 
 /// With at most this many digits in a value, a sum over the most edges fits in 128 bits with room to spare.
 const MAX_DIGITS: u32 = 29;
@@ -23,6 +25,17 @@ pub(super) struct Values(Vec<Cell>);
 /// Whether a cell looks like a number in any of the spellings that a column may have.
 pub(super) fn is_number(text: &str) -> bool {
     text.parse::<i64>().is_ok() || split_unit(text).is_some()
+}
+
+/// One spelling for `1.50`, `1,5` and `15e-1`, to compare cells by. Any other text stays as it is.
+pub(super) fn spelt_plainly(text: &str) -> Cow<'_, str> {
+    let respell = || {
+        let (digits, scale) = parse_plain(&split_unit(text)?.0.replace(',', "."))?;
+        let digits = digits.checked_mul(10_i128.checked_pow(scale.min(0).unsigned_abs())?)?;
+        Some(Decimal::new(digits, scale.max(0).unsigned_abs()).to_string())
+    };
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_digit());
+    (!is_plain).then(respell).flatten().map_or(text.into(), Cow::from)
 }
 
 /// The digits and marks of a number, and the currency sign or unit that is left.

@@ -132,6 +132,9 @@ fn matrices(lines: &mut Lines<'_>, values: &[&str], draft: &mut Draft<'_>) -> Re
     let mut listed: Vec<Listed> = Vec::new();
     for place in 0..values.len().max(1) {
         let title = lines.next()?;
+        if title.get(2).is_some_and(|of| of == "edges") != values.is_empty() {
+            return lines.expected("a matrix of the values that the first line announces");
+        }
         let no_edge = title.iter().rev().nth(3).cloned().unwrap_or_default();
         lines.next()?;
         let mut seen = 0;
