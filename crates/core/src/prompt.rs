@@ -18,6 +18,7 @@ pub struct Prompt {
     pub(crate) question: Question,
     pub(crate) temperature: Option<f64>,
     pub(crate) schema: Option<Schema>,
+    pub(crate) shows_shape: bool,
     system: Option<Arc<str>>,
     shared: Vec<Part>,
     details: Vec<Part>,
@@ -39,6 +40,7 @@ impl Prompt {
             question: question.clone(),
             temperature: None,
             schema: None,
+            shows_shape: false,
             system: None,
             shared: Vec::new(),
             details: Vec::new(),
@@ -78,6 +80,13 @@ impl Prompt {
     #[must_use]
     pub fn reply_schema(mut self, schema: Schema) -> Self {
         self.schema = Some(schema);
+        self
+    }
+
+    /// Says that the prompt itself shows the reply's shape, so that no outline of the schema is added to its end.
+    #[must_use]
+    pub fn showing_shape(mut self) -> Self {
+        self.shows_shape = true;
         self
     }
 

@@ -22,6 +22,8 @@ pub struct Graph {
     pub(crate) is_directed: bool,
     /// Whether an edge that repeats another is known to be an edge of its own, rather than a slip.
     pub(crate) repeats_are_meant: bool,
+    /// Which end of each edge is the parent, if the file's header says.
+    pub(crate) parent_end: Option<usize>,
 }
 
 /// A number on each edge.
@@ -34,6 +36,8 @@ pub enum Attribute {
     Present(Column),
     /// The file has something else there. The reason is an error only for a task that needs the numbers.
     Unusable(String),
+    /// One of several columns may hold them. Only a task that needs them must be told which.
+    Unchosen(String),
 }
 
 /// Numbers as multiples of `10^-scale`, small enough that no sum over edges overflows.
@@ -89,7 +93,16 @@ impl Graph {
     pub fn numbered(order: usize, edges: Vec<[Vertex; 2]>) -> Self {
         assert!(edges.iter().flatten().all(|&end| (end as usize) < order), "an edge ends outside the graph");
         let (weights, capacities) = Default::default();
-        Self { order, names: None, edges, weights, capacities, is_directed: false, repeats_are_meant: true }
+        Self {
+            order,
+            names: None,
+            edges,
+            weights,
+            capacities,
+            is_directed: false,
+            repeats_are_meant: true,
+            parent_end: None,
+        }
     }
 
     /// The same graph with these numbers on its edges.
@@ -99,6 +112,13 @@ impl Graph {
             |attribute: &Attribute| attribute.column().is_none_or(|column| column.units.len() == self.edges.len());
         assert!(fits(&weights) && fits(&capacities), "there must be one value for each edge");
         Self { weights, capacities, ..self }
+    }
+
+    /// The same graph with a name for each vertex.
+    #[must_use]
+    pub fn with_names(self, names: Vec<Box<str>>) -> Self {
+        assert!(names.len() == self.order, "there must be one name for each vertex");
+        Self { names: Some(names), ..self }
     }
 
     /// The same graph, with or without a direction on its edges.

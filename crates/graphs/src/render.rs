@@ -87,7 +87,7 @@ pub fn render(graph: &Graph, representation: Representation) -> Result<String, R
     let mut values = Vec::new();
     for (name, attribute) in [("weight", &graph.weights), ("capacity", &graph.capacities)] {
         match attribute {
-            Attribute::Absent => {}
+            Attribute::Absent | Attribute::Unchosen(_) => {}
             Attribute::Present(column) => values.push((name, column)),
             Attribute::Unusable(reason) => return Err(RenderError(reason.clone())),
         }

@@ -164,7 +164,7 @@ pub struct Query {
     pub task: Task,
     /// The source and the target, for a task that [takes them](Task::takes_pair).
     pub pair: Option<[Vertex; 2]>,
-    /// The root for `tree-lca`. By default it is a directed tree's own, or else the lowest-numbered or first vertex.
+    /// The root for `tree-lca`. By default it is the one that the file's directions or header imply, or else the lowest-numbered or first vertex.
     pub root: Option<Vertex>,
 }
 
@@ -189,7 +189,9 @@ impl Query {
 
     pub(crate) fn root_in(&self, graph: &Graph) -> Vertex {
         let mut has_parent = vec![false; graph.order];
-        graph.edges.iter().for_each(|&[_, child]| has_parent[child as usize] = graph.is_directed);
+        if let Some(parent_end) = graph.parent_end.or(graph.is_directed.then_some(0)) {
+            graph.edges.iter().for_each(|ends| has_parent[ends[1 - parent_end] as usize] = true);
+        }
         let lowest =
             || graph.vertices().filter(|&vertex| !has_parent[vertex as usize]).min_by_key(|&vertex| graph.rank(vertex));
         self.root.or_else(lowest).unwrap_or(0)

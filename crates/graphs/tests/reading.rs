@@ -60,6 +60,8 @@ fn every_format_gives_the_same_graph() {
         "```\n| from | to | cost |\n|---|---|---|\n| A | B | 1.5 |\n| B | C | 2 |\n| D | | |\n```",
         "A B {'weight': 1.5, 'kind': 'x'}\nB C {'weight': 2}\nD",
         "A -- B 1.5\nB--C 2\nD",
+        "A -- B: 1.5\nB -- C: 2\nD",
+        ",0,1,2\n0,A,B,1.5\n1,B,C,2\n2,D,,",
         "A,B,1.5\nB,A,1.5\nB,C,2\nC,B,2\nD",
         "Distances\n,A,B,C,D\nA,0,1.5,0,0\nB,1.5,0,2,0\nC,0,2,0,0\nD,0,0,0,0",
         "A B C D\nA 0 1.5 inf inf\nB 1.5 0 2 inf\nC inf 2 0 inf\nD inf inf inf 0",
@@ -95,6 +97,10 @@ fn numbered_graphs_are_told_apart_by_their_shape() {
             "1 2\n2 3\n3",
             "My graph\n1 2\n2 3",
             "3 2\n1 2\n2 3",
+            "[(1, 2), (2, '3')]",
+            r#"{"source": [1, 2], "target": {"0": 2, "1": 3}}"#,
+            ",1,2,3\n1,,x,\n2,X,,x\n3,,x,",
+            "digraph { edge [dir=none]; 1 -> 2 -> 3 }",
         ],
     );
     check("1-2 1-3 1-4 3-4", &["1 2 3 4\n2\n3 4\n4", "1: 2 3 4\n3: 4", "[[0,1,1,1],[1,0,0,0],[1,0,0,1],[1,0,1,0]]"]);
@@ -113,7 +119,7 @@ fn direction_comes_from_the_file() {
             ",a,b,c\na,0,1,0\nb,0,0,1\nc,0,0,0",
         ],
     );
-    check("a>b b>a b>c", &["a: b\nb: a, c"]);
+    check("a>b b>a b>c", &["a: b\nb: a, c", "digraph { a -> b [dir=both]; c -> b [dir=back] }"]);
 }
 
 #[test]
@@ -150,6 +156,12 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
         ("from,to,weight\na,,3", Task::Mst, "line 2: this edge lacks one of its ends"),
         ("New York Boston 5", Task::Mst, "quote names that have spaces"),
         (",A,B\nA,0,1\nB,1,0\nC,0,1", Task::Mst, "not a square matrix"),
+        ("from,to,distance,litres\na,b,1,20", Task::MaxFlow, "with --capacity"),
+        ("A -> B, C\nB -> C, D", Task::MinCycle, "does not look like one vertex"),
+        ("A-B 3\nB-C 4", Task::MinCycle, "does not look like one vertex"),
+        ("Name,Friend\nAl,\"Bo, Cy\"\nBo,Cy", Task::MinCycle, "does not look like one vertex"),
+        ("0 1\n1 {}\n1 0", Task::MinCycle, "does not look like one vertex"),
+        ("A -> B -> C", Task::MinCycle, "a chain of edges"),
         ("a,\"b\nb,c", Task::Bipartite, "line 1: a quotation mark is never closed"),
         ("a b\nb a\nb c", Task::BridgeCount, "it is 1 with --repeats keep, and 2 with --repeats merge"),
         ("a b -1\nb c 2", Task::ShortestPath, "negative weight and runs both ways"),
@@ -180,6 +192,13 @@ fn a_flaw_matters_only_to_a_task_that_it_would_change() {
         answer(text, Task::SpanningTreeCount, &ReadOptions { repeats: Some(repeats), ..default.clone() }).unwrap()
     };
     assert_eq!([Repeats::Keep, Repeats::Merge].map(with), ["5", "3"]);
+}
+
+#[test]
+fn a_header_that_names_the_parents_settles_the_root() {
+    for text in ["parent,child\nBob,Di\nAnn,Bob\nAnn,Cy", "Employee,Manager\nDi,Bob\nBob,Ann\nCy,Ann\nAnn,"] {
+        assert_eq!(answer(text, Task::TreeLca, &ReadOptions::default()).unwrap(), "Ann");
+    }
 }
 
 prop_compose! {

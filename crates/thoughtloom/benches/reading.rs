@@ -1,6 +1,5 @@
 //! How often `graph ask` reads a question rightly, on the embedded model or on the one in `THOUGHTLOOM_MODEL`.
 
-use futures_util::future::join_all;
 use thoughtloom::{Answer, Context, Failure, Loom, Question, Strategy};
 use thoughtloom_strategies::{Reading, read_question};
 
@@ -25,10 +24,10 @@ async fn main() -> Result<(), thoughtloom::Error> {
     let loom = model.into_iter().fold(Loom::builder(), |loom, model| loom.model(model)).build().await?;
     let cases: Vec<Vec<_>> =
         include_str!("paraphrases.tsv").lines().skip(1).map(|line| line.split('\t').collect()).collect();
-    let readings = join_all(cases.iter().map(|case| loom.ask(&Read, case[1]))).await;
 
     let (mut right_task, mut right) = (0, 0);
-    for (case, reading) in cases.iter().zip(readings) {
+    for case in &cases {
+        let reading = loom.ask(&Read, case[1]).await;
         let reading = reading.map_or_else(|error| error.to_string(), |solved| solved.answer.to_string());
         // As leniently as a graph looks its vertices up.
         let loose = reading.to_lowercase().replace("\tvertex ", "\t").replace("\tnode ", "\t");

@@ -76,7 +76,8 @@ impl Context {
         schema: Option<&Schema>,
         mut read: impl FnMut(&Reply) -> Result<T, Misread>,
     ) -> Result<T, Failure> {
-        let mut closing: Vec<Arc<str>> = schema.map(Schema::sketch).into_iter().collect();
+        let mut closing: Vec<Arc<str>> =
+            schema.filter(|_| !prompt.shows_shape).map(Schema::sketch).into_iter().collect();
         let plain_closing = closing.len();
         let mut attempt = 1;
         loop {

@@ -21,7 +21,8 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 /// The vertex and the rest, if the line starts `NAME:`. A URL's colon and a time's do not count.
 fn head(line: &str) -> Option<(&str, &str)> {
     let (name, rest) = line.split_once(':')?;
-    (!name.contains([',', ';', '\t', '{', '|']) && !rest.starts_with("//") && !rest.contains(':'))
+    let is_edge = ["->", "--", "→"].iter().any(|arrow| name.contains(arrow));
+    (!is_edge && !name.contains([',', ';', '\t', '{', '|']) && !rest.starts_with("//") && !rest.contains(':'))
         .then_some((name, rest))
 }
 

@@ -6,7 +6,8 @@ use super::lexer::{Lexer, Token};
 use super::{Draft, MAX_NESTING, Read, at_line};
 use crate::Vertex;
 
-type Attributes<'t> = Vec<(Cow<'t, str>, Cow<'t, str>)>;
+type Attribute<'t> = (Cow<'t, str>, Cow<'t, str>);
+type Attributes<'t> = Vec<Attribute<'t>>;
 
 pub(super) fn starts(text: &str) -> bool {
     opening(&mut Lexer::new(text, true)).is_some()
@@ -27,9 +28,11 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     let Some(is_directed) = opening(&mut lexer) else {
         return at_line(lexer.line, "a DOT file starts with `graph {` or `digraph {`");
     };
-    draft.is_directed = Some(is_directed);
-    let mut parser = Parser { lexer, draft, is_directed };
+    let mut parser = Parser { lexer, draft, is_directed, has_one_way_edge: false };
     parser.block(Vec::new(), 0)?;
+    if is_directed {
+        parser.draft.is_directed = Some(parser.has_one_way_edge || parser.draft.edges.is_empty());
+    }
     match parser.lexer.next()? {
         Token::End | Token::Mark(";") => Ok(()),
         _ => at_line(parser.lexer.line, "there is more after the graph's closing brace; keep one graph in a file"),
@@ -40,6 +43,7 @@ struct Parser<'t, 'd, 'o> {
     lexer: Lexer<'t>,
     draft: &'d mut Draft<'o>,
     is_directed: bool,
+    has_one_way_edge: bool,
 }
 
 impl<'t> Parser<'t, '_, '_> {
@@ -82,11 +86,37 @@ impl<'t> Parser<'t, '_, '_> {
         let own = self.attributes()?;
         for pair in ends.windows(2) {
             for (&from, &to) in pair[0].iter().flat_map(|from| pair[1].iter().map(move |to| (from, to))) {
-                self.draft.join([from, to], line)?;
-                defaults.iter().chain(&own).for_each(|(name, value)| self.draft.set_named(name, value, line));
+                self.edge([from, to], defaults.iter().chain(&own), line)?;
             }
         }
         Ok(ends.concat())
+    }
+
+    /// Adds an edge that runs the way it is drawn.
+    fn edge<'a>(
+        &mut self,
+        [from, to]: [Vertex; 2],
+        attributes: impl Iterator<Item = &'a Attribute<'t>> + Clone,
+        line: usize,
+    ) -> Read
+    where
+        't: 'a,
+    {
+        let direction = attributes.clone().filter(|(name, _)| name == "dir").last().map(|(_, value)| &**value);
+        let ways: &[_] = match (direction, self.is_directed) {
+            (Some("back"), _) => &[[to, from]],
+            (Some("both" | "none"), true) if from != to => &[[from, to], [to, from]],
+            _ => &[[from, to]],
+        };
+        if !self.is_directed {
+            self.draft.edge_is_directed(matches!(direction, Some("forward" | "back")), line)?;
+        }
+        self.has_one_way_edge |= ways.len() == 1;
+        for &ends in ways {
+            self.draft.join(ends, line)?;
+            attributes.clone().for_each(|(name, value)| self.draft.set_named(name, value, line));
+        }
+        Ok(())
     }
 
     fn end(&mut self, token: Token<'t>, defaults: &Attributes<'t>, depth: usize) -> Read<Vec<Vertex>> {

@@ -14,6 +14,7 @@ const MAX_COLUMNS: usize = 256;
 
 const WEIGHTS: [&str; 12] =
     ["weight", "weights", "cost", "length", "distance", "dist", "value", "price", "time", "duration", "w", "wt"];
+const MISSING: [&str; 8] = ["NA", "N/A", "n/a", "#N/A", "NaN", "None", "null", "NULL"];
 const CAPACITIES: [&str; 4] = ["capacity", "capacities", "cap", "bandwidth"];
 /// Numbers that say nothing about how heavy an edge is.
 const BOOKKEEPING: [&str; 14] = [
@@ -41,6 +42,8 @@ pub(super) struct Draft<'a> {
     pub repeats_are_meant: bool,
     /// Whether a vertex may be named only by way of [`Draft::declare`].
     pub is_closed: bool,
+    /// Which end of each edge is the parent.
+    pub parent_end: Option<usize>,
     pub notes: Vec<String>,
     pub edges: Vec<[Vertex; 2]>,
     names: Vec<Box<str>>,
@@ -84,6 +87,7 @@ impl<'a> Draft<'a> {
             is_directed: None,
             repeats_are_meant: false,
             is_closed: false,
+            parent_end: None,
             notes,
             edges,
             names,
@@ -176,6 +180,20 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
+    /// A name that seems to be a whole edge or a list of other vertices, which a wrong guess at the layout would give.
+    pub fn compound_name(&self) -> Option<&str> {
+        let numbered = |number: usize| self.by_number.get(number).is_some_and(|&vertex| vertex != Vertex::MAX);
+        let is_vertex = |part: &str| small_number(part).map_or_else(|| self.by_name.contains_key(part), numbered);
+        let is_list = |name: &str| name.contains([',', ';']) && name.split([',', ';']).map(str::trim).all(is_vertex);
+        let is_pair = |name: &&str| name.split_once('-').is_some_and(|(from, to)| !from.is_empty() && !to.is_empty());
+        let names = || self.names.iter().map(|name| &**name);
+        let is_pair_and_number = |&[from, to]: &[Vertex; 2]| {
+            is_pair(&&*self.names[from as usize]) && super::numbers::is_number(&self.names[to as usize])
+        };
+        let paired = self.edges.iter().all(is_pair_and_number).then(|| names().find(is_pair)).flatten();
+        paired.or_else(|| names().find(|name| name.contains("->") || name.starts_with('{') || is_list(name)))
+    }
+
     /// Gives vertices other names, if all the new ones differ.
     pub fn rename(&mut self, labels: &[(Vertex, String)]) -> bool {
         let distinct: HashSet<_> =
@@ -192,9 +210,21 @@ impl<'a> Draft<'a> {
             return Err(ReadError("it holds no vertices; write an edge on each line, such as A,B".into()));
         }
         self.note_names_that_nearly_match();
+        if let Some(blank) = MISSING.iter().find(|&&name| self.by_name.contains_key(name)) {
+            self.notes.push(format!("{blank:?} is read as a vertex; empty its cells if it stands for nothing"));
+        }
         let capacity = self.named(self.options.capacity.as_deref(), "--capacity", &CAPACITIES)?;
         let weight = match self.named(self.options.weight.as_deref(), "--weight", &WEIGHTS)? {
-            found if found.is_empty() && self.options.weight.is_none() => self.unclaimed_numbers(&capacity),
+            found if found.is_empty() && self.options.weight.is_none() => {
+                let found = self.unclaimed_numbers(&capacity);
+                if let [only] = found[..] {
+                    self.notes.push(format!(
+                        "{} is read as the weight; --weight none ignores it",
+                        quote(&self.columns[only].0)
+                    ));
+                }
+                found
+            }
             found => {
                 found.into_iter().filter(|column| self.options.weight.is_some() || !capacity.contains(column)).collect()
             }
@@ -205,6 +235,11 @@ impl<'a> Draft<'a> {
         graph.names = names.iter().zip(1..).any(|(name, number)| small_number(name) != Some(number)).then_some(names);
         graph.weights = self.attribute(&weight, "--weight", &graph);
         graph.capacities = self.attribute(&capacity, "--capacity", &graph);
+        let other_numbers = self.unclaimed_numbers(&weight);
+        if capacity.is_empty() && self.options.capacity.is_none() && weight.len() == 1 && !other_numbers.is_empty() {
+            graph.capacities = Attribute::Unchosen(self.ask_to_choose(&[weight, other_numbers].concat(), "--capacity"));
+        }
+        graph.parent_end = self.parent_end;
         graph.repeats_are_meant = self.repeats_are_meant || self.options.repeats.is_some();
 
         let is_mirrored = !graph.repeats_are_meant && is_mirrored(&graph);
@@ -238,17 +273,17 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn unclaimed_numbers(&mut self, claimed: &[usize]) -> Vec<usize> {
+    fn unclaimed_numbers(&self, claimed: &[usize]) -> Vec<usize> {
         let is_bookkeeping = |name: &str| words(name).split(' ').any(|word| BOOKKEEPING.contains(&word));
         let unclaimed = |&at: &usize| {
             !claimed.contains(&at) && !is_bookkeeping(&self.columns[at].0) && self.columns[at].1.is_mostly_numbers()
         };
-        let found: Vec<_> = (0..self.columns.len()).filter(unclaimed).collect();
-        if let [only] = found[..] {
-            self.notes
-                .push(format!("{} is read as the weight; --weight none ignores it", quote(&self.columns[only].0)));
-        }
-        found
+        (0..self.columns.len()).filter(unclaimed).collect()
+    }
+
+    fn ask_to_choose(&self, columns: &[usize], flag: &str) -> String {
+        let names: Vec<_> = columns.iter().map(|&at| quote(&self.columns[at].0)).collect();
+        format!("the edges have several values; choose one of {} with {flag}", names.join(", "))
     }
 
     fn attribute(&mut self, columns: &[usize], flag: &str, graph: &Graph) -> Attribute {
@@ -263,13 +298,7 @@ impl<'a> Draft<'a> {
                 }
                 Err(problem) => Attribute::Unusable(format!("{}: {problem}, or pass {flag} none", quote(name))),
             },
-            _ => {
-                let names: Vec<_> = filled.iter().map(|(name, _)| quote(name)).collect();
-                Attribute::Unusable(format!(
-                    "the edges have several values; choose one of {} with {flag}",
-                    names.join(", ")
-                ))
-            }
+            _ => Attribute::Unusable(self.ask_to_choose(columns, flag)),
         }
     }
 

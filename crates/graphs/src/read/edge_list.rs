@@ -28,6 +28,7 @@ const ENDS: [[&str; 2]; 14] = [
 const KINDS: &str = "node vertex name id item person people friend user follower followed member employee manager boss \
     author coauthor student teacher city town place station airport neighbor neighbour sender receiver recipient caller \
     callee task dependency prerequisite predecessor successor first second left right other";
+const PARENTS: [&str; 5] = ["parent", "parentid", "manager", "boss", "supervisor"];
 const TOTALS: [&str; 5] = ["total", "totals", "sum", "grand total", "subtotal"];
 const ARROWS: [(&str, bool); 6] =
     [("->", true), ("-->", true), ("→", true), ("--", false), ("-", false), ("<->", false)];
@@ -60,6 +61,13 @@ pub(super) fn read(table: &Table<'_>, sample: &[Row], draft: &mut Draft<'_>) -> 
         }
         Ok(true)
     })?;
+    if let Some(name) = draft.compound_name().filter(|_| draft.options.format.is_none()) {
+        return Err(ReadError(format!(
+            "{} does not look like one vertex; write an edge on each line as A,B, or neighbours as A: B, C, or pass \
+             --format edges if it is one",
+            quote(name)
+        )));
+    }
     if alone > 0 {
         draft.notes.push(format!("{alone} of the rows name one vertex and no edge"));
     }
@@ -90,6 +98,12 @@ impl Layout {
             // A later row that only happens to read `start,end` has numbers beside it, or the same shape as those above.
             (_, Some((row, ends))) if !row.filled().any(is_number) && is_top_of_table(row, &wide) => {
                 (Some(row), Some(ends))
+            }
+            // pandas numbers the columns that have no name.
+            _ if first.cells[0].is_empty()
+                && (0..).zip(&first.cells[1..]).all(|(at, name): (u32, _)| *name == at.to_string()) =>
+            {
+                (Some(*first), Some([1, 2]))
             }
             (Some(true), _) => (Some(*first), None),
             _ => (unnamed_header(&wide).or_else(|| header_of_words(&wide)), None),
@@ -136,6 +150,8 @@ impl Layout {
                     .map(|column| (at, column)),
             );
         }
+        let names_parent = |at: usize| words(&header.cells[at]).split(' ').any(|word| PARENTS.contains(&word));
+        draft.parent_end = self.ends.into_iter().position(names_parent);
         (self.last_heading_line, self.header) = (header.line, Some(header.cells.clone()));
     }
 
@@ -188,6 +204,12 @@ impl Layout {
         if !from.as_bytes()[0].is_ascii_digit() && self.header.is_none() && is_prose() {
             draft.notes.push(format!("line {line} is skipped as a remark"));
             return Ok(false);
+        }
+        if arrow.is_some_and(|(arrow, _)| *arrow == cell(self.ends[1] + 2)) {
+            return at_line(
+                line,
+                "this is a chain of edges; write one on each line, or put all inside `digraph { … }`",
+            );
         }
         draft.edge([from, to], line)?;
         if let Some(is_directed) =

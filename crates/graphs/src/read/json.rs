@@ -83,7 +83,12 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
             edges(root, &source, draft)
         };
     };
-    let Some(links) = graph.get(&["links", "edges"]) else { return neighbours(&graph, &source, draft) };
+    let Some(links) = graph.get(&["links", "edges"]) else {
+        return match as_records(&graph, draft) {
+            Some(records) => read(&records, draft),
+            None => neighbours(&graph, &source, draft),
+        };
+    };
     draft.is_directed =
         graph.get(&["directed"]).map(|flag| matches!(self::text(flag).to_lowercase().as_str(), "true" | "1"));
     draft.repeats_are_meant = graph.get(&["multigraph"]).is_some_and(|flag| flag.get() == "true");
@@ -152,6 +157,27 @@ fn edges(list: &RawValue, source: &Source<'_>, draft: &mut Draft<'_>) -> Read {
             .for_each(|(_, (name, value))| draft.set_named(name, &text(value), line));
     }
     Ok(())
+}
+
+/// A table that pandas wrote column by column, as an array with an edge on each line.
+fn as_records(table: &Object<'_>, draft: &Draft<'_>) -> Option<String> {
+    let names = Row { line: 1, cells: table.0.iter().map(|(name, _)| name.clone()).collect() };
+    edge_list::named_ends(&names, draft.options.ends.as_ref())?;
+    let cells = |column| array(column).or_else(|| Some(object(column)?.0.into_iter().map(|(_, cell)| cell).collect()));
+    let columns: Vec<_> = table.0.iter().map(|&(_, column)| cells(column)).collect::<Option<_>>()?;
+    // In a map of neighbours that has vertices of those names, the names return.
+    let names_return =
+        table.0.iter().any(|(_, column)| names.cells.iter().any(|name| column.get().contains(&format!("{name:?}"))));
+    let record = |row: usize| {
+        let fields = names
+            .cells
+            .iter()
+            .zip(&columns)
+            .map(|(name, cells)| format!("{}: {}", serde_json::Value::from(&**name), cells[row]));
+        format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
+    };
+    let is_table = !names_return && columns.iter().all(|column| column.len() == columns[0].len());
+    is_table.then(|| format!("[{}]", (0..columns[0].len()).map(record).collect::<Vec<_>>().join(",\n")))
 }
 
 /// `{"a": ["b"]}`, `{"a": {"b": 3}}` or `{"a": {"b": {"weight": 3}}}`.

@@ -8,7 +8,9 @@ use super::numbers::{is_number, spelt_plainly};
 use super::table::{Row, SAMPLE_ROWS, Table};
 use super::{Draft, Read, ReadError, at_line, edge_list, quote};
 
-const BLANKS: [&str; 4] = ["", "-", ".", "x"];
+const BLANKS: [&str; 5] = ["", "-", ".", "no", "false"];
+/// Edges, unless the matrix also has numbers for them: then an `x` crosses a cell out.
+const TICKS: [&str; 5] = ["x", "✓", "✔", "yes", "true"];
 const INFINITIES: [&str; 6] = ["inf", "infinity", "∞", "nan", "na", "n/a"];
 
 struct Matrix<'r> {
@@ -28,7 +30,7 @@ fn is_zero(cell: &str) -> bool {
 }
 
 fn is_entry(cell: &str) -> bool {
-    is_number(cell) || is_one_of(&BLANKS, cell) || is_one_of(&INFINITIES, cell)
+    is_number(cell) || is_one_of(&BLANKS, cell) || is_one_of(&TICKS, cell) || is_one_of(&INFINITIES, cell)
 }
 
 /// Whether the table is a matrix. A small square of numbers may also be a list of weighted edges.
@@ -70,8 +72,10 @@ pub(super) fn read(rows: &[Row], draft: &mut Draft<'_>) -> Read {
     // Where infinity stands for no edge, a zero off the diagonal is an edge that costs nothing.
     let zero_is_edge =
         places().any(|(row, column)| row != column && is_one_of(&INFINITIES[..3], matrix.cell(row, column)));
+    let has_amounts = matrix.cells().any(|cell| is_number(cell) && !is_zero(cell));
+    let is_tick = |row, column| row != column && !has_amounts && is_one_of(&TICKS, matrix.cell(row, column));
     let edge = |row: usize, column: usize| {
-        Some(matrix.cell(row, column))
+        Some(if is_tick(row, column) { "1" } else { matrix.cell(row, column) })
             .filter(|cell| is_number(cell) && (!is_zero(cell) || (zero_is_edge && row != column)))
     };
     let is_half_blank = |is_lower: bool| {
@@ -197,5 +201,8 @@ fn counts_from(first: usize, labels: &[String]) -> bool {
 /// Whether the table has an empty corner, and columns that are named like its rows.
 fn is_meant_as_matrix(rows: &[Row]) -> bool {
     let is_row_label = |name: &&str| rows[1..].iter().any(|row| row.cells[0] == *name);
-    rows.first().is_some_and(|header| header.cells[0].is_empty() && header.filled().filter(is_row_label).count() > 1)
+    let is_numbers = || rows[1..].iter().flat_map(|row| &row.cells[1..]).all(|cell| is_entry(cell));
+    rows.first().is_some_and(|header| {
+        is_numbers() && header.cells[0].is_empty() && header.filled().filter(is_row_label).count() > 1
+    })
 }

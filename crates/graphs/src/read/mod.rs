@@ -124,6 +124,10 @@ fn quote(text: &str) -> String {
 pub fn read(text: &str, options: &ReadOptions) -> Read<Loaded> {
     let respaced = text.contains('\u{a0}').then(|| text.replace('\u{a0}', " "));
     let text = without_fence(respaced.as_deref().unwrap_or(text));
+    // A Python list of tuples is JSON but for its brackets and quotation marks.
+    let is_python = text.trim_start().starts_with("[(") && text.trim_end().ends_with(")]") && !text.contains('"');
+    let as_json = is_python.then(|| text.replace('(', "[").replace(')', "]").replace('\'', "\""));
+    let text = as_json.as_deref().unwrap_or(text);
     let mut draft = Draft::new(options);
     let mut format = options.format.or_else(|| recognise(text));
     match format {

@@ -30,13 +30,13 @@ pub(super) struct Table<'t> {
 pub(super) fn read(text: &str, layout: Option<FileFormat>, draft: &mut Draft<'_>) -> Read<FileFormat> {
     for (number, line) in (1..).zip(text.lines().take(SAMPLE_ROWS)) {
         let line = line.to_lowercase();
-        if ["%%matrixmarket", "*vertices", "p edge ", "p sp ", "p max ", "p col "]
+        if ["%%matrixmarket", "*vertices", "p edge ", "p sp ", "p max ", "p col ", ">>graph6", ">>sparse6"]
             .iter()
             .any(|opening| line.starts_with(opening))
         {
             return at_line(
                 number,
-                "Matrix Market, Pajek and DIMACS files are not read; export an edge list or GraphML",
+                "Matrix Market, Pajek, DIMACS and graph6 files are not read; export an edge list or GraphML",
             );
         }
         if line.starts_with("# directed graph") {
@@ -172,7 +172,7 @@ fn split_words(line: &str, words: &mut StringRecord) {
             .iter()
             .find_map(|arrow| word.find(arrow).map(|at| if at == 0 { arrow.len() } else { at }));
         let end = if first == '{' { rest.len() } else { closing.or(arrow).unwrap_or(word.len()) };
-        words.push_field(unquote(&rest[..end]));
+        words.push_field(unquote(rest[..end].trim_end_matches(':')));
         rest = rest[end..].trim_start_matches(is_gap);
     }
 }

@@ -186,7 +186,7 @@ fn values_or_ones<'a>(
 ) -> Result<Cow<'a, Column>, SolveError> {
     match attribute {
         Attribute::Present(column) => Ok(Cow::Borrowed(column)),
-        Attribute::Unusable(reason) => undefined(reason),
+        Attribute::Unusable(reason) | Attribute::Unchosen(reason) => undefined(reason),
         Attribute::Absent => {
             notes.push(format!("the edges have no {what}, so each counts as 1"));
             Ok(Cow::Owned(Column { units: vec![1; graph.edges.len()], scale: 0 }))

@@ -50,8 +50,9 @@ pub(super) fn centroid(graph: &Graph) -> Solved {
     Ok(Solution::new(Value::Vertex(vertices[0]), Witness::Set { vertices }))
 }
 
-/// A directed tree's edges must point away from the root. The witness is the path between the two.
+/// A directed tree's edges must point away from the root, unless its header names the parents. The witness is the path between the two.
 pub(super) fn lowest_common_ancestor(graph: &Graph, root: Vertex, [a, b]: [Vertex; 2]) -> Solved {
-    let (vertices, ancestor) = rooted(graph, &Adjacency::of(graph), root)?.path_between(a, b);
+    let adjacency = if graph.parent_end.is_some() { Adjacency::undirected(graph) } else { Adjacency::of(graph) };
+    let (vertices, ancestor) = rooted(graph, &adjacency, root)?.path_between(a, b);
     Ok(Solution::new(Value::Vertex(ancestor), Witness::Path { vertices }))
 }

@@ -134,7 +134,7 @@ pub(super) struct Vertices {
     #[arg(long, value_name = "B", requires = "source", allow_hyphen_values = true)]
     target: Option<String>,
 
-    /// The root for tree-lca [default: a directed tree's own, or else the lowest-numbered or first vertex]
+    /// The root for tree-lca [default: the one that the file implies, or else the lowest-numbered or first vertex]
     #[arg(long, value_name = "R", allow_hyphen_values = true)]
     pub root: Option<String>,
 }

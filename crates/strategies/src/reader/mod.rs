@@ -1,5 +1,7 @@
 //! Reading a question in words as one of the graph tasks. The graph is never sent, so its size does not matter.
 
+mod examples;
+
 use std::sync::LazyLock;
 
 use schemars::JsonSchema;
@@ -13,12 +15,16 @@ pub const READER: &str = "reader";
 
 const OTHER: &str = "other";
 
-const INSTRUCTION: &str = "Do not answer this question. Say which task it asks for, or `other` if no task fits it exactly. \
-    If it is about two vertices, copy their names into `source` and `target`; otherwise leave those empty.";
+/// The vertices of each example. They differ, or a small model would take them for part of the form.
+const NAMES: [[&str; 2]; 3] = [["5", "14"], ["Leeds", "Porto"], ["M", "R"]];
+
+const RULES: &str = "Do not answer the question. Name the task that it asks for, or `other` if none fits it exactly. If it \
+    is about two vertices, copy their names into `source` and `target`; otherwise leave those empty. Reply \
+    with one JSON object of `task`, `source` and `target`.";
 
 static TASK_LIST: LazyLock<String> = LazyLock::new(|| {
     let lines = Task::ALL.map(|task| format!("{task}: {}", task.summary())).join("\n");
-    format!("You match a question about a graph to one of these tasks.\n{lines}\n{OTHER}: anything else")
+    format!("You match a question about a graph to one of these tasks.\n{lines}\n{OTHER}: anything else\n\n{RULES}")
 });
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
@@ -59,7 +65,13 @@ fn task_or_other<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Tas
 
 /// The call that [`read_question`] makes.
 pub fn reading_prompt(question: &Question) -> Prompt {
-    Prompt::new(READER, question, INSTRUCTION).system(&*TASK_LIST).temperature(0.0).reply_schema(SCHEMA.clone())
+    let show = |question: Question, ((task, asked), names): ((Task, &str), [&str; 2])| {
+        let [source, target] = if task.takes_pair() { names } else { [""; 2] };
+        let reply = format!(r#"{{"task": "{task}", "source": "{source}", "target": "{target}"}}"#);
+        question.exchange(asked.replace("SOURCE", source).replace("TARGET", target), reply)
+    };
+    let primed = examples::closest(&question.text(), NAMES.len()).into_iter().zip(NAMES).fold(question.clone(), show);
+    Prompt::new(READER, &primed, "").system(&*TASK_LIST).temperature(0.0).reply_schema(SCHEMA.clone()).showing_shape()
 }
 
 /// Has a model read a question, in one call.
