@@ -112,7 +112,7 @@ impl Layout {
         // Spreadsheets leave empty columns on the left, and pandas an unnamed index.
         let mut filled = (0..)
             .zip(&header.unwrap_or(first).cells)
-            .filter(|(_, cell)| !cell.is_empty() && !(header.is_some() && is_row_number(cell)));
+            .filter(|(_, cell)| !cell.is_empty() && (header.is_none() || !is_row_number(cell)));
         let ends = ends.unwrap_or_else(|| [(); 2].map(|()| filled.next().map_or(0, |(at, _)| at)));
         let is_numbered = |row: &&&&Row| ends.iter().all(|&at| row.cells.get(at).is_some_and(|cell| is_number(cell)));
         let has_numbered_vertices = !body.is_empty() && 4 * body.iter().filter(is_numbered).count() >= 3 * body.len();
