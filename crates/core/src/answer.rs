@@ -48,11 +48,43 @@ impl fmt::Display for Answer {
     }
 }
 
+/// An answer with the reasoning that led to it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Worked {
+    /// The reasoning, which may be empty.
+    pub reasoning: String,
+    /// The answer.
+    pub answer: Answer,
+    /// False only if the model was asked whether the request needs working out, and said no.
+    pub is_complex: bool,
+}
+
+impl Worked {
+    /// With what a reply holds beside its answer.
+    pub(crate) fn new(answer: Answer, reply: &Value) -> Self {
+        Self {
+            reasoning: reply["reasoning"].as_str().unwrap_or_default().trim().into(),
+            answer,
+            is_complex: reply["complex"] != false,
+        }
+    }
+}
+
+/// The answer alone.
+impl fmt::Display for Worked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.answer.fmt(f)
+    }
+}
+
 /// Whether a reply works towards its answer first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Working {
     Shown,
     Omitted,
+    /// Shown, and followed by whether it was needed.
+    Triaged,
 }
 
 /// The schema of a reply that carries an answer. Providers want an object at the root, whatever the answer is.
@@ -63,10 +95,13 @@ pub(crate) fn envelope(answer: Option<&Schema>, working: Working) -> Schema {
         .envelope(working)
         .get_or_init(|| {
             let mut properties = serde_json::Map::new();
-            if working == Working::Shown {
+            if working != Working::Omitted {
                 properties.insert("reasoning".into(), json!({"type": "string"}));
             }
             properties.insert("answer".into(), answer.relocated("/properties/answer"));
+            if working == Working::Triaged {
+                properties.insert("complex".into(), json!({"type": "boolean"}));
+            }
             let required: Vec<_> = properties.keys().cloned().collect();
             Schema::trusted(json!({
                 "type": "object", "properties": properties, "required": required, "additionalProperties": false,

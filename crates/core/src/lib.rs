@@ -6,6 +6,7 @@ mod account;
 mod answer;
 mod budget;
 mod context;
+pub mod extract;
 mod forecast;
 mod message;
 mod model;
@@ -20,7 +21,7 @@ pub mod text;
 pub mod trace;
 mod usage;
 
-pub use answer::Answer;
+pub use answer::{Answer, Worked};
 pub use budget::Budget;
 pub use context::{Context, Thought};
 pub use forecast::Forecast;

@@ -57,6 +57,11 @@ impl Request {
         self.schema.as_ref()?.portable()
     }
 
+    /// A hash of everything that can change this model's reply.
+    pub fn key(&self, model: &ModelInfo) -> blake3::Hash {
+        blake3::hash(&serde_json::to_vec(&(&model.identity, self)).expect("a request holds only plain data"))
+    }
+
     /// A seed that differs between samples, and fits the 31 bits that every provider takes.
     pub fn sampling_seed(&self) -> u32 {
         (digest(&(self.seed, self.sample)) >> 33) as u32
@@ -71,7 +76,7 @@ impl Request {
     }
 }
 
-pub(crate) fn estimate_tokens(text: &str) -> u64 {
+fn estimate_tokens(text: &str) -> u64 {
     // Several tokenizers spend a token on each digit.
     let digits = text.bytes().filter(u8::is_ascii_digit).count();
     (digits + (text.len() - digits).div_ceil(3)) as u64
@@ -105,6 +110,12 @@ impl Reply {
     /// A whole reply with nothing else known about it.
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    /// Its call's tokens as judged without a tokenizer.
+    pub fn estimated_tokens(&self, input: u64) -> Tokens {
+        let output = estimate_tokens(&self.text) + self.thinking.as_deref().map_or(0, estimate_tokens);
+        Tokens { input, output, ..Tokens::default() }
     }
 }
 

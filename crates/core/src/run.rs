@@ -53,6 +53,8 @@ pub struct Run {
     pub budget: Budget,
     /// Changes every sample and every cache key.
     pub seed: Option<u64>,
+    /// Does the same without sending a seed, so that each repeat of a question is sampled anew. The first is 0.
+    pub repeat: u32,
     /// Hears the trace grow.
     pub observer: Option<Observer>,
 }
@@ -60,7 +62,7 @@ pub struct Run {
 impl Run {
     /// One model, with no limits.
     pub fn new(model: Arc<dyn Model>) -> Self {
-        Self { cast: Cast::new(model), budget: Budget::default(), seed: None, observer: None }
+        Self { cast: Cast::new(model), budget: Budget::default(), seed: None, repeat: 0, observer: None }
     }
 
     /// Answers a question. A run that fails still gives its thoughts and their cost.

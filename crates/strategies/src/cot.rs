@@ -17,6 +17,11 @@ pub(crate) const ENTRY: Entry = Entry {
     build: |settings| Ok(AnyStrategy::new(Cot::default().temperature(settings.temperature(DEFAULT_TEMPERATURE)?))),
 };
 
+/// The call for one chain of thought, with which other strategies start too.
+pub(crate) fn prompt(agent: &str, question: &Question, temperature: f64) -> Prompt {
+    Prompt::new(agent, question, INSTRUCTION).temperature(temperature)
+}
+
 /// Chain of thought: one call that reasons before it answers.
 #[derive(Debug, Clone)]
 pub struct Cot {
@@ -44,8 +49,7 @@ impl Strategy for Cot {
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
         let cx = cx.think(0, 0, Thought::new("Reason step by step").concluding());
-        let prompt = Prompt::new("answer", question, INSTRUCTION).temperature(self.temperature);
-        let answer = cx.reasoned_answer(prompt).await;
+        let answer = cx.reasoned_answer(prompt("answer", question, self.temperature)).await;
         cx.resolve(&answer);
         answer
     }

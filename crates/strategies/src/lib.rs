@@ -3,18 +3,30 @@
 //! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
 
 mod agot;
+mod auto;
 mod cot;
+mod debate;
+mod got;
 mod graph_problem;
 mod gta;
 mod io;
+mod iot;
+mod rating;
 mod reader;
 mod registry;
+mod rounds;
+mod schemas;
+mod self_consistency;
+mod self_refine;
 mod settings;
+mod tot;
+mod vote;
 
 pub use agot::Agot;
 pub use cot::Cot;
 pub use graph_problem::GraphProblem;
 pub use io::Io;
 pub use reader::{READER, Reading, read_question, reading_prompt};
-pub use registry::{Entry, STRATEGIES, find, parse};
-pub use settings::SpecError;
+pub use registry::{BuiltIn, Entry, STRATEGIES, parse};
+pub use self_consistency::MOST_SAMPLES;
+pub use settings::{Setting, SpecError};

@@ -1,14 +1,30 @@
 //! Strategies by name. A new one is a module and a line here.
 
-use thoughtloom_core::AnyStrategy;
+use std::ops::RangeInclusive;
 
-use crate::settings::{Settings, SpecError};
-use crate::{agot, cot, gta, io};
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy};
+
+use crate::settings::{Setting, Settings, SpecError};
+use crate::{agot, auto, cot, debate, got, gta, io, iot, self_consistency, self_refine, tot};
 
 /// Every built-in strategy.
-pub const STRATEGIES: &[Entry] = &[agot::ENTRY, cot::ENTRY, io::ENTRY, gta::ENTRY];
+pub const STRATEGIES: &[Entry] = &[
+    agot::ENTRY,
+    agot::LEAN_ENTRY,
+    auto::ENTRY,
+    io::ENTRY,
+    cot::ENTRY,
+    self_consistency::ENTRY,
+    self_refine::ENTRY,
+    debate::ENTRY,
+    iot::AUTONOMOUS,
+    iot::GUIDED,
+    tot::ENTRY,
+    got::ENTRY,
+    gta::ENTRY,
+];
 
-/// A built-in strategy.
+/// A kind of built-in strategy.
 #[derive(Debug)]
 pub struct Entry {
     /// What users call it.
@@ -21,7 +37,7 @@ pub struct Entry {
 }
 
 /// The entry that `NAME` or `NAME:key=value,…` names.
-pub fn find(spec: &str) -> Result<&'static Entry, SpecError> {
+fn find(spec: &str) -> Result<&'static Entry, SpecError> {
     let name = spec.split(':').next().unwrap_or_default().trim();
     STRATEGIES.iter().find(|entry| entry.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
         let known: Vec<_> = STRATEGIES.iter().map(|entry| entry.name).collect();
@@ -30,18 +46,58 @@ pub fn find(spec: &str) -> Result<&'static Entry, SpecError> {
 }
 
 /// The strategy that `NAME` or `NAME:key=value,…` describes.
-pub fn parse(spec: &str) -> Result<AnyStrategy, SpecError> {
+pub fn parse(spec: &str) -> Result<BuiltIn, SpecError> {
     let entry = find(spec)?;
     let mut settings = Settings::parse(entry.name, spec.split_once(':').map_or("", |(_, settings)| settings))?;
-    let strategy = (entry.build)(&mut settings)?;
-    settings.finish()?;
-    Ok(strategy)
+    Ok(BuiltIn { strategy: (entry.build)(&mut settings)?, entry, settings: settings.finish()? })
+}
+
+/// A built-in strategy with its settings.
+#[derive(Debug)]
+pub struct BuiltIn {
+    strategy: AnyStrategy,
+    entry: &'static Entry,
+    settings: Vec<Setting>,
+}
+
+impl BuiltIn {
+    /// Its kind.
+    pub fn entry(&self) -> &'static Entry {
+        self.entry
+    }
+
+    /// All of its settings, whether or not they were given.
+    pub fn settings(&self) -> &[Setting] {
+        &self.settings
+    }
+
+    /// Whether it answers only questions about a graph.
+    pub fn needs_graph(&self) -> bool {
+        self.entry.name == gta::ENTRY.name
+    }
+
+    /// Whether it writes a graph out anew, so that how the question shows the graph does not matter.
+    pub fn picks_representation(&self) -> bool {
+        self.settings.iter().any(|setting| setting.name == "selector" && setting.value != "none")
+    }
+}
+
+impl Strategy for BuiltIn {
+    fn name(&self) -> String {
+        self.strategy.name()
+    }
+
+    async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
+        self.strategy.solve(question, cx).await
+    }
+
+    fn calls(&self) -> Option<RangeInclusive<u64>> {
+        self.strategy.calls()
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use thoughtloom_core::Strategy;
-
     use super::*;
 
     #[track_caller]

@@ -7,6 +7,23 @@ use std::str::FromStr;
 /// The AGoT paper's temperature, which the baselines share so that comparisons are fair.
 pub(crate) const DEFAULT_TEMPERATURE: f64 = 0.3;
 
+/// For strategies whose samples must differ.
+pub(crate) const VARIED_TEMPERATURE: f64 = 0.7;
+
+/// One of a strategy's settings.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+pub struct Setting {
+    /// Its key.
+    pub name: &'static str,
+    /// What it is unless it is given.
+    pub default: String,
+    /// What it may be, in words.
+    pub values: String,
+    /// What it is.
+    #[serde(skip)]
+    pub value: String,
+}
+
 /// A strategy's name or settings are wrong.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -17,7 +34,7 @@ pub struct SpecError(pub(crate) String);
 pub(crate) struct Settings<'a> {
     strategy: &'static str,
     given: Vec<(String, &'a str)>,
-    known: Vec<&'static str>,
+    known: Vec<Setting>,
 }
 
 impl<'a> Settings<'a> {
@@ -53,34 +70,55 @@ impl<'a> Settings<'a> {
         self.choice(key, &[("on", true), ("off", false), ("true", true), ("false", false), ("none", false)], default)
     }
 
-    pub fn choice<T: Copy>(&mut self, key: &'static str, choices: &[(&str, T)], default: T) -> Result<T, SpecError> {
-        let Some(text) = self.take(key) else { return Ok(default) };
-        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, value)| value).ok_or_else(|| {
-            let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
-            SpecError(format!("{}'s {key} must be one of {}, not {text:?}", self.strategy, names.join(", ")))
-        })
+    /// A value may have several names, of which the first is the one that is shown.
+    pub fn choice<T: Copy + PartialEq>(
+        &mut self,
+        key: &'static str,
+        choices: &[(&'static str, T)],
+        default: T,
+    ) -> Result<T, SpecError> {
+        let name_of = |wanted: T| choices.iter().find(|(_, value)| *value == wanted).map_or("", |&(name, _)| name);
+        let names: Vec<_> =
+            choices.iter().filter(|&&(name, value)| name_of(value) == name).map(|&(name, _)| name).collect();
+        let read =
+            |text: &str| choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, value)| value);
+        self.take(key, format!("one of {}", names.join(", ")), default, read, |&value| name_of(value).into())
     }
 
     fn within<T>(&mut self, key: &'static str, kind: &str, range: RangeInclusive<T>, default: T) -> Result<T, SpecError>
     where
-        T: FromStr + PartialOrd + Display,
+        T: FromStr + PartialOrd + Display + Copy,
     {
-        let Some(text) = self.take(key) else { return Ok(default) };
-        text.parse().ok().filter(|value| range.contains(value)).ok_or_else(|| {
-            let (least, most) = range.into_inner();
-            SpecError(format!("{}'s {key} must be {kind} from {least} to {most}, not {text:?}", self.strategy))
-        })
+        let read = |text: &str| text.parse().ok().filter(|value| range.contains(value));
+        self.take(key, format!("{kind} from {} to {}", range.start(), range.end()), default, read, T::to_string)
     }
 
-    fn take(&mut self, key: &'static str) -> Option<&'a str> {
-        self.known.push(key);
-        let at = self.given.iter().position(|(given, _)| given == key)?;
-        Some(self.given.remove(at).1)
+    fn take<T: Copy>(
+        &mut self,
+        name: &'static str,
+        values: String,
+        default: T,
+        read: impl Fn(&str) -> Option<T>,
+        show: impl Fn(&T) -> String,
+    ) -> Result<T, SpecError> {
+        let text = self.given.iter().position(|(given, _)| given == name).map(|at| self.given.remove(at).1);
+        let refuse = |text| SpecError(format!("{}'s {name} must be {values}, not {text:?}", self.strategy));
+        let value = text.map_or(Ok(default), |text| read(text).ok_or_else(|| refuse(text)))?;
+        self.known.push(Setting { name, default: show(&default), values, value: show(&value) });
+        Ok(value)
     }
 
-    pub fn finish(self) -> Result<(), SpecError> {
-        let Some((key, _)) = self.given.first() else { return Ok(()) };
-        Err(SpecError(format!("{} has no setting {key:?}; it has {}", self.strategy, self.known.join(", "))))
+    /// The strategy's name, with those of the settings taken so far that differ from their defaults.
+    pub fn spec(&self) -> String {
+        let known: Vec<(_, &dyn Display, &dyn Display)> =
+            self.known.iter().map(|known| (known.name, &known.value as _, &known.default as _)).collect();
+        spec(self.strategy, &known)
+    }
+
+    pub fn finish(self) -> Result<Vec<Setting>, SpecError> {
+        let Some((key, _)) = self.given.first() else { return Ok(self.known) };
+        let names: Vec<_> = self.known.iter().map(|known| known.name).collect();
+        Err(SpecError(format!("{} has no setting {key:?}; it has {}", self.strategy, names.join(", "))))
     }
 }
 

@@ -92,6 +92,11 @@ impl Browser {
         self.post(&format!("/element/{}/click", element[ELEMENT].as_str().expect("an element has an id")), &json!({}));
     }
 
+    /// Makes the page's first frame the one that later calls are about.
+    pub fn enter_frame(&self) {
+        self.post("/frame", &json!({"id": 0}));
+    }
+
     /// Presses keys in turn, given by their WebDriver codes.
     pub fn press(&self, keys: &[char]) {
         let stroke = |key: &char| [json!({"type": "keyDown", "value": key}), json!({"type": "keyUp", "value": key})];

@@ -8,5 +8,6 @@ mod page;
 mod svg;
 
 pub use diagram::{dot, mermaid};
-pub use page::html;
+pub use outline::escape_markup;
+pub use page::{PAGE_COLOURS, html, page_data, page_template};
 pub use svg::svg;

@@ -48,6 +48,7 @@ pub(crate) fn lines(text: &str, width: usize, most: usize) -> Vec<String> {
 }
 
 /// Text for XML and HTML, in content or in a quoted attribute.
-pub(crate) fn escape_markup(text: &str) -> String {
+/// Text that stays text in HTML and SVG.
+pub fn escape_markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

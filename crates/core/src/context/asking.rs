@@ -9,7 +9,7 @@ use super::Context;
 use crate::answer::{self, Working};
 use crate::reading::{self, Misread};
 use crate::text::excerpt;
-use crate::{Answer, Failure, Finish, Prompt, Reply, Schema, Stop};
+use crate::{Answer, Failure, Finish, Prompt, Reply, Schema, Stop, Worked};
 
 /// How often one prompt is sent at most.
 const ATTEMPTS: u32 = 3;
@@ -33,14 +33,24 @@ impl Context {
     /// Asks for the answer alone. It fits the question's schema, if there is one.
     pub async fn answer(&self, prompt: Prompt) -> Result<Answer, Failure> {
         match prompt.question.schema() {
-            Some(schema) => self.enveloped(&prompt, Some(schema), Working::Omitted).await,
+            Some(schema) => self.enveloped(&prompt, Some(schema), Working::Omitted).await.map(|worked| worked.answer),
             None => self.text(prompt).await.map(Answer::from),
         }
     }
 
     /// Asks for reasoning and then the answer. It fits the question's schema, if there is one.
     pub async fn reasoned_answer(&self, prompt: Prompt) -> Result<Answer, Failure> {
+        self.worked_answer(prompt).await.map(|worked| worked.answer)
+    }
+
+    /// Like [`reasoned_answer`](Self::reasoned_answer), but keeps the reasoning, for other calls to read.
+    pub async fn worked_answer(&self, prompt: Prompt) -> Result<Worked, Failure> {
         self.enveloped(&prompt, prompt.question.schema(), Working::Shown).await
+    }
+
+    /// Like [`worked_answer`](Self::worked_answer), but also asks in `complex` whether the request needed working out.
+    pub async fn triaged_answer(&self, prompt: Prompt) -> Result<Worked, Failure> {
+        self.enveloped(&prompt, prompt.question.schema(), Working::Triaged).await
     }
 
     /// Asks for reasoning and then a result in words, whatever the question's schema: for steps along the way.
@@ -48,14 +58,15 @@ impl Context {
         self.enveloped(&prompt, None, Working::Shown).await.map(|answer| answer.to_string())
     }
 
-    async fn enveloped(&self, prompt: &Prompt, schema: Option<&Schema>, working: Working) -> Result<Answer, Failure> {
+    async fn enveloped(&self, prompt: &Prompt, schema: Option<&Schema>, working: Working) -> Result<Worked, Failure> {
+        let bare = |answer| Worked::new(answer, &serde_json::Value::Null);
         let mut prose = None;
         let read = |reply: &Reply| {
-            let answer = reading::json(reply, |object| answer::open_envelope(object, schema));
+            let answer = reading::json(reply, |object| Ok(Worked::new(answer::open_envelope(object, schema)?, object)));
             match (&answer, schema) {
                 (Err(Misread::Prose), None) => prose = Some(Answer::from(reading::content(&reply.text))),
                 // A bare number, string or list is the envelope's content without the envelope.
-                (Err(_), Some(schema)) => return bare_value(reply, schema).map_or(answer, Ok),
+                (Err(_), Some(schema)) => return bare_value(reply, schema).map(bare).map_or(answer, Ok),
                 _ => {}
             }
             answer
@@ -64,7 +75,7 @@ impl Context {
         match (result, prose) {
             (Err(failure), Some(prose)) if !failure.is_fatal() => {
                 self.note("the model would not reply in JSON, so its prose stands as the answer");
-                Ok(prose)
+                Ok(bare(prose))
             }
             (result, _) => result,
         }

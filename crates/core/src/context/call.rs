@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::Context;
-use crate::model::{digest, estimate_tokens};
+use crate::model::digest;
 use crate::trace::{Call, milliseconds};
 use crate::{Failure, Finish, ModelInfo, Prompt, Reply, Request, Schema, Stop, Tokens, Usage};
 
@@ -98,7 +98,7 @@ impl Context {
         let prompt = state.recorder.intern_prompt(&request.messages);
         // Counting by place and prompt gives a call the same number on every run, whatever order others return in.
         let times_sent = state.times_sent.entry((self.node.clone(), prompt.clone())).or_default();
-        request.sample = digest(&(&self.node, *times_sent));
+        request.sample = digest(&(&self.node, *times_sent + (u64::from(self.shared.repeat) << 32)));
         *times_sent += 1;
         let schema = request.schema.as_ref().map(|schema| state.recorder.intern_schema(schema));
         let index = state.recorder.start_call(Call {
@@ -137,8 +137,7 @@ impl Context {
 fn count_tokens(reply: &mut Reply, estimated_input: u64, model: &ModelInfo) -> Tokens {
     reply.tokens.unwrap_or_else(|| {
         reply.notes.push(format!("{} reported no usage, so its token counts are estimates", model.name));
-        let output = estimate_tokens(&reply.text) + reply.thinking.as_deref().map_or(0, estimate_tokens);
-        Tokens { input: estimated_input, output, ..Tokens::default() }
+        reply.estimated_tokens(estimated_input)
     })
 }
 

@@ -35,6 +35,7 @@ pub struct Context {
 pub(crate) struct Shared {
     cast: Cast,
     seed: Option<u64>,
+    repeat: u32,
     timeout: Option<Duration>,
     pub state: Mutex<State>,
 }
@@ -50,7 +51,13 @@ pub(crate) struct State {
 impl Shared {
     pub fn new(run: &Run, recorder: Recorder) -> Self {
         let state = State { recorder, draft: None, cut_short: None, times_sent: HashMap::new(), slowest_call: None };
-        Self { cast: run.cast.clone(), seed: run.seed, timeout: run.budget.timeout, state: state.into() }
+        Self {
+            cast: run.cast.clone(),
+            seed: run.seed,
+            repeat: run.repeat,
+            timeout: run.budget.timeout,
+            state: state.into(),
+        }
     }
 }
 

@@ -30,7 +30,7 @@ struct Forms {
     portable: OnceLock<Option<Value>>,
     sketch: OnceLock<Arc<str>>,
     validator: OnceLock<Result<Validator, SchemaError>>,
-    envelopes: [OnceLock<Schema>; 2],
+    envelopes: [OnceLock<Schema>; 3],
 }
 
 /// JSON that is not a usable JSON Schema.

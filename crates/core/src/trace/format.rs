@@ -44,8 +44,12 @@ struct Versioned<'a> {
 impl Trace {
     /// The trace as JSON, marked with its format and version.
     pub fn to_json(&self) -> String {
-        let versioned = Versioned { format: FORMAT, version: VERSION, trace: self };
-        serde_json::to_string_pretty(&versioned).expect("a trace holds only plain data") + "\n"
+        serde_json::to_string_pretty(&self.versioned()).expect("a trace holds only plain data") + "\n"
+    }
+
+    /// The same, for any serializer.
+    pub fn versioned(&self) -> impl Serialize {
+        Versioned { format: FORMAT, version: VERSION, trace: self }
     }
 
     /// Reads a trace and checks that it holds together, so that viewers can trust its ids and indices.

@@ -19,6 +19,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use self::dice::Dice;
+pub use self::record::VERSION;
 pub use self::setting::Setting;
 use crate::{Graph, Query, Representation, Value};
 
@@ -125,6 +126,12 @@ impl Benchmark {
             Ok(instance)
         };
         (0..self.per_setting).map(next)
+    }
+
+    /// The id of a setting's instance, counted from 0.
+    pub fn instance_id(&self, setting: Setting, number: usize) -> String {
+        let sizes = self.sizes.as_ref().map(|sizes| format!("-n{}-{}", sizes.start(), sizes.end())).unwrap_or_default();
+        format!("{}-{}{sizes}/{setting}/{number}", self.profile.name(), self.seed)
     }
 
     /// Writes every example as a line of JSON, and says how many there were.

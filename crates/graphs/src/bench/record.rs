@@ -8,7 +8,8 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::{Benchmark, Instance, Setting};
 use crate::render;
 
-const VERSION: u32 = 1;
+/// The version of the format that this build writes, and the newest that it reads.
+pub const VERSION: u32 = 1;
 
 #[derive(Serialize)]
 struct Record<'a, Answer> {
@@ -34,9 +35,7 @@ pub(super) fn lines(
     instance: &Instance,
 ) -> io::Result<Vec<u8>> {
     let Instance { graph, query, answer } = instance;
-    let sizes =
-        benchmark.sizes.as_ref().map(|sizes| format!("-n{}-{}", sizes.start(), sizes.end())).unwrap_or_default();
-    let instance_id = format!("{}-{}{sizes}/{setting}/{number}", benchmark.profile.name(), benchmark.seed);
+    let instance_id = benchmark.instance_id(setting, number);
     let row = |(edge, ends): (usize, &[u32; 2])| {
         let values = [&graph.weights, &graph.capacities]
             .into_iter()

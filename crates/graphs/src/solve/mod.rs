@@ -4,6 +4,7 @@ mod bipartite;
 mod bits;
 mod blocks;
 mod clique;
+mod colouring;
 mod cycle_count;
 mod effort;
 mod euler;
@@ -20,6 +21,7 @@ mod triangles;
 
 use std::borrow::Cow;
 
+pub use self::colouring::chromatic_number;
 pub use self::effort::Effort;
 use crate::{Attribute, Column, Graph, Query, Solution, Task, Value};
 

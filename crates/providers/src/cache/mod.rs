@@ -41,7 +41,7 @@ impl<M: Model> Model for Cached<M> {
     }
 
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
-        let key = key(self.info(), request);
+        let key = request.key(self.info());
         if let Ok(Some(reply)) = self.with_cache(move |cache| cache.get(&key)).await {
             return Ok(reply);
         }
@@ -53,8 +53,4 @@ impl<M: Model> Model for Cached<M> {
         }
         Ok(reply)
     }
-}
-
-fn key(model: &ModelInfo, request: &Request) -> blake3::Hash {
-    blake3::hash(&serde_json::to_vec(&(&model.identity, request)).expect("a request holds only plain data"))
 }

@@ -11,6 +11,7 @@ use thoughtloom_core::{Prompt, Question, Schema};
 
 use super::Agot;
 use super::graph::{Graph, Planned};
+use crate::schemas::{list, object, schema, text};
 
 pub(super) const NAMES: [&str; 6] = ["open", "open-nested", "extend", "classify", "evaluate", "conclude"];
 
@@ -33,6 +34,9 @@ const EXTEND: &str = "Plan the next layer. Say in one sentence what is still to 
 
 const CLASSIFY: &str = "Judge the current thought. It is complex only if answering it takes several separate pieces of \
     work. A thought that one fact, one calculation or a few sentences can settle is not complex.";
+
+const MARK_COMPLEX: &str =
+    "Set a question's `complex` to true only if answering it takes several separate pieces of work.";
 
 const EVALUATE: &str = "Answer the current thought, using any answers that it builds on. Work it out step by step in \
     `reasoning`. Then put the result alone in `answer`.";
@@ -68,6 +72,8 @@ pub(super) struct Proposal {
     pub parents: Vec<Parent>,
     #[serde(default, rename = "final")]
     pub is_final: bool,
+    #[serde(default)]
+    pub complex: bool,
 }
 
 /// A reference to an earlier thought. The schema asks for a number, but `"thought 2"` is as clear.
@@ -84,7 +90,7 @@ impl Proposal {
     /// The final thought of a graph for which no model wrote one.
     pub fn plain_conclusion() -> Self {
         let content = "Give the answer, from whatever is known so far.";
-        Self { title: "Answer".into(), content: content.into(), parents: Vec::new(), is_final: true }
+        Self { title: "Answer".into(), content: content.into(), is_final: true, ..Self::default() }
     }
 }
 
@@ -112,44 +118,42 @@ fn at_least_one<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Proposa
 /// Writes the agents' prompts for one question.
 pub(super) struct Agents<'a> {
     question: &'a Question,
-    temperature: f64,
-    first_layer: Schema,
-    later_layer: Schema,
+    settings: &'a Agot,
+    /// For a first layer and a later one; each without `complex`, and with it.
+    layers: [[Schema; 2]; 2],
     conclusion: Schema,
     verdict: Schema,
 }
 
 impl<'a> Agents<'a> {
-    pub fn new(settings: &Agot, question: &'a Question) -> Self {
-        let text = json!({"type": "string", "minLength": 1});
+    pub fn new(settings: &'a Agot, question: &'a Question) -> Self {
         let most_thoughts = settings.max_layers * settings.max_nodes;
         let numbers = json!({"type": "array", "items": {"type": "integer"}, "maxItems": most_thoughts});
-        let flag = json!({"type": "boolean"});
-        let layer = |thought| {
-            let thoughts = json!({"type": "array", "items": thought, "minItems": 1, "maxItems": settings.max_nodes});
-            object(&[("strategy", &text), ("thoughts", &thoughts)])
-        };
+        let (text, flag) = (text(), json!({"type": "boolean"}));
         let fields = [("title", &text), ("question", &text), ("parents", &numbers), ("final", &flag)];
-        let schema = |schema| Schema::new(schema).expect("the agents' schemas are valid");
+        let complex = [("complex", &flag)];
+        let layer = |fields: &[_]| {
+            schema(object(&[("strategy", &text), ("thoughts", &list(object(fields), settings.max_nodes))]))
+        };
         Self {
             question,
-            temperature: settings.temperature,
-            first_layer: schema(layer(object(&fields[..2]))),
-            later_layer: schema(layer(object(&fields))),
+            settings,
+            layers: [&fields[..2], &fields].map(|fields| [layer(fields), layer(&[fields, &complex].concat())]),
             conclusion: schema(object(&fields[..3])),
-            verdict: schema(object(&[("complex", &flag)])),
+            verdict: schema(object(&complex)),
         }
     }
 
     /// The agent that writes this graph's next layer.
     pub fn next_layer(&self, graph: &Graph) -> Prompt {
-        match (graph.layer_count(), graph.depth) {
-            (0, 0) => self.prompt("open", OPEN).reply_schema(self.first_layer.clone()),
-            (0, _) => graph.show(self.prompt("open-nested", OPEN_NESTED)).reply_schema(self.first_layer.clone()),
-            _ => self
-                .remind(graph.show_parent_choices(self.prompt("extend", EXTEND)), graph)
-                .reply_schema(self.later_layer.clone()),
-        }
+        let prompt = match (graph.layer_count(), graph.depth) {
+            (0, 0) => self.prompt("open", OPEN),
+            (0, _) => graph.show(self.prompt("open-nested", OPEN_NESTED)),
+            _ => self.remind(graph.show_parent_choices(self.prompt("extend", EXTEND)), graph),
+        };
+        let marks_complex = self.settings.is_lean && graph.depth < self.settings.max_depth;
+        let prompt = if marks_complex { prompt.detail(MARK_COMPLEX) } else { prompt };
+        prompt.reply_schema(self.layers[graph.layer_count().min(1)][usize::from(marks_complex)].clone())
     }
 
     pub fn classify(&self, graph: &Graph, thought: &Planned) -> Prompt {
@@ -190,12 +194,6 @@ impl<'a> Agents<'a> {
     }
 
     fn prompt(&self, agent: &str, instruction: &str) -> Prompt {
-        Prompt::new(agent, self.question, instruction).system(SYSTEM).temperature(self.temperature)
+        Prompt::new(agent, self.question, instruction).system(SYSTEM).temperature(self.settings.temperature)
     }
-}
-
-fn object(fields: &[(&str, &Value)]) -> Value {
-    let properties: serde_json::Map<_, _> = fields.iter().map(|&(name, field)| (name.into(), field.clone())).collect();
-    let required: Vec<_> = fields.iter().map(|(name, _)| name).collect();
-    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }

@@ -2,9 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-/// One call writes the final thought, and one answers it.
-pub(super) const CLOSING_CALLS: u64 = 2;
-
 /// What one thought may spend.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Share {

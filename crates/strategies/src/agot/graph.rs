@@ -29,6 +29,8 @@ pub(super) struct Planned {
     /// Parents that the model named but that do not exist.
     pub dropped_parents: Vec<String>,
     pub is_final: bool,
+    /// What the call that wrote it said, in a lean graph.
+    pub is_complex: bool,
 }
 
 #[derive(Debug)]
@@ -89,6 +91,7 @@ impl Graph {
             parents,
             dropped_parents,
             is_final: proposal.is_final,
+            is_complex: proposal.complex,
         }
     }
 

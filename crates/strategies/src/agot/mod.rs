@@ -2,7 +2,7 @@
 //!
 //! A graph grows a layer at a time. Each thought is answered directly or, if it is judged complex, by a graph of its
 //! own. The paper has no budgets and no failures; what happens under either is our addition, and
-//! `docs/strategies.md` describes it.
+//! `docs/strategies.md` describes it. So is the lean form, which does without `classify` and `conclude`.
 
 mod agents;
 mod allot;
@@ -16,24 +16,25 @@ use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy
 use self::graph::Graph;
 use self::solver::Solver;
 use crate::registry::Entry;
-use crate::settings::{DEFAULT_TEMPERATURE, spec};
+use crate::settings::{DEFAULT_TEMPERATURE, Settings, SpecError, spec};
 
 const DEPTHS: RangeInclusive<usize> = 0..=8;
 const COUNTS: RangeInclusive<usize> = 1..=32;
-const PAPER: Agot = Agot { max_depth: 1, max_layers: 3, max_nodes: 3, temperature: DEFAULT_TEMPERATURE };
+const PAPER: Agot =
+    Agot { max_depth: 1, max_layers: 3, max_nodes: 3, temperature: DEFAULT_TEMPERATURE, is_lean: false };
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "agot",
     summary: "a graph of thoughts that grows by layers and nests where a thought is complex",
     agents: &agents::NAMES,
-    build: |settings| {
-        Ok(AnyStrategy::new(Agot {
-            max_depth: settings.count("max_depth", DEPTHS, PAPER.max_depth)?,
-            max_layers: settings.count("max_layers", COUNTS, PAPER.max_layers)?,
-            max_nodes: settings.count("max_nodes", COUNTS, PAPER.max_nodes)?,
-            temperature: settings.temperature(DEFAULT_TEMPERATURE)?,
-        }))
-    },
+    build: |settings| PAPER.build(settings),
+};
+
+pub(crate) const LEAN_ENTRY: Entry = Entry {
+    name: "agot-lean",
+    summary: "agot in fewer calls: layers say what is complex, and one call concludes and answers",
+    agents: &["open", "open-nested", "extend", "evaluate"],
+    build: |settings| Agot::lean().build(settings),
 };
 
 /// Adaptive Graph of Thoughts: a graph that grows by layers, and nests a graph in each thought that is complex.
@@ -46,6 +47,7 @@ pub struct Agot {
     max_layers: usize,
     max_nodes: usize,
     temperature: f64,
+    is_lean: bool,
 }
 
 impl Agot {
@@ -73,14 +75,41 @@ impl Agot {
         Self { temperature, ..self }
     }
 
+    pub(crate) fn lean() -> Self {
+        Self { is_lean: true, ..PAPER }
+    }
+
+    pub(crate) fn limits_from(self, settings: &mut Settings<'_>) -> Result<Self, SpecError> {
+        Ok(Self {
+            max_depth: settings.count("max_depth", DEPTHS, self.max_depth)?,
+            max_layers: settings.count("max_layers", COUNTS, self.max_layers)?,
+            max_nodes: settings.count("max_nodes", COUNTS, self.max_nodes)?,
+            ..self
+        })
+    }
+
+    fn build(self, settings: &mut Settings<'_>) -> Result<AnyStrategy, SpecError> {
+        Ok(AnyStrategy::new(self.limits_from(settings)?.temperature(settings.temperature(DEFAULT_TEMPERATURE)?)))
+    }
+
+    /// One call writes the final thought, unless the graph is lean, and one answers it.
+    fn closing_calls(&self) -> u64 {
+        2 - u64::from(self.is_lean)
+    }
+
+    /// The calls that it takes to classify a thought at this depth.
+    fn classifying_calls(&self, depth: usize) -> u64 {
+        u64::from(depth < self.max_depth && !self.is_lean)
+    }
+
     /// The calls of a full graph at this depth, in which every thought that can nest does.
     fn most_calls(&self, depth: usize) -> u64 {
-        self.most_layer_calls(depth).saturating_mul(self.max_layers as u64).saturating_add(allot::CLOSING_CALLS)
+        self.most_layer_calls(depth).saturating_mul(self.max_layers as u64).saturating_add(self.closing_calls())
     }
 
     fn most_layer_calls(&self, depth: usize) -> u64 {
-        let per_thought = if depth < self.max_depth { self.most_calls(depth + 1).saturating_add(1) } else { 1 };
-        per_thought.saturating_mul(self.max_nodes as u64).saturating_add(1)
+        let answering = if depth < self.max_depth { self.most_calls(depth + 1) } else { 1 };
+        answering.saturating_add(self.classifying_calls(depth)).saturating_mul(self.max_nodes as u64).saturating_add(1)
     }
 
     /// The calls of a full layer in which nothing is classified or nested.
@@ -102,7 +131,7 @@ impl Default for Agot {
 impl Strategy for Agot {
     fn name(&self) -> String {
         spec(
-            ENTRY.name,
+            if self.is_lean { LEAN_ENTRY.name } else { ENTRY.name },
             &[
                 ("max_depth", &self.max_depth, &PAPER.max_depth),
                 ("max_layers", &self.max_layers, &PAPER.max_layers),
@@ -118,7 +147,7 @@ impl Strategy for Agot {
 
     fn calls(&self) -> Option<RangeInclusive<u64>> {
         // One thought in the first layer, and then a final one.
-        let first_layer = 2 + u64::from(self.max_depth > 0);
-        Some(first_layer + allot::CLOSING_CALLS..=self.most_calls(0))
+        let ending = if self.max_layers > 1 { 2 } else { self.closing_calls() };
+        Some(2 + self.classifying_calls(0) + ending..=self.most_calls(0))
     }
 }

@@ -6,8 +6,9 @@ use thoughtloom_core::{Answer, Context, Failure, Question, Stop};
 
 use super::Agot;
 use super::agents::{Agents, Layer, Proposal, Verdict};
-use super::allot::{self, CLOSING_CALLS, Share};
+use super::allot::{self, Share};
 use super::graph::{Graph, Planned};
+use crate::rounds::carry_on;
 
 pub(super) struct Solver<'a> {
     limits: &'a Agot,
@@ -49,14 +50,15 @@ impl<'a> Solver<'a> {
     /// The calls to keep for the end of the graph.
     fn kept_back(&self, graph: &Graph, affordable: u64) -> u64 {
         let layers_left = (self.limits.max_layers - graph.layer_count()) as u64;
-        let to_finish = |per_layer: u64| per_layer.saturating_mul(layers_left).saturating_add(CLOSING_CALLS);
+        let to_finish =
+            |per_layer: u64| per_layer.saturating_mul(layers_left).saturating_add(self.limits.closing_calls());
         let must_ration_nesting = to_finish(self.limits.flat_layer_calls()) < affordable
             && affordable < to_finish(self.limits.most_layer_calls(0));
         match graph.depth {
             // Being able to ask again for the final answer is worth more than one nested call.
-            0 if must_ration_nesting => CLOSING_CALLS + 1,
+            0 if must_ration_nesting => self.limits.closing_calls() + 1,
             // A layer of one thought is worth more than a written conclusion, so that is the first call to go.
-            _ => affordable.saturating_sub(2).clamp(1, CLOSING_CALLS),
+            _ => affordable.saturating_sub(2).clamp(1, self.limits.closing_calls()),
         }
     }
 
@@ -116,9 +118,13 @@ impl<'a> Solver<'a> {
         let spare = || affordable().saturating_sub(committed);
 
         // The smallest graph worth nesting is one full layer and its conclusion.
-        let nested_calls = self.limits.flat_layer_calls() + CLOSING_CALLS..=self.limits.most_calls(graph.depth + 1);
+        let nested_calls =
+            self.limits.flat_layer_calls() + self.limits.closing_calls()..=self.limits.most_calls(graph.depth + 1);
         let mut complex = vec![false; places.len()];
-        if graph.depth < self.limits.max_depth {
+        if graph.depth < self.limits.max_depth && self.limits.is_lean {
+            complex = thoughts.iter().take(places.len()).map(|thought| thought.is_complex).collect();
+            places.iter().zip(&complex).for_each(|(place, &complex)| place.judge_complex(complex));
+        } else if graph.depth < self.limits.max_depth {
             if spare() >= places.len() as u64 + nested_calls.start() - 1 {
                 let each = spare() / places.len().max(1) as u64;
                 let funded = fund(&places, std::iter::repeat(each), affordable());
@@ -172,6 +178,7 @@ impl<'a> Solver<'a> {
         let typical = self.agents.typical(graph);
         let cx = cx.all_but(1, &typical);
         let written = match (graph.latest_answer(), cx.affordable_calls(&typical)) {
+            _ if self.limits.is_lean => None,
             (None, _) => None,
             (Some(_), 0) => {
                 cx.cut_short(over_budget());
@@ -234,15 +241,6 @@ fn tolerate<T>(result: Result<T, Failure>, cx: &Context, consequence: &str) -> R
         cx.note(note);
         Ok(None)
     })
-}
-
-fn carry_on(failure: Failure, cx: &Context) -> Result<(), Failure> {
-    match failure.stop() {
-        _ if failure.is_fatal() => return Err(failure),
-        Stop::Budget | Stop::ContextFull => cx.cut_short(failure),
-        _ => {}
-    }
-    Ok(())
 }
 
 fn over_budget() -> Failure {

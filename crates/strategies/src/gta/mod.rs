@@ -15,10 +15,6 @@ use self::pipeline::Pipeline;
 use self::selector::Selector;
 use crate::GraphProblem;
 use crate::registry::Entry;
-use crate::settings::spec;
-
-const PAPER: Gta =
-    Gta { selector: Selector::Heuristic, has_generator: true, has_decomposer: true, max_steps: 3, temperature: 0.01 };
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "gta",
@@ -26,11 +22,12 @@ pub(crate) const ENTRY: Entry = Entry {
     agents: &["selector", "generator", "decomposer", "executor"],
     build: |settings| {
         Ok(AnyStrategy::new(Gta {
-            selector: settings.choice("selector", &Selector::NAMES, PAPER.selector)?,
-            has_generator: settings.switch("generator", PAPER.has_generator)?,
-            has_decomposer: settings.switch("decomposer", PAPER.has_decomposer)?,
-            max_steps: settings.count("max_steps", 1..=32, PAPER.max_steps)?,
-            temperature: settings.temperature(PAPER.temperature)?,
+            selector: settings.choice("selector", &Selector::NAMES, Selector::Heuristic)?,
+            has_generator: settings.switch("generator", true)?,
+            has_decomposer: settings.switch("decomposer", true)?,
+            max_steps: settings.count("max_steps", 1..=32, 3)?,
+            temperature: settings.temperature(0.01)?,
+            name: settings.spec(),
         }))
     },
 };
@@ -42,21 +39,12 @@ struct Gta {
     has_decomposer: bool,
     max_steps: usize,
     temperature: f64,
+    name: String,
 }
 
 impl Strategy for Gta {
     fn name(&self) -> String {
-        let switch = |is_on| if is_on { "on" } else { "off" };
-        spec(
-            ENTRY.name,
-            &[
-                ("selector", &self.selector.name(), &PAPER.selector.name()),
-                ("generator", &switch(self.has_generator), &switch(PAPER.has_generator)),
-                ("decomposer", &switch(self.has_decomposer), &switch(PAPER.has_decomposer)),
-                ("max_steps", &self.max_steps, &PAPER.max_steps),
-                ("temperature", &self.temperature, &PAPER.temperature),
-            ],
-        )
+        self.name.clone()
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {

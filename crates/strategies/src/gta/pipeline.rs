@@ -4,13 +4,14 @@ use std::fmt::Display;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
-use thoughtloom_core::{Answer, Context, Failure, Prompt, Question, Schema, Stop, Thought};
+use thoughtloom_core::{Answer, Context, Failure, Prompt, Question, Thought};
 use thoughtloom_graphs::Representation;
 
 use super::Gta;
 use super::selector::{self, Choice, Selector};
 use crate::GraphProblem;
+use crate::rounds::can_afford;
+use crate::schemas::{list, object, schema, text};
 
 const SELECT: &str = "A solver will work this out by reading the graph, with no code. Choose the form that will make \
     that easiest: `nl`, a sentence for each edge; `sl`, a table with a row for each edge; `al`, a list of each vertex's \
@@ -104,11 +105,8 @@ impl<'a> Pipeline<'a> {
         plan: Option<&str>,
         cx: &Context,
     ) -> Result<Option<Vec<String>>, Failure> {
-        let steps = json!({"type": "array", "items": {"type": "string", "minLength": 1}, "minItems": 1, "maxItems": self.settings.max_steps});
-        let schema = json!({"type": "object", "properties": {"steps": steps}, "required": ["steps"], "additionalProperties": false});
-        let prompt = self
-            .prompt("decomposer", briefed, DECOMPOSE)
-            .reply_schema(Schema::new(schema).expect("the decomposer's schema is valid"));
+        let steps = schema(object(&[("steps", &list(text(), self.settings.max_steps))]));
+        let prompt = self.prompt("decomposer", briefed, DECOMPOSE).reply_schema(steps);
         let place = self.think(cx, Thought::new("Split into steps"));
         let mut reply = place
             .json::<Steps>(plan.map(|plan| format!("Plan: {plan}")).into_iter().fold(prompt, Prompt::detail))
@@ -170,15 +168,6 @@ impl<'a> Pipeline<'a> {
         self.layers += 1;
         cx.think(self.layers - 1, 0, thought.parents(self.layers.checked_sub(2).map(|previous| (previous, 0))))
     }
-}
-
-/// Whether the budget pays for this many calls. If not, the answer is labelled.
-fn can_afford(cx: &Context, like: &Prompt, calls: u64) -> bool {
-    let is_affordable = cx.affordable_calls(like) >= calls;
-    if !is_affordable {
-        cx.cut_short(Failure::new(Stop::Budget, "the budget did not pay for every stage"));
-    }
-    is_affordable
 }
 
 /// Records a stage's result. A stage that fails is done without, unless nothing more can be called.

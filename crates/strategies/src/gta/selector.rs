@@ -20,10 +20,6 @@ pub(super) enum Selector {
 impl Selector {
     pub const NAMES: [(&str, Self); 3] =
         [("heuristic", Self::Heuristic), ("prompted", Self::Prompted), ("none", Self::None)];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
-    }
 }
 
 /// The best representation for each setting in the paper's §4.1 and appendix C.

@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 use thoughtloom_core::{Context, Failure, Prompt, Question, Schema};
 use thoughtloom_graphs::Task;
 
+use crate::schemas::{object, schema};
+
 /// The name of the agent that reads questions.
 pub const READER: &str = "reader";
 
@@ -29,10 +31,8 @@ static TASK_LIST: LazyLock<String> = LazyLock::new(|| {
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let names: Vec<_> = Task::ALL.map(Task::name).into_iter().chain([OTHER]).collect();
-    let properties =
-        json!({"task": {"type": "string", "enum": names}, "source": {"type": "string"}, "target": {"type": "string"}});
-    let schema = json!({"type": "object", "properties": properties, "required": ["task", "source", "target"], "additionalProperties": false});
-    Schema::new(schema).expect("the reader's schema is valid")
+    let name = json!({"type": "string"});
+    schema(object(&[("task", &json!({"type": "string", "enum": names})), ("source", &name), ("target", &name)]))
 });
 
 /// How a model read a question.

@@ -7,8 +7,21 @@ use thoughtloom_core::{Trace, Usage};
 
 use crate::outline::{escape_markup, path_to_answer};
 
+/// The CSS variables of the light and dark themes.
+pub const PAGE_COLOURS: &str = include_str!("colours.css");
+
 /// The trace as a self-contained page.
 pub fn html(trace: &Trace) -> String {
+    titled(&excerpt(&trace.question, 80)).join(&page_data(trace))
+}
+
+/// What comes before and after the [`page_data`] of any trace.
+pub fn page_template() -> [String; 2] {
+    titled("Trace")
+}
+
+/// What a page needs to know of its trace, as one line.
+pub fn page_data(trace: &Trace) -> String {
     let usage_within = |id: &NodeId| {
         let mut usage = Usage::default();
         trace.calls.iter().filter(|call| call.node.is_within(id)).for_each(|call| usage += call.usage);
@@ -24,18 +37,19 @@ pub fn html(trace: &Trace) -> String {
         "nodes": trace.nodes.iter().map(|node| about_node(&node.id)).collect::<Vec<_>>(),
         "callUsage": trace.calls.iter().map(|call| call.usage.to_string()).collect::<Vec<_>>(),
     });
-    format!(
-        include_str!("page.html"),
-        title = escape_markup(&excerpt(&trace.question, 80)),
-        style = include_str!("page.css"),
-        // With no `<` in it, the data cannot close its own element.
-        data = data.to_string().replace('<', "\\u003c"),
-        script = concat!(
-            include_str!("model.js"),
-            include_str!("graph.js"),
-            include_str!("details.js"),
-            include_str!("timeline.js"),
-            include_str!("main.js")
-        ),
-    )
+    // With no `<` in it, the data cannot close its own element.
+    data.to_string().replace('<', "\\u003c")
+}
+
+fn titled(title: &str) -> [String; 2] {
+    let (head, tail) = include_str!("page.html").split_once("{data}").expect("the page has a place for its data");
+    let script = concat!(
+        include_str!("model.js"),
+        include_str!("graph.js"),
+        include_str!("details.js"),
+        include_str!("timeline.js"),
+        include_str!("main.js")
+    );
+    let head = head.replace("{style}", &[PAGE_COLOURS, include_str!("page.css")].concat());
+    [head.replace("{title}", &escape_markup(title)), tail.replace("{script}", script)]
 }
