@@ -1,7 +1,6 @@
 """Times the generator, and reading and solving a large CSV beside networkx."""
 
 import json
-import os
 import random
 import subprocess
 import tempfile
@@ -10,18 +9,15 @@ from pathlib import Path
 
 import networkx as nx
 
-from common import BINARY
+from common import BINARY, run_measured
 
 TASKS = {"connectivity": True, "shortest-path": True, "mst": False, "bridge-count": False}
 REPEATS = 3
 
 
 def time_generator(folder: Path) -> None:
-    start = time.perf_counter()
-    child = subprocess.Popen([BINARY, "gtbench", "generate", "--output", str(folder / "bench.jsonl")])
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    print(f"generator: {time.perf_counter() - start:.2f} s, {usage.ru_maxrss / 1024:.0f} MB at its peak")
+    _, seconds, megabytes = run_measured("gtbench", "generate", "--output", str(folder / "bench.jsonl"))
+    print(f"generator: {seconds:.2f} s, {megabytes:.0f} MB at its peak")
 
 
 def write_csv(path: Path, size: int) -> None:

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use thoughtloom_core::Price;
 use thoughtloom_providers::ApiKey;
 
-use crate::config::{AgentSettings, CheckedPrice, Config};
+use crate::config::{AgentSettings, CheckedPrice, Config, NamedModel};
 use crate::models::{self, DEFAULT_MODEL, ModelPlan};
 use crate::plan::Plan;
 use crate::{Budget, Error, Loom};
@@ -130,8 +130,12 @@ impl Builder {
             agent.instruction = set_here.instruction.or(agent.instruction.take());
         }
         let names = agents.values().filter_map(|agent| agent.model.as_deref()).chain([main]);
-        let models =
-            names.map(|name| Ok((name.into(), self.plan_model(name, main, config)?))).collect::<Result<_, Error>>()?;
+        let (mut models, mut settings) = (BTreeMap::new(), BTreeMap::new());
+        for name in names {
+            let (merged, key) = self.merge_model(name, main, config)?;
+            models.insert(name.to_owned(), ModelPlan::new(merged.clone(), key)?);
+            settings.insert(name.to_owned(), merged);
+        }
 
         let mut budget = self.budget;
         budget.max_calls = budget.max_calls.or(defaults.max_calls.map(NonZeroU64::get));
@@ -143,6 +147,7 @@ impl Builder {
         let plan = Plan {
             main: main.into(),
             models,
+            settings,
             agents,
             budget,
             seed: self.seed.or(defaults.seed),
@@ -151,11 +156,11 @@ impl Builder {
             is_cached: self.cache.or(defaults.cache).unwrap_or(false),
             home: self.home,
         };
-        plan.check_cost_limit()?;
+        plan.check_cost_limit(budget.max_cost)?;
         Ok(plan)
     }
 
-    fn plan_model(&self, name: &str, main: &str, config: &Config) -> Result<ModelPlan, Error> {
+    fn merge_model(&self, name: &str, main: &str, config: &Config) -> Result<(NamedModel, Option<ApiKey>), Error> {
         let positive = |what: &str, value: Option<u32>| {
             value
                 .map(|value| {
@@ -178,7 +183,7 @@ impl Builder {
             settings.base_url = self.base_url.clone().or(main_settings.base_url);
             settings.api_key_env = main_settings.api_key_env;
         }
-        ModelPlan::new(settings, self.api_key.clone().filter(|_| shares_server))
+        Ok((settings, self.api_key.clone().filter(|_| shares_server)))
     }
 }
 

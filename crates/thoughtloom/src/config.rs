@@ -5,32 +5,33 @@ use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::Path;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use thoughtloom_core::Price;
 
 use crate::Error;
 use crate::files::{Mebibytes, read_text};
 
-const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 /// A configuration file. Unknown keys are refused, since a misspelt limit would otherwise not limit.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Config {
-    #[serde(rename = "version")]
-    _version: Option<u32>,
+    pub version: Option<u32>,
     pub defaults: Defaults,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub models: BTreeMap<String, NamedModel>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub prices: BTreeMap<String, CheckedPrice>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub agents: BTreeMap<String, AgentSettings>,
 }
 
 /// What applies where neither a flag nor a variable says otherwise.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Defaults {
     pub model: Option<String>,
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub strategy: Option<String>,
     pub concurrency: Option<NonZeroUsize>,
     pub cache: Option<bool>,
@@ -39,34 +40,35 @@ pub(crate) struct Defaults {
     pub max_total_tokens: Option<NonZeroU64>,
     #[serde(deserialize_with = "dollars")]
     pub max_cost: Option<f64>,
-    #[serde(deserialize_with = "duration")]
+    #[serde(deserialize_with = "duration", serialize_with = "as_seconds")]
     pub timeout: Option<Duration>,
 }
 
 /// A short name for a model and its settings.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct NamedModel {
     pub model: String,
+    /// Used when none is named.
+    pub strategy: Option<String>,
     pub base_url: Option<String>,
     #[serde(default, deserialize_with = "variable_name")]
     pub api_key_env: Option<String>,
     pub max_output_tokens: Option<NonZeroU32>,
     pub context_window: Option<NonZeroU32>,
-    #[cfg_attr(not(feature = "local"), allow(dead_code))]
     pub threads: Option<NonZeroU32>,
     pub price: Option<CheckedPrice>,
 }
 
 /// Changes to one agent.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AgentSettings {
     pub model: Option<String>,
     pub instruction: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, Deserialize)]
+#[derive(Debug, Clone, Copy, Deserialize, Serialize)]
 #[serde(try_from = "Price")]
 pub(crate) struct CheckedPrice(pub Price);
 
@@ -131,6 +133,10 @@ fn dollars<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> 
 
 fn duration<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::Error> {
     parse_duration(&scalar(from)?).map(Some).map_err(de::Error::custom)
+}
+
+fn as_seconds<S: Serializer>(time: &Option<Duration>, to: S) -> Result<S::Ok, S::Error> {
+    time.map(|time| time.as_secs_f64()).serialize(to)
 }
 
 /// The name is shown in errors, so a key pasted in its place must not get through.

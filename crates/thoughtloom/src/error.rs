@@ -103,3 +103,13 @@ impl Internal for thoughtloom_local::LocalError {
         }
     }
 }
+
+#[cfg(feature = "eval")]
+impl Internal for thoughtloom_eval::EvalError {
+    fn into_error(self) -> Error {
+        match self {
+            Self::Input(message) => Error::input(message),
+            Self::System(message) => Error::system(message),
+        }
+    }
+}

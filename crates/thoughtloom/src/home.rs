@@ -6,13 +6,14 @@ use etcetera::BaseStrategy;
 
 use crate::Error;
 
-/// The folders for configuration, traces, models and the call cache.
+/// The folders for configuration, traces, models, datasets and the call cache.
 #[derive(Debug, Clone)]
-#[cfg_attr(not(all(feature = "cli", feature = "local")), allow(dead_code))]
+#[cfg_attr(not(all(feature = "eval", feature = "local")), allow(dead_code))]
 pub(crate) struct Home {
     pub config_file: PathBuf,
     pub traces: PathBuf,
     pub models: PathBuf,
+    pub datasets: PathBuf,
     pub cache_file: PathBuf,
 }
 
@@ -32,6 +33,7 @@ impl Home {
             config_file: config.join("config.toml"),
             traces: data.join("traces"),
             models: cache.join("models"),
+            datasets: cache.join("datasets"),
             cache_file: cache.join("calls.db"),
         })
     }

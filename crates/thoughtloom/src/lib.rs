@@ -15,9 +15,11 @@
 //! |---|---|---|
 //! | `local` | the embedded model, on llama.cpp | yes |
 //! | `cli` | the `thoughtloom` command | yes |
+//! | `eval` | the command's evaluations | yes |
 //! | `cuda`, `metal` | the embedded model on a GPU | no |
 
 mod builder;
+mod built_in;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -31,11 +33,12 @@ mod plan;
 mod trace;
 
 pub use thoughtloom_core::{
-    Answer, Budget, Context, Failure, Prompt, Question, Schema, SchemaError, Stop, Strategy, Thought, Usage,
+    Answer, Budget, Context, Failure, Prompt, Question, Schema, SchemaError, Stop, Strategy, Thought, Usage, Worked,
 };
 pub use thoughtloom_strategies::{Agot, Cot, Io};
 
 pub use self::builder::Builder;
+pub use self::built_in::BuiltIn;
 pub use self::error::{Error, ErrorKind};
 pub use self::loom::{Loom, Solved};
 pub use self::trace::{Format, Trace};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use thoughtloom_core::{Agent, Cast, Run};
 use thoughtloom_providers::{Cache, Slots};
 
-use crate::config::AgentSettings;
+use crate::config::{AgentSettings, NamedModel};
 use crate::error::Internal;
 use crate::home::Home;
 use crate::models::{ModelPlan, OnProgress, Workshop};
@@ -20,6 +20,9 @@ pub(crate) struct Plan {
     /// The key in `models` of the model for agents that have none of their own.
     pub main: String,
     pub models: BTreeMap<String, ModelPlan>,
+    /// What each of `models` was made from.
+    #[cfg_attr(not(feature = "eval"), allow(dead_code))]
+    pub settings: BTreeMap<String, NamedModel>,
     pub budget: Budget,
     pub agents: BTreeMap<String, AgentSettings>,
     pub seed: Option<u64>,
@@ -29,8 +32,8 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn check_cost_limit(&self) -> Result<(), Error> {
-        let Some(limit) = self.budget.max_cost else { return Ok(()) };
+    pub fn check_cost_limit(&self, limit: Option<f64>) -> Result<(), Error> {
+        let Some(limit) = limit else { return Ok(()) };
         if !(limit.is_finite() && limit > 0.0) {
             return Err(Error::input("a cost limit must be dollars above zero"));
         }
@@ -58,7 +61,7 @@ impl Plan {
         };
         let agents = self.agents.into_iter().map(|(name, settings)| (name, agent(settings))).collect();
         let cast = Cast { model: Arc::clone(&models[&self.main]), agents };
-        Ok(Loom { run: Run { cast, budget: self.budget, seed: self.seed, observer: None } })
+        Ok(Loom { run: Run { cast, budget: self.budget, seed: self.seed, repeat: 0, observer: None } })
     }
 }
 

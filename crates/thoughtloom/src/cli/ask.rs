@@ -17,7 +17,7 @@ pub(super) struct Ask {
     #[command(flatten)]
     question: QuestionArgs,
 
-    /// agot, cot, io or gta, perhaps with settings, as in agot:max_depth=2 [default: agot]
+    /// One of those that `strategies` lists, perhaps with settings, as in agot:max_depth=2 [default: agot]
     #[arg(short, long, env = "THOUGHTLOOM_STRATEGY")]
     strategy: Option<String>,
 

@@ -29,13 +29,8 @@ pub(super) struct Generate {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
-    /// Instances in each setting
-    #[arg(long, default_value_t = 600, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    per_setting: u32,
-
-    /// balanced, in which guessing does badly, or paper, the authors' distribution
-    #[arg(long, default_value = "balanced")]
-    profile: Profile,
+    #[command(flatten)]
+    shape: BenchmarkArgs,
 
     /// The same seed gives the same bytes
     #[arg(long, default_value_t = 0, value_name = "N")]
@@ -45,13 +40,44 @@ pub(super) struct Generate {
     #[arg(long, alias = "tasks", value_delimiter = ',')]
     task: Vec<Task>,
 
-    /// Vertex counts, as 20 or 20-60 [default: each task's own]
-    #[arg(long, value_parser = sizes, value_name = "N[-M]")]
-    sizes: Option<RangeInclusive<usize>>,
-
     /// Representations, separated by commas: nl, sl, al, am, or all for the four joined
     #[arg(long = "as", value_delimiter = ',', default_value = "nl,sl,al,am", value_name = "FORM")]
     representations: Vec<Representation>,
+}
+
+/// The flags that shape a generated benchmark.
+#[derive(Debug, Args)]
+pub(super) struct BenchmarkArgs {
+    /// Instances in each setting of GT Bench
+    #[arg(long, default_value_t = 600, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    per_setting: u32,
+
+    /// balanced, in which guessing does badly, or paper, the authors' distribution
+    #[arg(long, default_value = "balanced")]
+    profile: Profile,
+
+    /// Vertex counts, as 20 or 20-60 [default: each task's own]
+    #[arg(long, value_parser = sizes, value_name = "N[-M]")]
+    sizes: Option<RangeInclusive<usize>>,
+}
+
+impl BenchmarkArgs {
+    #[cfg(feature = "eval")]
+    pub fn has_sizes(&self) -> bool {
+        self.sizes.is_some()
+    }
+
+    /// With these tasks, or with all if there are none.
+    pub fn benchmark(&self, tasks: &[Task], seed: u64) -> Benchmark {
+        Benchmark {
+            settings: Setting::all().filter(|setting| tasks.is_empty() || tasks.contains(&setting.task)).collect(),
+            per_setting: self.per_setting as usize,
+            sizes: self.sizes.clone(),
+            profile: self.profile,
+            seed,
+            ..Benchmark::default()
+        }
+    }
 }
 
 fn sizes(text: &str) -> Result<RangeInclusive<usize>, String> {
@@ -67,16 +93,7 @@ impl GtBench {
         let mut representations = flags.representations;
         representations.sort_by_key(|&representation| representation as usize);
         representations.dedup();
-        let benchmark = Benchmark {
-            settings: Setting::all()
-                .filter(|setting| flags.task.is_empty() || flags.task.contains(&setting.task))
-                .collect(),
-            representations,
-            per_setting: flags.per_setting as usize,
-            sizes: flags.sizes,
-            profile: flags.profile,
-            seed: flags.seed,
-        };
+        let benchmark = Benchmark { representations, ..flags.shape.benchmark(&flags.task, flags.seed) };
         let written = match flags.output == Path::new("-") {
             true => benchmark.write(BufWriter::new(std::io::stdout())),
             false => write_with(&flags.output, |file| benchmark.write(BufWriter::with_capacity(1 << 20, file))),

@@ -93,3 +93,15 @@ fn schema(path: &Path) -> Result<Schema, Error> {
     }
     Schema::new(json).map_err(|error| refuse(&error))
 }
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub(super) enum DecimalMark {
+    Point,
+    Comma,
+}
+
+impl DecimalMark {
+    pub fn symbol(self) -> char {
+        ['.', ','][self as usize]
+    }
+}

@@ -2,6 +2,8 @@
 
 mod ask;
 mod cache;
+#[cfg(feature = "eval")]
+mod eval;
 mod graph;
 mod gtbench;
 mod history;
@@ -11,6 +13,7 @@ mod model_args;
 mod output;
 mod preparing;
 mod running;
+mod strategies;
 mod view;
 
 use std::process::ExitCode;
@@ -35,6 +38,10 @@ enum Command {
     Graph(Box<graph::GraphCommand>),
     #[command(subcommand)]
     Gtbench(gtbench::GtBench),
+    #[cfg(feature = "eval")]
+    #[command(flatten)]
+    Evaluating(Box<eval::EvalCommand>),
+    Strategies(strategies::Strategies),
     Cache(cache::CacheCommand),
 }
 
@@ -62,6 +69,9 @@ fn run(command: Command) -> Result<Exit, Error> {
         Command::View(view) => view.run().map(|()| Exit::Done),
         Command::Graph(graph) => graph.run(),
         Command::Gtbench(gtbench) => gtbench.run().map(|()| Exit::Done),
+        #[cfg(feature = "eval")]
+        Command::Evaluating(command) => command.run(),
+        Command::Strategies(strategies) => strategies.run().map(|()| Exit::Done),
         Command::Cache(cache) => cache.run().map(|()| Exit::Done),
     }
 }

@@ -14,17 +14,15 @@ use crate::home::Home;
 use crate::plan::Plan;
 use crate::{Budget, Builder, Error};
 
+pub(super) const MODEL_HELP: &str = "PROVIDER/NAME, where PROVIDER is local, openai, anthropic, gemini, ollama, openrouter, \
+    deepseek or azure; or a configured name [default: the embedded model]";
+
 #[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Model")]
 pub(super) struct ModelArgs {
-    /// PROVIDER/NAME, where PROVIDER is local, openai, anthropic, gemini, ollama, openrouter, deepseek or azure; or a
-    /// configured name [default: the embedded model]
-    #[arg(short, long, env = "THOUGHTLOOM_MODEL")]
-    model: Option<String>,
-
     /// The server's address; with openai/NAME, any compatible server will do
     #[arg(long, env = "THOUGHTLOOM_BASE_URL", hide_env_values = true, value_name = "URL")]
-    base_url: Option<String>,
+    pub base_url: Option<String>,
 
     /// Calls in flight [default: 16]
     #[arg(long, env = "THOUGHTLOOM_CONCURRENCY", value_name = "N")]
@@ -36,7 +34,7 @@ pub(super) struct ModelArgs {
 
     /// Another seed gives other samples
     #[arg(long, env = "THOUGHTLOOM_SEED", value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
 
     /// The cap on each reply, thinking included
     #[arg(long, env = "THOUGHTLOOM_MAX_OUTPUT_TOKENS", value_name = "N")]
@@ -62,7 +60,7 @@ pub(super) struct ModelArgs {
     #[arg(long, env = "THOUGHTLOOM_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// The most calls for a question [default: 30 on the embedded model, otherwise no limit]
+    /// The most calls for a question [default: 30 when asking the embedded model, otherwise no limit]
     #[arg(long, env = "THOUGHTLOOM_MAX_CALLS", value_name = "N", help_heading = "Budget")]
     max_calls: Option<NonZeroU64>,
 
@@ -86,25 +84,25 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl ModelArgs {
-    /// The file that was named, or else the usual one if it exists.
     pub fn read_config(&self, home: &Home) -> Result<Config, Error> {
-        let usual = home.config_file.exists().then_some(&home.config_file);
-        let Some(path) = self.config.as_ref().or(usual) else { return Ok(Config::default()) };
-        let config = Config::read(path)?;
-        let is_known =
-            |agent: &&String| *agent == READER || STRATEGIES.iter().any(|entry| entry.agents.contains(&agent.as_str()));
-        match config.agents.keys().find(|agent| !is_known(agent)) {
-            Some(unknown) => {
-                let known: Vec<_> =
-                    STRATEGIES.iter().map(|entry| format!("{} has {}", entry.name, entry.agents.join(", "))).collect();
-                Err(Error::in_file(path, format_args!("no strategy has an agent {unknown:?}: {}", known.join("; "))))
-            }
-            None => Ok(config),
-        }
+        read_config(self.config.as_ref(), home)
+    }
+
+    /// The flags that apply to a judge too. Its budget and its instruction are not the strategies'.
+    #[cfg(feature = "eval")]
+    pub fn for_judge(&self) -> Self {
+        let (agent_model, agent_instruction, max_calls, max_total_tokens, max_cost, timeout) = Default::default();
+        Self { agent_model, agent_instruction, max_calls, max_total_tokens, max_cost, timeout, ..self.clone() }
     }
 
     /// Lays the flags over the configuration, for one strategy and its agents.
-    pub fn plan(self, mut config: Config, strategy: &str, agents: &[&str]) -> Result<Plan, Error> {
+    pub fn plan(
+        self,
+        model: Option<String>,
+        mut config: Config,
+        strategy: &str,
+        agents: &[&str],
+    ) -> Result<Plan, Error> {
         let plays = |agent: &String| agents.contains(&agent.as_str());
         if let Some((agent, _)) =
             self.agent_model.iter().chain(&self.agent_instruction).find(|(agent, _)| !plays(agent))
@@ -120,7 +118,7 @@ impl ModelArgs {
         (budget.max_cost, budget.timeout) = (self.max_cost, self.timeout);
         let mut builder =
             Builder::default().budget(budget).cache(!self.no_cache && config.defaults.cache != Some(false));
-        builder = set(builder, self.model, Builder::model);
+        builder = set(builder, model, Builder::model);
         builder = set(builder, self.base_url, Builder::base_url);
         builder = set(builder, self.concurrency.map(NonZeroUsize::get), Builder::concurrency);
         builder = set(builder, self.seed, Builder::seed);
@@ -139,4 +137,21 @@ impl ModelArgs {
 
 fn set<T>(builder: Builder, value: Option<T>, setter: fn(Builder, T) -> Builder) -> Builder {
     value.into_iter().fold(builder, setter)
+}
+
+/// The file that was named, or else the usual one if it exists.
+pub(super) fn read_config(named: Option<&PathBuf>, home: &Home) -> Result<Config, Error> {
+    let usual = home.config_file.exists().then_some(&home.config_file);
+    let Some(path) = named.or(usual) else { return Ok(Config::default()) };
+    let config = Config::read(path)?;
+    let is_known =
+        |agent: &&String| *agent == READER || STRATEGIES.iter().any(|entry| entry.agents.contains(&agent.as_str()));
+    match config.agents.keys().find(|agent| !is_known(agent)) {
+        Some(unknown) => {
+            let known: Vec<_> =
+                STRATEGIES.iter().map(|entry| format!("{} has {}", entry.name, entry.agents.join(", "))).collect();
+            Err(Error::in_file(path, format_args!("no strategy has an agent {unknown:?}: {}", known.join("; "))))
+        }
+        None => Ok(config),
+    }
 }

@@ -5,11 +5,12 @@ use std::pin::pin;
 
 use clap::Args;
 use serde_json::json;
-use thoughtloom_core::text::{dollars, plural};
-use thoughtloom_core::{AnyStrategy, Forecast, Trace};
+use thoughtloom_core::text::{dollars, plural, thousands};
+use thoughtloom_core::{Forecast, Trace};
+use thoughtloom_strategies::BuiltIn;
 
 use super::live::Live;
-use super::model_args::ModelArgs;
+use super::model_args::{MODEL_HELP, ModelArgs};
 use super::preparing::Preparing;
 use super::{Exit, block_on, history, interruption, output};
 use crate::error::Internal;
@@ -39,8 +40,11 @@ pub(super) struct RunArgs {
     #[arg(short, long)]
     pub quiet: bool,
 
+    #[arg(short, long, env = "THOUGHTLOOM_MODEL", help = MODEL_HELP, help_heading = "Model")]
+    model: Option<String>,
+
     #[command(flatten)]
-    pub model: ModelArgs,
+    pub calling: ModelArgs,
 }
 
 /// A command whose settings have all been checked.
@@ -63,13 +67,16 @@ impl RunArgs {
     /// Checks the settings for a strategy, which is the configured one or `agot` if `spec` is `None`.
     ///
     /// `more_agents` are those that the command itself adds.
-    pub fn prepare(self, spec: Option<&str>, more_agents: &[&str]) -> Result<(Runner, AnyStrategy), Error> {
+    pub fn prepare(self, spec: Option<&str>, more_agents: &[&str]) -> Result<(Runner, BuiltIn), Error> {
         let home = Home::find(None)?;
-        let config = self.model.read_config(&home)?;
-        let spec = spec.or(config.defaults.strategy.as_deref()).unwrap_or("agot");
-        let strategy = thoughtloom_strategies::parse(spec).map_err(Internal::into_error)?;
-        let entry = thoughtloom_strategies::find(spec).map_err(Internal::into_error)?;
-        let mut plan = self.model.clone().plan(config, entry.name, &[entry.agents, more_agents].concat())?;
+        let config = self.calling.read_config(&home)?;
+        let named = self.model.as_ref().or(config.defaults.model.as_ref()).and_then(|name| config.models.get(name));
+        let configured = named.and_then(|named| named.strategy.as_deref()).or(config.defaults.strategy.as_deref());
+        let strategy =
+            thoughtloom_strategies::parse(spec.or(configured).unwrap_or("agot")).map_err(Internal::into_error)?;
+        let entry = strategy.entry();
+        let mut plan =
+            self.calling.clone().plan(self.model.clone(), config, entry.name, &[entry.agents, more_agents].concat())?;
 
         let is_embedded = plan.models.values().all(|model| matches!(model, ModelPlan::Local(_)));
         let has_default_limit = is_embedded && plan.budget.max_calls.is_none();
@@ -129,17 +136,21 @@ impl Runner {
             .ok_or_else(|| Error::input(format_args!("{} cannot foresee its calls", strategy.name())))?;
         let models: Vec<_> = self.plan.models.values().map(ModelPlan::info).collect();
         let forecast = Forecast::new(&calls, question, &models, &self.plan.budget);
-        if self.flags.json {
-            return output::json(&forecast);
-        }
-        let range = |least: String, most: String| if least == most { least } else { format!("{least} to {most}") };
-        let cost = match forecast.min_cost.zip(forecast.max_cost) {
-            Some((least, most)) => range(dollars(least), dollars(most)),
-            None => "unknown; add the model's price to the configuration".into(),
-        };
-        let calls = range(forecast.min_calls.to_string(), forecast.max_calls.to_string());
-        output::result(format_args!("{}\nCalls: {calls}\nCost: {cost}", self.heading(strategy)))
+        show_forecast(&self.heading(strategy), &forecast, self.flags.json)
     }
+}
+
+pub(super) fn show_forecast(heading: &str, forecast: &Forecast, as_json: bool) -> Result<(), Error> {
+    if as_json {
+        return output::json(forecast);
+    }
+    let range = |least: String, most: String| if least == most { least } else { format!("{least} to {most}") };
+    let cost = match forecast.min_cost.zip(forecast.max_cost) {
+        Some((least, most)) => range(dollars(least), dollars(most)),
+        None => "unknown; add the model's price to the configuration".into(),
+    };
+    let calls = range(thousands(forecast.min_calls), thousands(forecast.max_calls));
+    output::result(format_args!("{heading}\nCalls: {calls}\nCost: {cost}"))
 }
 
 /// The trace, or `None` if the user gave up before the run began.

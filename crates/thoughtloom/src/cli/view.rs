@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use clap::{Args, ValueEnum};
 
 use super::{history, output};
-use crate::files::write_whole;
+use crate::files::{is_same_file, write_whole};
 use crate::home::Home;
 use crate::{Error, Format, Trace};
 
@@ -24,6 +24,11 @@ Examples:
 pub(super) struct View {
     /// The trace [default: that of the last run]
     trace: Option<PathBuf>,
+
+    /// Take the trace from a run file: that of the result with this number
+    #[cfg(feature = "eval")]
+    #[arg(long, value_name = "N", requires = "trace")]
+    result: Option<i64>,
 
     /// What to write [default: by the output's extension, or else html]
     #[arg(short, long)]
@@ -46,20 +51,27 @@ enum Drawing {
 }
 
 impl View {
+    fn load(&self, path: &Path) -> Result<Trace, Error> {
+        #[cfg(feature = "eval")]
+        if let Some(result) = self.result {
+            let trace = thoughtloom_eval::RunFile::open(path).and_then(|file| file.trace(result));
+            return trace.map(Trace::new).map_err(crate::error::Internal::into_error);
+        }
+        Trace::load(path)
+    }
+
     pub fn run(self) -> Result<(), Error> {
-        let source = self.trace.map_or_else(|| history::latest(&Home::find(None)?), Ok)?;
-        let output = self.output.filter(|path| path != Path::new("-"));
+        let source = self.trace.clone().map_or_else(|| history::latest(&Home::find(None)?), Ok)?;
+        let output = self.output.clone().filter(|path| path != Path::new("-"));
         let drawing = self.format.map_or_else(|| by_extension(output.as_deref()), Ok)?;
-        let text = Trace::load(&source)?.render(match drawing {
+        let text = self.load(&source)?.render(match drawing {
             Drawing::Html => Format::Html,
             Drawing::Svg => Format::Svg,
             Drawing::Dot => Format::Dot,
             Drawing::Mermaid => Format::Mermaid,
         });
         match output {
-            Some(path)
-                if path.canonicalize().is_ok_and(|path| source.canonicalize().is_ok_and(|source| source == path)) =>
-            {
+            Some(path) if is_same_file(&path, &source) => {
                 Err(Error::in_file(&path, "this is the trace itself; name another file to write"))
             }
             Some(path) => write_whole(&path, &text),

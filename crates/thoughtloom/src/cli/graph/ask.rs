@@ -79,7 +79,7 @@ impl Ask {
 
     fn ask_task(self, task: Task, graph: &Arc<Graph>) -> Result<Exit, Error> {
         let query = self.vertices.query(task, graph).map_err(|problem| self.file.error(problem))?;
-        let exact = solve(graph, &query, &Effort::time(self.run.model.timeout.unwrap_or(TIME_LIMIT)));
+        let exact = solve(graph, &query, &Effort::time(self.run.calling.timeout.unwrap_or(TIME_LIMIT)));
         let reading =
             Reading { task: Some(task), pair: query.pair.map(|pair| pair.map(|vertex| graph.name(vertex).into())) };
         let findings = Findings { graph, reading: Some(&reading), exact: exact.as_ref().ok(), as_json: self.run.json };
@@ -102,7 +102,7 @@ impl Ask {
         let words = self.question.as_deref().map(str::trim).filter(|words| !words.is_empty());
         let question =
             Question::new(words.ok_or_else(|| Error::input("there is no question; give one, or pass --task"))?);
-        let (as_json, time_limit) = (self.run.json, self.run.model.timeout.unwrap_or(TIME_LIMIT));
+        let (as_json, time_limit) = (self.run.json, self.run.calling.timeout.unwrap_or(TIME_LIMIT));
         let (runner, reasoner) = self.run.prepare(Some(self.strategy.as_deref().unwrap_or("gta")), &[READER])?;
         let strategy = InWords {
             graph,

@@ -8,6 +8,7 @@ use thoughtloom_core::text::{decode, plural, thousands};
 use thoughtloom_graphs::{FileFormat, Graph, Loaded, Query, ReadOptions, Repeats, Task};
 
 use crate::Error;
+use crate::cli::input::DecimalMark;
 use crate::cli::output;
 use crate::files::{Mebibytes, read_text, read_within};
 
@@ -67,12 +68,6 @@ struct Reading {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum DecimalMark {
-    Point,
-    Comma,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum RepeatsFlag {
     Keep,
     Merge,
@@ -102,7 +97,7 @@ impl GraphFile {
             ends: flags.ends.clone(),
             weight: flags.weight.clone(),
             capacity: flags.capacity.clone(),
-            decimal: flags.decimal.map(|mark| if mark == DecimalMark::Comma { ',' } else { '.' }),
+            decimal: flags.decimal.map(DecimalMark::symbol),
             repeats: flags
                 .repeats
                 .map(|repeats| if repeats == RepeatsFlag::Keep { Repeats::Keep } else { Repeats::Merge }),

@@ -5,9 +5,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde_json::json;
-use thoughtloom_core::AnyStrategy;
 use thoughtloom_graphs::{AnswerKind, Effort, Graph, Query, Representation, Solution, SolveError, Task, solve};
-use thoughtloom_strategies::{GraphProblem, Reading, read_question, reading_prompt};
+use thoughtloom_strategies::{BuiltIn, GraphProblem, Reading, read_question, reading_prompt};
 
 use super::file;
 use crate::{Answer, Context, Failure, Question, Schema, Stop, Strategy, Thought};
@@ -21,7 +20,7 @@ pub(super) struct InWords {
     pub root: Option<String>,
     pub time_limit: Duration,
     /// Answers every question if `always_reasons`, and otherwise those that are none of the tasks.
-    pub reasoner: AnyStrategy,
+    pub reasoner: BuiltIn,
     pub always_reasons: bool,
     pub reading: OnceLock<Reading>,
     /// The solver's result for the question as it was read.

@@ -1,0 +1,170 @@
+//! The user's own questions: a table of question and answer, and perhaps id, context and choices.
+
+mod choices;
+mod references;
+
+use std::path::Path;
+use std::str::FromStr;
+
+use serde_json::Value;
+
+use self::references::References;
+use super::table::{Row, Table, words};
+use super::{LoadOptions, Loaded, by_name};
+use crate::error::Result;
+use crate::score::Key;
+use crate::{EvalError, Item};
+
+const QUESTIONS: [&str; 7] = ["question", "questions", "prompt", "problem", "input", "query", "q"];
+const ANSWERS: [&str; 15] = [
+    "answer",
+    "answers",
+    "correct answer",
+    "expected answer",
+    "answer key",
+    "answerkey",
+    "expected",
+    "expected output",
+    "reference",
+    "ground truth",
+    "gold",
+    "target",
+    "solution",
+    "output",
+    "label",
+];
+const IDS: [&str; 5] = ["id", "question id", "qid", "item id", "uid"];
+const CONTEXTS: [&str; 5] = ["context", "passage", "document", "background", "input"];
+
+/// The columns of a user's table. Those that are `None` are found by their usual names.
+#[derive(Debug, Clone, Default)]
+pub struct Columns {
+    /// The questions.
+    pub question: Option<String>,
+    /// The right answers.
+    pub answer: Option<String>,
+    /// The items' ids, or `none`.
+    pub id: Option<String>,
+    /// Text to answer from, or `none`.
+    pub context: Option<String>,
+    /// One column that lists the options or one for each option, or `none`.
+    pub choices: Vec<String>,
+    /// The decimal mark of numeric answers.
+    pub decimal: Option<char>,
+}
+
+/// How answers to the user's own questions are compared.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scorer {
+    /// Choices by letter, a numeric reference as a number, yes or no as such, and the rest as by `Match`.
+    #[default]
+    Auto,
+    /// As text, whatever its case, spacing, articles and stops.
+    Match,
+    /// By HotpotQA's normalisation, with exact match as the primary metric.
+    Exact,
+    /// The same, with F1 as the primary metric.
+    F1,
+    /// As numbers.
+    Number,
+    /// By a judge model.
+    Laas,
+}
+
+impl Scorer {
+    const NAMES: [(&str, Self); 6] = [
+        ("auto", Self::Auto),
+        ("match", Self::Match),
+        ("exact", Self::Exact),
+        ("f1", Self::F1),
+        ("number", Self::Number),
+        ("laas", Self::Laas),
+    ];
+
+    pub(super) fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+}
+
+impl FromStr for Scorer {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        by_name(&Self::NAMES, name)
+    }
+}
+
+/// The place of the column that the user named, or else of the first usual name that is there.
+fn find(columns: &[String], named: Option<&String>, usual: &[&str]) -> Option<usize> {
+    let place = |name: &str| columns.iter().position(|column| column == name);
+    named.map_or_else(|| usual.iter().find_map(|name| place(name)), |named| place(&words(named)))
+}
+
+pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
+    let named = &options.columns;
+    let required = |columns: &[String]| {
+        let question = find(columns, named.question.as_ref(), &QUESTIONS)?;
+        // `A` is an answer only where it is not the first of the options.
+        let lone_a =
+            || find(columns, None, &["a"]).filter(|_| named.answer.is_none() && find(columns, None, &["b"]).is_none());
+        Some((question, find(columns, named.answer.as_ref(), &ANSWERS).or_else(lone_a)?))
+    };
+    let wanted = "a header with a `question` and an `answer` column, or --question-column and --answer-column";
+    let table = Table::read(path, wanted, |columns| required(columns).is_some())?;
+    let (question, answer) = required(table.columns()).expect("the header was found by these columns");
+    let optional =
+        |named: Option<&String>, usual: &[&str], flag: &str| match (find(table.columns(), named, usual), named) {
+            (None, Some(name)) if name != "none" => Err(EvalError::in_file(
+                path,
+                format_args!("{flag} {name:?} names no column; choose one of {}", table.columns().join(", ")),
+            )),
+            (found, _) => Ok(found.filter(|&column| column != question && column != answer)),
+        };
+    let id = optional(named.id.as_ref(), &IDS, "--id-column")?;
+    let context = optional(named.context.as_ref(), &CONTEXTS, "--context-column")?;
+    let choice_columns = match &named.choices[..] {
+        [] => choices::columns(table.columns()),
+        names => names
+            .iter()
+            .map(|name| optional(Some(name), &[], "--choice-columns"))
+            .filter_map(Result::transpose)
+            .collect::<Result<_>>()?,
+    };
+
+    for (row, (column, what)) in
+        table.rows.iter().flat_map(|row| [(question, "question"), (answer, "answer")].map(|cell| (row, cell)))
+    {
+        if row.get(column).is_empty() {
+            return Err(table.error(row.line, format_args!("the {what} is empty; fill it in or delete the row")));
+        }
+    }
+    let references = References::new(&table, answer, options)?;
+    let item = |(row, choices): (&Row, Option<crate::score::Choices>)| {
+        let mut item = match choices {
+            Some(choices) => {
+                Item::new(choices.pose(row.get(question)), Key::Choice(choices.clone()), choices.right_letter())
+            }
+            None => {
+                let (key, reference) = references.of(row)?;
+                Item::new(format!("{}{}", row.get(question), references::hint(&key)), key, reference)
+            }
+        };
+        item.id = id.map(|id| row.get(id).into()).unwrap_or_default();
+        let text =
+            |column| strings(row, column).map_or_else(|| row.get(column).into(), |passages| passages.join("\n\n"));
+        item.documents.extend(context.map(text).filter(|text| !text.is_empty()).map(|text| ("context", text.into())));
+        Ok(item)
+    };
+    let items =
+        table.rows.iter().zip(choices::of(&table, &choice_columns, answer)?).map(item).collect::<Result<_>>()?;
+    Ok(Loaded { items, notes: table.notes })
+}
+
+/// A cell that was a JSON array of strings.
+fn strings(row: &Row, column: usize) -> Option<Vec<String>> {
+    row.is_nested(column).then(|| serde_json::from_str(row.get(column)).ok()).flatten()
+}
+
+fn as_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into())
+}

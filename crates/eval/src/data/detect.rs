@@ -1,0 +1,74 @@
+//! Telling which dataset a file or a folder holds.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::{Kind, file, gracore, nlgraph};
+use crate::EvalError;
+use crate::error::Result;
+
+/// Enough for the first record of any benchmark.
+const HEAD_BYTES: u64 = 1 << 20;
+
+/// The kind, and the file or folder that its loader takes.
+pub(super) fn locate(path: &Path, kind: Option<Kind>) -> Result<(Kind, PathBuf)> {
+    let whole = match kind {
+        Some(Kind::NlGraph | Kind::GraCoRe) => kind,
+        None if path.is_dir() && !nlgraph::files(path).is_empty() => Some(Kind::NlGraph),
+        None if path.is_dir() && !gracore::files(path).is_empty() => Some(Kind::GraCoRe),
+        _ => None,
+    };
+    let path = if path.is_dir() && whole.is_none() { only_file(path)? } else { path.into() };
+    // A pipe can be read only once.
+    let kind = whole.or(kind).map_or_else(|| if path.is_file() { by_content(&path) } else { Ok(Kind::Custom) }, Ok)?;
+    Ok((kind, path))
+}
+
+fn only_file(folder: &Path) -> Result<PathBuf> {
+    let is_data = |path: &PathBuf| {
+        path.extension()
+            .is_some_and(|extension| ["json", "jsonl", "csv", "tsv"].iter().any(|known| extension == *known))
+    };
+    let entries = folder.read_dir().map_err(|error| EvalError::in_file(folder, error))?;
+    let mut files: Vec<_> = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(is_data)
+        .filter(|path| !file::name(path).ends_with("_reference.json"))
+        .collect();
+    files.sort();
+    match &files[..] {
+        [only] => Ok(only.clone()),
+        [] => Err(EvalError::in_file(folder, "this folder holds no dataset; name a CSV, TSV, JSON or JSON Lines file")),
+        _ => {
+            let names: Vec<_> = files.iter().take(8).map(|path| file::name(path)).collect();
+            Err(EvalError::in_file(
+                folder,
+                format_args!("this folder holds several files; name one, such as {}", names.join(", ")),
+            ))
+        }
+    }
+}
+
+fn by_content(path: &Path) -> Result<Kind> {
+    let mut head = Vec::new();
+    file::stream(path)?.take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| EvalError::in_file(path, error))?;
+    let head = String::from_utf8_lossy(&head);
+    let has = |fields: &[&str]| fields.iter().all(|field| head.contains(&format!("\"{field}\"")));
+    let is_json = head.trim_start().starts_with(['{', '[']);
+    let header = head.lines().take(20).collect::<Vec<_>>().join("\n").to_lowercase().replace('_', " ");
+    Ok(match () {
+        () if is_json && (has(&["graph_type", "edges", "vertices"]) || has(&["graph_type", "graph_output"])) => {
+            Kind::GtBench
+        }
+        () if is_json && has(&["graph_name", "specail_qa"]) => Kind::GraCoRe,
+        () if is_json && has(&["_id", "context", "answer_type"]) => Kind::MoreHopQa,
+        () if is_json && has(&["_id", "context", "supporting_facts"]) => Kind::HotpotQa,
+        () if is_json && has(&["question_id", "table_id"]) => Kind::HybridQa,
+        () if is_json && has(&["difficulty"]) && head.contains("\\nA:\"") && head.contains("\\nQ: ") => Kind::NlGraph,
+        () if head.chars().filter(|c| !c.is_whitespace()).take(4).eq("[[[\"".chars()) => Kind::Crosswords,
+        () if header.contains("incorrect answer 3") => Kind::Gpqa,
+        () if ["rank", "puzzles", "solved rate"].iter().all(|column| header.contains(column)) => Kind::Game24,
+        () => Kind::Custom,
+    })
+}

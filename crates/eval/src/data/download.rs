@@ -1,0 +1,180 @@
+//! Fetching a benchmark from its official source, once.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use reqwest::{Client, StatusCode, Url};
+
+use super::{gracore, hybridqa, nlgraph};
+use crate::EvalError;
+use crate::error::Result;
+
+const GITHUB: &str = "https://raw.githubusercontent.com";
+const HUB: &str = "https://huggingface.co";
+const AT_ONCE: usize = 8;
+const LARGEST_FILE: u64 = 1 << 30;
+
+/// Where to fetch from instead, and with what.
+#[derive(Clone, Default)]
+pub struct Mirrors {
+    /// A server that holds each file at `/HOST/PATH`.
+    pub all: Option<String>,
+    /// Replaces the Hugging Face hub.
+    pub hub: Option<String>,
+    /// For the hub, and sent nowhere else.
+    pub hub_token: Option<String>,
+}
+
+impl std::fmt::Debug for Mirrors {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Mirrors").finish_non_exhaustive()
+    }
+}
+
+/// Files at one address. Commits are pinned, so that everyone gets the same questions.
+struct Source {
+    base: String,
+    files: Vec<String>,
+}
+
+fn source(name: &str) -> Option<Source> {
+    let github = |path: &str, files: Vec<String>| Source { base: format!("{GITHUB}/{path}"), files };
+    let one = |file: &str| vec![file.to_owned()];
+    Some(match name {
+        "gtbench-published" => github("xzx34/GTA/748bfcb/data", one("all.json")),
+        "nlgraph" => github(
+            "Arthur-Heng/NLGraph/a369f32/NLGraph",
+            nlgraph::TASKS.map(|(task, _)| format!("{task}/test.json")).into(),
+        ),
+        "gracore" => {
+            let of_family =
+                |&(family, ..): &(&'static str, _, _)| (8..=30).map(move |size| format!("{family}/graph_{size}.json"));
+            github("ZIKEYUAN/GraCoRe/fc8feb3/Data/Pure Graph", gracore::FAMILIES.iter().flat_map(of_family).collect())
+        }
+        "gpqa" => {
+            Source { base: format!("{HUB}/datasets/Idavidrein/gpqa/resolve/main"), files: one("gpqa_diamond.csv") }
+        }
+        "hotpotqa" => Source {
+            base: "http://curtis.ml.cmu.edu/datasets/hotpot".into(),
+            files: one("hotpot_dev_distractor_v1.json"),
+        },
+        "morehopqa" => github("Alab-NII/morehopqa/27c72b1/datasets/files", one("morehopqa_final.json")),
+        "hybridqa" => {
+            github("wenhuchen/HybridQA/db22fda/released_data", vec!["dev.json".into(), "dev_reference.json".into()])
+        }
+        "game24" => github("princeton-nlp/tree-of-thought-llm/ab40034/src/tot/data/24", one("24.csv")),
+        "crosswords" => {
+            github("princeton-nlp/tree-of-thought-llm/ab40034/src/tot/data/crosswords", one("mini0505.json"))
+        }
+        _ => return None,
+    })
+}
+
+/// Whether this is the name of a benchmark that [`download`] knows.
+pub fn is_downloadable(name: &str) -> bool {
+    source(name).is_some()
+}
+
+/// Fetches the files of a benchmark that are not yet under `datasets`, and gives its folder.
+///
+/// `on_file` hears how many have been fetched, out of how many.
+pub async fn download(
+    name: &str,
+    datasets: &Path,
+    mirrors: &Mirrors,
+    on_file: &(dyn Fn(usize, usize) + Sync),
+) -> Result<PathBuf> {
+    let source =
+        source(name).ok_or_else(|| EvalError::Input(format!("{name:?} is no benchmark that can be downloaded")))?;
+    let fetcher = Fetcher { folder: datasets.join(name), mirrors, on_file };
+    fetcher.fetch_all(source).await?;
+    if name == "hybridqa" {
+        let tables = hybridqa::table_files(&fetcher.folder.join("dev.json"))?;
+        let files =
+            tables.iter().flat_map(|table| hybridqa::FOLDERS.map(|folder| format!("{folder}/{table}"))).collect();
+        fetcher.fetch_all(Source { base: format!("{GITHUB}/wenhuchen/WikiTables-WithLinks/master"), files }).await?;
+    }
+    Ok(fetcher.folder)
+}
+
+struct Fetcher<'a> {
+    folder: PathBuf,
+    mirrors: &'a Mirrors,
+    on_file: &'a (dyn Fn(usize, usize) + Sync),
+}
+
+impl Fetcher<'_> {
+    async fn fetch_all(&self, Source { base, mut files }: Source) -> Result {
+        files.retain(|file| !self.folder.join(file).exists());
+        files.sort();
+        files.dedup();
+        if files.is_empty() {
+            return Ok(());
+        }
+        let (base, token) = match (base.strip_prefix(HUB), self.mirrors) {
+            (_, Mirrors { all: Some(mirror), .. }) => {
+                (format!("{}/{}", mirror.trim_end_matches('/'), base.split_once("://").unwrap_or_default().1), None)
+            }
+            (Some(path), Mirrors { hub, hub_token, .. }) => {
+                (format!("{}{path}", hub.as_deref().unwrap_or(HUB).trim_end_matches('/')), hub_token.as_deref())
+            }
+            _ => (base, None),
+        };
+        let base = Url::parse(&base)
+            .ok()
+            .filter(|url| url.has_host())
+            .ok_or_else(|| EvalError::Input("the mirror's address is not a URL; mend it".into()))?;
+        let client = Client::builder().connect_timeout(Duration::from_secs(15)).read_timeout(Duration::from_secs(60));
+        let client =
+            if matches!(base.host_str(), Some("127.0.0.1" | "localhost")) { client.no_proxy() } else { client };
+        let client = client.build().map_err(|error| EvalError::System(format!("HTTP could not be set up: {error}")))?;
+        (self.on_file)(0, files.len());
+        let fetched =
+            stream::iter(&files).map(|file| self.fetch(&client, &base, token, file)).buffer_unordered(AT_ONCE);
+        fetched
+            .try_fold(1, async |count, ()| Ok(count + 1).inspect(|_| (self.on_file)(count, files.len())))
+            .await
+            .map(drop)
+    }
+
+    /// A file gets its name only once it is whole.
+    async fn fetch(&self, client: &Client, base: &Url, token: Option<&str>, file: &str) -> Result {
+        let (mut url, path) = (base.clone(), self.folder.join(file));
+        url.path_segments_mut().into_iter().for_each(|mut segments| _ = segments.extend(file.split('/')));
+        let failed = |problem: &dyn std::fmt::Display| {
+            let address = format!("{}{}", url.host_str().unwrap_or_default(), url.path());
+            EvalError::System(format!(
+                "{address} could not be downloaded: {problem}; try again, or fetch it yourself and give its path"
+            ))
+        };
+        let request = token.into_iter().fold(client.get(url.clone()), reqwest::RequestBuilder::bearer_auth);
+        let mut response = request.send().await.map_err(|error| failed(&error.without_url()))?;
+        match response.status() {
+            StatusCode::OK => {}
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN if file.starts_with("gpqa") => {
+                return Err(failed(&"it is gated, so accept its terms on Hugging Face and set HF_TOKEN"));
+            }
+            status => return Err(failed(&format_args!("the server said {status}"))),
+        }
+        let unwritable =
+            |error: std::io::Error| EvalError::System(format!("{} could not be written: {error}", path.display()));
+        let folder = path.parent().unwrap_or(&self.folder);
+        let mut draft = std::fs::create_dir_all(folder)
+            .and_then(|()| tempfile::NamedTempFile::new_in(folder))
+            .map_err(unwritable)?;
+        let mut size = 0;
+        while let Some(chunk) = response.chunk().await.map_err(|error| failed(&error.without_url()))? {
+            if size == 0 && chunk.trim_ascii_start().starts_with(b"<") {
+                return Err(failed(&"the server sent a web page"));
+            }
+            size += chunk.len() as u64;
+            if size > LARGEST_FILE {
+                return Err(failed(&"it is larger than 1 GiB"));
+            }
+            draft.write_all(&chunk).map_err(unwritable)?;
+        }
+        draft.persist(&path).map(drop).map_err(|failure| unwritable(failure.error))
+    }
+}

@@ -1,0 +1,212 @@
+//! Rows with named columns, from CSV, TSV, JSON or JSON Lines as people save them.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::Path;
+
+use serde_json::value::RawValue;
+use thoughtloom_core::text::excerpt;
+use unicode_normalization::UnicodeNormalization;
+
+use super::file;
+use crate::EvalError;
+use crate::error::Result;
+
+/// The header is sought in this many rows.
+const TITLE_ROWS: usize = 20;
+const MOST_COLUMNS: usize = 1000;
+
+pub(crate) struct Table<'p> {
+    path: &'p Path,
+    /// As [`words`].
+    columns: Vec<String>,
+    pub rows: Vec<Row>,
+    /// `None` for JSON.
+    pub separator: Option<u8>,
+    pub notes: Vec<String>,
+}
+
+pub(crate) struct Row {
+    pub line: usize,
+    /// `None` where JSON has null or nothing.
+    cells: Vec<Option<String>>,
+    /// The places of the cells that were arrays or objects, and are held as JSON.
+    nested: Vec<usize>,
+}
+
+/// A column's name as lower-case words, without a unit or a remark in brackets.
+pub(crate) fn words(name: &str) -> String {
+    let name = name.split(['(', '[']).find(|part| !part.trim().is_empty()).unwrap_or_default();
+    let plain: String = name.nfkc().flat_map(char::to_lowercase).collect();
+    plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+impl Row {
+    pub fn get(&self, column: usize) -> &str {
+        self.cells
+            .get(column)
+            .and_then(Option::as_deref)
+            .map_or("", |cell| cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')))
+    }
+
+    pub fn is_null(&self, column: usize) -> bool {
+        self.cells.get(column).is_none_or(Option::is_none)
+    }
+
+    pub fn is_nested(&self, column: usize) -> bool {
+        self.nested.contains(&column)
+    }
+
+    fn filled(&self) -> impl Iterator<Item = &str> {
+        (0..self.cells.len()).map(|column| self.get(column)).filter(|cell| !cell.is_empty())
+    }
+}
+
+impl<'p> Table<'p> {
+    /// Reads a file whose header is the first row that `is_header` takes. `wanted` says what that row must name.
+    pub fn read(path: &'p Path, wanted: &str, is_header: impl Fn(&[String]) -> bool) -> Result<Self> {
+        let text = file::text(path)?;
+        let mut table = Self { path, columns: Vec::new(), rows: Vec::new(), separator: None, notes: Vec::new() };
+        let is_json =
+            text.trim_start().strip_prefix('[').map_or(text.trim_start(), str::trim_start).starts_with(['{', ']']);
+        match is_json {
+            true => table.read_json(&text)?,
+            false => table.read_separated(&text, &is_header)?,
+        }
+        if !is_header(&table.columns) {
+            let found = if table.columns.is_empty() { "none".into() } else { excerpt(&table.columns.join(", "), 200) };
+            return Err(EvalError::in_file(path, format_args!("it needs {wanted}; the columns found are {found}")));
+        }
+        Ok(table)
+    }
+
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    pub fn error(&self, line: usize, problem: impl Display) -> EvalError {
+        EvalError::in_file(self.path, format_args!("line {line}: {problem}"))
+    }
+
+    fn read_separated(&mut self, text: &str, is_header: impl Fn(&[String]) -> bool) -> Result {
+        let names =
+            |row: &Row| row.cells.iter().flatten().take(MOST_COLUMNS).map(|cell| words(cell)).collect::<Vec<_>>();
+        let top = |separator: &u8| {
+            records(text, *separator)
+                .take(TITLE_ROWS)
+                .map_while(Result::ok)
+                .map(|row| (*separator, row))
+                .collect::<Vec<_>>()
+        };
+        let candidates: Vec<_> = b",;\t|".iter().flat_map(top).collect();
+        let Some((separator, header)) =
+            candidates.iter().filter(|(_, row)| is_header(&names(row))).min_by_key(|(_, row)| row.line)
+        else {
+            let widest = candidates.iter().rev().map(|(_, row)| row).max_by_key(|row| row.filled().count().min(2));
+            self.columns = widest.map(names).unwrap_or_default();
+            return Ok(());
+        };
+        (self.columns, self.separator) = (names(header), Some(*separator));
+        for row in records(text, *separator) {
+            let row =
+                row.map_err(|line| self.error(line, "a quotation mark is never closed; close it or remove it"))?;
+            let is_rule = row.filled().all(|cell| cell.len() > 2 && cell.chars().all(|c| "-:=".contains(c)));
+            if row.line <= header.line || is_rule || names(&row) == self.columns {
+                continue;
+            }
+            if (self.columns.len()..row.cells.len()).any(|column| !row.get(column).is_empty()) {
+                return Err(self.error(
+                    row.line,
+                    "this row has more cells than the header; quote any cell that holds the separator",
+                ));
+            }
+            self.rows.push(row);
+        }
+        self.drop_remarks();
+        Ok(())
+    }
+
+    /// Drops comments, and the totals and remarks that spreadsheets put under a table.
+    fn drop_remarks(&mut self) {
+        let is_alone = |row: &Row| row.filled().count() == 1 && self.columns.len() > 1;
+        let is_total = |row: &Row| {
+            row.filled().take(1).any(|cell| ["total", "totals", "sum", "grand total"].contains(&words(cell).as_str()))
+        };
+        let is_footer =
+            |row: &&Row| is_total(row) || (is_alone(row) && row.get(0).contains(' ') && !row.get(0).contains('?'));
+        let first_footer =
+            self.rows.iter().rev().take_while(is_footer).take(5).last().map_or(usize::MAX, |row| row.line);
+        let is_remark = |row: &mut Row| row.line >= first_footer || (is_alone(row) && row.get(0).starts_with('#'));
+        let dropped: Vec<_> = self.rows.extract_if(.., is_remark).collect();
+        self.notes.extend(dropped.iter().map(|row| format!("line {} is skipped as a total or a remark", row.line)));
+    }
+
+    /// An array of objects, objects one after another, or one object that holds the array.
+    fn read_json(&mut self, text: &str) -> Result {
+        let values: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
+        let values = values.map_err(|error| EvalError::in_file(self.path, format_args!("{error}; mend the JSON")))?;
+        let wrapped = |only| {
+            let mut lists = fields(only)?
+                .into_values()
+                .filter_map(elements)
+                .filter(|list| list.first().is_some_and(|first| fields(first).is_some()));
+            lists.next().filter(|_| lists.next().is_none())
+        };
+        let objects =
+            if let [only] = values[..] { elements(only).or_else(|| wrapped(only)).unwrap_or(values) } else { values };
+        let (mut counted, mut line) = (0, 1);
+        for object in objects {
+            let offset = object.get().as_ptr().addr() - text.as_ptr().addr();
+            line += text[std::mem::replace(&mut counted, offset)..offset].matches('\n').count();
+            let mut row = Row { line, cells: Vec::new(), nested: Vec::new() };
+            for (name, value) in
+                fields(object).ok_or_else(|| self.error(line, "each record must be an object; mend this one"))?
+            {
+                let name = words(&name);
+                let column = self.columns.iter().position(|known| *known == name).unwrap_or(self.columns.len());
+                if column == MOST_COLUMNS {
+                    return Err(self
+                        .error(line, format_args!("the records may have {MOST_COLUMNS} different fields; drop some")));
+                }
+                self.columns.extend((column == self.columns.len()).then_some(name));
+                row.cells.resize(row.cells.len().max(column + 1), None);
+                // A number stays as it is written, so that it keeps every digit.
+                row.cells[column] = serde_json::from_str(value.get()).unwrap_or_else(|_| Some(value.get().into()));
+                row.nested.extend(value.get().starts_with(['[', '{']).then_some(column));
+            }
+            self.rows.push(row);
+        }
+        Ok(())
+    }
+}
+
+fn fields(value: &RawValue) -> Option<BTreeMap<String, &RawValue>> {
+    serde_json::from_str(value.get()).ok()
+}
+
+fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
+    serde_json::from_str(value.get()).ok()
+}
+
+/// The rows that hold anything, or the line of a quotation mark that is never closed.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = Result<Row, usize>> {
+    let mut reader =
+        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let mut record = csv::StringRecord::new();
+    let next = move || {
+        reader.read_record(&mut record).ok().filter(|&has_more| has_more)?;
+        let start = record.position()?;
+        // The reader places a record where the one before it ended.
+        let source = &text[start.byte() as usize..reader.position().byte() as usize];
+        let line = start.line() as usize + source.bytes().take_while(|&byte| byte == b'\n').count();
+        if record.as_slice().contains('\n') && source.matches('"').count() % 2 == 1 {
+            return Some(Err(line));
+        }
+        // After a space, the reader leaves quotation marks in place.
+        let unquoted = |cell: &str| {
+            cell.strip_prefix(" \"").and_then(|cell| cell.trim_end().strip_suffix('"')).unwrap_or(cell).to_owned()
+        };
+        Some(Ok(Row { line, cells: record.iter().map(unquoted).map(Some).collect(), nested: Vec::new() }))
+    };
+    std::iter::from_fn(next).filter(|row| !row.as_ref().is_ok_and(|row| row.filled().next().is_none()))
+}

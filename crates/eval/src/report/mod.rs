@@ -1,0 +1,118 @@
+//! What run files come to: scores, differences, costs and a verdict.
+
+mod page;
+mod plot;
+mod section;
+pub mod stats;
+mod summary;
+mod tables;
+mod text;
+mod verdict;
+
+use serde_json::{Value, json};
+
+use self::section::Section;
+use self::summary::{Items, Summary};
+use self::verdict::Verdict;
+use crate::error::Result;
+use crate::{EvalError, RunFile};
+
+/// The report on some run files. Their arms are compared wherever they answered the same questions.
+#[derive(Debug)]
+pub struct Report<'a> {
+    files: &'a [&'a RunFile],
+    sections: Vec<Section>,
+}
+
+/// The arm that a verdict recommends.
+#[derive(Debug)]
+pub struct Winner {
+    /// Its strategy, with its settings.
+    pub strategy: String,
+    /// The [configuration](crate::Player::configuration) of its model.
+    pub configuration: String,
+    /// The verdict.
+    pub verdict: String,
+}
+
+impl<'a> Report<'a> {
+    /// Reads the files.
+    pub fn new(files: &'a [&'a RunFile]) -> Result<Self> {
+        let (mut items, mut datasets) = (Items::default(), Vec::<Vec<Summary>>::new());
+        for (number, file) in files.iter().enumerate() {
+            for arm in Summary::read_all(file, number, &mut items)? {
+                match datasets
+                    .iter_mut()
+                    .find(|arms| (&arms[0].dataset, &arms[0].primary_metric) == (&arm.dataset, &arm.primary_metric))
+                {
+                    Some(arms) => arms.push(arm),
+                    None => datasets.push(vec![arm]),
+                }
+            }
+        }
+        let names: Vec<_> = files.iter().map(|file| file.path().display().to_string()).collect();
+        Ok(Self { files, sections: datasets.into_iter().map(|arms| Section::new(arms, &names, &items)).collect() })
+    }
+
+    /// For a terminal.
+    pub fn text(&self) -> String {
+        self.sections.iter().map(text::terminal).collect::<Vec<_>>().join("\n")
+    }
+
+    /// As Markdown.
+    pub fn markdown(&self) -> String {
+        self.sections.iter().map(text::markdown).collect::<Vec<_>>().join("\n")
+    }
+
+    /// As CSV, with a row for each arm.
+    pub fn csv(&self) -> String {
+        text::csv(self.arms())
+    }
+
+    /// As one JSON object.
+    pub fn json(&self) -> Value {
+        let compared = |pairs: fn(&Section) -> Vec<_>| {
+            let of_section =
+                |section: &Section| pairs(section).iter().map(|pair| json!(section.for_json(pair))).collect::<Vec<_>>();
+            self.sections.iter().flat_map(of_section).collect::<Vec<_>>()
+        };
+        json!({
+            "results": self.arms().collect::<Vec<_>>(),
+            "comparisons": compared(|section| section.comparisons.clone()),
+            "equal_cost": compared(Section::at_equal_cost),
+            "verdicts": self.sections.iter().map(Verdict::of).collect::<Vec<_>>(),
+        })
+    }
+
+    /// Whether there are results, and every one of them failed.
+    pub fn is_all_failures(&self) -> bool {
+        self.arms().all(|arm| arm.failed == arm.items) && self.arms().any(|arm| arm.items > 0)
+    }
+
+    /// What the verdict on one dataset recommends. The dataset need not be named if there is only one.
+    pub fn winner(&self, dataset: Option<&str>) -> Result<Winner> {
+        let named: Vec<_> =
+            self.sections.iter().filter(|section| dataset.is_none_or(|name| section.dataset == name)).collect();
+        let [section] = named[..] else {
+            let names: Vec<_> = self.sections.iter().map(|section| section.dataset.as_str()).collect();
+            return Err(EvalError::Input(format!(
+                "a winner is that of one dataset; pass --dataset with one of {}",
+                names.join(", ")
+            )));
+        };
+        let verdict = Verdict::of(section);
+        let arm = verdict.choice.map(|arm| &section.arms[arm]);
+        let (arm, configuration) =
+            arm.and_then(|arm| Some((arm, arm.origin.configuration.clone()?))).ok_or_else(|| {
+                EvalError::Input(format!(
+                    "{} has no answers yet, so it has no winner; run its evaluation",
+                    section.dataset
+                ))
+            })?;
+        Ok(Winner { strategy: arm.strategy.clone(), configuration, verdict: verdict.text })
+    }
+
+    fn arms(&self) -> impl Iterator<Item = &Summary> + Clone {
+        self.sections.iter().flat_map(|section| &section.arms)
+    }
+}

@@ -1,0 +1,104 @@
+//! Score against spend, as SVG. It is written directly, so that it takes the page's colours and has tooltips.
+
+use std::fmt::Write;
+
+use thoughtloom_core::text::excerpt;
+use thoughtloom_view::escape_markup;
+
+use super::section::Section;
+use super::tables::percent;
+
+const SIZE: [f64; 2] = [920.0, 420.0];
+const LEFT: f64 = 56.0;
+const RIGHT: f64 = 900.0;
+const TOP: f64 = 16.0;
+const BOTTOM: f64 = 370.0;
+const CHARACTER_WIDTH: f64 = 6.6;
+const LINE_HEIGHT: f64 = 14.0;
+
+/// `None` unless there are two arms to place.
+pub(super) fn svg(section: &Section) -> Option<String> {
+    let arms = Some(section.ranking()).filter(|arms| arms.len() > 1)?;
+    let spends = || arms.iter().map(|&arm| section.spend(arm)).filter(|&spend| spend > 0.0);
+    let (least, most) = (spends().reduce(f64::min)? / 1.6, spends().reduce(f64::max)? * 1.6);
+    let guess = section.arms[arms[0]].constant_guess;
+    let scores = || arms.iter().flat_map(|&arm| section.arms[arm].interval).chain((guess > 0.0).then_some(guess));
+    let (lowest, highest) =
+        ((scores().reduce(f64::min)? * 10.0).floor().min(9.0), (scores().reduce(f64::max)? * 10.0).ceil());
+    let highest = highest.max(lowest + 1.0);
+    // What is free stands on the axis.
+    let x = |spend: f64| LEFT + (RIGHT - LEFT) * (spend.max(least) / least).ln() / (most / least).ln();
+    let y = |score: f64| BOTTOM - (BOTTOM - TOP) * (10.0 * score - lowest) / (highest - lowest);
+
+    let mut svg = format!(r#"<svg viewBox="0 0 {} {}" role="img" aria-label="Score against spend">"#, SIZE[0], SIZE[1]);
+    let mut line = |class: &str, [x1, y1, x2, y2]: [f64; 4]| {
+        _ = write!(svg, r#"<path class="{class}" d="M{x1:.1} {y1:.1}L{x2:.1} {y2:.1}"/>"#)
+    };
+    let mut texts =
+        vec![(SIZE[0] / 2.0, SIZE[1] - 8.0, "middle", "spend on an item, on a logarithmic scale".to_owned())];
+    for tenth in lowest as u32..=highest as u32 {
+        let level = y(f64::from(tenth) / 10.0);
+        line("grid", [LEFT, level, RIGHT, level]);
+        texts.push((LEFT - 8.0, level + 4.0, "end", format!("{}%", 10 * tenth)));
+    }
+    let steps: &[f64] = if most / least > 3000.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
+    let ticks = (least.log10().floor() as i32..=most.log10().ceil() as i32)
+        .flat_map(|power| steps.iter().map(move |step| step * 10_f64.powi(power)));
+    for tick in ticks.filter(|tick| (least..most).contains(tick)) {
+        line("grid", [x(tick), TOP, x(tick), BOTTOM]);
+        texts.push((x(tick), BOTTOM + 18.0, "middle", section.show_spend(tick)));
+    }
+    if guess > 0.0 {
+        line("guess", [LEFT, y(guess), RIGHT, y(guess)]);
+        texts.push((RIGHT, y(guess) - 5.0, "end", "constant guess".into()));
+    }
+    let (frontier, point) = (section.frontier(), |arm: usize| [x(section.spend(arm)), y(section.arms[arm].score())]);
+    frontier
+        .windows(2)
+        .map(|pair| (point(pair[0]), point(pair[1])))
+        .for_each(|(a, b)| line("frontier", [a[0], a[1], b[0], b[1]]));
+    for &arm in &arms {
+        let [low, high] = section.arms[arm].interval.map(y);
+        line("interval", [point(arm)[0], low, point(arm)[0], high]);
+    }
+    for (x, y, anchor, text) in texts {
+        let _ = write!(
+            svg,
+            r#"<text class="axis" x="{x:.1}" y="{y:.1}" text-anchor="{anchor}">{}</text>"#,
+            escape_markup(&text)
+        );
+    }
+
+    let mut taken: Vec<_> = arms.iter().map(|&arm| point(arm)).map(|[x, y]| [x - 5.0, x + 5.0, y + 4.0]).collect();
+    for &arm in frontier.iter().chain(arms.iter().filter(|arm| !frontier.contains(arm))) {
+        let (summary, [x, y]) = (&section.arms[arm], point(arm));
+        let about = escape_markup(&format!(
+            "{}: {} for {}",
+            summary.label,
+            percent(summary.score()),
+            section.show_spend(section.spend(arm))
+        ));
+        let class = if frontier.contains(&arm) { "point best" } else { "point" };
+        let _ = write!(svg, r#"<circle class="{class}" cx="{x:.1}" cy="{y:.1}" r="5"><title>{about}</title></circle>"#);
+        let label = excerpt(&summary.label, 48);
+        if let Some([left, _, baseline]) =
+            place_label([x, y], CHARACTER_WIDTH * label.chars().count() as f64, &mut taken)
+        {
+            let _ = write!(svg, r#"<text x="{left:.1}" y="{baseline:.1}">{}</text>"#, escape_markup(&label));
+        }
+    }
+    Some(svg + "</svg>")
+}
+
+/// A free place beside a point, as its left, right and baseline. A point with none keeps only its tooltip.
+fn place_label([x, y]: [f64; 2], width: f64, taken: &mut Vec<[f64; 3]>) -> Option<[f64; 3]> {
+    let places = [4.0, -8.0, 16.0]
+        .into_iter()
+        .flat_map(|down| [x + 8.0, x - 8.0 - width].map(|left| [left, left + width, y + down]));
+    let overlaps = |a: &[f64; 3], b: &[f64; 3]| a[0] < b[1] && b[0] < a[1] && (a[2] - b[2]).abs() < LINE_HEIGHT;
+    let mut free = places
+        .filter(|place| place[0] > LEFT && place[1] < SIZE[0] && !taken.iter().any(|other| overlaps(place, other)));
+    let place = free.next()?;
+    taken.push(place);
+    Some(place)
+}

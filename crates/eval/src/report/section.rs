@@ -1,0 +1,170 @@
+//! One dataset's arms, compared with each other.
+
+use serde::Serialize;
+use thoughtloom_core::text::{dollars, thousands};
+
+use super::stats::{self, ALPHA, Difference};
+use super::summary::{Items, Summary};
+
+#[derive(Debug)]
+pub(super) struct Section {
+    pub dataset: String,
+    pub arms: Vec<Summary>,
+    /// Every pair of arms that share items, the one with the higher score first.
+    pub comparisons: Vec<Comparison>,
+    /// Whether spend is in dollars, rather than in tokens.
+    pub is_priced: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Comparison {
+    pub arms: [usize; 2],
+    pub items: usize,
+    pub difference: Difference,
+    pub corrected_p: f64,
+}
+
+impl Comparison {
+    pub fn is_shown(&self) -> bool {
+        self.corrected_p < ALPHA
+    }
+
+    /// The same comparison, with this arm first.
+    pub fn led_by(&self, arm: usize) -> Self {
+        let mut turned = self.clone();
+        if self.arms[0] != arm {
+            let [low, high] = self.difference.interval;
+            (turned.difference.mean, turned.difference.interval) = (0.0 - self.difference.mean, [-high, -low]);
+            turned.arms.reverse();
+        }
+        turned
+    }
+}
+
+/// A comparison, as `--json` has it.
+#[derive(Serialize)]
+pub(super) struct Compared<'a> {
+    dataset: &'a str,
+    first: &'a str,
+    second: &'a str,
+    items: usize,
+    difference: f64,
+    interval: [f64; 2],
+    p: f64,
+    corrected_p: f64,
+    significant: bool,
+    /// The second's spend as a share of the first's.
+    spend_ratio: Option<f64>,
+}
+
+impl Section {
+    pub fn new(mut arms: Vec<Summary>, file_names: &[String], items: &Items) -> Self {
+        label(&mut arms, file_names);
+        let pairs = (0..arms.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
+        let mut comparisons: Vec<_> = pairs.filter_map(|pair| compare(&arms, pair, items)).collect();
+        let corrected = stats::holm(&comparisons.iter().map(|comparison| comparison.difference.p).collect::<Vec<_>>());
+        comparisons
+            .iter_mut()
+            .zip(corrected)
+            .for_each(|(comparison, corrected_p)| comparison.corrected_p = corrected_p);
+        let is_priced =
+            arms.iter().all(|arm| arm.usage.cost.is_some()) && arms.iter().any(|arm| arm.usage.cost > Some(0.0));
+        Self { dataset: arms[0].dataset.clone(), arms, comparisons, is_priced }
+    }
+
+    /// What an arm spends on an item.
+    pub fn spend(&self, arm: usize) -> f64 {
+        let usage = self.arms[arm].usage;
+        self.arms[arm].per_item(usage.cost.filter(|_| self.is_priced).unwrap_or(usage.total_tokens() as f64))
+    }
+
+    pub fn show_spend(&self, spend: f64) -> String {
+        if self.is_priced { dollars(spend) } else { format!("{} tokens", thousands(spend.round() as u64)) }
+    }
+
+    /// The arms that have results, from the highest score down. Of equals, the cheaper leads.
+    pub fn ranking(&self) -> Vec<usize> {
+        let mut ranking: Vec<_> = (0..self.arms.len()).filter(|&arm| self.arms[arm].items > 0).collect();
+        ranking.sort_by(|&a, &b| {
+            self.arms[b].score().total_cmp(&self.arms[a].score()).then(self.spend(a).total_cmp(&self.spend(b)))
+        });
+        ranking
+    }
+
+    /// The arms that no other beats or equals for less, from the dearest down.
+    pub fn frontier(&self) -> Vec<usize> {
+        let mut least = f64::INFINITY;
+        let mut ranking = self.ranking();
+        ranking.retain(|&arm| self.spend(arm) < least && std::mem::replace(&mut least, self.spend(arm)) > 0.0);
+        ranking
+    }
+
+    pub fn between(&self, first: usize, second: usize) -> Option<Comparison> {
+        let is_of_both = |comparison: &&Comparison| [[first, second], [second, first]].contains(&comparison.arms);
+        self.comparisons.iter().find(is_of_both).map(|comparison| comparison.led_by(first))
+    }
+
+    /// The best arm against each other one.
+    pub fn against_the_best(&self) -> Vec<Comparison> {
+        let ranking = self.ranking();
+        ranking.iter().skip(1).filter_map(|&other| self.between(ranking[0], other)).collect()
+    }
+
+    /// Each arm against its rival of equal cost.
+    pub fn at_equal_cost(&self) -> Vec<Comparison> {
+        let rival = |arm: &Summary| {
+            self.arms
+                .iter()
+                .position(|other| other.origin.file == arm.origin.file && Some(other.origin.arm) == arm.origin.rival)
+        };
+        self.arms.iter().enumerate().filter_map(|(at, arm)| self.between(at, rival(arm)?)).collect()
+    }
+
+    pub fn spend_ratio(&self, comparison: &Comparison) -> Option<f64> {
+        Some(self.spend(comparison.arms[1]) / self.spend(comparison.arms[0])).filter(|ratio| ratio.is_finite())
+    }
+
+    pub fn for_json(&self, comparison: &Comparison) -> Compared<'_> {
+        let Comparison { arms: [first, second], items, difference, corrected_p } = *comparison;
+        Compared {
+            dataset: &self.dataset,
+            first: &self.arms[first].label,
+            second: &self.arms[second].label,
+            items,
+            difference: difference.mean,
+            interval: difference.interval,
+            p: difference.p,
+            corrected_p,
+            significant: comparison.is_shown(),
+            spend_ratio: self.spend_ratio(comparison),
+        }
+    }
+}
+
+fn compare(arms: &[Summary], pair: [usize; 2], items: &Items) -> Option<Comparison> {
+    let [first, second] = pair.map(|arm| &arms[arm].scores);
+    let mut others = second.iter().peekable();
+    let differences = first.iter().filter_map(|&(item, score)| {
+        while others.next_if(|(other, _)| *other < item).is_some() {}
+        others.next_if(|(other, _)| *other == item).map(|(_, other)| (item, score - other))
+    });
+    let clusters = Some(items.in_clusters(differences)).filter(|clusters| !clusters.is_empty())?;
+    let items = clusters.iter().map(|cluster| cluster.size as usize).sum();
+    let comparison = Comparison { arms: pair, items, difference: Difference::new(&clusters), corrected_p: 1.0 };
+    Some(comparison.led_by(pair[usize::from(comparison.difference.mean < 0.0)]))
+}
+
+/// Names each arm by its strategy, and by as much else as tells it from the others.
+fn label(arms: &mut [Summary], file_names: &[String]) {
+    let differ = |part: fn(&Summary) -> &Option<String>| arms.iter().any(|arm| part(arm) != part(&arms[0]));
+    let (models_differ, forms_differ) = (differ(|arm| &arm.model), differ(|arm| &arm.representation));
+    for arm in arms.iter_mut() {
+        let form = arm.representation.as_ref().filter(|_| forms_differ).map(|form| format!(" ({form})"));
+        let model = arm.model.as_ref().filter(|_| models_differ).map(|model| format!(" on {model}"));
+        arm.label = format!("{}{}{}", arm.strategy, form.unwrap_or_default(), model.unwrap_or_default());
+    }
+    let labels: Vec<_> = arms.iter().map(|arm| arm.label.clone()).collect();
+    for arm in arms.iter_mut().filter(|arm| labels.iter().filter(|label| **label == arm.label).count() > 1) {
+        arm.label += &format!(" in {}", file_names[arm.origin.file]);
+    }
+}

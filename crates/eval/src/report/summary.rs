@@ -1,0 +1,205 @@
+//! One arm's results, summed up from a run file.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+use thoughtloom_core::Usage;
+
+use super::stats::{self, Cluster};
+use crate::error::Result;
+use crate::{Grade, RunFile};
+
+/// How one strategy did with one model and representation on one dataset. Its fields are those of `--json`.
+#[derive(Debug, Clone, Default, Serialize)]
+pub(super) struct Summary {
+    pub dataset: String,
+    pub strategy: String,
+    pub model: Option<String>,
+    pub representation: Option<String>,
+    /// What tells it from the dataset's other arms.
+    pub label: String,
+    pub items: u64,
+    pub correct: u64,
+    pub wrong: u64,
+    pub unparsed: u64,
+    pub truncated: u64,
+    pub failed: u64,
+    /// Planned, and not yet run.
+    pub pending: u64,
+    pub metrics: BTreeMap<String, f64>,
+    pub primary_metric: String,
+    pub interval: [f64; 2],
+    pub constant_guess: f64,
+    pub usage: Usage,
+    pub judge_usage: Usage,
+    pub median_ms: u64,
+    pub p95_ms: u64,
+    pub nodes_per_item: f64,
+    /// Of the nodes that were classified.
+    pub complex_share: Option<f64>,
+    pub tasks: BTreeMap<String, Slice>,
+    pub splits: BTreeMap<String, Slice>,
+    pub sizes: BTreeMap<u32, Slice>,
+    #[serde(skip)]
+    pub origin: Origin,
+    /// Each item's mean score over its repeats, in the order of [`Items`].
+    #[serde(skip)]
+    pub scores: Vec<(u32, f64)>,
+}
+
+/// Where an arm is stored.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Origin {
+    pub file: usize,
+    pub arm: i64,
+    pub rival: Option<i64>,
+    pub configuration: Option<String>,
+}
+
+/// Some of an arm's items.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub(super) struct Slice {
+    pub items: u64,
+    pub score: f64,
+}
+
+impl Slice {
+    pub fn add(&mut self, Self { items, score }: Self) {
+        self.items += items;
+        self.score += (score - self.score) * items as f64 / self.items as f64;
+    }
+}
+
+/// Numbers the items of all files, so that the same question has the same number in each.
+#[derive(Debug, Default)]
+pub(super) struct Items {
+    numbers: HashMap<(u64, i64), u32>,
+    /// Each item's cluster, by that of its items which came first.
+    pub clusters: Vec<u32>,
+    first_of_cluster: HashMap<i64, u32>,
+}
+
+impl Items {
+    fn number(&mut self, name: &str, fingerprint: i64, cluster: i64) -> u32 {
+        *self.numbers.entry((crate::digest([name]), fingerprint)).or_insert_with(|| {
+            let next = self.clusters.len() as u32;
+            self.clusters.push(*self.first_of_cluster.entry(cluster).or_insert(next));
+            next
+        })
+    }
+
+    pub fn in_clusters(&self, values: impl Iterator<Item = (u32, f64)>) -> Vec<Cluster> {
+        let mut clusters = vec![Cluster::default(); self.clusters.len()];
+        values.for_each(|(item, value)| clusters[self.clusters[item as usize] as usize].add(value));
+        clusters.retain(|cluster| cluster.size > 0.0);
+        clusters
+    }
+}
+
+impl Summary {
+    /// Every arm of a file, in the order they were entered.
+    pub fn read_all(file: &RunFile, number: usize, items: &mut Items) -> Result<Vec<Self>> {
+        let query = "SELECT arms.id, datasets.name, metrics, strategy, nullif(model, ''), nullif(representation, ''), planned,
+            matched_by, configuration FROM arms JOIN datasets ON datasets.id = dataset LEFT JOIN models ON models.name = model
+            ORDER BY arms.id";
+        let arms: Vec<(_, _, String, _, _, _, i64, _, _)> = file.rows(query, [])?;
+        let summarise = |(arm, dataset, metrics, strategy, model, representation, planned, rival, configuration): (
+            _,
+            _,
+            String,
+            _,
+            _,
+            _,
+            i64,
+            _,
+            _,
+        )| {
+            let mut summary = Self {
+                dataset,
+                strategy,
+                model,
+                representation,
+                primary_metric: metrics.split(',').take(1).collect(),
+                metrics: metrics.split(',').map(|name| (name.into(), 0.0)).collect(),
+                origin: Origin { file: number, arm, rival, configuration },
+                ..Self::default()
+            };
+            file.with(|connection| summary.add_outcomes(connection, items))?;
+            Ok(Self { pending: (planned as u64).saturating_sub(summary.items), ..summary })
+        };
+        arms.into_iter().map(summarise).collect()
+    }
+
+    fn add_outcomes(&mut self, connection: &rusqlite::Connection, items: &mut Items) -> rusqlite::Result<()> {
+        let mut statement = connection.prepare(
+            "SELECT name, fingerprint, cluster, task, split, size, is_commonest, grade, score, metrics, calls, input_tokens,
+                output_tokens, cached_tokens, cost, judge_usage, duration_ms, nodes, classified_nodes, complex_nodes
+            FROM outcomes JOIN questions ON questions.id = question WHERE arm = ?1 ORDER BY question, repeat",
+        )?;
+        let (mut scores, mut durations, mut guessed, mut nodes) = (Vec::new(), Vec::new(), 0, [0; 3]);
+        let mut rows = statement.query([self.origin.arm])?;
+        while let Some(row) = rows.next()? {
+            let count = |column: &str| row.get::<_, i64>(column).map(|count| count as u64);
+            let (score, grade): (f64, String) = (row.get("score")?, row.get("grade")?);
+            scores.push((
+                items.number(&row.get::<_, String>("name")?, row.get("fingerprint")?, row.get("cluster")?),
+                score,
+            ));
+            let tallies =
+                [&mut self.correct, &mut self.wrong, &mut self.unparsed, &mut self.truncated, &mut self.failed];
+            Grade::ALL.iter().zip(tallies).for_each(|(known, tally)| *tally += u64::from(known.name() == grade));
+            for (name, score) in
+                serde_json::from_str::<HashMap<String, f64>>(&row.get::<_, String>("metrics")?).unwrap_or_default()
+            {
+                self.metrics.entry(name).and_modify(|sum| *sum += score);
+            }
+            let mut usage = Usage::default();
+            (usage.calls, usage.input_tokens, usage.output_tokens) =
+                (count("calls")?, count("input_tokens")?, count("output_tokens")?);
+            (usage.cached_tokens, usage.cost) = (count("cached_tokens")?, row.get("cost")?);
+            self.usage += usage;
+            self.judge_usage += row
+                .get::<_, Option<String>>("judge_usage")?
+                .and_then(|usage| serde_json::from_str(&usage).ok())
+                .unwrap_or_default();
+            let slice = Slice { items: 1, score };
+            row.get::<_, Option<_>>("task")?
+                .into_iter()
+                .for_each(|task| self.tasks.entry(task).or_default().add(slice));
+            row.get::<_, Option<_>>("split")?
+                .into_iter()
+                .for_each(|split| self.splits.entry(split).or_default().add(slice));
+            row.get::<_, Option<_>>("size")?
+                .into_iter()
+                .for_each(|size| self.sizes.entry(size).or_default().add(slice));
+            durations.push(count("duration_ms")?);
+            guessed += count("is_commonest")?;
+            nodes =
+                [nodes[0] + count("nodes")?, nodes[1] + count("classified_nodes")?, nodes[2] + count("complex_nodes")?];
+        }
+        self.items = scores.len() as u64;
+        let divisor = self.items.max(1) as f64;
+        self.metrics.values_mut().for_each(|sum| *sum /= divisor);
+        (self.constant_guess, self.nodes_per_item) = (guessed as f64 / divisor, nodes[0] as f64 / divisor);
+        self.complex_share = (nodes[1] > 0).then(|| nodes[2] as f64 / nodes[1] as f64);
+        self.interval = stats::interval(&items.in_clusters(scores.iter().copied()));
+        durations.sort_unstable();
+        [self.median_ms, self.p95_ms] =
+            [50, 95].map(|percent| durations.get(durations.len() * percent / 100).copied().unwrap_or(0));
+        let mean = |repeats: &[(u32, f64)]| {
+            (repeats[0].0, repeats.iter().map(|(_, score)| score).sum::<f64>() / repeats.len() as f64)
+        };
+        self.scores = scores.chunk_by(|a, b| a.0 == b.0).map(mean).collect();
+        self.scores.sort_by_key(|&(item, _)| item);
+        Ok(())
+    }
+
+    /// The primary metric.
+    pub fn score(&self) -> f64 {
+        self.metrics[&self.primary_metric]
+    }
+
+    pub fn per_item(&self, total: f64) -> f64 {
+        total / self.items.max(1) as f64
+    }
+}

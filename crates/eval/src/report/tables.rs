@@ -1,0 +1,196 @@
+//! The report's tables, which each format lays out in its own way.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use thoughtloom_core::Usage;
+use thoughtloom_core::text::{dollars, thousands};
+
+use super::section::{Comparison, Section};
+use super::summary::{Slice, Summary};
+
+/// Graph sizes are grouped into at most this many ranges.
+const SIZE_RANGES: usize = 8;
+
+pub(super) struct Table {
+    pub title: String,
+    pub header: Vec<String>,
+    /// The first cell of each names it.
+    pub rows: Vec<Vec<Cell>>,
+    /// Whether it has a column for each arm, and so may be too wide for a terminal.
+    pub is_breakdown: bool,
+}
+
+pub(super) struct Cell {
+    pub text: String,
+    /// From 0 to 1, in a heat map.
+    pub heat: Option<f64>,
+}
+
+impl<T: Into<String>> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), heat: None }
+    }
+}
+
+pub(super) fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+pub(super) fn points(difference: f64) -> String {
+    format!("{:+.1}", 100.0 * difference)
+}
+
+/// The tables that have anything to show.
+pub(super) fn of(section: &Section) -> Vec<Table> {
+    let arms: Vec<_> = section.ranking().into_iter().map(|arm| &section.arms[arm]).collect();
+    let in_order: Vec<_> = section.arms.iter().filter(|arm| arm.items > 0).collect();
+    let tables = [
+        scores(&arms),
+        costs(&arms),
+        comparisons("Paired differences, in points", section, &section.against_the_best()),
+        comparisons("At equal cost", section, &section.at_equal_cost()),
+        breakdown("task", &in_order, |arm| arm.tasks.clone()),
+        breakdown("split", &in_order, |arm| arm.splits.clone()),
+        by_size(&in_order),
+    ];
+    tables.into_iter().filter(|table| table.rows.len() > usize::from(table.is_breakdown)).collect()
+}
+
+/// A heading, and the cell for an item.
+type Column<'a, T> = (&'a str, &'a dyn Fn(&T) -> Option<String>);
+
+/// A table with a row for each item. A column in which every cell is `None` is left out.
+fn table<T>(title: &str, items: &[T], columns: &[Column<'_, T>]) -> Table {
+    let filled: Vec<_> = columns.iter().filter(|(_, cell)| items.iter().any(|item| cell(item).is_some())).collect();
+    Table {
+        title: title.into(),
+        header: filled.iter().map(|(name, _)| (*name).into()).collect(),
+        rows: items
+            .iter()
+            .map(|item| filled.iter().map(|(_, cell)| cell(item).unwrap_or("-".into()).into()).collect())
+            .collect(),
+        is_breakdown: false,
+    }
+}
+
+fn scores(arms: &[&Summary]) -> Table {
+    let primary = arms.first().map_or("", |arm| &arm.primary_metric);
+    let others = |arm: &&Summary| {
+        let others = arm
+            .metrics
+            .iter()
+            .filter(|(name, _)| *name != primary)
+            .map(|(name, &score)| format!("{name} {}", percent(score)));
+        Some(others.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
+    };
+    let if_any = |count: u64| (count > 0).then(|| thousands(count));
+    table(
+        "Scores",
+        arms,
+        &[
+            ("strategy", &|arm| Some(arm.label.clone())),
+            (primary, &|arm| Some(percent(arm.score()))),
+            ("95% interval", &|arm| Some(format!("{:.1} to {:.1}", 100.0 * arm.interval[0], 100.0 * arm.interval[1]))),
+            ("also", &others),
+            ("constant guess", &|arm| (arm.constant_guess > 0.0).then(|| percent(arm.constant_guess))),
+            ("items", &|arm| Some(thousands(arm.items))),
+            ("correct", &|arm| Some(thousands(arm.correct))),
+            ("wrong", &|arm| Some(thousands(arm.wrong))),
+            ("unparsed", &|arm| if_any(arm.unparsed)),
+            ("truncated", &|arm| if_any(arm.truncated)),
+            ("failed", &|arm| if_any(arm.failed)),
+            ("pending", &|arm| if_any(arm.pending)),
+        ],
+    )
+}
+
+fn costs(arms: &[&Summary]) -> Table {
+    let arms: Vec<_> = arms.iter().copied().filter(|arm| arm.usage.calls + arm.judge_usage.calls > 0).collect();
+    let tokens = |arm: &Summary, total: u64| Some(thousands(arm.per_item(total as f64).round() as u64));
+    let money = |arm: &Summary, usage: Usage| usage.cost.map_or("unknown".into(), |cost| dollars(arm.per_item(cost)));
+    let judged = |arm: &&Summary| {
+        Some(format!("{} tokens, {}", tokens(arm, arm.judge_usage.total_tokens())?, money(arm, arm.judge_usage)))
+    };
+    let seconds = |ms: u64| Some(format!("{:.2} s", ms as f64 / 1000.0));
+    table(
+        "For each item",
+        &arms,
+        &[
+            ("strategy", &|arm| Some(arm.label.clone())),
+            ("calls", &|arm| Some(format!("{:.1}", arm.per_item(arm.usage.calls as f64)))),
+            ("tokens in", &|arm| tokens(arm, arm.usage.input_tokens)),
+            ("out", &|arm| tokens(arm, arm.usage.output_tokens)),
+            ("cost", &|arm| Some(money(arm, arm.usage))),
+            ("median time", &|arm| seconds(arm.median_ms)),
+            ("95th", &|arm| seconds(arm.p95_ms)),
+            ("nodes", &|arm| Some(format!("{:.1}", arm.nodes_per_item))),
+            ("complex", &|arm| arm.complex_share.map(percent)),
+            ("the judge, apart", &|arm| judged(arm).filter(|_| arm.judge_usage.calls > 0)),
+        ],
+    )
+}
+
+fn comparisons(title: &str, section: &Section, pairs: &[Comparison]) -> Table {
+    table(
+        title,
+        pairs,
+        &[
+            ("strategy", &|pair| Some(section.arms[pair.arms[0]].label.clone())),
+            ("against", &|pair| Some(section.arms[pair.arms[1]].label.clone())),
+            ("which spends", &|pair| section.spend_ratio(pair).map(|ratio| format!("{ratio:.2}×"))),
+            ("items", &|pair| Some(thousands(pair.items as u64))),
+            ("difference", &|pair| Some(points(pair.difference.mean))),
+            ("95% interval", &|pair| Some(pair.difference.interval.map(points).join(" to "))),
+            ("corrected p", &|pair| {
+                Some(if pair.corrected_p < 0.001 { "<0.001".into() } else { format!("{:.3}", pair.corrected_p) })
+            }),
+            ("shown", &|pair| Some(if pair.is_shown() { "yes" } else { "no" }.into())),
+        ],
+    )
+}
+
+/// A heat map, with a row for each key and a column for each arm.
+fn breakdown<K: Ord + ToString>(
+    what: &str,
+    arms: &[&Summary],
+    slices: impl Fn(&Summary) -> BTreeMap<K, Slice>,
+) -> Table {
+    let columns: Vec<_> = arms.iter().map(|arm| slices(arm)).collect();
+    let row = |key: &K| {
+        let slices = columns.iter().map(|column| column.get(key));
+        let items = slices.clone().flatten().map(|slice| slice.items).max().unwrap_or(0);
+        let cells = slices.map(|slice| {
+            slice.map_or("-".into(), |slice| Cell { text: percent(slice.score), heat: Some(slice.score) })
+        });
+        [key.to_string().into(), thousands(items).into()].into_iter().chain(cells).collect()
+    };
+    Table {
+        title: format!("By {what}"),
+        header: [what.into(), "items".into()].into_iter().chain(arms.iter().map(|arm| arm.label.clone())).collect(),
+        rows: columns.iter().flat_map(BTreeMap::keys).collect::<BTreeSet<_>>().into_iter().map(row).collect(),
+        is_breakdown: true,
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Sizes(u32, u32);
+
+impl std::fmt::Display for Sizes {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.0 == self.1 { write!(f, "{} vertices", self.0) } else { write!(f, "{} to {} vertices", self.0, self.1) }
+    }
+}
+
+fn by_size(arms: &[&Summary]) -> Table {
+    let sizes = Vec::from_iter(arms.iter().flat_map(|arm| arm.sizes.keys().copied()).collect::<BTreeSet<_>>());
+    breakdown("graph size", arms, |arm| {
+        let mut ranges = BTreeMap::<_, Slice>::new();
+        for range in sizes.chunks(sizes.len().div_ceil(SIZE_RANGES).max(1)) {
+            let (least, most) = (range[0], range[range.len() - 1]);
+            arm.sizes
+                .range(least..=most)
+                .for_each(|(_, &slice)| ranges.entry(Sizes(least, most)).or_default().add(slice));
+        }
+        ranges
+    })
+}

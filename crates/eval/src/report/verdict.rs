@@ -1,0 +1,123 @@
+//! What a dataset's results come to, in plain words.
+
+use serde::Serialize;
+use thoughtloom_core::text::{plural, thousands};
+
+use super::section::{Comparison, Section};
+use super::tables::{percent, points};
+
+/// A difference below a point is taken for none, and the items needed are then those for this one.
+const DIFFERENCE_WORTH_FINDING: f64 = 0.05;
+
+#[derive(Debug, Serialize)]
+pub(super) struct Verdict {
+    pub dataset: String,
+    pub text: String,
+    /// The label of the cheapest arm that is not shown to be worse than the best.
+    pub recommended: Option<String>,
+    /// To tell the best arm from the recommended one, or else from the next.
+    pub items_needed: Option<u64>,
+    #[serde(skip)]
+    pub choice: Option<usize>,
+}
+
+impl Verdict {
+    pub fn of(section: &Section) -> Self {
+        let mut verdict = Self {
+            dataset: section.dataset.clone(),
+            text: String::new(),
+            recommended: None,
+            items_needed: None,
+            choice: None,
+        };
+        let Some(&best) = section.ranking().first().filter(|_| section.arms.iter().any(|arm| arm.items > arm.failed))
+        else {
+            return Self { text: "There are no answers to judge.".into(), ..verdict };
+        };
+        let (label, leader) = (|arm: usize| section.arms[arm].label.as_str(), &section.arms[best]);
+        let (beaten, tied): (Vec<_>, Vec<_>) =
+            section.against_the_best().into_iter().partition(|pair| pair.is_shown() && pair.difference.mean > 0.0);
+        let names = |pairs: &[Comparison]| list(&pairs.iter().map(|pair| label(pair.arms[1])).collect::<Vec<_>>());
+        // An arm that is cheap because it failed is no bargain.
+        let contenders =
+            tied.iter().map(|pair| pair.arms[1]).filter(|&arm| 2 * section.arms[arm].failed < section.arms[arm].items);
+        let choice = contenders
+            .fold(best, |cheapest, arm| if section.spend(arm) < section.spend(cheapest) { arm } else { cheapest });
+
+        let (score, spend) = (percent(leader.score()), |arm| section.show_spend(section.spend(arm)));
+        let mut sentences = vec![match (&beaten[..], &tied[..]) {
+            ([], []) => format!("{} scores {score}, and there is nothing to compare it with.", leader.label),
+            ([next, ..], []) => {
+                let (lead, next) = (points(next.difference.mean), next.arms[1]);
+                format!(
+                    "{} wins at {score}: {lead} points on the next, {}, for {} an item against {}.",
+                    leader.label,
+                    label(next),
+                    spend(best),
+                    spend(next)
+                )
+            }
+            ([], _) => format!("No difference shown: {} leads at {score}, but that could be chance.", leader.label),
+            _ => format!(
+                "{} leads at {score} and beats {}, with no difference shown from {}.",
+                leader.label,
+                names(&beaten),
+                names(&tied)
+            ),
+        }];
+        if let Some(closest) = tied.iter().find(|pair| pair.arms[1] == choice).or(tied.first()) {
+            let size =
+                Some(closest.difference.mean.abs()).filter(|&size| size >= 0.01).unwrap_or(DIFFERENCE_WORTH_FINDING);
+            let needed = round_up(
+                closest.difference.items_needed(size, section.comparisons.len()).max(closest.items as f64 + 1.0),
+            );
+            let (about, other) = (thousands(needed), label(closest.arms[1]));
+            sentences.push(format!(
+                "About {about} items would be needed to show a lead of {:.1} points over {other}.",
+                100.0 * size
+            ));
+            sentences.push(format!(
+                "Until then, take the cheapest that is not beaten: {}, at {} an item.",
+                label(choice),
+                spend(choice)
+            ));
+            verdict.items_needed = Some(needed);
+        }
+        sentences.extend(caveats(section, best));
+        Self { text: sentences.join(" "), recommended: Some(label(choice).into()), choice: Some(choice), ..verdict }
+    }
+}
+
+fn caveats(section: &Section, best: usize) -> impl Iterator<Item = String> {
+    let leader = &section.arms[best];
+    let rival = section.at_equal_cost().into_iter().find(|pair| pair.arms[0] == best).map(|pair| {
+        let outcome = if pair.is_shown() { "beats" } else { "is not shown to beat" };
+        format!("At equal cost, {} {outcome} {}.", leader.label, section.arms[pair.arms[1]].label)
+    });
+    let is_at_chance = leader.constant_guess > 0.0 && leader.interval[0] <= leader.constant_guess;
+    let [failed, pending] =
+        [section.arms.iter().map(|arm| arm.failed).sum::<u64>(), section.arms.iter().map(|arm| arm.pending).sum()];
+    let caveats = [
+        rival,
+        is_at_chance.then(|| {
+            format!("Nothing is shown to beat a constant guess, which scores {}.", percent(leader.constant_guess))
+        }),
+        (failed > 0).then(|| format!("The scores count {} as 0.", plural(failed, "failed item"))),
+        (pending > 0).then(|| format!("The run is unfinished, with {} to come.", plural(pending, "result"))),
+    ];
+    caveats.into_iter().flatten()
+}
+
+/// To two significant digits.
+fn round_up(count: f64) -> u64 {
+    let step = 10_f64.powf((count.log10().floor() - 1.0).max(0.0));
+    ((count / step).ceil() * step) as u64
+}
+
+fn list(names: &[&str]) -> String {
+    match names {
+        [first, second, _, _, _, ..] => format!("{first}, {second} and {} others", names.len() - 2),
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        _ => names.concat(),
+    }
+}

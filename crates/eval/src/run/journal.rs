@@ -1,0 +1,137 @@
+//! The layer that makes a run resumable call by call: it replays what a job has had, and stores what it gets.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use thoughtloom_core::{Agent, Cast, Model, ModelError, ModelInfo, Reply, Request, Run, Tokens, lock};
+use tokio::sync::Semaphore;
+use tokio::time::Instant;
+
+use super::Ending;
+use super::purse::Purse;
+use crate::store::{Entry, Job, Record, Writer};
+
+/// What all of a run's calls pass through.
+#[derive(Debug)]
+pub(super) struct Desk {
+    pub writer: Writer,
+    /// A call keeps its slot until its reply is stored, so a kill loses only the calls in flight.
+    pub slots: Semaphore,
+    pub purse: Option<Purse>,
+    /// The dollars spent so far, in this run and those that it resumes.
+    pub cost: Mutex<f64>,
+    /// Why no more calls are made.
+    pub ending: OnceLock<Ending>,
+}
+
+/// One job's calls.
+#[derive(Debug)]
+pub(super) struct Journal {
+    desk: Arc<Desk>,
+    job: Job,
+    replies: HashMap<[u8; 32], Reply>,
+    queueing: Mutex<Queueing>,
+}
+
+/// Measures the time in which a job did nothing but wait for slots that others held.
+#[derive(Debug, Default)]
+struct Queueing {
+    waiting: i32,
+    in_flight: i32,
+    since: Option<Instant>,
+    total: Duration,
+}
+
+impl Journal {
+    pub fn new(desk: Arc<Desk>, job: Job, replies: HashMap<[u8; 32], Reply>) -> Arc<Self> {
+        Arc::new(Self { desk, job, replies, queueing: Mutex::default() })
+    }
+
+    /// The same settings, with every call passing through this journal.
+    pub fn wrap(self: &Arc<Self>, run: &Run) -> Run {
+        let wrap = |model: &Arc<dyn Model>| {
+            Arc::new(Journaled { model: model.clone(), journal: self.clone() }) as Arc<dyn Model>
+        };
+        let agent = |(name, agent): (&String, &Agent)| {
+            (name.clone(), Agent { model: agent.model.as_ref().map(wrap), ..agent.clone() })
+        };
+        let cast = Cast { model: wrap(&run.cast.model), agents: run.cast.agents.iter().map(agent).collect() };
+        Run { cast, repeat: self.job.repeat, observer: None, ..*run }
+    }
+
+    pub fn time_queued(&self) -> Duration {
+        lock(&self.queueing).total
+    }
+
+    fn count(&self, waiting: i32, in_flight: i32) {
+        let queueing = &mut *lock(&self.queueing);
+        queueing.total += queueing.since.map_or(Duration::ZERO, |since| since.elapsed());
+        (queueing.waiting, queueing.in_flight) = (queueing.waiting + waiting, queueing.in_flight + in_flight);
+        queueing.since = (queueing.waiting > 0 && queueing.in_flight == 0).then(Instant::now);
+    }
+
+    /// Ends the run. The error is a fatal one, so that the job gives up without a result.
+    fn stop(&self, ending: Ending) -> ModelError {
+        ModelError::Rejected(self.desk.ending.get_or_init(|| ending).to_string())
+    }
+}
+
+#[derive(Debug)]
+struct Journaled {
+    model: Arc<dyn Model>,
+    journal: Arc<Journal>,
+}
+
+#[async_trait]
+impl Model for Journaled {
+    fn info(&self) -> &ModelInfo {
+        self.model.info()
+    }
+
+    async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
+        let (journal, desk) = (&self.journal, &self.journal.desk);
+        let key = *request.key(self.info()).as_bytes();
+        if let Some(reply) = journal.replies.get(&key) {
+            return Ok(reply.clone());
+        }
+        let cost = |tokens| self.info().price.map_or(0.0, |price| price.of(tokens));
+        journal.count(1, 0);
+        let _slot = desk.slots.acquire().await;
+        let hold = match &desk.purse {
+            Some(purse) => {
+                let most = Tokens {
+                    input: request.estimated_input_tokens(),
+                    output: request.max_output_tokens.into(),
+                    ..Tokens::default()
+                };
+                Some(purse.hold(cost(most)).await.ok_or_else(|| journal.stop(Ending::CapReached))?)
+            }
+            None => None,
+        };
+        if let Some(ending) = desk.ending.get() {
+            return Err(journal.stop(ending.clone()));
+        }
+        journal.count(-1, 1);
+        let started = Instant::now();
+        let result = self.model.complete(request).await;
+        let latency = started.elapsed();
+        journal.count(0, -1);
+
+        let cost = result.as_ref().map_or(0.0, |reply| {
+            cost(reply.tokens.unwrap_or_else(|| reply.estimated_tokens(request.estimated_input_tokens())))
+        });
+        *lock(&desk.cost) += cost;
+        if let Ok(reply) = &result {
+            let entry =
+                Entry { job: journal.job, key, reply: reply.clone(), latency: reply.replayed.unwrap_or(latency), cost };
+            desk.writer
+                .write(Record::Entry(entry.into()))
+                .await
+                .map_err(|error| journal.stop(Ending::Stopped(error.to_string())))?;
+        }
+        hold.into_iter().for_each(|hold| hold.settle(cost));
+        result
+    }
+}

@@ -1,0 +1,119 @@
+//! Marking replies. Nothing here calls a model but `judge`, and a reply that gives no answer never scores.
+
+mod choice;
+mod crossword;
+mod date;
+mod game24;
+mod graph;
+pub(crate) mod judge;
+mod number;
+mod overlap;
+mod prose;
+
+use serde::Serialize;
+use thoughtloom_core::extract::final_answer;
+
+pub(crate) use self::choice::Choices;
+pub(crate) use self::date::Date;
+pub(crate) use self::game24::solve as solve_24;
+pub(crate) use self::graph::{Goal, Validator, is_breadth_first};
+pub(crate) use self::number::Number;
+pub(crate) use self::overlap::Rules;
+
+/// How an answer was graded. Why its run stopped is another matter.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grade {
+    /// It is right.
+    Correct,
+    /// It is an answer, and not a right one.
+    Wrong,
+    /// The reply holds no answer.
+    Unparsed,
+    /// Replies kept running into the output cap.
+    Truncated,
+    /// There is no reply.
+    Failed,
+}
+
+impl Grade {
+    pub(crate) const ALL: [Self; 5] = [Self::Correct, Self::Wrong, Self::Unparsed, Self::Truncated, Self::Failed];
+
+    /// Its name in results.
+    pub fn name(self) -> &'static str {
+        ["correct", "wrong", "unparsed", "truncated", "failed"][self as usize]
+    }
+}
+
+/// What a reply earned.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Marks {
+    /// Its grade.
+    pub grade: Grade,
+    /// The answer that was found in it.
+    pub extracted: Option<String>,
+    /// Scores from 0 to 1 that give partial credit. Any other metric is 1 for a correct answer, and otherwise 0.
+    pub partial: Vec<(&'static str, f64)>,
+}
+
+impl Marks {
+    pub(crate) fn none(grade: Grade) -> Self {
+        Self { grade, extracted: None, partial: Vec::new() }
+    }
+
+    fn of(extracted: impl ToString, is_right: bool) -> Self {
+        Self {
+            extracted: Some(extracted.to_string()),
+            ..Self::none(if is_right { Grade::Correct } else { Grade::Wrong })
+        }
+    }
+
+    /// One metric's score.
+    pub fn metric(&self, name: &str) -> f64 {
+        let partial = self.partial.iter().find(|(metric, _)| *metric == name);
+        partial.map_or(f64::from(self.grade == Grade::Correct), |&(_, score)| score)
+    }
+}
+
+/// What makes an answer right.
+#[derive(Debug, Clone)]
+pub(crate) enum Key {
+    YesNo(bool),
+    Number(Box<Number>),
+    Date(Date),
+    /// Any of these, once both sides are normalised.
+    Text(Vec<String>, Rules),
+    Choice(Choices),
+    Game24([u32; 4]),
+    /// The 25 letters, row by row.
+    Crossword(Vec<char>),
+    Graph(Validator),
+}
+
+impl Key {
+    pub fn whole(number: i64) -> Self {
+        Self::Number(Number::whole(number).into())
+    }
+
+    pub fn mark(&self, reply: &str) -> Marks {
+        let found = final_answer(reply);
+        let marks = match self {
+            Self::YesNo(is_yes) => {
+                prose::yes_or_no(&found).map(|said| Marks::of(if said { "yes" } else { "no" }, said == *is_yes))
+            }
+            Self::Number(number) => number::find(&found).map(|said| Marks::of(said, number.accepts(said))),
+            Self::Date(date) => Date::find(&found).map(|said| Marks::of(said, said == *date)),
+            Self::Text(references, rules) => overlap::mark(reply, &found, references, *rules),
+            Self::Choice(choices) => choices.mark(&found),
+            Self::Game24(numbers) => game24::mark(&found, *numbers),
+            Self::Crossword(letters) => crossword::mark(&found, letters),
+            Self::Graph(validator) => validator.mark(&found),
+        };
+        marks.unwrap_or(Marks::none(Grade::Unparsed))
+    }
+
+    /// Whether one reply could be right for many items, so that guessing it means something.
+    pub fn can_be_guessed(&self) -> bool {
+        !matches!(self, Self::Game24(_) | Self::Crossword(_) | Self::Graph(_))
+    }
+}

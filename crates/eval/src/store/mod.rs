@@ -1,0 +1,176 @@
+//! The run file: one SQLite database of an evaluation's settings, results and traces.
+
+mod enrol;
+mod outcome;
+mod writer;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction};
+use thoughtloom_core::lock;
+
+pub(crate) use self::enrol::{ArmName, Scope};
+pub(crate) use self::outcome::{Entry, Job, Outcome};
+pub(crate) use self::writer::{Record, Writer};
+use crate::EvalError;
+use crate::error::Result;
+
+const VERSION: u32 = 1;
+/// `TLRN`, which tells a run file from any other database.
+const APPLICATION_ID: u32 = 0x544c_524e;
+
+/// An open run file.
+#[derive(Debug)]
+pub struct RunFile {
+    path: PathBuf,
+    connection: Mutex<Connection>,
+    claim: Option<Claim>,
+}
+
+/// The right to write a run file. The system takes it back if the process dies.
+#[derive(Debug)]
+struct Claim {
+    path: PathBuf,
+    _locked: File,
+}
+
+impl Claim {
+    /// The lock is on a file of its own, since SQLite has uses for the database's locks.
+    fn take(run_file: &Path) -> Result<Self> {
+        let mut path = run_file.canonicalize().unwrap_or(run_file.into()).into_os_string();
+        path.push("-lock");
+        let folder = run_file.parent().map_or(Ok(()), std::fs::create_dir_all);
+        let file = folder.and_then(|()| File::options().append(true).create(true).open(&path));
+        let file =
+            file.map_err(|error| EvalError::System(format!("{} could not be written: {error}", run_file.display())))?;
+        match file.try_lock() {
+            Err(std::fs::TryLockError::WouldBlock) => Err(EvalError::in_file(
+                run_file,
+                "another evaluation is writing it; wait for that to end, or pass another --out",
+            )),
+            // Some network file systems have no locks. SQLite still keeps the file whole.
+            _ => Ok(Self { path: path.into(), _locked: file }),
+        }
+    }
+}
+
+impl RunFile {
+    /// Opens a file to run an evaluation in, and creates it if need be. Only one process can at a time.
+    pub fn create(path: &Path) -> Result<Self> {
+        let claim = Claim::take(path)?;
+        let file = Self::connect(path, Connection::open(path), Some(claim))?;
+        let is_new = file.is_empty()?;
+        file.with(|connection| {
+            connection.execute_batch(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8000",
+            )
+        })?;
+        if is_new {
+            file.make_tables()?;
+        }
+        Ok(file)
+    }
+
+    /// Opens a file to read, even while an evaluation writes it.
+    pub fn open(path: &Path) -> Result<Self> {
+        path.metadata().map_err(|error| EvalError::in_file(path, format_args!("{error}; check the path")))?;
+        let file = Self::connect(path, Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY), None)?;
+        if file.is_empty()? { Err(not_a_run_file(path)) } else { Ok(file) }
+    }
+
+    /// One that is never saved.
+    pub(crate) fn in_memory() -> Result<Self> {
+        let file = Self::connect(Path::new("the results"), Connection::open_in_memory(), None)?;
+        file.make_tables().map(|()| file)
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn connect(path: &Path, connection: rusqlite::Result<Connection>, claim: Option<Claim>) -> Result<Self> {
+        let file =
+            Self { path: path.into(), connection: connection.map_err(|error| explain(path, &error))?.into(), claim };
+        file.with(|connection| {
+            connection.busy_timeout(Duration::from_secs(30)).and(connection.pragma_update(None, "foreign_keys", true))
+        })?;
+        Ok(file)
+    }
+
+    /// Whether it has nothing in it yet. Anything but a run file that this build can read is an error.
+    fn is_empty(&self) -> Result<bool> {
+        let query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
+        match self.with(|connection| connection.query_row(query, [], |row| <(i64, u32, u32)>::try_from(row)))? {
+            (0, 0, 0) => Ok(true),
+            (id, ..) if id != i64::from(APPLICATION_ID) => Err(not_a_run_file(&self.path)),
+            (_, ..=VERSION, _) => Ok(false),
+            (_, version, _) => Err(EvalError::in_file(
+                &self.path,
+                format_args!(
+                    "this run file has format version {version}, but this build reads up to {VERSION}; upgrade Thoughtloom"
+                ),
+            )),
+        }
+    }
+
+    fn make_tables(&self) -> Result {
+        let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};");
+        self.transact(|transaction| transaction.execute_batch(&(marks + include_str!("schema.sql"))))
+    }
+
+    pub(crate) fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        work(&lock(&self.connection)).map_err(|error| explain(&self.path, &error))
+    }
+
+    /// Writes all of something, or none of it.
+    pub(crate) fn transact<T>(&self, work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>) -> Result<T> {
+        self.with(|connection| {
+            let transaction = Transaction::new_unchecked(connection, rusqlite::TransactionBehavior::Immediate)?;
+            let result = work(&transaction)?;
+            transaction.commit().map(|()| result)
+        })
+    }
+
+    /// Each row of a query, as a tuple.
+    pub(crate) fn rows<T, Rows: FromIterator<T>>(&self, query: &str, parameters: impl rusqlite::Params) -> Result<Rows>
+    where
+        T: for<'r> TryFrom<&'r rusqlite::Row<'r>, Error = rusqlite::Error>,
+    {
+        self.with(|connection| connection.prepare_cached(query)?.query_map(parameters, |row| row.try_into())?.collect())
+    }
+}
+
+impl Drop for RunFile {
+    fn drop(&mut self) {
+        let Some(claim) = &self.claim else { return };
+        // At rest it is one file, which can be copied or read from a folder that cannot be written.
+        if self.is_empty() == Ok(false) {
+            let _ = self
+                .with(|connection| connection.execute_batch("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE"));
+        }
+        let _ = std::fs::remove_file(&claim.path);
+    }
+}
+
+fn not_a_run_file(path: &Path) -> EvalError {
+    EvalError::in_file(path, "this is not a run file; `thoughtloom eval --out` makes one under a new name")
+}
+
+fn explain(path: &Path, error: &rusqlite::Error) -> EvalError {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase) => not_a_run_file(path),
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => EvalError::System(format!(
+            "{}: {error}; all that was stored is safe, so free some space and run the same command again",
+            path.display()
+        )),
+        Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::DatabaseBusy) => EvalError::System(format!(
+            "{}: {error}; check that it is a file that you may use, and that no other program holds it",
+            path.display()
+        )),
+        _ => EvalError::in_file(path, format_args!("{error}; the run file is damaged")),
+    }
+}

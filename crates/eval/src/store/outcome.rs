@@ -1,0 +1,182 @@
+//! Storing what became of an item, and the replies on the way to it.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use rusqlite::{OptionalExtension, Transaction, params};
+use serde_json::{Value, json};
+use thoughtloom_core::{Reply, Stop, Trace, Usage};
+
+use super::RunFile;
+use crate::error::Result;
+use crate::{EvalError, Grade, Marks};
+
+/// One arm's try at one question.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Job {
+    pub arm: i64,
+    pub question: i64,
+    pub repeat: u32,
+}
+
+/// A reply, kept until its job is over.
+#[derive(Debug)]
+pub(crate) struct Entry {
+    pub job: Job,
+    pub key: [u8; 32],
+    pub reply: Reply,
+    pub latency: Duration,
+    pub cost: f64,
+}
+
+/// A job that is over.
+#[derive(Debug)]
+pub(crate) struct Outcome {
+    pub job: Job,
+    pub marks: Marks,
+    /// The dataset's metrics, the primary one first.
+    pub metrics: Vec<&'static str>,
+    pub answer: Option<String>,
+    /// `None` for a reply that was made elsewhere.
+    pub trace: Option<Trace>,
+    pub judge_usage: Option<Usage>,
+    /// Without any time in which it only waited for its turn.
+    pub duration_ms: u64,
+}
+
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("only plain data is stored")
+}
+
+impl Entry {
+    pub(super) fn insert(&self, transaction: &Transaction<'_>) -> rusqlite::Result<()> {
+        let Job { arm, question, repeat } = self.job;
+        let values = params![arm, question, repeat, self.key, to_json(&self.reply), self.latency.as_millis() as i64];
+        transaction.prepare_cached("REPLACE INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?.execute(values)?;
+        if self.cost > 0.0 {
+            transaction.prepare_cached("UPDATE ledger SET cost = cost + ?1")?.execute([self.cost])?;
+        }
+        Ok(())
+    }
+}
+
+impl Outcome {
+    pub fn insert(self, transaction: &Transaction<'_>) -> rusqlite::Result<()> {
+        let (Job { arm, question, repeat }, trace, marks) = (self.job, self.trace.as_ref(), &self.marks);
+        let metrics: serde_json::Map<_, _> =
+            self.metrics.iter().map(|&name| (name.into(), marks.metric(name).into())).collect();
+        let usage = trace.map_or_else(Usage::default, |trace| trace.usage);
+        let [calls, input, output, cached] =
+            [usage.calls, usage.input_tokens, usage.output_tokens, usage.cached_tokens]
+                .map(|count| count.min(1 << 40) as i64);
+        let stop = trace.and_then(|trace| trace.stop);
+        let nodes = |is_counted: fn(Option<bool>) -> bool| {
+            trace.iter().flat_map(|trace| &trace.nodes).filter(|node| is_counted(node.complex)).count() as i64
+        };
+        let id: i64 = transaction
+            .prepare_cached(
+                "REPLACE INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            )?
+            .insert(params![
+                arm,
+                question,
+                repeat,
+                marks.grade.name(),
+                marks.metric(self.metrics[0]),
+                to_json(&metrics),
+                self.answer,
+                marks.extracted,
+                json!(stop).as_str(),
+                trace.and_then(|trace| trace.reason.as_deref()),
+                calls,
+                input,
+                output,
+                cached,
+                usage.cost,
+                self.judge_usage.as_ref().map(to_json),
+                self.duration_ms as i64,
+                nodes(|_| true),
+                nodes(|complex| complex.is_some()),
+                nodes(|complex| complex == Some(true)),
+            ])?;
+        if marks.grade != Grade::Failed && stop != Some(Stop::Outage) {
+            transaction
+                .prepare_cached("DELETE FROM journal WHERE (arm, question, repeat) = (?1, ?2, ?3)")?
+                .execute(params![arm, question, repeat])?;
+        }
+        let Some(mut trace) = self.trace else { return Ok(()) };
+        let parts = intern(transaction, &std::mem::take(&mut trace.parts))?;
+        let schemas = intern(transaction, &std::mem::take(&mut trace.schemas))?;
+        let values = params![id, to_json(&trace.versioned()), parts, schemas];
+        transaction.prepare_cached("INSERT INTO traces VALUES (?1, ?2, ?3, ?4)")?.execute(values).map(drop)
+    }
+}
+
+/// Stores the parts that are new, and gives the ids of all as JSON.
+fn intern(transaction: &Transaction<'_>, parts: &[impl serde::Serialize]) -> rusqlite::Result<String> {
+    let id = |part| {
+        let json = to_json(part);
+        let hash = blake3::hash(json.as_bytes());
+        let hash = &hash.as_bytes()[..16];
+        match transaction
+            .prepare_cached("SELECT id FROM parts WHERE hash = ?1")?
+            .query_row([hash], |row| row.get(0))
+            .optional()?
+        {
+            Some(known) => Ok(known),
+            None => transaction
+                .prepare_cached("INSERT INTO parts (hash, json) VALUES (?1, ?2)")?
+                .insert(params![hash, json]),
+        }
+    };
+    Ok(to_json(&parts.iter().map(id).collect::<rusqlite::Result<Vec<i64>>>()?))
+}
+
+impl RunFile {
+    /// The trace of a result, by the number that reports and the `results` view give it.
+    pub fn trace(&self, result: i64) -> Result<Trace> {
+        let stored: Vec<(String, String, String)> =
+            self.rows("SELECT trace, parts, schemas FROM traces WHERE outcome = ?1", [result])?;
+        let missing = || {
+            EvalError::in_file(
+                &self.path,
+                format_args!("it has no trace of result {result}; take a number from its report"),
+            )
+        };
+        let (trace, parts, schemas) = stored.first().ok_or_else(missing)?;
+        let damaged =
+            |error: &dyn std::fmt::Display| EvalError::in_file(&self.path, format_args!("result {result}: {error}"));
+        let mut whole: serde_json::Map<String, Value> = serde_json::from_str(trace).map_err(|error| damaged(&error))?;
+        for (field, ids) in [("parts", parts), ("schemas", schemas)] {
+            let texts: Vec<(String,)> =
+                self.rows("SELECT parts.json FROM json_each(?1) JOIN parts ON parts.id = value ORDER BY key", [ids])?;
+            let values: Result<Value, _> = texts.iter().map(|(json,)| serde_json::from_str::<Value>(json)).collect();
+            whole.insert(field.into(), values.map_err(|error| damaged(&error))?);
+        }
+        Trace::from_json(&to_json(&whole)).map_err(|error| damaged(&error))
+    }
+
+    /// Why the first failed item failed, if any did.
+    pub fn first_failure(&self) -> Result<Option<String>> {
+        let query = "SELECT reason FROM outcomes WHERE grade = 'failed' AND reason IS NOT NULL ORDER BY id LIMIT 1";
+        self.with(|connection| connection.query_row(query, [], |row| row.get(0)).optional())
+    }
+
+    /// The replies that each unfinished job has had, by their keys.
+    pub(crate) fn journal(&self) -> Result<HashMap<Job, HashMap<[u8; 32], Reply>>> {
+        let mut journal = HashMap::<_, HashMap<_, _>>::new();
+        let rows: Vec<(_, _, _, _, String, u32)> = self.rows("SELECT * FROM journal", [])?;
+        for (arm, question, repeat, key, reply, latency_ms) in rows {
+            let reply = serde_json::from_str(&reply)
+                .map_err(|error| EvalError::in_file(&self.path, format_args!("{error}; its journal is damaged")))?;
+            let reply = Reply { replayed: Some(Duration::from_millis(latency_ms.into())), ..reply };
+            journal.entry(Job { arm, question, repeat }).or_default().insert(key, reply);
+        }
+        Ok(journal)
+    }
+
+    /// The dollars that all calls so far have cost.
+    pub(crate) fn cost(&self) -> Result<f64> {
+        self.with(|connection| connection.query_row("SELECT cost FROM ledger", [], |row| row.get(0)))
+    }
+}

@@ -1,0 +1,267 @@
+//! `thoughtloom eval`: what it runs, and how it goes on.
+
+#![cfg(feature = "eval")]
+
+mod common;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use common::quiz::{each, number_asked, pupil, quiz};
+use common::{Sandbox, eventually, finish};
+use serde_json::json;
+use thoughtloom_testkit::{Response, Script, Server};
+
+const EVERY_RESULT: &str =
+    "SELECT concat_ws(' ', strategy, item, repeat, grade, answer, stop, calls, input_tokens, cost, nodes)
+    FROM results ORDER BY 1";
+
+#[test]
+fn strategies_are_compared_on_the_same_items() {
+    let (sandbox, server) = (quiz(40), Server::start(pupil));
+    let report = sandbox.eval(&server, "--strategy io cot,self-consistency:samples=3,early_stop=off").json();
+    assert_eq!([each(&report, "correct"), each(&report, "wrong")], [json!([10, 30, 30]), json!([30, 10, 10])]);
+    assert_eq!(
+        [each(&report, "usage/calls"), each(&report, "usage/cost")],
+        [json!([40, 40, 120]), json!([4.8, 4.8, 14.4])]
+    );
+    let first = &report["results"][0];
+    assert_eq!([&first["dataset"], &first["model"], &first["primary_metric"]], ["quiz", "openai/m", "accuracy"]);
+    assert_eq!((&first["metrics"], &report["comparisons"][0]["difference"]), (&json!({"accuracy": 0.25}), &json!(0.5)));
+    let verdict = &report["verdicts"][0];
+    assert!(
+        verdict["recommended"] == "cot"
+            && verdict["text"].as_str().unwrap().contains("beats io, with no difference shown from")
+    );
+    assert_eq!(
+        sandbox.query("SELECT concat_ws(' ', items, correct, calls) FROM totals WHERE strategy = 'io'"),
+        ["40 10 40"]
+    );
+}
+
+#[test]
+fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
+    const KILLS: usize = 5;
+    let flags = "--strategy io agot:max_depth=0 debate --repeats 2 --concurrency 4";
+    let slow = || Server::start(|request| pupil(request).after(Duration::from_millis(request.number as u64 % 5)));
+    let (unbroken, calm) = (quiz(12), slow());
+    let expected = unbroken.eval(&calm, flags).json();
+
+    let (sandbox, server) = (quiz(12), slow());
+    for _ in 0..KILLS {
+        let (before, mut child) = (server.count(), sandbox.evaluating(&server, flags).spawn().unwrap());
+        eventually(|| server.count() > before + 60);
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    assert!(server.count() < calm.count());
+    assert_eq!(each(&sandbox.eval(&server, flags).json(), "usage"), each(&expected, "usage"));
+    assert_eq!(sandbox.query(EVERY_RESULT), unbroken.query(EVERY_RESULT));
+    assert!(
+        (calm.count()..=calm.count() + 4 * KILLS).contains(&server.count()),
+        "{} for {}",
+        server.count(),
+        calm.count()
+    );
+    assert_eq!(sandbox.query("SELECT '' || count(*) FROM journal"), ["0"]);
+}
+
+#[test]
+fn more_of_anything_carries_on_and_nothing_is_asked_twice() {
+    let (sandbox, server) = (quiz(20), Server::start(pupil));
+    for (flags, calls) in [
+        ("--strategy io --limit 5", 5),
+        ("--strategy io --limit 5 --concurrency 1", 5),
+        ("--strategy io --limit 12", 12),
+        ("--strategy cot io", 40),
+        ("--strategy cot --repeats 2", 60),
+        ("--strategy io --model openai/other", 80),
+    ] {
+        assert_eq!(
+            (sandbox.eval(&server, flags).json()["finished"].as_bool(), server.count()),
+            (Some(true), calls),
+            "{flags}"
+        );
+    }
+}
+
+#[test]
+fn a_change_that_would_alter_results_is_refused_by_name() {
+    let (sandbox, server) = (quiz(3), Server::start(pupil));
+    sandbox.write("terse.txt", "Be terse.");
+    sandbox.eval(&server, "--strategy cot").json();
+    for flag in [
+        "--seed 1",
+        "--max-calls 3",
+        "--timeout 9",
+        "--max-output-tokens 99",
+        "--scorer match",
+        "--agent-instruction answer=terse.txt",
+    ] {
+        sandbox.eval(&server, &format!("--strategy cot {flag}")).assert_refused(flag.split(' ').next().unwrap());
+    }
+    sandbox.eval(&Server::start(pupil), "--strategy cot").assert_refused("--base-url");
+    let original = std::fs::read_to_string(sandbox.path("quiz.csv")).unwrap();
+    for (edited, words) in [
+        (original.replace(",4", ",5"), "item \"q2\" of quiz has another"),
+        (original.replace("q3", "q4"), "item \"q3\""),
+    ] {
+        sandbox.write("quiz.csv", edited);
+        sandbox.eval(&server, "--strategy cot").assert_refused(words);
+    }
+    sandbox.write("quiz.csv", original + "q9,What is twice 9?,18");
+    assert_eq!((each(&sandbox.eval(&server, "--strategy cot").json(), "items"), server.count()), (json!([4]), 4));
+}
+
+#[test]
+fn a_bad_key_stops_the_run_and_leaves_it_free_to_change() {
+    let sandbox = quiz(30);
+    let ran = sandbox.eval(&Server::in_turn([Response::error(401, "invalid_api_key", "No.")]), "--strategy io");
+    assert!(
+        ran.code == 1 && ran.stderr.contains("refused the API key") && ran.stdout.contains("\"pending\":30"),
+        "{ran:?}"
+    );
+    assert_eq!(each(&sandbox.eval(&Server::start(pupil), "--strategy io --seed 4").json(), "items"), json!([30]));
+}
+
+#[test]
+fn failed_items_stay_in_the_denominator_until_they_are_run_again() {
+    let is_down = Arc::new(AtomicBool::new(true));
+    let server = Server::start({
+        let is_down = is_down.clone();
+        move |request| match number_asked(request) {
+            1 if is_down.load(Ordering::Relaxed) => Response::error(400, "oops", "Broken."),
+            2 => {
+                Response::json(200, &json!({"choices": [{"message": {"content": "Well"}, "finish_reason": "length"}]}))
+            }
+            3 => Response::completion("Who can say"),
+            _ => pupil(request),
+        }
+    });
+    let sandbox = quiz(5);
+    let grades = |flags| {
+        let report = sandbox.eval(&server, flags).json();
+        json!(
+            ["correct", "wrong", "unparsed", "truncated", "failed", "metrics/accuracy"]
+                .map(|field| each(&report, field)[0].clone())
+        )
+    };
+    assert_eq!(grades("--strategy io"), json!([1, 1, 1, 1, 1, 0.2]));
+    is_down.store(false, Ordering::Relaxed);
+    let before = server.count();
+    assert_eq!(grades("--strategy io"), json!([1, 1, 1, 1, 1, 0.2]));
+    assert_eq!((grades("--strategy io --retry-failed"), server.count()), (json!([2, 1, 1, 1, 0, 0.4]), before + 1));
+}
+
+#[test]
+fn the_cap_is_never_passed_and_a_higher_one_carries_on() {
+    // Each call costs 12 cents, and sets aside more.
+    let (sandbox, server) = (quiz(10), Server::start(pupil));
+    let run = |cap| sandbox.eval(&server, &format!("--strategy debate --max-output-tokens 100 --max-run-cost {cap}"));
+    for cap in [2.0, 2.0, 5.0] {
+        let (ran, spent) = (run(cap), 0.12 * server.count() as f64);
+        assert!(
+            ran.json()["finished"] == false
+                && ran.stderr.contains("--max-run-cost")
+                && (cap - 0.6..=cap).contains(&spent),
+            "{spent}"
+        );
+    }
+    assert_eq!((each(&run(20.0).json(), "usage/calls"), server.count()), (json!([90]), 90));
+    sandbox
+        .eval(&server, "--strategy io --model openai/unpriced --max-run-cost 1")
+        .assert_refused("needs the price of openai/unpriced");
+}
+
+#[test]
+fn equal_cost_adds_a_vote_that_spends_as_much() {
+    let (sandbox, server) = (quiz(8), Server::start(pupil));
+    let report = sandbox.eval(&server, "--strategy agot-lean --equal-cost").json();
+    assert_eq!(each(&report, "strategy"), json!(["agot-lean", "cot", "self-consistency:samples=13,early_stop=off"]));
+    assert_eq!(report["equal_cost"][0]["spend_ratio"], 1.0);
+    assert_eq!(sandbox.eval(&server, "--strategy agot-lean --equal-cost").json()["spent"]["calls"], 0);
+}
+
+#[test]
+fn repeats_are_sampled_anew_and_a_warm_cache_changes_no_result() {
+    let (sandbox, server) = (quiz(4), Server::start(pupil));
+    let run = |out| {
+        sandbox
+            .line(&format!("eval quiz.csv -s cot --repeats 3 --json -m openai/m --base-url {} -o {out}", server.url()))
+            .json()
+    };
+    let (cold, warm) = (run("cold.db"), run("warm.db"));
+    assert_eq!((server.count(), &warm["spent"]["calls"], each(&warm, "usage")), (12, &json!(0), each(&cold, "usage")));
+}
+
+#[test]
+fn the_judge_rules_on_what_is_no_exact_match_and_is_counted_apart() {
+    let server = Server::start(|request| match request.body["model"].as_str() {
+        Some("judge") => {
+            Response::completion(&json!({"reasoning": "Close.", "same": number_asked(request) == 2}).to_string())
+        }
+        _ => pupil(request),
+    });
+    let report = quiz(4).eval(&server, "--strategy io --judge openai/judge").json();
+    assert_eq!(
+        [each(&report, "metrics"), each(&report, "primary_metric")],
+        [json!([{"laas": 0.5, "accuracy": 0.25}]), json!(["laas"])]
+    );
+    assert_eq!([each(&report, "usage/calls"), each(&report, "judge_usage/calls")], [json!([4]), json!([3])]);
+}
+
+#[test]
+fn graphs_run_in_each_representation_and_gta_once_an_instance() {
+    let (sandbox, server) = (Sandbox::new(), Server::following(Script::SIMPLE));
+    let flags = format!("-s cot gta --task bipartite --json -m openai/m --base-url {} -o run.db", server.url());
+    let report = sandbox.line(&format!("eval gtbench --per-setting 4 {flags}")).json();
+    assert_eq!(
+        [each(&report, "representation"), each(&report, "items")],
+        [json!(["nl", "sl", "al", "am", "auto"]), json!([8; 5].to_vec())]
+    );
+    assert_eq!(each(&report, "constant_guess")[0], 0.5);
+    quiz(1).eval(&server, "--strategy gta").assert_refused("gta needs graphs");
+}
+
+#[test]
+fn a_second_process_is_turned_away_and_the_first_can_be_read_and_interrupted() {
+    let server =
+        Server::start(|request| pupil(request).after(Duration::from_secs(if request.number < 3 { 0 } else { 600 })));
+    let sandbox = quiz(5);
+    let first = sandbox.evaluating(&server, "--strategy io --concurrency 1").spawn().unwrap();
+    eventually(|| server.count() == 4);
+    sandbox.eval(&server, "--strategy io").assert_refused("another evaluation is writing it");
+    assert_eq!(each(&sandbox.line("report run.db --json").json(), "pending"), json!([2]));
+    std::process::Command::new("kill").args(["-INT", &first.id().to_string()]).status().unwrap();
+    assert_eq!((finish(first).code, sandbox.query(EVERY_RESULT).len()), (130, 3));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_stops_the_run_and_loses_nothing() {
+    let (sandbox, server) = (quiz(60), Server::start(pupil));
+    let eval = sandbox.evaluating(&server, "--strategy cot --concurrency 2");
+    let mut limited = std::process::Command::new("bash");
+    limited
+        .args(["-c", "trap '' XFSZ; ulimit -f 500; exec \"$@\"", "bash"])
+        .arg(eval.get_program())
+        .args(eval.get_args());
+    let output =
+        limited.current_dir(sandbox.path("")).env_clear().env("THOUGHTLOOM_HOME", sandbox.path("")).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(1) && said.contains("free some space") && (3..60).contains(&server.count()),
+        "{said}"
+    );
+    assert_eq!(each(&sandbox.eval(&server, "--strategy cot").json(), "correct"), json!([45]));
+    assert!(server.count() <= 60 + 2);
+}
+
+#[test]
+fn a_dry_run_calls_nothing() {
+    let (sandbox, server) = (quiz(10), Server::start(pupil));
+    let forecast = sandbox.eval(&server, "--strategy io agot --repeats 2 --dry-run").json();
+    assert_eq!((&forecast["min_calls"], &forecast["max_calls"], server.count()), (&json!(120), &json!(2820), 0));
+    assert!(!sandbox.path("run.db").exists());
+}

@@ -1,0 +1,198 @@
+//! `thoughtloom report`, `score` and `items`, run files, and downloads.
+
+#![cfg(feature = "eval")]
+
+mod common;
+
+use common::quiz::{each, pupil, quiz};
+use common::{Sandbox, eventually, fixture, run};
+use serde_json::{Value, json};
+use thoughtloom_testkit::{Browser, Response, Script, Server};
+
+fn read(sandbox: &Sandbox, name: &str) -> String {
+    std::fs::read_to_string(sandbox.path(name)).unwrap()
+}
+
+#[test]
+fn the_verdict_names_a_winner_or_the_items_that_are_needed() {
+    let server = Server::start(pupil);
+    let verdict = |questions| {
+        quiz(questions).eval(&server, "--strategy io cot").json()["verdicts"][0]["text"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(verdict(20), "cot wins at 75.0%: +50.0 points on the next, io, for $0.12 an item against $0.12.");
+    assert!(
+        verdict(4).starts_with(
+            "No difference shown: cot leads at 75.0%, but that could be chance. About 18 items would be needed"
+        ),
+        "{}",
+        verdict(4)
+    );
+}
+
+#[test]
+fn the_winner_becomes_a_configuration_for_ask_without_its_secrets() {
+    let (sandbox, server) = (quiz(20), Server::start(pupil));
+    let url = format!("{}/v1?key=sk-secret-of-mine", server.url());
+    assert_eq!(
+        sandbox
+            .line(&format!(
+                "eval quiz.csv -s io cot:temperature=0 --max-calls 9 -m openai/m --base-url {url} -o run.db"
+            ))
+            .code,
+        0
+    );
+    assert_eq!(sandbox.line("report run.db --emit-config best.toml --name best").code, 0);
+    let asked = sandbox.run(&["ask", "What is twice 21?", "--config", "best.toml", "--model", "best", "--json"]).json();
+    assert_eq!([&asked["answer"], &asked["strategy"]], ["42", "cot:temperature=0"]);
+    assert!(read(&sandbox, "best.toml").contains("max_calls = 9"));
+    assert!(!String::from_utf8_lossy(&std::fs::read(sandbox.path("run.db")).unwrap()).contains("sk-secret"));
+    sandbox.line("report run.db --emit-config best.toml").assert_refused("it exists");
+}
+
+#[test]
+fn several_files_are_compared_on_the_items_that_they_share() {
+    let (sandbox, server) = (quiz(20), Server::start(pupil));
+    sandbox.eval(&server, "--strategy io --limit 8").json();
+    std::fs::rename(sandbox.path("run.db"), sandbox.path("old.db")).unwrap();
+    sandbox.eval(&server, "--strategy io").json();
+    let report = sandbox.line("report old.db run.db --json").json();
+    assert_eq!(
+        (each(&report, "label"), &report["comparisons"][0]["items"]),
+        (json!(["io in old.db", "io in run.db"]), &json!(8))
+    );
+}
+
+#[test]
+fn names_stay_text_in_csv_and_markdown() {
+    let (sandbox, server) = (quiz(4), Server::start(pupil));
+    std::fs::rename(sandbox.path("quiz.csv"), sandbox.path("=a|<b>.csv")).unwrap();
+    sandbox.line(&format!("eval =a|<b>.csv -s io -m openai/m --base-url {} -o run.db", server.url()));
+    assert_eq!(sandbox.line("report run.db -o r.csv -o r.md").code, 0);
+    assert!(read(&sandbox, "r.csv").lines().nth(1).unwrap().starts_with("'=a|<b>,io,openai/m,,accuracy,0.25,"));
+    assert!(
+        read(&sandbox, "r.md").starts_with("## =a\\|\\<b\\> on openai/m\n")
+            && read(&sandbox, "r.md").contains("| io | 25.0% |")
+    );
+    sandbox.line("report run.db -o run.db").assert_refused("this is a run file");
+}
+
+#[test]
+fn a_run_file_of_the_first_version_opens_whole_and_other_files_are_refused() {
+    let sandbox = quiz(4);
+    let connection = rusqlite::Connection::open(sandbox.path("run.db")).unwrap();
+    connection.execute_batch(&std::fs::read_to_string(fixture("run-v1.sql")).unwrap()).unwrap();
+    let report = sandbox.line("report run.db --json").json();
+    assert_eq!([each(&report, "correct"), each(&report, "pending")], [json!([1, 1]), json!([0, 1])]);
+    assert!(sandbox.line("view run.db --result 1 --format mermaid").stdout.contains("flowchart"));
+    assert!(sandbox.line("report run.db --emit-config").stdout.contains("[models.winner]"));
+    assert_eq!(sandbox.query("SELECT DISTINCT agent FROM calls"), ["answer"]);
+
+    connection.pragma_update(None, "user_version", 2).unwrap();
+    sandbox.line("report run.db").assert_refused("format version 2");
+    sandbox.line("report quiz.csv").assert_refused("not a run file");
+    let before = read(&sandbox, "quiz.csv");
+    sandbox
+        .line("eval quiz.csv -s io -m openai/m --base-url http://127.0.0.1:1 -o quiz.csv")
+        .assert_refused("not a run file");
+    assert_eq!(read(&sandbox, "quiz.csv"), before);
+}
+
+#[test]
+fn replies_from_elsewhere_are_marked_and_a_missing_one_fails() {
+    let sandbox = Sandbox::new();
+    sandbox.line("gtbench generate --per-setting 1 --as nl,am -o b.jsonl");
+    let items: Vec<Value> =
+        sandbox.line("items b.jsonl").stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let reply = |item: &Value| {
+        json!({"id": item["id"], "reply": format!("The answer is **{}**.", item["answer"].as_str().unwrap())})
+            .to_string()
+            + "\n"
+    };
+    sandbox.write("replies.jsonl", items[1..].iter().map(reply).collect::<String>());
+    let report = sandbox.line("score b.jsonl --replies replies.jsonl --json").json();
+    assert_eq!(
+        [each(&report, "items"), each(&report, "correct"), each(&report, "failed")],
+        [json!([44, 44]), json!([43, 44]), json!([1, 0])]
+    );
+
+    sandbox.write("replies.jsonl", reply(&items[0]).repeat(2));
+    sandbox.line("score b.jsonl --replies replies.jsonl").assert_refused("replies.jsonl: line 2");
+    sandbox.write("replies.jsonl", r#"{"id": 7, "reply": "no"}"#);
+    sandbox.line("score b.jsonl --replies replies.jsonl").assert_refused("name no item");
+}
+
+#[test]
+fn a_benchmark_is_downloaded_once_and_whole() {
+    let server = Server::start(|request| match (request.number, request.path.rsplit('/').next().unwrap()) {
+        (0, _) => Response::new(200, "<html>Sign in</html>"),
+        (_, "24.csv") => Response::new(200, "Rank,Puzzles,Solved rate\n7,1 2 3 4,99%"),
+        (_, "dev.json") => {
+            Response::json(200, &json!([{"question_id": "q", "question": "?", "table_id": "é?#", "answer-text": "x"}]))
+        }
+        (_, "dev_reference.json") => Response::json(200, &json!({"table": ["q"], "passage": []})),
+        _ if request.path.ends_with("/tables_tok/%C3%A9%3F%23.json") => {
+            Response::json(200, &json!({"title": "T", "header": [["Who", ["/wiki/W"]]], "data": []}))
+        }
+        _ if request.path.contains("/request_tok/") => Response::json(200, &json!({"/wiki/W": "A passage."})),
+        _ => Response::new(401, ""),
+    });
+    let sandbox = Sandbox::new();
+    let items = |name| {
+        run(sandbox.command(&["items", name]).env("THOUGHTLOOM_DATA_MIRROR", server.url()).env("HF_TOKEN", "hf_x"), b"")
+    };
+    assert!(items("game24").stderr.contains("the server sent a web page"));
+    assert_eq!(
+        (&items("game24").json()["id"], &items("game24").json()["id"], server.count()),
+        (&json!("7"), &json!("7"), 2)
+    );
+    assert!(server.received()[1].path.starts_with("/raw.githubusercontent.com/princeton-nlp/"));
+    assert!(items("hybridqa").json()["prompt"].as_str().unwrap().contains("Who (W): A passage."));
+    assert!(
+        items("gpqa").stderr.contains("set HF_TOKEN")
+            && server.received().iter().all(|request| request.header("authorization").is_none())
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_page_shows_every_part_and_opens_any_items_trace() {
+    const MARKUP: &str = "</script><img src=x onerror=alert(1)>";
+    let server = Server::start(|request| match request.body["messages"].to_string().contains("twice") {
+        true => pupil(request),
+        false => Response::following(Script { suffix: " so: yes", ..Script::COMPLEX }, request),
+    });
+    let sandbox = quiz(40);
+    sandbox.write("quiz.csv", read(&sandbox, "quiz.csv") + &format!("{MARKUP},What is twice 1? {MARKUP},2"));
+    sandbox.eval(&server, "--strategy io debate agot:max_layers=1 --equal-cost").json();
+    sandbox
+        .line(&format!(
+            "eval gtbench --limit 12 -s cot gta --no-cache --json -m openai/m --base-url {} -o run.db",
+            server.url()
+        ))
+        .json();
+    assert_eq!(sandbox.line("report run.db -o report.html").code, 0);
+
+    let browser = Browser::start();
+    browser.open(&read(&sandbox, "report.html"));
+    assert_eq!((browser.count(".verdict"), browser.count("svg .point"), browser.count("#rows tr")), (2, 5 + 5, 100));
+    let headings =
+        browser.eval("[...document.querySelectorAll('h3')].map((heading) => heading.textContent).join()").to_string();
+    assert!(
+        ["Paired differences", "At equal cost", "By task", "By graph size", "the frontier"]
+            .iter()
+            .all(|part| headings.contains(part))
+    );
+    assert!(browser.count(".heat") > 50 && browser.count("svg .best") >= 2);
+    browser.screenshot("report");
+
+    browser.eval("(document.getElementById('find').value = 'onerror', show(0))");
+    assert_eq!((browser.text("#rows button").as_str(), browser.count("img")), (MARKUP, 0));
+    browser.click("#rows tr:nth-child(3) button");
+    eventually(|| browser.count("dialog[open]") == 1);
+    browser.prefer("dark");
+    browser.enter_frame();
+    eventually(|| browser.count(".thought") > 0);
+    assert_eq!((browser.text("#question"), browser.count(".thought")), (format!("What is twice 1? {MARKUP}"), 4));
+    browser.screenshot("report-trace");
+    assert_eq!(browser.errors(), Vec::<Value>::new());
+}
