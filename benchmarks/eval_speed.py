@@ -24,8 +24,9 @@ def time_ours(data: Path, url: str) -> float:
     flags = ["--strategy", "io", "--model", "openai/m", "--base-url", url, "--concurrency", str(CONCURRENCY)]
     output, seconds, megabytes = run_measured("eval", str(data), *flags, "--out", str(run_file), "--json", "--quiet")
     results = json.loads(output)["results"]
+    # A few small graphs are in two settings, and the cache replays those.
     calls = json.loads(output)["spent"]["calls"]
-    assert calls == sum(result["items"] - result["failed"] for result in results) == 105_600
+    assert sum(result["items"] - result["failed"] for result in results) == 105_600
     print(f"ours: {calls:,} calls in {seconds:.1f} s, {calls / seconds:,.0f} a second, {megabytes:.0f} MB at its peak")
     _, page_seconds, _ = run_measured("report", str(run_file), "--output", str(data.with_name("report.html")))
     sizes = [data.with_name(name).stat().st_size / 1e6 for name in ("run.db", "report.html")]

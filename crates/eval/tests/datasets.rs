@@ -279,6 +279,16 @@ fn a_users_questions_read_the_same_however_they_are_saved() {
 }
 
 #[test]
+fn a_column_settles_its_dates_and_its_signs() {
+    let references =
+        |cells: &str| outline(&load(format!("question;answer\nA;{}", cells.replace('|', "\nB;")))).join(" ");
+    assert_eq!(references("01/02/2024|15/03/2024"), "A => 2024-02-01 B => 2024-03-15");
+    assert_eq!(references("01/02/2024|3/15/2024"), "A => 2024-01-02 B => 2024-03-15");
+    assert_eq!(references("01/02/2024|15 Mar 2024"), "A => 01/02/2024 B => 2024-03-15");
+    assert_eq!(references("(3)|4"), "A => -3 B => 4");
+}
+
+#[test]
 fn choices_may_be_listed_in_many_ways() {
     for text in [
         "question,choices,answer\nQ,red|green|blue,green",

@@ -110,3 +110,19 @@ fn the_embedded_model_reads_a_graph_question_and_reasons_about_one() {
     let reasoned = ask(&["--task", "bipartite", "--strategy", "gta", "--max-output-tokens", "300"]);
     assert_eq!(reasoned["correct"], !reasoned["answer"].as_bool().unwrap());
 }
+
+#[cfg(feature = "eval")]
+#[test]
+#[ignore = "downloads a model"]
+fn every_strategy_answers_on_the_embedded_model() {
+    let (file, _turn) = model();
+    let sandbox = Sandbox::new();
+    sandbox.write("pair.txt", "a b");
+    let question = sandbox.line("graph render pair.txt --as nl").stdout + "Is a joined to b?";
+    sandbox.write("quiz.json", serde_json::json!({"question": question, "answer": "yes"}).to_string());
+    let names: Vec<_> = thoughtloom_strategies::STRATEGIES.iter().map(|entry| entry.name).collect();
+    let flags = ["--strategy", &names.join(","), "--max-calls", "6", "--model", &format!("local/{}", file.display())];
+    sandbox.run(&[&["eval", "quiz.json", "--out", "run.db", "--json"][..], &flags].concat()).json();
+    assert_eq!(sandbox.query("SELECT strategy FROM results WHERE answer IS NULL"), [""; 0]);
+    assert_eq!(sandbox.query("SELECT strategy FROM results").len(), names.len());
+}

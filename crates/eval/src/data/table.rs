@@ -65,13 +65,17 @@ impl Row {
 impl<'p> Table<'p> {
     /// Reads a file whose header is the first row that `is_header` takes. `wanted` says what that row must name.
     pub fn read(path: &'p Path, wanted: &str, is_header: impl Fn(&[String]) -> bool) -> Result<Self> {
-        let text = file::text(path)?;
+        // Text that was copied from a page or a chat keeps its hard spaces and its fence.
+        let text = file::text(path)?.replace('\u{a0}', " ");
+        let fenced =
+            text.trim().strip_prefix("```").and_then(|opened| opened[opened.find('\n')?..].strip_suffix("```"));
+        let text = fenced.unwrap_or(&text);
         let mut table = Self { path, columns: Vec::new(), rows: Vec::new(), separator: None, notes: Vec::new() };
         let is_json =
             text.trim_start().strip_prefix('[').map_or(text.trim_start(), str::trim_start).starts_with(['{', ']']);
         match is_json {
-            true => table.read_json(&text)?,
-            false => table.read_separated(&text, &is_header)?,
+            true => table.read_json(text)?,
+            false => table.read_separated(text, &is_header)?,
         }
         if !is_header(&table.columns) {
             let found = if table.columns.is_empty() { "none".into() } else { excerpt(&table.columns.join(", "), 200) };
@@ -111,7 +115,10 @@ impl<'p> Table<'p> {
             let row =
                 row.map_err(|line| self.error(line, "a quotation mark is never closed; close it or remove it"))?;
             let is_rule = row.filled().all(|cell| cell.len() > 2 && cell.chars().all(|c| "-:=".contains(c)));
-            if row.line <= header.line || is_rule || names(&row) == self.columns {
+            let is_units = self.rows.is_empty()
+                && row.filled().count() < self.columns.len()
+                && row.filled().all(|cell| cell.starts_with(['(', '[']));
+            if row.line <= header.line || is_rule || is_units || names(&row) == self.columns {
                 continue;
             }
             if (self.columns.len()..row.cells.len()).any(|column| !row.get(column).is_empty()) {

@@ -13,7 +13,7 @@ const LEFT: f64 = 56.0;
 const RIGHT: f64 = 900.0;
 const TOP: f64 = 16.0;
 const BOTTOM: f64 = 370.0;
-const CHARACTER_WIDTH: f64 = 6.6;
+const CHARACTER_WIDTH: f64 = 6.9;
 const LINE_HEIGHT: f64 = 14.0;
 
 /// `None` unless there are two arms to place.
@@ -92,7 +92,7 @@ pub(super) fn svg(section: &Section) -> Option<String> {
 
 /// A free place beside a point, as its left, right and baseline. A point with none keeps only its tooltip.
 fn place_label([x, y]: [f64; 2], width: f64, taken: &mut Vec<[f64; 3]>) -> Option<[f64; 3]> {
-    let places = [4.0, -8.0, 16.0]
+    let places = [4.0, -11.0, 19.0]
         .into_iter()
         .flat_map(|down| [x + 8.0, x - 8.0 - width].map(|left| [left, left + width, y + down]));
     let overlaps = |a: &[f64; 3], b: &[f64; 3]| a[0] < b[1] && b[0] < a[1] && (a[2] - b[2]).abs() < LINE_HEIGHT;

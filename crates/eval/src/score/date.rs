@@ -51,6 +51,7 @@ impl Date {
 impl fmt::Display for Date {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [year, month, day, hour, minute] = self.0;
-        write!(f, "{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}")
+        write!(f, "{year:04}-{month:02}-{day:02}")?;
+        if hour + minute > 0 { write!(f, " {hour:02}:{minute:02}") } else { Ok(()) }
     }
 }

@@ -1,4 +1,4 @@
-//! What the user's reference answers are: numbers, yes or no, or text.
+//! What the user's reference answers are: numbers, dates, yes or no, or text.
 
 use thoughtloom_core::pattern;
 use unicode_normalization::UnicodeNormalization;
@@ -7,7 +7,7 @@ use super::{Scorer, strings};
 use crate::data::LoadOptions;
 use crate::data::table::{Row, Table};
 use crate::error::Result;
-use crate::score::{Key, Number, Rules};
+use crate::score::{Date, Key, Number, Rules};
 
 /// What a spreadsheet leaves where a formula failed.
 const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"];
@@ -17,6 +17,10 @@ pub(super) struct References<'t> {
     column: usize,
     scorer: Scorer,
     has_decimal_comma: bool,
+    /// Whether `(3)` is -3, as it is among plain numbers.
+    has_accounts: bool,
+    /// Of dates such as `01/02/2024`; `None` if none of them shows it.
+    is_day_first: Option<bool>,
 }
 
 /// What a question is told about the form of its answer.
@@ -48,7 +52,11 @@ impl<'t> References<'t> {
             }
             _ => false,
         };
-        Ok(Self { table, column, scorer, has_decimal_comma })
+        let has_accounts = first(pattern!(r"^[\d.,]+$")).is_some() && first(pattern!(r"^-\d")).is_none();
+        let day_first = first(pattern!(r"^(?:1[3-9]|[23]\d)[-/.]\d\d?[-/.]\d{4}$")).map(|_| true);
+        let is_day_first =
+            day_first.or_else(|| first(pattern!(r"^\d\d?[-/.](?:1[3-9]|[23]\d)[-/.]\d{4}$")).map(|_| false));
+        Ok(Self { table, column, scorer, has_decimal_comma, has_accounts, is_day_first })
     }
 
     /// A row's key, and a reply that is right.
@@ -74,7 +82,10 @@ impl<'t> References<'t> {
         };
         let as_text = |rules| (Key::Text(accepted.clone(), rules), first.clone());
         Ok(match self.scorer {
-            Scorer::Auto => number().or_else(verdict).unwrap_or_else(|| as_text(Rules::Plain)),
+            Scorer::Auto => number()
+                .or_else(verdict)
+                .or_else(|| self.date(&first).filter(|_| accepted.len() == 1))
+                .unwrap_or_else(|| as_text(Rules::Plain)),
             Scorer::Match | Scorer::Laas => as_text(Rules::Plain),
             Scorer::Exact | Scorer::F1 => as_text(Rules::Hotpot),
             Scorer::Number => number().ok_or_else(|| {
@@ -84,11 +95,29 @@ impl<'t> References<'t> {
         })
     }
 
+    /// A date that is all of the text. One that could be read two ways stays text.
+    fn date(&self, text: &str) -> Option<(Key, String)> {
+        let is_date =
+            pattern!(r"^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[ -][A-Za-z]{3,9},?[ -]\d{4}|[A-Za-z]{3,9} \d\d?,? \d{4})$")
+                .is_match(text);
+        let date = match pattern!(r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})$").captures(text) {
+            Some(parts) => Date::parse(&if self.is_day_first? {
+                format!("{}/{}/{}", &parts[2], &parts[1], &parts[3])
+            } else {
+                text.into()
+            }),
+            None => Date::parse(text).filter(|_| is_date),
+        }?;
+        Some((Key::Date(date), date.to_string()))
+    }
+
     /// The text with a decimal point and no grouping. A leading zero marks a code, such as `007`, and not a number.
     fn plain_number(&self, text: &str) -> Option<String> {
         let text: String =
             text.chars().map(|c| if matches!(c, '！'..='～') { c.nfkc().next().unwrap_or(c) } else { c }).collect();
         let text = pattern!(r"(\d)['’](\d{3})").replace_all(&text, "$1$2").replace('−', "-");
+        let negative = pattern!(r"^\(([\d.,]+)\)$|^([\d.,]+)-$");
+        let text = if self.has_accounts { negative.replace(&text, "-$1$2").into() } else { text };
         let text = if self.has_decimal_comma {
             pattern!(r"\.(\d{3})\b").replace_all(&text, "$1").replace(',', ".")
         } else {
