@@ -53,9 +53,19 @@ pub struct Final {
     pub text: String,
     /// Whether the reply announced it, so that the answer is at the start of the text and not at its end.
     pub is_marked: bool,
+    /// The whole reply.
+    pub whole: String,
+    /// The one phrase that is in bold, if there is just one.
+    pub emphasised: Option<String>,
 }
 
 impl Final {
+    /// The same reply, read as if it had announced nothing.
+    #[must_use]
+    pub fn unmarked(&self) -> Self {
+        Self { text: self.whole.clone(), is_marked: false, ..self.clone() }
+    }
+
     /// The line that holds an answer of one line.
     pub fn line(&self) -> &str {
         let mut lines = self.text.lines().map(str::trim).filter(|line| !line.is_empty());
@@ -63,7 +73,7 @@ impl Final {
     }
 }
 
-/// Finds the final answer. It is the last that is tagged, boxed or announced.
+/// Finds the final answer. It is the last that is tagged, boxed or announced, unless the reply then takes it back.
 pub fn final_answer(reply: &str) -> Final {
     let mut text = without_thinking(reply).to_owned();
     let mut is_marked = false;
@@ -71,15 +81,38 @@ pub fn final_answer(reply: &str) -> Final {
         // A field may hold a whole explanation, which then ends on its answer.
         (is_marked, text) = (!inner.trim().contains('\n') && inner.len() < 60, inner);
     }
+    let closing_words = pattern!(r"(?i)\n\s*(?:let me know|i hope|hope th|feel free|done[.!])[^\n]*\s*\z");
+    text.truncate(closing_words.find(&text).map_or(text.len(), |closing| closing.start()));
+    let (whole, emphasised) = (unadorned(&text), only_bold(&text));
     let boxed = text.rfind("\\boxed{").and_then(|at| braced(&text[at + "\\boxed".len()..]));
-    let plain = unadorned(boxed.map_or(&text, |(_, after)| after));
+    let plain = boxed.map_or_else(|| whole.clone(), |(_, after)| unadorned(after));
     let announced =
-        MARKER.find_iter(&plain).map(|marker| plain[marker.end()..].trim()).filter(|rest| is_assertion(rest));
+        MARKER.find_iter(&plain).map(|marker| plain[marker.end()..].trim()).filter(|rest| is_assertion(rest)).last();
+    let retraction = pattern!(
+        r"(?i)\b(?:i (?:made|see|found) (?:a|an|my) (?:mistake|error)|(?:that|this)(?:'s| is| was) (?:wrong|not right)|i was wrong|wait,? no|correction|on second thought)\b"
+    );
+    let since_the_answer = announced.or(boxed.map(|_| plain.as_str())).unwrap_or_default();
     let numbered = || pattern!(r"(?m)^#### ([-$\d][\d.,]*)\s*\z").captures(&text).map(|found| found[1].to_owned());
-    match announced.last().map(String::from).or_else(|| Some(unadorned(boxed?.0))).or_else(numbered) {
-        Some(text) => Final { text, is_marked: true },
-        None => Final { text: plain, is_marked },
-    }
+    let (text, is_marked) = match retraction.find_iter(since_the_answer).last() {
+        Some(retracted) => {
+            (since_the_answer[retracted.end()..].trim_start_matches(['.', ',', ':', '!', ' ']).into(), false)
+        }
+        None => announced
+            .map(String::from)
+            .or_else(|| Some(unadorned(boxed?.0)))
+            .or_else(numbered)
+            .map_or((plain.clone(), is_marked), |text| (text, true)),
+    };
+    Final { text, is_marked, whole, emphasised }
+}
+
+/// Labels and headings in bold do not count.
+fn only_bold(text: &str) -> Option<String> {
+    let spans = pattern!(r"\*\*([^*\n]+)\*\*(:?)")
+        .captures_iter(text)
+        .filter(|span| !span[1].ends_with(':') && span[2].is_empty());
+    let mut spans = spans.map(|span| unadorned(&span[1]));
+    spans.next().filter(|first| spans.all(|other| other == *first))
 }
 
 /// `The answer is correct` says something about an answer, and gives none.

@@ -270,6 +270,8 @@ fn a_users_questions_read_the_same_however_they_are_saved() {
         "sep=;\nQuiz of May;;\n;;\nNotes;Answer (EUR);QUESTION \nx;1.234,5;What, café?\n\nNotes;Answer (EUR);QUESTION \n;Ann; Who?\nMade by hand in May".as_bytes(),
         b"| prompt | target |\n|---|---|\n| What, caf\xe9? | 1,234.5 |\n| Who? | Ann |",
         &utf16,
+        "Question #,Question,Answer,Ground truth\n1,\"What, café?\",9,1234.5\n2,Who?,Bob,Ann".as_bytes(),
+        r#"{"question": {"0": "What, café?", "1": "Who?"}, "answers": [1234.5, {"text": ["Ann"], "answer_start": [0]}]}"#.as_bytes(),
         r#"[{"question": "What, café?", "answer": 1234.5}, {"answer": ["Ann", "Annie"], "question": "Who?", "context": null}]"#.as_bytes(),
         "{\"input\": \"What, café?\", \"output\": \"Add.\\n#### 1234.5\"}\n\n{\"input\": \"Who?\", \"output\": \"Ann\"}\n".as_bytes(),
         r#"{"name": "quiz", "data": [{"q": "What, café?", "a": "1234.5"}, {"q": "Who?", "a": "Ann"}]}"#.as_bytes(),
@@ -292,6 +294,9 @@ fn a_column_settles_its_dates_and_its_signs() {
 fn choices_may_be_listed_in_many_ways() {
     for text in [
         "question,choices,answer\nQ,red|green|blue,green",
+        "question,choices,answer\nQ,A) red B) green C) blue,B",
+        "Question,Option (A),Option (B),Answer C,Correct Answer\nQ,red,green,blue,B",
+        r#"{"question": "Q", "choices": [{"text": "red"}, {"text": "green"}, {"text": "blue"}], "answer": "B"}"#,
         "question,options,answer\nQ,\"['red', 'green', 'blue']\",(b)",
         "question,choices,answer\nQ,\"A. red\nB. green\nC. blue\",B. green",
         "question,Option 1,Option 2,Option 3,Option 4,answer\nQ,red,green,blue,,B",
@@ -331,6 +336,7 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
     for (text, words) in [
         ("Frage,Antwort\nWas?,Das", "--question-column and --answer-column; the columns found are frage, antwort"),
         ("question,answer\nA?,1\n\nB?,\nC?,3", "line 4: the answer is empty"),
+        ("question,Answer (model),Answer (gold)\nA?,1,2", "found are question, answer (model), answer (gold)"),
         ("question,answer\nA?,1\nB?", "line 3: the answer is empty"),
         ("question,answer\nOne, two?,3", "line 2: this row has more cells"),
         ("question,answer\n\"A?,1\nB?,2\n", "line 2: a quotation mark is never closed"),

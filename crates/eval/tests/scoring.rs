@@ -72,6 +72,69 @@ fn a_number_is_the_one_that_the_reply_ends_on() {
 }
 
 #[test]
+fn a_number_keeps_what_changes_its_value_and_can_be_taken_back() {
+    check(
+        &custom("7"),
+        &[
+            "The answer is 8.\n\nWait, I made a mistake. Recounting gives **7**.",
+            "Step 3: there are 7 bridges.",
+            "7 km",
+        ],
+        &[
+            "The answer is 7 million.",
+            "\\boxed{\\sqrt{7}}",
+            "\\boxed{7\\pi}",
+            "Answer: 7 1/2",
+            "Answer: 7:30",
+            "Answer: negative 7",
+            "The answer is 7. Wait, no, that's wrong. It is 8.",
+        ],
+        &[
+            "I can't work this out. The graph has 7 vertices.",
+            "The answer isn't 7.",
+            "Vertex 3 has 7 neighbours, so we next look at",
+            "Step 6: list the edges.\nStep 7:",
+        ],
+    );
+    check(&custom("1500000"), &["1.5 million"], &[], &[]);
+    check(&custom("\\frac{15}{2}"), &["\\boxed{\\frac{15}{2}}", "7.5", "7 1/2"], &["7"], &[]);
+}
+
+#[test]
+fn an_answer_is_found_among_courtesies_and_checks() {
+    check(
+        &custom("Paris"),
+        &[
+            "The capital is **Paris**.",
+            "**Paris**\n\nThe second passage says so.",
+            "Paris\n\nLet me know if you need more!",
+        ],
+        &["**Paris** or **Lyon**"],
+        &[],
+    );
+    check(
+        &custom("no"),
+        &["No, we cannot reach it from there."],
+        &[],
+        &["We need to check whether this is true.", "Yes, I can help."],
+    );
+    check(
+        &only("q,a,b,answer\n?,x,y,B"),
+        &["The answer is (B); the others are incorrect."],
+        &[],
+        &["Consider option B first, which"],
+    );
+    check(&only("Rank,Puzzles,Solved rate\n1,3 3 6 6,9%"), &["3 * (6 + 6/3)\nCheck: 6 + 2 = 8\n3 * 8 = 24"], &[], &[]);
+    let tour = nlgraph("numbered from 0 to 2: (0,1) (1,2)\nQ: A path that visits every node?", "0,1,2");
+    check(
+        &tour,
+        &["2 → 1 → 0\nSo the answer is yes.", "The order is 0, 1, and 2."],
+        &["0, 1, 2 fails, so the answer is no."],
+        &[],
+    );
+}
+
+#[test]
 fn yes_or_no_must_be_said() {
     check(
         &custom("false"),

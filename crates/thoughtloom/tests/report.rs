@@ -30,6 +30,20 @@ fn the_verdict_names_a_winner_or_the_items_that_are_needed() {
 }
 
 #[test]
+fn the_verdict_goes_by_shared_items_and_says_when_a_method_was_cut_short() {
+    let (sandbox, server) = (quiz(40), Server::start(pupil));
+    sandbox.eval(&server, "--strategy io --max-calls 2").json();
+    let unanswerable: String = (1..=120).map(|number| format!("x{number},What is twice {number}? Hard.,0\n")).collect();
+    sandbox.write("quiz.csv", read(&sandbox, "quiz.csv") + &unanswerable);
+    let report = sandbox.eval(&server, "--strategy debate --max-calls 2").json();
+    assert_eq!(
+        (each(&report, "metrics/accuracy"), &report["verdicts"][0]["recommended"]),
+        (json!([0.25, 0.1875]), &json!("debate"))
+    );
+    assert!(report["verdicts"][0]["text"].as_str().unwrap().contains("Most runs of debate were cut short (budget)"));
+}
+
+#[test]
 fn the_winner_becomes_a_configuration_for_ask_without_its_secrets() {
     let (sandbox, server) = (quiz(20), Server::start(pupil));
     let url = format!("{}/v1?key=sk-secret-of-mine", server.url());

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::table::{Row, Table};
+use super::table::{Row, Table, place};
 use super::{Loaded, file};
 use crate::error::Result;
 use crate::score::{Key, solve_24};
@@ -10,10 +10,9 @@ use crate::{EvalError, Item};
 
 /// The puzzles that the fewest people solved come first; of two alike, the one that took longer.
 pub(super) fn load_game24(path: &Path) -> Result<Loaded> {
-    let find = |columns: &[String], name: &str| columns.iter().position(|column| column == name);
-    let table = Table::read(path, "the Game of 24's column Puzzles", |columns| find(columns, "puzzles").is_some())?;
+    let table = Table::read(path, "the Game of 24's column Puzzles", |columns| place(columns, "puzzles").is_some())?;
     let [rank, puzzle, rate] =
-        ["rank", "puzzles", "solved rate"].map(|name| find(table.columns(), name).unwrap_or(usize::MAX));
+        ["rank", "puzzles", "solved rate"].map(|name| place(table.columns(), name).unwrap_or(usize::MAX));
     let item = |row: &Row| {
         let numbers: Option<Vec<u32>> = row
             .get(puzzle)

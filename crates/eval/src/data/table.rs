@@ -34,11 +34,25 @@ pub(crate) struct Row {
     nested: Vec<usize>,
 }
 
-/// A column's name as lower-case words, without a unit or a remark in brackets.
+/// A column's name as lower-case words, with any unit or remark in round brackets after them.
 pub(crate) fn words(name: &str) -> String {
-    let name = name.split(['(', '[']).find(|part| !part.trim().is_empty()).unwrap_or_default();
-    let plain: String = name.nfkc().flat_map(char::to_lowercase).collect();
-    plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    let plain = |text: &str| {
+        let text: String = text.replace('#', " no ").nfkc().flat_map(char::to_lowercase).collect();
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    };
+    match name.split_once(['(', '[']).map(|(stem, remark)| (plain(stem), plain(remark))) {
+        Some((stem, remark)) if !stem.is_empty() && !remark.is_empty() => format!("{stem} ({remark})"),
+        _ => plain(name),
+    }
+}
+
+/// The place of the one column of this name, or else of the one that has it before a remark.
+pub(crate) fn place(columns: &[String], name: &str) -> Option<usize> {
+    let all = |fits: &dyn Fn(&str) -> bool| (0..columns.len()).filter(|&at| fits(&columns[at])).collect::<Vec<_>>();
+    match (&all(&|column| column == name)[..], &all(&|column| column.split(" (").next() == Some(name))[..]) {
+        (&[only], _) | ([], &[only]) => Some(only),
+        _ => None,
+    }
 }
 
 impl Row {
@@ -74,7 +88,7 @@ impl<'p> Table<'p> {
         let is_json =
             text.trim_start().strip_prefix('[').map_or(text.trim_start(), str::trim_start).starts_with(['{', ']']);
         match is_json {
-            true => table.read_json(text)?,
+            true => table.read_json(text, &is_header)?,
             false => table.read_separated(text, &is_header)?,
         }
         if !is_header(&table.columns) {
@@ -137,7 +151,12 @@ impl<'p> Table<'p> {
     fn drop_remarks(&mut self) {
         let is_alone = |row: &Row| row.filled().count() == 1 && self.columns.len() > 1;
         let is_total = |row: &Row| {
-            row.filled().take(1).any(|cell| ["total", "totals", "sum", "grand total"].contains(&words(cell).as_str()))
+            let asks_nothing = row.filled().all(|cell| !cell.contains(['?', '+', '=']));
+            asks_nothing
+                && row
+                    .filled()
+                    .take(1)
+                    .any(|cell| ["total", "totals", "sum", "grand total"].contains(&words(cell).as_str()))
         };
         let is_footer =
             |row: &&Row| is_total(row) || (is_alone(row) && row.get(0).contains(' ') && !row.get(0).contains('?'));
@@ -148,10 +167,16 @@ impl<'p> Table<'p> {
         self.notes.extend(dropped.iter().map(|row| format!("line {} is skipped as a total or a remark", row.line)));
     }
 
-    /// An array of objects, objects one after another, or one object that holds the array.
-    fn read_json(&mut self, text: &str) -> Result {
+    /// An array of objects, objects one after another, one object that holds the array, or one with a column in each field.
+    fn read_json(&mut self, text: &str, is_header: impl Fn(&[String]) -> bool) -> Result {
         let values: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
         let values = values.map_err(|error| EvalError::in_file(self.path, format_args!("{error}; mend the JSON")))?;
+        let names = |object| fields(object).iter().flat_map(BTreeMap::keys).map(|name| words(name)).collect::<Vec<_>>();
+        if let [only] = values[..]
+            && is_header(&names(only))
+        {
+            return self.read_records(by_columns(only).unwrap_or_else(|| vec![(1, fields(only))]));
+        }
         let wrapped = |only| {
             let mut lists = fields(only)?
                 .into_values()
@@ -162,12 +187,19 @@ impl<'p> Table<'p> {
         let objects =
             if let [only] = values[..] { elements(only).or_else(|| wrapped(only)).unwrap_or(values) } else { values };
         let (mut counted, mut line) = (0, 1);
-        for object in objects {
+        let with_line = |object: &'_ RawValue| {
             let offset = object.get().as_ptr().addr() - text.as_ptr().addr();
             line += text[std::mem::replace(&mut counted, offset)..offset].matches('\n').count();
+            line
+        };
+        self.read_records(objects.iter().copied().map(with_line).zip(objects.iter().copied().map(fields)))
+    }
+
+    fn read_records<'t>(&mut self, records: impl IntoIterator<Item = Record<'t>>) -> Result {
+        for (line, fields) in records {
             let mut row = Row { line, cells: Vec::new(), nested: Vec::new() };
             for (name, value) in
-                fields(object).ok_or_else(|| self.error(line, "each record must be an object; mend this one"))?
+                fields.ok_or_else(|| self.error(line, "each record must be an object; mend this one"))?
             {
                 let name = words(&name);
                 let column = self.columns.iter().position(|known| *known == name).unwrap_or(self.columns.len());
@@ -185,6 +217,22 @@ impl<'p> Table<'p> {
         }
         Ok(())
     }
+}
+
+/// A line, and the fields of the object on it.
+type Record<'t> = (usize, Option<BTreeMap<String, &'t RawValue>>);
+
+/// The rows of a table that pandas wrote column by column, each by its number.
+fn by_columns(table: &RawValue) -> Option<Vec<Record<'_>>> {
+    let mut rows = BTreeMap::<usize, BTreeMap<_, _>>::new();
+    for (name, column) in fields(table)? {
+        let numbered =
+            || fields(column)?.into_iter().map(|(number, cell)| Some((number.parse().ok()?, cell))).collect();
+        let cells: Vec<(usize, _)> =
+            elements(column).map(|cells| cells.into_iter().enumerate().collect()).or_else(numbered)?;
+        cells.into_iter().for_each(|(row, cell)| _ = rows.entry(row).or_default().insert(name.clone(), cell));
+    }
+    Some((1..).zip(rows.into_values().map(Some)).collect())
 }
 
 fn fields(value: &RawValue) -> Option<BTreeMap<String, &RawValue>> {

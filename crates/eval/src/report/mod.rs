@@ -105,7 +105,7 @@ impl<'a> Report<'a> {
         let (arm, configuration) =
             arm.and_then(|arm| Some((arm, arm.origin.configuration.clone()?))).ok_or_else(|| {
                 EvalError::Input(format!(
-                    "{} has no answers yet, so it has no winner; run its evaluation",
+                    "{} has no right answers yet, so it has no winner; try more items or another model",
                     section.dataset
                 ))
             })?;

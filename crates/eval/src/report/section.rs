@@ -91,6 +91,16 @@ impl Section {
         ranking
     }
 
+    /// The arm that the fewest others are shown to beat, and then the one that leads most on the items that it shares.
+    pub fn best(&self) -> Option<usize> {
+        let standing = |arm: usize| {
+            let pairs = self.comparisons.iter().filter(|pair| pair.arms.contains(&arm)).map(|pair| pair.led_by(arm));
+            let defeats = pairs.clone().filter(|pair| pair.is_shown() && pair.difference.mean < 0.0).count();
+            (defeats, (pairs.map(|pair| pair.difference.mean).sum::<f64>() * -1e9).round() as i64)
+        };
+        self.ranking().into_iter().min_by_key(|&arm| standing(arm))
+    }
+
     /// The arms that no other beats or equals for less, from the dearest down.
     pub fn frontier(&self) -> Vec<usize> {
         let mut least = f64::INFINITY;
@@ -104,10 +114,12 @@ impl Section {
         self.comparisons.iter().find(is_of_both).map(|comparison| comparison.led_by(first))
     }
 
-    /// The best arm against each other one.
+    /// The best arm against each other one, the closest first.
     pub fn against_the_best(&self) -> Vec<Comparison> {
-        let ranking = self.ranking();
-        ranking.iter().skip(1).filter_map(|&other| self.between(ranking[0], other)).collect()
+        let mut pairs: Vec<_> =
+            self.ranking().into_iter().filter_map(|other| self.between(self.best()?, other)).collect();
+        pairs.sort_by(|a, b| a.difference.mean.total_cmp(&b.difference.mean));
+        pairs
     }
 
     /// Each arm against its rival of equal cost.

@@ -26,6 +26,8 @@ pub(super) struct Summary {
     pub failed: u64,
     /// Planned, and not yet run.
     pub pending: u64,
+    /// Answers from a run that did less than its method asks, by why it stopped.
+    pub cut_short: BTreeMap<String, u64>,
     pub metrics: BTreeMap<String, f64>,
     pub primary_metric: String,
     pub interval: [f64; 2],
@@ -133,7 +135,8 @@ impl Summary {
     fn add_outcomes(&mut self, connection: &rusqlite::Connection, items: &mut Items) -> rusqlite::Result<()> {
         let mut statement = connection.prepare(
             "SELECT name, fingerprint, cluster, task, split, size, is_commonest, grade, score, metrics, calls, input_tokens,
-                output_tokens, cached_tokens, cost, judge_usage, duration_ms, nodes, classified_nodes, complex_nodes
+                output_tokens, cached_tokens, cost, judge_usage, duration_ms, nodes, classified_nodes, complex_nodes,
+                iif(answer IS NULL, NULL, nullif(stop, 'answered')) AS cut_short
             FROM outcomes JOIN questions ON questions.id = question WHERE arm = ?1 ORDER BY question, repeat",
         )?;
         let (mut scores, mut durations, mut guessed, mut nodes) = (Vec::new(), Vec::new(), 0, [0; 3]);
@@ -172,6 +175,9 @@ impl Summary {
             row.get::<_, Option<_>>("size")?
                 .into_iter()
                 .for_each(|size| self.sizes.entry(size).or_default().add(slice));
+            row.get::<_, Option<_>>("cut_short")?
+                .into_iter()
+                .for_each(|stop| *self.cut_short.entry(stop).or_default() += 1);
             durations.push(count("duration_ms")?);
             guessed += count("is_commonest")?;
             nodes =

@@ -99,6 +99,7 @@ fn scores(arms: &[&Summary]) -> Table {
             ("unparsed", &|arm| if_any(arm.unparsed)),
             ("truncated", &|arm| if_any(arm.truncated)),
             ("failed", &|arm| if_any(arm.failed)),
+            ("cut short", &|arm| if_any(arm.cut_short.values().sum())),
             ("pending", &|arm| if_any(arm.pending)),
         ],
     )

@@ -84,7 +84,7 @@ pub(super) fn markdown(section: &Section) -> String {
 /// A row for each arm, and a column for each metric that any has.
 pub(super) fn csv<'a>(arms: impl Iterator<Item = &'a Summary> + Clone) -> String {
     const NAMES: [&str; 5] = ["dataset", "strategy", "model", "representation", "primary_metric"];
-    const FIGURES: &str = "score low high constant_guess items correct wrong unparsed truncated failed pending calls input_tokens \
+    const FIGURES: &str = "score low high constant_guess items correct wrong unparsed truncated failed pending cut_short calls input_tokens \
         output_tokens cached_tokens cost judge_tokens judge_cost median_ms p95_ms nodes_per_item complex_share";
     let metrics: std::collections::BTreeSet<_> =
         arms.clone().flat_map(|arm| arm.metrics.keys().map(String::as_str)).collect();
@@ -107,7 +107,19 @@ pub(super) fn csv<'a>(arms: impl Iterator<Item = &'a Summary> + Clone) -> String
         let (usage, count) = (arm.usage, |count: u64| Some(count as f64));
         let figures = [arm.score(), arm.interval[0], arm.interval[1], arm.constant_guess].map(Some).into_iter();
         let figures = figures
-            .chain([arm.items, arm.correct, arm.wrong, arm.unparsed, arm.truncated, arm.failed, arm.pending].map(count))
+            .chain(
+                [
+                    arm.items,
+                    arm.correct,
+                    arm.wrong,
+                    arm.unparsed,
+                    arm.truncated,
+                    arm.failed,
+                    arm.pending,
+                    arm.cut_short.values().sum(),
+                ]
+                .map(count),
+            )
             .chain([usage.calls, usage.input_tokens, usage.output_tokens, usage.cached_tokens].map(count))
             .chain([
                 usage.cost,

@@ -1,9 +1,12 @@
 //! What a dataset's results come to, in plain words.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use thoughtloom_core::text::{plural, thousands};
 
 use super::section::{Comparison, Section};
+use super::summary::Summary;
 use super::tables::{percent, points};
 
 /// A difference below a point is taken for none, and the items needed are then those for this one.
@@ -30,9 +33,8 @@ impl Verdict {
             items_needed: None,
             choice: None,
         };
-        let Some(&best) = section.ranking().first().filter(|_| section.arms.iter().any(|arm| arm.items > arm.failed))
-        else {
-            return Self { text: "There are no answers to judge.".into(), ..verdict };
+        let Some(best) = section.best().filter(|_| section.arms.iter().any(|arm| arm.score() > 0.0)) else {
+            return Self { text: "Nothing has been answered rightly, so there is no winner.".into(), ..verdict };
         };
         let (label, leader) = (|arm: usize| section.arms[arm].label.as_str(), &section.arms[best]);
         let (beaten, tied): (Vec<_>, Vec<_>) =
@@ -73,7 +75,7 @@ impl Verdict {
             );
             let (about, other) = (thousands(needed), label(closest.arms[1]));
             sentences.push(format!(
-                "About {about} items would be needed to show a lead of {:.1} points over {other}.",
+                "About {about} items would be needed to show a difference of {:.1} points from {other}.",
                 100.0 * size
             ));
             sentences.push(format!(
@@ -97,8 +99,24 @@ fn caveats(section: &Section, best: usize) -> impl Iterator<Item = String> {
     let is_at_chance = leader.constant_guess > 0.0 && leader.interval[0] <= leader.constant_guess;
     let [failed, pending] =
         [section.arms.iter().map(|arm| arm.failed).sum::<u64>(), section.arms.iter().map(|arm| arm.pending).sum()];
+    let is_mostly_cut = |arm: &&Summary| 2 * arm.cut_short.values().sum::<u64>() > arm.items;
+    let mostly_cut: Vec<_> = section.arms.iter().filter(is_mostly_cut).collect();
+    let stops: BTreeSet<_> = mostly_cut.iter().flat_map(|arm| arm.cut_short.keys().map(String::as_str)).collect();
+    let names: Vec<_> = mostly_cut.iter().map(|arm| arm.label.as_str()).collect();
+    let items_differ = section
+        .comparisons
+        .iter()
+        .any(|pair| pair.arms.iter().any(|&arm| section.arms[arm].scores.len() != pair.items));
     let caveats = [
         rival,
+        (!names.is_empty()).then(|| {
+            format!(
+                "Most runs of {} were cut short ({}), so they are not the whole method.",
+                list(&names),
+                Vec::from_iter(stops).join(", ")
+            )
+        }),
+        items_differ.then(|| "Not all have answered the same items, so go by the paired differences.".into()),
         is_at_chance.then(|| {
             format!("Nothing is shown to beat a constant guess, which scores {}.", percent(leader.constant_guess))
         }),

@@ -99,7 +99,7 @@ impl fmt::Display for Ending {
         f.write_str(match self {
             Self::Finished => "finished",
             Self::CapReached => {
-                "the cap on the run's cost leaves no room for another call; raise --max-run-cost to go on"
+                "the cap on the run's cost leaves no room for another call at its full --max-output-tokens; raise --max-run-cost to go on"
             }
             Self::Interrupted => "interrupted; the same command goes on from here",
             Self::Stopped(reason) => reason,

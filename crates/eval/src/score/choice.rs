@@ -68,7 +68,7 @@ impl Choices {
 
     /// `None` if the sentence names no option, and `Some(None)` if it names several or rules one out.
     fn by_mention(&self, sentence: &str) -> Option<Option<usize>> {
-        let sentence = pattern!(r",? (?:because|since|but not|not|rather than)\b.+")
+        let sentence = pattern!(r";.+|,? (?:because|since|but not|not|rather than)\b.+")
             .splitn(sentence, 2)
             .next()
             .unwrap_or_default();

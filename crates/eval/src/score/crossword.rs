@@ -40,7 +40,7 @@ fn in_rows(text: &str) -> Option<Vec<char>> {
     let row = |line: &str| {
         let unlabelled = pattern!(r"(?i)^\W*(?:(?:row|across|h) ?\d|\d)\W+").replace(line, "");
         let cells = cells(&unlabelled);
-        let is_word = matches!(cells[..], [word] if word.len() >= 3) && !unlabelled.trim_end().ends_with(':');
+        let is_word = matches!(cells[..], [word] if word.len() >= 3) && !unlabelled.trim_end().ends_with([':', '!']);
         let is_letters = cells.len() > 1 && cells.iter().all(|cell| cell.len() == 1);
         ((is_word || is_letters) && !unlabelled.contains(|c: char| c.is_ascii_digit()))
             .then(|| cells.concat().to_uppercase())

@@ -18,13 +18,18 @@ pub(super) fn mark(found: &Final, mut numbers: [u32; 4]) -> Option<Marks> {
     if !found.is_marked {
         lines.reverse();
     }
-    let (side, expression) = lines.into_iter().take_while(|line| !prose::declines(line)).find_map(expression_in)?;
+    let expressions: Vec<_> =
+        lines.into_iter().take_while(|line| !prose::declines(line)).filter_map(expression_in).collect();
+    // The steps that check an expression have fewer numbers than it has.
+    let is_whole =
+        |(_, expression): &&(&str, String)| pattern!(r"[0-9.]+").find_iter(expression).count() >= numbers.len();
+    let (side, expression) = expressions.iter().find(is_whole).or(expressions.first())?;
     let mut used: Vec<_> =
-        pattern!(r"[0-9.]+").find_iter(&expression).map(|number| number.as_str().parse::<u32>().ok()).collect();
+        pattern!(r"[0-9.]+").find_iter(expression).map(|number| number.as_str().parse::<u32>().ok()).collect();
     used.sort_unstable();
     numbers.sort_unstable();
     let has_other_operation = pattern!(r"[\^√%²³]|[\d)]!|sqrt|log|//|\*\*").is_match(side);
-    let is_right = used == numbers.map(Some) && !has_other_operation && evaluate(&expression) == Some(24.into());
+    let is_right = used == numbers.map(Some) && !has_other_operation && evaluate(expression) == Some(24.into());
     Some(Marks::of(expression, is_right))
 }
 

@@ -173,7 +173,7 @@ pub(crate) fn is_breadth_first(graph: &Graph, order: &[Vertex]) -> bool {
 
 /// Each run of two or more vertices, such as `0, 4, 2`, `node 0 -> node 4` or `(0,4), (4,2)`.
 fn sequences(text: &str) -> Vec<Vec<Vertex>> {
-    let run = pattern!(r"(?i)\b[0-9]{1,6}(?:(?:[,→>\-–— ]|\), ?\(|\], ?\[|node|vertex)+[0-9]{1,6}\b)+");
+    let run = pattern!(r"(?i)\b[0-9]{1,6}(?:(?:[,→>\-–— ]|\), ?\(|\], ?\[|node|vertex|, and)+[0-9]{1,6}\b)+");
     let read = |run: regex::Match<'_>| {
         let mut walk: Vec<Vertex> = run.as_str().split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
         if run.as_str().contains([')', ']'])

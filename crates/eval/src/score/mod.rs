@@ -11,7 +11,7 @@ mod overlap;
 mod prose;
 
 use serde::Serialize;
-use thoughtloom_core::extract::final_answer;
+use thoughtloom_core::extract::{Final, final_answer};
 
 pub(crate) use self::choice::Choices;
 pub(crate) use self::date::Date;
@@ -97,17 +97,23 @@ impl Key {
 
     pub fn mark(&self, reply: &str) -> Marks {
         let found = final_answer(reply);
+        // A reply may give a path or a grid, and then announce only its total or that there is one.
+        let anywhere = |mark: &dyn Fn(&Final) -> Option<Marks>| {
+            mark(&found).or_else(|| {
+                (found.is_marked && !prose::declines(found.line())).then(|| mark(&found.unmarked())).flatten()
+            })
+        };
         let marks = match self {
             Self::YesNo(is_yes) => {
                 prose::yes_or_no(&found).map(|said| Marks::of(if said { "yes" } else { "no" }, said == *is_yes))
             }
-            Self::Number(number) => number::find(&found).map(|said| Marks::of(said, number.accepts(said))),
+            Self::Number(number) => number::find(&found).map(|said| Marks::of(&said, number.accepts(&said))),
             Self::Date(date) => Date::find(&found).map(|said| Marks::of(said, said == *date)),
             Self::Text(references, rules) => overlap::mark(reply, &found, references, *rules),
             Self::Choice(choices) => choices.mark(&found),
-            Self::Game24(numbers) => game24::mark(&found, *numbers),
-            Self::Crossword(letters) => crossword::mark(&found, letters),
-            Self::Graph(validator) => validator.mark(&found),
+            Self::Game24(numbers) => anywhere(&|found| game24::mark(found, *numbers)),
+            Self::Crossword(letters) => anywhere(&|found| crossword::mark(found, letters)),
+            Self::Graph(validator) => anywhere(&|found| validator.mark(found)),
         };
         marks.unwrap_or(Marks::none(Grade::Unparsed))
     }

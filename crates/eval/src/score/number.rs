@@ -66,7 +66,7 @@ fn parse(text: &str) -> Option<BigRational> {
 }
 
 /// The number that a reply gives as its answer.
-pub(super) fn find(found: &Final) -> Option<&str> {
+pub(super) fn find(found: &Final) -> Option<String> {
     let as_word = |sentence: &'_ str| {
         let word = pattern!(r"^(?:.*\b(?:is|are|has) )?(\w+)(?: \w+s)?[.!]?$").captures(sentence)?.get(1)?;
         WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word.as_str())).then(|| word.range())
@@ -74,16 +74,39 @@ pub(super) fn find(found: &Final) -> Option<&str> {
     let sentence =
         prose::candidates(found).find(|sentence| numbers(sentence).next().is_some() || as_word(sentence).is_some())?;
     if numbers(sentence).next().is_none() {
-        return Some(&sentence[as_word(sentence)?]);
+        return Some(sentence[as_word(sentence)?].into());
     }
-    // What is in brackets only explains.
-    let sentence = sentence.split(" (").next().filter(|before| numbers(before).next().is_some()).unwrap_or(sentence);
+    // What is in brackets only explains, unless it is a fraction.
+    let sentence = pattern!(r" \((?:\D|\d+[^/\d])")
+        .split(sentence)
+        .next()
+        .filter(|before| numbers(before).next().is_some())
+        .unwrap_or(sentence);
     let clause = clause(sentence, found.is_marked)?;
     let said = numbers(clause).next()?;
     let is_hedged = pattern!(r"^\s*(?:,?\s*or(?: maybe)?|to|and|[-–+×*^÷])\s*-?\d").is_match(&clause[said.end()..]);
-    let is_denied =
-        pattern!(r"(?i)\b(?:not|never|than|between|at least|at most)\s*$").is_match(&clause[..said.start()]);
-    (!is_hedged && !is_denied).then_some(said.as_str())
+    let is_denied = pattern!(r"(?i)(?:n['’]t|\b(?:not|never|than|between|at least|at most|step))\s*$")
+        .is_match(&clause[..said.start()]);
+    (!is_hedged && !is_denied).then(|| in_full(&clause[..said.start()], said.as_str(), &clause[said.end()..]))
+}
+
+/// A number with what around it changes its value. If that is beyond us, the result is no number and matches none.
+fn in_full(before: &str, number: &str, after: &str) -> String {
+    let sign = if pattern!(r"(?i)\b(?:negative|minus) $").is_match(before) { "-" } else { "" };
+    let powers = [("hundred", 2), ("thousand", 3), ("million", 6), ("billion", 9), ("trillion", 12)];
+    let power = powers.into_iter().find(|(word, _)| after.trim_start().starts_with(word));
+    let mixed = || {
+        let fraction = pattern!(r"^ \(?(\d{1,9}/\d{1,9})").captures(after)?;
+        Some(parse(number)? + parse(&fraction[1])? * BigInt::from(if number.starts_with('-') { -1 } else { 1 }))
+    };
+    let is_inside = pattern!(r"(?:\\[a-z]+|sqrt|√|\^)[{(]?$").is_match(before)
+        || pattern!(r"^(?: ?(?:\\[a-z]|[√π²³])|:\d|\^|[ixk]\b)").is_match(after);
+    match (power, mixed()) {
+        _ if is_inside => format!("{before}{number}{after}").trim().into(),
+        (Some((_, power)), _) => format!("{sign}{number}e{power}"),
+        (_, Some(sum)) => format!("{sign}{sum}"),
+        _ => format!("{sign}{number}"),
+    }
 }
 
 /// The part of a sentence whose first number is the answer, rather than a vertex or a step on the way.
@@ -104,8 +127,9 @@ fn clause(sentence: &str, is_marked: bool) -> Option<&str> {
     {
         return clause(before, is_marked);
     }
+    let sentence = pattern!(r"(?i)^step \d+[:.]").find(sentence).map_or(sentence, |label| &sentence[label.end()..]);
     let link = pattern!(
-        r"(?i)[=≈:]|\b(?:is|are|was|were|be|equals?|has|have|contains?|gives?|gets?|makes?|needs?|costs?|takes?|(?:weight|length|total|cost|value|size|distance|flow|diameter) of)\b"
+        r"(?i)[=≈]|: |\b(?:is|are|was|were|be|equals?|has|have|contains?|gives?|gets?|makes?|needs?|costs?|takes?|(?:weight|length|total|cost|value|size|distance|flow|diameter) of)\b"
     );
     let is_bare = numbers(sentence).count() == 1 && (is_marked || sentence.split(' ').count() <= 4);
     after(link).or((is_bare || opens_with_number).then_some(sentence))

@@ -66,6 +66,13 @@ pub(super) fn mark(reply: &str, found: &Final, references: &[String], rules: Rul
     let next_sentence =
         pattern!(r"\. (?:It|This|That|He|She|They|I|Let|Note|Hope)\b").find(line).filter(|_| found.is_marked);
     let shortened = &line[..next_sentence.map_or(line.len(), |next| next.start())];
+    let shortened = found
+        .emphasised
+        .as_deref()
+        .filter(|bold| {
+            if found.is_marked { shortened.contains(bold) } else { found.text.contains(bold) && !prose::declines(line) }
+        })
+        .unwrap_or(shortened);
     let answer = [reply.trim(), &found.text, line].into_iter().find(is_verbatim);
     let answer =
         answer.or(Some(shortened).filter(|line| !prose::declines(line))).filter(|answer| !answer.is_empty())?;

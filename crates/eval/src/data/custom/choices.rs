@@ -3,7 +3,7 @@
 use serde_json::Value;
 use thoughtloom_core::pattern;
 
-use super::as_text;
+use super::{as_text, python_list};
 use crate::data::table::{Row, Table};
 use crate::error::Result;
 use crate::score::Choices;
@@ -18,7 +18,11 @@ pub(super) fn columns(names: &[String]) -> Vec<usize> {
     }
     let place = |mark: &str| {
         let is_option = |name: &String| {
-            ["choice", "option"].iter().any(|word| name.strip_prefix(word).is_some_and(|rest| rest.trim() == mark))
+            ["choice", "option", "answer", "op"].iter().any(|word| {
+                name.strip_prefix(word).is_some_and(|rest| {
+                    rest.trim_matches([' ', '(', ')']) == mark && (*word != "answer" || mark.parse::<u8>().is_err())
+                })
+            })
         };
         names.iter().position(|name| is_option(name) || (name == mark && mark.parse::<u8>().is_err()))
     };
@@ -85,12 +89,14 @@ fn split(cell: &str) -> Vec<String> {
         }
         _ => {}
     }
-    // A list as Python prints it.
-    if cell.starts_with("['") || cell.starts_with("[\"") {
-        let quoted = pattern!(r#"'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)""#).find_iter(cell);
-        return quoted
-            .map(|quoted| cell[quoted.start() + 1..quoted.end() - 1].replace("\\'", "'").replace("\\\\", "\\"))
-            .collect();
+    if let Some(options) = python_list(cell) {
+        return options;
+    }
+    let letter = pattern!(r"(?:^|[,;|]?\s+)\(?[A-Z][).:]\s+");
+    let letters: String =
+        letter.find_iter(cell).flat_map(|found| found.as_str().chars().filter(char::is_ascii_uppercase)).collect();
+    if letters.len() > 1 && letters.chars().eq(('A'..).take(letters.len())) {
+        return letter.split(cell).skip(1).map(String::from).collect();
     }
     let separator = ['\n', '|', ';'].into_iter().find(|&separator| cell.contains(separator)).unwrap_or(',');
     cell.split(separator).map(|option| option.trim().into()).collect()

@@ -7,27 +7,29 @@ use std::path::Path;
 use std::str::FromStr;
 
 use serde_json::Value;
+use thoughtloom_core::pattern;
 
 use self::references::References;
-use super::table::{Row, Table, words};
+use super::table::{Row, Table, place, words};
 use super::{LoadOptions, Loaded, by_name};
 use crate::error::Result;
 use crate::score::Key;
 use crate::{EvalError, Item};
 
-const QUESTIONS: [&str; 7] = ["question", "questions", "prompt", "problem", "input", "query", "q"];
+const QUESTIONS: [&str; 8] = ["question", "questions", "prompt", "problem", "instruction", "input", "query", "q"];
+/// Beside one of the first few, a plain `answer` is usually a model's.
 const ANSWERS: [&str; 15] = [
-    "answer",
-    "answers",
     "correct answer",
     "expected answer",
     "answer key",
     "answerkey",
-    "expected",
-    "expected output",
-    "reference",
     "ground truth",
     "gold",
+    "expected",
+    "expected output",
+    "answer",
+    "answers",
+    "reference",
     "target",
     "solution",
     "output",
@@ -96,8 +98,7 @@ impl FromStr for Scorer {
 
 /// The place of the column that the user named, or else of the first usual name that is there.
 fn find(columns: &[String], named: Option<&String>, usual: &[&str]) -> Option<usize> {
-    let place = |name: &str| columns.iter().position(|column| column == name);
-    named.map_or_else(|| usual.iter().find_map(|name| place(name)), |named| place(&words(named)))
+    named.map_or_else(|| usual.iter().find_map(|name| place(columns, name)), |named| place(columns, &words(named)))
 }
 
 pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
@@ -109,7 +110,7 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
             || find(columns, None, &["a"]).filter(|_| named.answer.is_none() && find(columns, None, &["b"]).is_none());
         Some((question, find(columns, named.answer.as_ref(), &ANSWERS).or_else(lone_a)?))
     };
-    let wanted = "a header with a `question` and an `answer` column, or --question-column and --answer-column";
+    let wanted = "a header with one `question` and one `answer` column, or --question-column and --answer-column";
     let table = Table::read(path, wanted, |columns| required(columns).is_some())?;
     let (question, answer) = required(table.columns()).expect("the header was found by these columns");
     let optional =
@@ -157,14 +158,36 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     };
     let items =
         table.rows.iter().zip(choices::of(&table, &choice_columns, answer)?).map(item).collect::<Result<_>>()?;
-    Ok(Loaded { items, notes: table.notes })
+    let has_rival = named.answer.is_none()
+        && ANSWERS.iter().filter_map(|name| place(table.columns(), name)).any(|other| other != answer);
+    let lacks_options =
+        |row: &Row| pattern!("^[A-E]$").is_match(row.get(answer)) && !pattern!(r"\bB[).:]").is_match(row.get(question));
+    let notes = [
+        has_rival.then(|| {
+            format!("the right answers are taken from {:?}; --answer-column picks another", table.columns()[answer])
+        }),
+        (choice_columns.is_empty() && table.rows.iter().all(lacks_options)).then(|| {
+            "every answer is a letter, but no options were found; name their columns with --choice-columns".into()
+        }),
+    ];
+    Ok(Loaded { items, notes: table.notes.into_iter().chain(notes.into_iter().flatten()).collect() })
 }
 
-/// A cell that was a JSON array of strings.
+/// A cell that was a JSON array of strings, or SQuAD's object with one under `text`.
 fn strings(row: &Row, column: usize) -> Option<Vec<String>> {
-    row.is_nested(column).then(|| serde_json::from_str(row.get(column)).ok()).flatten()
+    let value: Value = row.is_nested(column).then(|| serde_json::from_str(row.get(column)).ok())??;
+    serde_json::from_value(value.get("text").cloned().unwrap_or(value)).ok()
+}
+
+/// The strings of a list as Python prints it.
+fn python_list(cell: &str) -> Option<Vec<String>> {
+    let quoted = pattern!(r#"'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)""#).find_iter(cell);
+    let strings =
+        quoted.map(|quoted| cell[quoted.start() + 1..quoted.end() - 1].replace("\\'", "'").replace("\\\\", "\\"));
+    (cell.starts_with("['") || cell.starts_with("[\"")).then(|| strings.collect())
 }
 
 fn as_text(value: &Value) -> String {
+    let value = value.get("text").unwrap_or(value);
     value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into())
 }

@@ -1,9 +1,10 @@
 //! What the user's reference answers are: numbers, dates, yes or no, or text.
 
+use thoughtloom_core::extract::final_answer;
 use thoughtloom_core::pattern;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Scorer, strings};
+use super::{Scorer, python_list, strings};
 use crate::data::LoadOptions;
 use crate::data::table::{Row, Table};
 use crate::error::Result;
@@ -67,8 +68,15 @@ impl<'t> References<'t> {
         }
         // GSM8K ends a worked solution with its result.
         let text = cell.rsplit_once("\n####").map_or(cell, |(_, result)| result.trim());
-        let accepted =
-            strings(row, self.column).filter(|accepted| !accepted.is_empty()).unwrap_or_else(|| vec![text.into()]);
+        let listed = || python_list(cell).filter(|_| self.table.columns()[self.column] == "answers");
+        // A reference in LaTeX is read as a reply would be.
+        let in_latex =
+            || pattern!(r"\\(?:[dt]?frac|boxed|text)\{").is_match(text).then(|| vec![final_answer(text).line().into()]);
+        let accepted = strings(row, self.column)
+            .or_else(listed)
+            .or_else(in_latex)
+            .filter(|accepted| !accepted.is_empty())
+            .unwrap_or_else(|| vec![text.into()]);
         let first = accepted[0].clone();
         let number = || {
             let plain = self.plain_number(&first).filter(|_| accepted.len() == 1)?;
@@ -116,6 +124,7 @@ impl<'t> References<'t> {
         let text: String =
             text.chars().map(|c| if matches!(c, '！'..='～') { c.nfkc().next().unwrap_or(c) } else { c }).collect();
         let text = pattern!(r"(\d)['’](\d{3})").replace_all(&text, "$1$2").replace('−', "-");
+        let text = pattern!(r"^(-?)\((\d+/\d+)\)$").replace(&text, "$1$2").into_owned();
         let negative = pattern!(r"^\(([\d.,]+)\)$|^([\d.,]+)-$");
         let text = if self.has_accounts { negative.replace(&text, "-$1$2").into() } else { text };
         let text = if self.has_decimal_comma {
