@@ -62,10 +62,10 @@ need_llama_server() {
   "$conda" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge llama.cpp >&2
 }
 
-# need_python FOLDER: puts a virtual environment with the benchmarks' packages on PATH.
+# need_python FOLDER: puts a virtual environment with the packages of the tests and benchmarks on PATH.
 need_python() {
   python3 -c 'import ensurepip' 2>/dev/null || install_packages "python3 python3-venv" "python3" "python"
   [ -x "$1/bin/pip" ] || python3 -m venv "$1"
-  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement benchmarks/requirements.txt
+  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement scripts/requirements.txt
   PATH="$1/bin:$PATH"
 }

@@ -83,7 +83,8 @@ impl Part {
 pub struct Image(Arc<str>);
 
 impl Image {
-    pub(crate) fn from_url(url: &str) -> Self {
+    /// A picture at an address, or in a `data:` URL.
+    pub fn from_url(url: &str) -> Self {
         Self(url.into())
     }
 

@@ -141,19 +141,56 @@ pub enum ModelError {
     #[error("{message}")]
     Transient {
         /// What went wrong.
-        message: String,
+        message: Complaint,
         /// How long the server asked all callers to wait.
         retry_after: Option<Duration>,
     },
     /// Give this call up; others may work.
     #[error("{0}")]
-    Failed(String),
+    Failed(Complaint),
     /// Give up calls this long.
     #[error("{0}")]
-    ContextFull(String),
+    ContextFull(Complaint),
     /// Give up every call.
     #[error("{0}")]
-    Rejected(String),
+    Rejected(Complaint),
+}
+
+/// What went wrong with a call and, if a server said so, its own terms for that.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Complaint {
+    /// What happened, and what would cure it.
+    pub message: String,
+    /// The HTTP status.
+    pub status: Option<u16>,
+    /// The code in the server's error.
+    pub code: Option<String>,
+}
+
+impl Complaint {
+    /// The same with a remark after its message.
+    #[must_use]
+    pub fn remarking(&self, remark: impl std::fmt::Display) -> Self {
+        Self { message: format!("{self} ({remark})"), ..self.clone() }
+    }
+}
+
+impl<T: Into<String>> From<T> for Complaint {
+    fn from(message: T) -> Self {
+        Self { message: message.into(), status: None, code: None }
+    }
+}
+
+impl ModelError {
+    /// What went wrong.
+    pub fn complaint(&self) -> &Complaint {
+        let (Self::Transient { message, .. }
+        | Self::Failed(message)
+        | Self::ContextFull(message)
+        | Self::Rejected(message)) = self;
+        message
+    }
 }
 
 impl From<ModelError> for Failure {

@@ -24,6 +24,14 @@ impl Question {
         Self { earlier: Vec::new(), documents: Vec::new(), request, schema: None, attachments: Vec::new() }
     }
 
+    /// A whole conversation, whose last turn is the request. It is for the server, and no part of the library.
+    #[doc(hidden)]
+    pub fn from_conversation(mut turns: Vec<Message>) -> Self {
+        let empty = Self::new("");
+        let request = turns.pop().map(|last| last.parts).filter(|parts| !parts.is_empty()).unwrap_or(empty.request);
+        Self { earlier: turns, request, ..empty }
+    }
+
     /// Adds standing instructions, which every call sees.
     #[must_use]
     pub fn system(self, text: impl AsRef<str>) -> Self {
@@ -80,9 +88,8 @@ impl Question {
     /// The same question with other words for its request. Its documents, pictures, turns and schema stay.
     #[must_use]
     pub fn restated(&self, text: impl AsRef<str>) -> Self {
-        let mut question = self.clone();
-        question.request[0] = Part::Text(text.as_ref().into());
-        question
+        let pictures = self.request.iter().filter(|part| part.as_text().is_none()).cloned();
+        Self { request: [Part::Text(text.as_ref().into())].into_iter().chain(pictures).collect(), ..self.clone() }
     }
 
     /// The words of the request, without documents or earlier turns.

@@ -35,6 +35,15 @@ impl Cast {
         Self { model, agents: BTreeMap::new() }
     }
 
+    /// The same parts, with a layer around every model.
+    #[must_use]
+    pub fn wrapped(&self, wrap: impl Fn(Arc<dyn Model>) -> Arc<dyn Model>) -> Self {
+        let agent = |(name, agent): (&String, &Agent)| {
+            (name.clone(), Agent { model: agent.model.clone().map(&wrap), ..agent.clone() })
+        };
+        Self { model: wrap(self.model.clone()), agents: self.agents.iter().map(agent).collect() }
+    }
+
     pub(crate) fn model_of(&self, agent: &str) -> &dyn Model {
         &**self.agents.get(agent).and_then(|agent| agent.model.as_ref()).unwrap_or(&self.model)
     }
@@ -77,8 +86,20 @@ impl Run {
         question: &Question,
         interrupt: impl Future<Output = ()>,
     ) -> Trace {
+        self.solve_watched(strategy, question, interrupt, drop).await
+    }
+
+    /// Like [`solve_until`](Self::solve_until), but first hands out a way to look at the trace while it grows.
+    pub async fn solve_watched(
+        &self,
+        strategy: &impl Strategy,
+        question: &Question,
+        interrupt: impl Future<Output = ()>,
+        watch: impl FnOnce(Peek),
+    ) -> Trace {
         let recorder = Recorder::new(self.empty_trace(strategy, question), self.observer.clone());
         let shared = Arc::new(Shared::new(self, recorder));
+        watch(Peek(shared.clone()));
         let account = Account::open(&self.budget);
         let cx = Context::new(shared.clone(), account.clone());
         let deadline = async {
@@ -155,6 +176,23 @@ impl Run {
             parts: Vec::new(),
             schemas: Vec::new(),
         }
+    }
+}
+
+/// A way to look at a trace that is still being written.
+#[derive(Clone)]
+pub struct Peek(Arc<Shared>);
+
+impl Peek {
+    /// Looks at the trace as it stands. This holds the run up, so it must be quick.
+    pub fn with<T>(&self, look: impl FnOnce(&Trace) -> T) -> T {
+        look(&lock(&self.0.state).recorder.trace)
+    }
+}
+
+impl std::fmt::Debug for Peek {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Peek").finish_non_exhaustive()
     }
 }
 

@@ -29,9 +29,10 @@ pub enum Stop {
     Interrupted,
 }
 
-impl fmt::Display for Stop {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Stop {
+    /// Its name, for people.
+    pub fn as_str(self) -> &'static str {
+        match self {
             Self::Answered => "answered",
             Self::Budget => "budget",
             Self::Truncated => "truncated",
@@ -41,7 +42,13 @@ impl fmt::Display for Stop {
             Self::Outage => "outage",
             Self::Rejected => "rejected",
             Self::Interrupted => "interrupted",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
     }
 }
 

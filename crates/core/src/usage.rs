@@ -87,7 +87,9 @@ impl Usage {
         self.input_tokens.saturating_add(self.output_tokens)
     }
 
-    pub(crate) fn of_call(tokens: Tokens, price: Option<Price>) -> Self {
+    /// That of one call. It is for the server, and no part of the library.
+    #[doc(hidden)]
+    pub fn of_call(tokens: Tokens, price: Option<Price>) -> Self {
         Self {
             calls: 1,
             input_tokens: tokens.input,

@@ -76,7 +76,7 @@ impl Model for Embedded {
         if let Some((jobs, _)) = &self.worker {
             let _ = jobs.send(Job { request: request.clone(), reply });
         }
-        on_reply.await.map_err(|_| ModelError::Rejected(format!("{} has stopped", self.info.name)))?
+        on_reply.await.map_err(|_| ModelError::Rejected(format!("{} has stopped", self.info.name).into()))?
     }
 }
 

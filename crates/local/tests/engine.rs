@@ -93,7 +93,7 @@ async fn a_prompt_too_long_is_refused_whole() {
     let model = tiny().await;
     for length in [WINDOW, 100 * WINDOW] {
         assert!(
-            matches!(model.complete(&request(&"x".repeat(length))).await, Err(ModelError::ContextFull(message)) if message.contains("512"))
+            matches!(model.complete(&request(&"x".repeat(length))).await, Err(ModelError::ContextFull(message)) if message.message.contains("512"))
         );
     }
 }

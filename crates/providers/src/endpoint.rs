@@ -191,6 +191,18 @@ impl Endpoint {
         })
     }
 
+    /// Another model at the same address, with the same key. `None` if the address itself names the model.
+    pub fn sibling(&self, model: &str, price: impl FnOnce(&str) -> Option<Price>) -> Option<Self> {
+        let spec = format!("{}/{model}", self.spec.split('/').next().unwrap_or_default());
+        let options = EndpointOptions { price: price(&spec), ..self.options.clone() };
+        (!self.url.path().contains("/deployments/")).then(|| Self {
+            spec,
+            model: model.into(),
+            options,
+            ..self.clone()
+        })
+    }
+
     /// The address without credentials or query, fit for messages and cache keys.
     pub(crate) fn address(&self) -> String {
         format!("{}{}", self.url.origin().ascii_serialization(), self.url.path())

@@ -34,6 +34,7 @@ pub(crate) struct Fault {
     pub message: String,
     /// The parameter that it blames, if it has a field for that.
     pub parameter: Option<String>,
+    pub code: Option<String>,
     pub retry_after: Option<Duration>,
     should_retry: Option<bool>,
     /// Its machine-readable names for the error, in lower case.
@@ -80,6 +81,7 @@ impl Fault {
             status: if is_success { inner_status.unwrap_or(implied_status) } else { status },
             message: excerpt(&words(error).unwrap_or_else(|| text.into()), 500),
             parameter: error["param"].as_str().map(String::from),
+            code: error["code"].as_str().map(|code| excerpt(code, 100)),
             retry_after: retry_after(header("retry-after-ms"), header("retry-after")),
             should_retry: header("x-should-retry").and_then(|value| value.parse().ok()),
             codes,

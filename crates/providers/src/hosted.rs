@@ -1,23 +1,20 @@
 //! One call to a model over HTTP.
 
-use std::borrow::Cow;
-use std::error::Error;
-use std::net::IpAddr;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use reqwest::header::{HeaderMap, HeaderValue, SERVER};
+use reqwest::header::{HeaderMap, SERVER};
 use serde_json::Value;
 use thoughtloom_core::text::excerpt;
-use thoughtloom_core::{Finish, Model, ModelError, ModelInfo, Reply, Request, lock};
+use thoughtloom_core::{Complaint, Finish, Model, ModelError, ModelInfo, Reply, Request, lock};
 
 use crate::endpoint::{Endpoint, EndpointError};
 use crate::fault::{Fault, Kind};
+use crate::http;
 use crate::quirks::{Quirk, Quirks, SMALLEST_USEFUL_CAP};
 use crate::wire::{self, Outgoing, Wire};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// A total, not an idle limit: a queued request can be kept alive with blank lines for ten minutes.
 const CALL_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 const MAX_RESPONSE_BYTES: usize = 16 << 20;
@@ -54,26 +51,7 @@ impl Endpoint {
 impl Hosted {
     /// Prepares to call an endpoint. Nothing is sent yet.
     pub fn new(endpoint: Endpoint) -> Result<Self, EndpointError> {
-        if endpoint.key_is_missing {
-            return Err(EndpointError(format!("{} needs a key; set {}", endpoint.spec, endpoint.key_variable)));
-        }
-        let mut client = reqwest::Client::builder()
-            .user_agent(concat!("thoughtloom/", env!("CARGO_PKG_VERSION")))
-            // A redirect would carry the key to another host.
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(CALL_TIMEOUT);
-        let host = endpoint.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        if host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified()) {
-            client = client.no_proxy();
-            if endpoint.url.scheme() == "http" {
-                // Loading the system's certificates is slow, and fails where there are none.
-                client = client.tls_certs_only([]);
-            }
-        }
-        let client = client
-            .build()
-            .map_err(|error| EndpointError(format!("HTTP could not be set up: {}", root_cause(&error))))?;
+        let client = http::client(&endpoint, |client| client.timeout(CALL_TIMEOUT))?;
         let quirks = Quirks::documented(&endpoint).into();
         Ok(Self { info: endpoint.info(), wire: wire::of(endpoint.provider), endpoint, client, quirks })
     }
@@ -83,45 +61,24 @@ impl Hosted {
         for &(name, value) in self.wire.headers() {
             request = request.header(name, value);
         }
-        let (key_header, scheme) = self.endpoint.key_header();
-        if let Some(Ok(mut value)) =
-            self.endpoint.key.as_ref().map(|key| HeaderValue::try_from(format!("{scheme}{}", key.expose())))
-        {
-            value.set_sensitive(true);
-            request = request.header(key_header, value);
-        }
-        let unreachable = |error: reqwest::Error| {
-            let cure = if error.is_connect() { "; check that the server is running at that address" } else { "" };
-            self.transient(&format!(
-                "no reply from {}: {}{cure}",
-                self.endpoint.address(),
-                root_cause(&error.without_url())
-            ))
-        };
+        let request = request.headers(http::key_header(&self.endpoint, self.endpoint.key_header()));
+        let unreachable = |error| self.transient(&http::unreachable(&self.endpoint, error));
         let mut response = request.send().await.map_err(unreachable)?;
         let mut bytes = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
             bytes.extend_from_slice(&chunk);
             if bytes.len() > MAX_RESPONSE_BYTES {
-                return Err(ModelError::Failed(format!("{} sent more than 16 MiB for one reply", self.info.name)));
+                return Err(ModelError::Failed(
+                    format!("{} sent more than 16 MiB for one reply", self.info.name).into(),
+                ));
             }
         }
-        let text = self.without_secrets(String::from_utf8_lossy(&bytes).into_owned(), response.status().is_success());
+        let text = http::without_secrets(
+            &self.endpoint,
+            String::from_utf8_lossy(&bytes).into_owned(),
+            response.status().is_success(),
+        );
         Ok((response.status().as_u16(), std::mem::take(response.headers_mut()), text))
-    }
-
-    /// Servers echo keys. Stand-in keys such as `none` are ordinary words, so a reply keeps short ones.
-    fn without_secrets(&self, text: String, is_success: bool) -> String {
-        let is_reply = is_success && !text.contains("\"error\"");
-        // Writing an error out again undoes escapes that would hide a key.
-        let plainly = || serde_json::from_str::<Value>(&text).ok().map(|body| body.to_string());
-        let text = (!is_reply).then(plainly).flatten().unwrap_or(text);
-        let url = &self.endpoint.url;
-        let in_query = url.query_pairs().filter(|(name, _)| name != "api-version").map(|(_, value)| value);
-        let secrets =
-            self.endpoint.key.iter().map(|key| key.expose()).chain(url.password()).map(Cow::from).chain(in_query);
-        let shortest = if is_reply { 16 } else { 6 };
-        secrets.filter(|secret| secret.len() >= shortest).fold(text, |text, secret| text.replace(&*secret, "[key]"))
     }
 
     fn read_reply(&self, outgoing: Outgoing<'_>, text: &str, body: &Value) -> Result<Reply, ModelError> {
@@ -151,33 +108,38 @@ impl Hosted {
     }
 
     fn transient(&self, problem: &str) -> ModelError {
-        ModelError::Transient { message: format!("{}: {problem}", self.info.name), retry_after: None }
+        ModelError::Transient { message: format!("{}: {problem}", self.info.name).into(), retry_after: None }
     }
 
     /// What a fault that no change to the request can cure comes to.
     fn give_up(&self, fault: &Fault) -> Result<Reply, ModelError> {
         let (name, address) = (&self.info.name, self.endpoint.address());
         let said = format!("The server said ({}): {}", fault.status, fault.message);
+        let complain = |problem: &str| Complaint {
+            message: format!("{problem}. {said}"),
+            status: Some(fault.status),
+            code: fault.code.clone(),
+        };
         Err(match fault.kind() {
             Kind::Filtered => return Ok(Reply { finish: Finish::Refused, ..Reply::new(&fault.message) }),
             Kind::MissedSchema => return Ok(Reply { finish: Finish::Discarded, ..Reply::default() }),
-            Kind::BadKey => ModelError::Rejected(format!(
-                "{name} refused the API key; check {} and what it may access. {said}",
+            Kind::BadKey => ModelError::Rejected(complain(&format!(
+                "{name} refused the API key; check {} and what it may access",
                 self.endpoint.key_variable
-            )),
-            Kind::NoCredit => {
-                ModelError::Rejected(format!("{name} is out of credit; add some or raise the spending limit. {said}"))
-            }
-            Kind::NotFound => ModelError::Rejected(format!(
-                "{name} was not found at {address}; check the model's name and the base URL. {said}"
-            )),
-            Kind::Overflow => ModelError::ContextFull(format!(
-                "the prompt is too long for the context window of {name}; shorten it or pick a model with a longer window. {said}"
-            )),
+            ))),
+            Kind::NoCredit => ModelError::Rejected(complain(&format!(
+                "{name} is out of credit; add some or raise the spending limit"
+            ))),
+            Kind::NotFound => ModelError::Rejected(complain(&format!(
+                "{name} was not found at {address}; check the model's name and the base URL"
+            ))),
+            Kind::Overflow => ModelError::ContextFull(complain(&format!(
+                "the prompt is too long for the context window of {name}; shorten it or pick a model with a longer window"
+            ))),
             Kind::Transient => {
-                ModelError::Transient { message: format!("{name} failed. {said}"), retry_after: fault.retry_after }
+                ModelError::Transient { message: complain(&format!("{name} failed")), retry_after: fault.retry_after }
             }
-            Kind::Invalid => ModelError::Failed(format!("{name} failed. {said}")),
+            Kind::Invalid => ModelError::Failed(complain(&format!("{name} failed"))),
         })
     }
 }
@@ -216,8 +178,4 @@ impl Model for Hosted {
             }
         }
     }
-}
-
-fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }

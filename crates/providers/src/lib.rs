@@ -6,8 +6,10 @@ mod cache;
 mod endpoint;
 mod fault;
 mod hosted;
+mod http;
 mod limit;
 mod quirks;
+mod relay;
 mod retry;
 mod wire;
 
@@ -15,4 +17,5 @@ pub use cache::{Cache, CacheEntry, CacheError, Cached, ModelSummary};
 pub use endpoint::{ApiKey, Endpoint, EndpointError, EndpointOptions, providers};
 pub use hosted::Hosted;
 pub use limit::{Limit, Slots};
+pub use relay::{Relay, Relayed, Route};
 pub use retry::{Retry, RetryPolicy};

@@ -47,10 +47,9 @@ impl<M: Model> Retry<M> {
         let result = self.model.complete(request).await;
         if let Err(ModelError::Transient { message, retry_after: Some(wait) }) = &result {
             if *wait > self.policy.longest_wait {
-                return Err(ModelError::Rejected(format!(
-                    "{message} (it asks for a wait of {} s; try again then)",
-                    wait.as_secs()
-                )));
+                return Err(ModelError::Rejected(
+                    message.remarking(format_args!("it asks for a wait of {} s; try again then", wait.as_secs())),
+                ));
             }
             let mut until = lock(&self.paused_until);
             *until = (*until).max(Instant::now() + *wait);
@@ -84,7 +83,7 @@ impl<M: Model> Model for Retry<M> {
                 Ok(reply)
             }
             Err(ModelError::Transient { message, .. }) => {
-                Err(ModelError::Failed(format!("{message} (tried {} times)", retries + 1)))
+                Err(ModelError::Failed(message.remarking(format_args!("tried {} times", retries + 1))))
             }
             Err(lasting) => Err(lasting),
         }

@@ -65,7 +65,12 @@ impl Browser {
     pub fn open(&self, html: &str) {
         let file = self.folder.path().join("page.html");
         std::fs::write(&file, html).expect("the temporary folder is writable");
-        self.post("/url", &json!({"url": format!("file://{}", file.display())}));
+        self.visit(&format!("file://{}", file.display()));
+    }
+
+    /// Goes to an address.
+    pub fn visit(&self, url: &str) {
+        self.post("/url", &json!({"url": url}));
     }
 
     /// The value of a JavaScript expression.

@@ -16,6 +16,7 @@
 //! | `local` | the embedded model, on llama.cpp | yes |
 //! | `cli` | the `thoughtloom` command | yes |
 //! | `eval` | the command's evaluations | yes |
+//! | `serve` | the command's server | yes |
 //! | `cuda`, `metal` | the embedded model on a GPU | no |
 
 mod builder;

@@ -48,12 +48,20 @@ impl Plan {
     }
 
     pub async fn start(self, on_progress: &OnProgress<'_>) -> Result<Loom, Error> {
-        let home = self.home.as_deref();
-        let cache = self.is_cached.then(|| open_cache(home)).transpose()?;
-        let workshop = Workshop { slots: Slots::new(self.concurrency), cache, home, on_progress };
+        let workshop = self.workshop()?;
+        self.start_in(&workshop, on_progress).await
+    }
+
+    pub fn workshop(&self) -> Result<Workshop, Error> {
+        let cache = self.is_cached.then(|| open_cache(self.home.as_deref())).transpose()?;
+        Ok(Workshop { slots: Slots::new(self.concurrency), cache, home: self.home.clone() })
+    }
+
+    /// Starts the models with slots and a cache that others may share.
+    pub async fn start_in(self, workshop: &Workshop, on_progress: &OnProgress<'_>) -> Result<Loom, Error> {
         let mut models = BTreeMap::new();
         for (name, plan) in self.models {
-            models.insert(name, plan.start(&workshop).await?);
+            models.insert(name, plan.start(workshop, on_progress).await?);
         }
         let agent = |settings: AgentSettings| Agent {
             model: settings.model.map(|name| Arc::clone(&models[&name])),

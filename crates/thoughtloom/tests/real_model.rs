@@ -126,3 +126,18 @@ fn every_strategy_answers_on_the_embedded_model() {
     assert_eq!(sandbox.query("SELECT strategy FROM results WHERE answer IS NULL"), [""; 0]);
     assert_eq!(sandbox.query("SELECT strategy FROM results").len(), names.len());
 }
+
+#[cfg(feature = "serve")]
+#[test]
+#[ignore = "downloads a model"]
+fn the_server_fronts_the_embedded_model_and_loads_no_other() {
+    let (file, _turn) = model();
+    let sandbox = Sandbox::new();
+    let served = sandbox.serve(&["--model", &format!("local/{}", file.display())]);
+    let messages = serde_json::json!([{"role": "user", "content": "What is the capital of France?"}]);
+    let ask = |model| served.chat(&serde_json::json!({"model": model, "messages": messages, "temperature": 0}));
+    for model in ["io", "an-apps-own-name"] {
+        assert!(ask(model)["choices"][0]["message"]["content"].to_string().contains("Paris"), "{model}");
+    }
+    assert_eq!(ask("io/local/owner/repository")["error"]["code"], "model_not_found");
+}

@@ -9,5 +9,5 @@ mod svg;
 
 pub use diagram::{dot, mermaid};
 pub use outline::escape_markup;
-pub use page::{PAGE_COLOURS, html, page_data, page_template};
+pub use page::{PAGE_COLOURS, html, live_html, page_data, page_template};
 pub use svg::svg;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use thoughtloom_core::{Agent, Cast, Model, ModelError, ModelInfo, Reply, Request, Run, Tokens, lock};
+use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request, Run, Tokens, lock};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
@@ -51,13 +51,7 @@ impl Journal {
 
     /// The same settings, with every call passing through this journal.
     pub fn wrap(self: &Arc<Self>, run: &Run) -> Run {
-        let wrap = |model: &Arc<dyn Model>| {
-            Arc::new(Journaled { model: model.clone(), journal: self.clone() }) as Arc<dyn Model>
-        };
-        let agent = |(name, agent): (&String, &Agent)| {
-            (name.clone(), Agent { model: agent.model.as_ref().map(wrap), ..agent.clone() })
-        };
-        let cast = Cast { model: wrap(&run.cast.model), agents: run.cast.agents.iter().map(agent).collect() };
+        let cast = run.cast.wrapped(|model| Arc::new(Journaled { model, journal: self.clone() }));
         Run { cast, repeat: self.job.repeat, observer: None, ..*run }
     }
 
@@ -74,7 +68,7 @@ impl Journal {
 
     /// Ends the run. The error is a fatal one, so that the job gives up without a result.
     fn stop(&self, ending: Ending) -> ModelError {
-        ModelError::Rejected(self.desk.ending.get_or_init(|| ending).to_string())
+        ModelError::Rejected(self.desk.ending.get_or_init(|| ending).to_string().into())
     }
 }
 

@@ -169,18 +169,21 @@ impl<'m> Engine<'m> {
     fn prepare(&self, request: &Request) -> Result<(Vec<LlamaToken>, Writer), ModelError> {
         let (name, window) = (self.name, self.window);
         if request.messages.iter().any(|message| message.images().next().is_some()) {
-            return Err(ModelError::Rejected(format!(
-                "{name} reads text only; pick a hosted model that takes pictures"
-            )));
+            return Err(ModelError::Rejected(
+                format!("{name} reads text only; pick a hosted model that takes pictures").into(),
+            ));
         }
         let can_grow = window < self.model.n_ctx_train() as usize;
         let cure = if can_grow { "raise --context-window" } else { "pick a model with a longer window" };
         let too_long = |size: String| {
-            ModelError::ContextFull(format!(
-                "the prompt has {size} tokens, and with its reply it must fit the {} of {name}; \
+            ModelError::ContextFull(
+                format!(
+                    "the prompt has {size} tokens, and with its reply it must fit the {} of {name}; \
                  shorten it or {cure}",
-                thousands(window as u64),
-            ))
+                    thousands(window as u64),
+                )
+                .into(),
+            )
         };
         // Tokenizing megabytes only to refuse them would take long.
         if request.estimated_input_tokens() > 16 * window as u64 {
@@ -189,7 +192,7 @@ impl<'m> Engine<'m> {
         let prompt = self
             .chat
             .tokenize(&request.messages)
-            .map_err(|problem| ModelError::Failed(format!("{name}: {problem}")))?;
+            .map_err(|problem| ModelError::Failed(format!("{name}: {problem}").into()))?;
         let (cap, room) = (request.max_output_tokens as usize, window.saturating_sub(prompt.len()));
         if room < cap.clamp(1, SMALLEST_REPLY) {
             return Err(too_long(thousands(prompt.len() as u64)));
@@ -256,7 +259,7 @@ impl<'m> Engine<'m> {
     /// After a failed batch nothing in the cache can be trusted.
     fn fail_running(&mut self, problem: &str) {
         for running in self.running.drain(..) {
-            let _ = running.call.reply.send(Err(ModelError::Failed(format!("{}: {problem}", self.name))));
+            let _ = running.call.reply.send(Err(ModelError::Failed(format!("{}: {problem}", self.name).into())));
         }
         self.slots.clear(&mut self.context);
     }

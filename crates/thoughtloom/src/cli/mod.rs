@@ -13,6 +13,8 @@ mod model_args;
 mod output;
 mod preparing;
 mod running;
+#[cfg(feature = "serve")]
+mod serve;
 mod strategies;
 mod view;
 
@@ -41,6 +43,8 @@ enum Command {
     #[cfg(feature = "eval")]
     #[command(flatten)]
     Evaluating(Box<eval::EvalCommand>),
+    #[cfg(feature = "serve")]
+    Serve(Box<serve::Serve>),
     Strategies(strategies::Strategies),
     Cache(cache::CacheCommand),
 }
@@ -71,6 +75,8 @@ fn run(command: Command) -> Result<Exit, Error> {
         Command::Gtbench(gtbench) => gtbench.run().map(|()| Exit::Done),
         #[cfg(feature = "eval")]
         Command::Evaluating(command) => command.run(),
+        #[cfg(feature = "serve")]
+        Command::Serve(serve) => serve.run().map(|()| Exit::Done),
         Command::Strategies(strategies) => strategies.run().map(|()| Exit::Done),
         Command::Cache(cache) => cache.run().map(|()| Exit::Done),
     }

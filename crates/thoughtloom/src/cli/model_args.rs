@@ -60,7 +60,7 @@ pub(super) struct ModelArgs {
     #[arg(long, env = "THOUGHTLOOM_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// The most calls for a question [default: 30 when asking the embedded model, otherwise no limit]
+    /// The most calls for a question [default: 30 when asking or serving the embedded model, 200 when serving a hosted one]
     #[arg(long, env = "THOUGHTLOOM_MAX_CALLS", value_name = "N", help_heading = "Budget")]
     max_calls: Option<NonZeroU64>,
 
@@ -93,6 +93,18 @@ impl ModelArgs {
     pub fn for_judge(&self) -> Self {
         let (agent_model, agent_instruction, max_calls, max_total_tokens, max_cost, timeout) = Default::default();
         Self { agent_model, agent_instruction, max_calls, max_total_tokens, max_cost, timeout, ..self.clone() }
+    }
+
+    /// The flags for one of several models. `--base-url` is that of the first hosted one, and of others of its provider.
+    #[cfg(any(feature = "eval", feature = "serve"))]
+    pub fn for_one_of(&self, all: &[&String], model: &String, config: &Config) -> Self {
+        let provider =
+            |name: &String| crate::models::settings(name, config).model.split('/').take(1).collect::<String>();
+        let has_own = config.models.get(model).is_some_and(|named| named.base_url.is_some());
+        let first_hosted = all.iter().find(|name| provider(name) != "local");
+        let shares =
+            first_hosted.is_none_or(|first| model == *first || (provider(model) == provider(first) && !has_own));
+        Self { base_url: self.base_url.clone().filter(|_| shares), ..self.clone() }
     }
 
     /// Lays the flags over the configuration, for one strategy and its agents.

@@ -20,7 +20,7 @@ use crate::plan::Plan;
 use crate::{Budget, Error, Question, Stop, Strategy};
 
 /// A small model calls nearly everything complex, and 140 calls would keep a newcomer waiting for long.
-const EMBEDDED_CALL_LIMIT: u64 = 30;
+pub(super) const EMBEDDED_CALL_LIMIT: u64 = 30;
 
 #[derive(Debug, Args)]
 pub(super) struct RunArgs {

@@ -36,17 +36,15 @@ impl LocalPlan {
         self.options.info(&self.name)
     }
 
-    pub async fn start(self, workshop: &Workshop<'_>) -> Result<Arc<dyn Model>, Error> {
+    pub async fn start(self, workshop: &Workshop, on_progress: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
         let report = |progress: Progress<'_>| match progress {
-            Progress::Waiting => {
-                (workshop.on_progress)("Waiting for another process that is preparing this model", None)
-            }
+            Progress::Waiting => on_progress("Waiting for another process that is preparing this model", None),
             Progress::Downloading { name, done, total } => {
-                (workshop.on_progress)(&format!("Downloading {name}"), Some((done, total)))
+                on_progress(&format!("Downloading {name}"), Some((done, total)))
             }
-            Progress::Converting => (workshop.on_progress)("Converting the model to GGUF, which happens once", None),
+            Progress::Converting => on_progress("Converting the model to GGUF, which happens once", None),
         };
-        let store = Store::new(Home::find(workshop.home)?.models, Hub::from_env());
+        let store = Store::new(Home::find(workshop.home.as_deref())?.models, Hub::from_env());
         let file = store.prepare(&self.source, &report).await.map_err(Internal::into_error)?;
         Ok(workshop.wrap(Embedded::load(&self.name, &file, self.options).await.map_err(Internal::into_error)?))
     }

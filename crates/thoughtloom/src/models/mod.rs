@@ -28,13 +28,11 @@ pub(crate) enum ModelPlan {
 }
 
 /// What the models of one [`Loom`](crate::Loom) have in common.
-pub(crate) struct Workshop<'a> {
+pub(crate) struct Workshop {
     pub slots: Slots,
     pub cache: Option<Cache>,
     #[cfg_attr(not(feature = "local"), allow(dead_code))]
-    pub home: Option<&'a std::path::Path>,
-    #[cfg_attr(not(feature = "local"), allow(dead_code))]
-    pub on_progress: &'a OnProgress<'a>,
+    pub home: Option<std::path::PathBuf>,
 }
 
 /// The settings for a name: those that the configuration has under it, and the price of its model.
@@ -73,18 +71,19 @@ impl ModelPlan {
         }
     }
 
-    pub async fn start(self, workshop: &Workshop<'_>) -> Result<Arc<dyn Model>, Error> {
+    pub async fn start(self, workshop: &Workshop, on_progress: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
         match self {
-            Self::Hosted(endpoint) => {
-                let hosted = Hosted::new(*endpoint).map_err(Internal::into_error)?;
-                Ok(workshop.wrap(Retry::new(hosted, RetryPolicy::default())))
-            }
-            Self::Local(plan) => plan.start(workshop).await,
+            Self::Hosted(endpoint) => workshop.hosted(*endpoint),
+            Self::Local(plan) => plan.start(workshop, on_progress).await,
         }
     }
 }
 
-impl Workshop<'_> {
+impl Workshop {
+    pub fn hosted(&self, endpoint: Endpoint) -> Result<Arc<dyn Model>, Error> {
+        Ok(self.wrap(Retry::new(Hosted::new(endpoint).map_err(Internal::into_error)?, RetryPolicy::default())))
+    }
+
     /// The cache is outermost, so that a replay waits for no slot; a call keeps its slot while it backs off.
     fn wrap(&self, model: impl Model + 'static) -> Arc<dyn Model> {
         let limited = Limit::new(model, self.slots.clone());

@@ -24,7 +24,7 @@ impl LocalPlan {
         match *self {}
     }
 
-    pub async fn start(self, _: &Workshop<'_>) -> Result<Arc<dyn Model>, Error> {
+    pub async fn start(self, _: &Workshop, _: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
         match self {}
     }
 }

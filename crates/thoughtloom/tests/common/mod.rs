@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test file uses its own part")]
 
 pub mod quiz;
+pub mod served;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

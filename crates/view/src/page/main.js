@@ -1,7 +1,10 @@
 // Putting the page together.
 
+let chosen;
+
 function select(thought, chosenCall) {
-  document.querySelectorAll(".chosen").forEach((chosen) => chosen.classList.remove("chosen"));
+  chosen = thought;
+  document.querySelectorAll(".chosen").forEach((marked) => marked.classList.remove("chosen"));
   for (let owner = thought.owner; owner?.toggle; owner = owner.owner) setOpen(owner, true);
   (chosenCall ? [chosenCall] : thought === root ? [] : thought.calls).forEach((call) => call.bar.classList.add("chosen"));
   if (thought !== root) {
@@ -22,22 +25,26 @@ function onPress(id, act) {
   });
 }
 
-const nesting = [...thoughts.values()].filter((thought) => thought !== root && thought.children.length > 0);
-const replayed = calls.filter((call) => call.replayed).length;
-const label = trace.stop !== "answered" && `stopped: ${trace.stop?.replace("_", " ")}`;
+const nesting = () => [...thoughts.values()].filter((thought) => thought !== root && thought.children.length > 0);
 
-byId("question").textContent = trace.question;
-byId("answer").textContent = data.answer ?? `No answer: ${trace.reason}`;
-byId("answer").classList.toggle("bad", data.answer === null);
-byId("facts").textContent = [trace.strategy, trace.model, data.usage, seconds(trace.duration_ms), replayed && `${replayed} replayed`, label]
-  .filter(Boolean)
-  .join(" · ");
-byId("graph").append(root.children.length ? drawGraph(root) : element("p.hint", "This run has no thoughts."));
-byId("timeline").append(...drawTimeline());
-byId("open-all").hidden = nesting.length === 0;
+function show(json) {
+  load(json);
+  const isRunning = trace.stop === null;
+  const replayed = calls.filter((call) => call.replayed).length;
+  const label = !isRunning && trace.stop !== "answered" && `stopped: ${trace.stop.replace("_", " ")}`;
+  const facts = [trace.strategy, trace.model, data.usage, !isRunning && seconds(trace.duration_ms), replayed && `${replayed} replayed`, label];
+  byId("question").textContent = trace.question;
+  byId("answer").textContent = data.answer ?? (isRunning ? "Still running…" : `No answer: ${trace.reason}`);
+  byId("answer").classList.toggle("bad", data.answer === null && !isRunning);
+  byId("facts").textContent = facts.filter(Boolean).join(" · ");
+  byId("graph").replaceChildren(root.children.length ? drawGraph(root) : element("p.hint", "This run has no thoughts."));
+  byId("timeline").replaceChildren(...drawTimeline());
+  byId("open-all").hidden = nesting().length === 0;
+}
 
+show(byId("data").textContent);
 byId("overview").addEventListener("click", () => select(root));
-onPress("open-all", (isOpen) => nesting.forEach((thought) => setOpen(thought, isOpen)));
+onPress("open-all", (isOpen) => nesting().forEach((thought) => setOpen(thought, isOpen)));
 onPress("only-path", (isOn) => byId("graph").classList.toggle("only-path", isOn));
 byId("theme").addEventListener("click", () => {
   const { style } = document.documentElement;

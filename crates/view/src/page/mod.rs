@@ -12,12 +12,17 @@ pub const PAGE_COLOURS: &str = include_str!("colours.css");
 
 /// The trace as a self-contained page.
 pub fn html(trace: &Trace) -> String {
-    titled(&excerpt(&trace.question, 80)).join(&page_data(trace))
+    titled(&excerpt(&trace.question, 80), false).join(&page_data(trace))
+}
+
+/// A page that follows its run, by asking for [`page_data`] at its own address with `.data` added.
+pub fn live_html(trace: &Trace) -> String {
+    titled(&excerpt(&trace.question, 80), true).join(&page_data(trace))
 }
 
 /// What comes before and after the [`page_data`] of any trace.
 pub fn page_template() -> [String; 2] {
-    titled("Trace")
+    titled("Trace", false)
 }
 
 /// What a page needs to know of its trace, as one line.
@@ -41,7 +46,7 @@ pub fn page_data(trace: &Trace) -> String {
     data.to_string().replace('<', "\\u003c")
 }
 
-fn titled(title: &str) -> [String; 2] {
+fn titled(title: &str, is_live: bool) -> [String; 2] {
     let (head, tail) = include_str!("page.html").split_once("{data}").expect("the page has a place for its data");
     let script = concat!(
         include_str!("model.js"),
@@ -51,5 +56,7 @@ fn titled(title: &str) -> [String; 2] {
         include_str!("main.js")
     );
     let head = head.replace("{style}", &[PAGE_COLOURS, include_str!("page.css")].concat());
-    [head.replace("{title}", &escape_markup(title)), tail.replace("{script}", script)]
+    let (policy, following) = if is_live { ("; connect-src 'self'", include_str!("live.js")) } else { ("", "") };
+    let (head, script) = (head.replace("{policy}", policy), [script, following].concat());
+    [head.replace("{title}", &escape_markup(title)), tail.replace("{script}", &script)]
 }

@@ -7,18 +7,7 @@ use crate::cli::model_args::ModelArgs;
 use crate::cli::preparing::Preparing;
 use crate::config::{self, Config, Defaults, NamedModel};
 use crate::plan::Plan;
-use crate::{Budget, Error, models};
-
-/// The flags for one of several models. `--base-url` is that of the first hosted one, and of others of its provider.
-pub(super) fn flags_for(model: &String, all: &[&String], mut flags: ModelArgs, config: &Config) -> ModelArgs {
-    let provider = |name: &String| models::settings(name, config).model.split('/').take(1).collect::<String>();
-    let first_hosted = all.iter().find(|name| provider(name) != "local");
-    let has_own = |name: &String| config.models.get(name).is_some_and(|named| named.base_url.is_some());
-    let shares =
-        first_hosted.is_none_or(|first| model == *first || (provider(model) == provider(first) && !has_own(model)));
-    flags.base_url.take_if(|_| !shares);
-    flags
-}
+use crate::{Budget, Error};
 
 pub(super) fn plan_judge(judge: &str, flags: &ModelArgs, config: &Config) -> Result<Plan, Error> {
     let plan = flags.for_judge().plan(Some(judge.into()), config.clone(), "the judge", &[])?;

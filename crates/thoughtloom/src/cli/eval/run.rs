@@ -169,7 +169,7 @@ impl Eval {
         let names =
             if self.model.is_empty() { Vec::from_iter(config.defaults.model.clone()) } else { self.model.clone() };
         let all: Vec<_> = names.iter().chain(&self.judge).collect();
-        let flags_for = |model| models::flags_for(model, &all, self.calling.clone(), &config);
+        let flags_for = |model| self.calling.for_one_of(&all, model, &config);
         let embedded = crate::models::DEFAULT_MODEL.to_owned();
         let plans: Vec<_> = (names.iter().chain(names.is_empty().then_some(&embedded)))
             .map(|name| flags_for(name).plan(Some(name.clone()), config.clone(), "the evaluation", &agents))

@@ -1,0 +1,69 @@
+//! What every way of calling an endpoint over HTTP shares.
+
+use std::borrow::Cow;
+use std::error::Error;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Client, ClientBuilder};
+use serde_json::Value;
+
+use crate::endpoint::{Endpoint, EndpointError};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+
+pub(crate) fn client(
+    endpoint: &Endpoint,
+    limit: impl FnOnce(ClientBuilder) -> ClientBuilder,
+) -> Result<Client, EndpointError> {
+    if endpoint.key_is_missing {
+        return Err(EndpointError(format!("{} needs a key; set {}", endpoint.spec, endpoint.key_variable)));
+    }
+    let mut client = Client::builder()
+        .user_agent(concat!("thoughtloom/", env!("CARGO_PKG_VERSION")))
+        // A redirect would carry the key to another host.
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(CONNECT_TIMEOUT);
+    let host = endpoint.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    if host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified()) {
+        client = client.no_proxy();
+        if endpoint.url.scheme() == "http" {
+            // Loading the system's certificates is slow, and fails where there are none.
+            client = client.tls_certs_only([]);
+        }
+    }
+    limit(client).build().map_err(|error| EndpointError(format!("HTTP could not be set up: {}", root_cause(&error))))
+}
+
+/// The key, if there is one, in this header and after this scheme.
+pub(crate) fn key_header(endpoint: &Endpoint, (name, scheme): (&'static str, &str)) -> HeaderMap {
+    let value = endpoint.key.as_ref().and_then(|key| HeaderValue::try_from(format!("{scheme}{}", key.expose())).ok());
+    let header = |mut value: HeaderValue| {
+        value.set_sensitive(true);
+        (HeaderName::from_static(name), value)
+    };
+    value.map(header).into_iter().collect()
+}
+
+pub(crate) fn unreachable(endpoint: &Endpoint, error: reqwest::Error) -> String {
+    let cure = if error.is_connect() { "; check that the server is running at that address" } else { "" };
+    format!("no reply from {}: {}{cure}", endpoint.address(), root_cause(&error.without_url()))
+}
+
+/// Servers echo keys. Stand-in keys such as `none` are ordinary words, so a reply keeps short ones.
+pub(crate) fn without_secrets(endpoint: &Endpoint, text: String, is_success: bool) -> String {
+    let is_reply = is_success && !text.contains("\"error\"");
+    // Writing an error out again undoes escapes that would hide a key.
+    let plainly = || serde_json::from_str::<Value>(&text).ok().map(|body| body.to_string());
+    let text = (!is_reply).then(plainly).flatten().unwrap_or(text);
+    let url = &endpoint.url;
+    let in_query = url.query_pairs().filter(|(name, _)| name != "api-version").map(|(_, value)| value);
+    let secrets = endpoint.key.iter().map(|key| key.expose()).chain(url.password()).map(Cow::from).chain(in_query);
+    let shortest = if is_reply { 16 } else { 6 };
+    secrets.filter(|secret| secret.len() >= shortest).fold(text, |text, secret| text.replace(&*secret, "[key]"))
+}
+
+pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}

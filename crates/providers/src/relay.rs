@@ -1,0 +1,110 @@
+//! Sending a request, unread, to an endpoint's OpenAI-style routes.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
+use reqwest::{Response, StatusCode, Url};
+
+use crate::endpoint::{Endpoint, EndpointError, Provider};
+use crate::http;
+
+/// A stream may run for as long as it keeps arriving.
+const SILENCE: Duration = Duration::from_secs(15 * 60);
+const MAX_RESPONSE_BYTES: usize = 64 << 20;
+
+/// The two routes that requests are sent to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    /// `chat/completions`.
+    Chat,
+    /// `responses`.
+    Responses,
+}
+
+/// A way to an endpoint that adds its key and nothing else. It never retries: that is for the client to decide.
+pub struct Relay {
+    endpoint: Endpoint,
+    client: reqwest::Client,
+    urls: [Url; 2],
+    headers: HeaderMap,
+}
+
+/// A reply whose body is still to come. Dropping it cancels the call.
+#[derive(Debug)]
+pub struct Relayed(Response);
+
+impl Relay {
+    /// Nothing is sent yet. Anthropic and Ollama are reached by their compatible routes.
+    pub fn new(endpoint: Endpoint) -> Result<Self, EndpointError> {
+        let (path, key) = (endpoint.url.path(), endpoint.key_header());
+        let (base, key) = match endpoint.provider {
+            Provider::Anthropic => (path.trim_end_matches("/messages").into(), ("authorization", "Bearer ")),
+            Provider::Ollama => (format!("{}/v1", path.trim_end_matches("/api/chat")), key),
+            _ => (path.trim_end_matches("/chat/completions").to_owned(), key),
+        };
+        let urls = ["chat/completions", "responses"].map(|route| {
+            let mut url = endpoint.url.clone();
+            url.set_path(&format!("{base}/{route}"));
+            url
+        });
+        let mut headers = http::key_header(&endpoint, key);
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        let client = http::client(&endpoint, |client| client.read_timeout(SILENCE))?;
+        Ok(Self { endpoint, client, urls, headers })
+    }
+
+    /// The name that the server knows its model by.
+    pub fn model(&self) -> &str {
+        &self.endpoint.model
+    }
+
+    /// Sends a body, and returns with the reply's head. An error says why there was none.
+    pub async fn send(&self, route: Route, body: Bytes) -> Result<Relayed, String> {
+        let request = self.client.post(self.urls[route as usize].clone()).headers(self.headers.clone()).body(body);
+        request.send().await.map(Relayed).map_err(|error| http::unreachable(&self.endpoint, error))
+    }
+
+    /// An error's body as text, without any key that it echoes.
+    pub fn without_secrets(&self, body: &[u8]) -> String {
+        http::without_secrets(&self.endpoint, String::from_utf8_lossy(body).into(), false)
+    }
+}
+
+impl std::fmt::Debug for Relay {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Relay").field(&self.endpoint).finish()
+    }
+}
+
+impl Relayed {
+    /// Its status.
+    pub fn status(&self) -> StatusCode {
+        self.0.status()
+    }
+
+    /// Its headers.
+    pub fn headers(&self) -> &HeaderMap {
+        self.0.headers()
+    }
+
+    /// The next part of its body, or `None` at the end.
+    pub async fn chunk(&mut self) -> Result<Option<Bytes>, String> {
+        self.0
+            .chunk()
+            .await
+            .map_err(|error| format!("the upstream's reply broke off: {}", http::root_cause(&error.without_url())))
+    }
+
+    /// All of its body.
+    pub async fn whole(&mut self) -> Result<Bytes, String> {
+        let mut body = Vec::new();
+        while let Some(chunk) = self.chunk().await? {
+            body.extend_from_slice(&chunk);
+            if body.len() > MAX_RESPONSE_BYTES {
+                return Err("the upstream sent more than 64 MiB for one reply".into());
+            }
+        }
+        Ok(body.into())
+    }
+}

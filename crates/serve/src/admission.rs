@@ -1,0 +1,89 @@
+//! Bounding the requests in flight, and the memory that they take.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use axum::http::StatusCode;
+use futures_util::StreamExt;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::error::{ApiError, Result};
+
+const BODY_TIMEOUT: Duration = Duration::from_secs(60);
+const BETWEEN_RELEASES: Duration = Duration::from_secs(2);
+
+#[derive(Debug)]
+pub(crate) struct Admission {
+    places: Arc<Semaphore>,
+    capacity: usize,
+    has_worked: AtomicBool,
+}
+
+/// A request's places. They are free again when it is dropped.
+pub(crate) type Ticket = OwnedSemaphorePermit;
+
+impl Admission {
+    pub fn new(capacity: NonZeroU32) -> Self {
+        let capacity = (capacity.get() as usize).min(Semaphore::MAX_PERMITS);
+        Self { places: Arc::new(Semaphore::new(capacity)), capacity, has_worked: AtomicBool::new(false) }
+    }
+
+    pub fn in_use(&self) -> usize {
+        self.capacity - self.places.available_permits()
+    }
+
+    /// Reads a body, which takes one place and one more for each MiB. Nothing waits for a place.
+    pub async fn admit(&self, body: Body, limit: usize) -> Result<(Ticket, Bytes)> {
+        let too_large = || {
+            ApiError::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "request_too_large",
+                format_args!("the body is larger than the limit of {limit} bytes; send less"),
+            )
+        };
+        if body.size_hint().lower() > limit as u64 {
+            return Err(too_large());
+        }
+        let take_place = || self.places.clone().try_acquire_owned().map_err(|_| ApiError::overloaded());
+        let (mut ticket, mut chunks, mut bytes) = (take_place()?, body.into_data_stream(), Vec::new());
+        self.has_worked.store(true, Ordering::Relaxed);
+        let read = async {
+            while let Some(chunk) = chunks.next().await {
+                bytes.extend_from_slice(
+                    &chunk.map_err(|error| ApiError::new(StatusCode::BAD_REQUEST, "invalid_body", error))?,
+                );
+                if bytes.len() > limit {
+                    return Err(too_large());
+                }
+                while ticket.num_permits() < self.capacity.min(1 + (bytes.len() >> 20)) {
+                    ticket.merge(take_place()?);
+                }
+            }
+            Ok(())
+        };
+        let late =
+            |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the body took more than a minute to arrive");
+        tokio::time::timeout(BODY_TIMEOUT, read).await.map_err(late)??;
+        Ok((ticket, bytes.into()))
+    }
+
+    /// glibc keeps what a burst has freed, unless it is asked to give it back.
+    pub async fn release_memory_when_idle<Never>(&self) -> Never {
+        let mut is_owed = false;
+        loop {
+            tokio::time::sleep(BETWEEN_RELEASES).await;
+            let has_worked = self.has_worked.swap(false, Ordering::Relaxed) || self.in_use() > 0;
+            if std::mem::replace(&mut is_owed, has_worked) && !has_worked {
+                #[cfg(all(target_os = "linux", target_env = "gnu"))]
+                #[allow(unsafe_code)]
+                // SAFETY: it takes no pointer, and may be called from any thread at any time.
+                unsafe {
+                    libc::malloc_trim(0);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Answering a request ourselves: by a strategy, or by one plain call where there is no upstream to pass it to.
+
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex};
+
+use axum::Json;
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
+use axum::response::sse::{KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use thoughtloom_core::text::excerpt;
+use thoughtloom_core::{
+    Complaint, Event, Failure, Finish, Model, ModelError, ModelInfo, Question, Reply, Request, Run, Stop, Usage, lock,
+};
+use thoughtloom_strategies::BuiltIn;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+
+use crate::App;
+use crate::admission::Ticket;
+use crate::api::{Ask, Completion, Dialect, Ending};
+use crate::catalog::Target;
+use crate::error::{ApiError, Result};
+
+/// A header lists this many bytes of ignored parameters at most.
+const LONGEST_HEADER: usize = 1000;
+
+enum Update {
+    /// A line of reasoning. There are only as many as the budget has calls.
+    Thought(String),
+    Ended(Result<Completion>),
+}
+
+pub(crate) async fn answer(
+    app: &Arc<App>,
+    (ask, mut dialect): (Ask, Box<dyn Dialect>),
+    target: &Target,
+    ticket: Ticket,
+) -> Result<Response> {
+    let strategy = target.strategy.as_ref().map(|spec| spec.build(ask.temperature)).transpose()?;
+    let mut run = app.settings.catalog.run_for(target)?;
+    run.seed = ask.seed.or(run.seed);
+    // A user who asks again wants another answer, unless they or the operator asked for the same.
+    run.repeat = if run.seed.is_some() || app.settings.is_cached { 0 } else { getrandom::u32().unwrap_or(0) };
+
+    let mut headers = headers(&ask, strategy.is_some());
+
+    // The work is a task of its own, so that it can still record its trace when its client has gone.
+    let (is_streamed, (sender, mut updates), task_app) = (ask.is_streamed, unbounded_channel(), app.clone());
+    tokio::spawn(async move {
+        let ended = match strategy {
+            Some(strategy) => reason(&task_app, &ask, &strategy, run, &sender).await,
+            None => reply_plainly(&task_app, &ask, &run, &sender).await,
+        };
+        drop(ticket);
+        let _ = sender.send(Update::Ended(ended.map(|completion| completion.cut_at(&ask.stop))));
+    });
+    let mut next_update = move |cx: &mut std::task::Context<'_>| updates.poll_recv(cx);
+    if !is_streamed {
+        loop {
+            match std::future::poll_fn(&mut next_update).await.unwrap_or_else(|| Update::Ended(Err(ApiError::lost()))) {
+                Update::Thought(line) => drop(dialect.thought(&line)),
+                Update::Ended(ended) => {
+                    return Ok((headers, ended.map(|completion| Json(dialect.whole(&completion)))).into_response());
+                }
+            }
+        }
+    }
+    let opening = stream::iter(dialect.opening());
+    let updates = stream::poll_fn(next_update).chain(stream::once(async { Update::Ended(Err(ApiError::lost())) }));
+    let rest = updates.scan(false, move |has_ended, update| {
+        let events = (!std::mem::replace(has_ended, matches!(update, Update::Ended(_)))).then(|| match update {
+            Update::Thought(line) => dialect.thought(&line),
+            Update::Ended(Ok(completion)) => dialect.closing(&completion),
+            Update::Ended(Err(error)) => dialect.failure(&error),
+        });
+        std::future::ready(events.map(stream::iter))
+    });
+    let events = Sse::new(opening.chain(rest.flatten()).map(Ok::<_, Infallible>));
+    headers.insert("x-accel-buffering", HeaderValue::from_static("no"));
+    Ok((headers, events.keep_alive(KeepAlive::new().interval(app.settings.keep_alive))).into_response())
+}
+
+/// They name the trace, if there will be one, and the parameters that were ignored.
+fn headers(ask: &Ask, is_traced: bool) -> HeaderMap {
+    let ignored: Vec<_> = ask.ignored.iter().map(|name| name.escape_default().to_string()).collect();
+    let mut ignored = ignored.join(", ");
+    ignored.truncate(LONGEST_HEADER);
+    [("x-thoughtloom-trace", if is_traced { &ask.id } else { "" }), ("x-thoughtloom-ignored", &ignored)]
+        .into_iter()
+        .filter(|(_, value)| !value.is_empty())
+        .filter_map(|(name, value)| Some((HeaderName::from_static(name), value.parse().ok()?)))
+        .collect()
+}
+
+/// Completes when the client has left or the server must stop.
+async fn abandoned(app: &App, client: &UnboundedSender<Update>) {
+    tokio::select! {
+        () = client.closed() => {}
+        () = app.halted() => {}
+    }
+}
+
+async fn reason(
+    app: &App,
+    ask: &Ask,
+    strategy: &BuiltIn,
+    mut run: Run,
+    client: &UnboundedSender<Update>,
+) -> Result<Completion> {
+    let question =
+        ask.schema.iter().cloned().fold(Question::from_conversation(ask.messages.clone()), Question::answer_schema);
+    let (listener, complaint) = (client.clone(), Arc::default());
+    run.observer = Some(Arc::new(move |event, _| {
+        thought(event).into_iter().for_each(|line| _ = listener.send(Update::Thought(line)))
+    }));
+    run.cast = run.cast.wrapped(|model| Arc::new(Witnessed { model, complaint: Arc::clone(&complaint) }));
+
+    let mut trace =
+        run.solve_watched(strategy, &question, abandoned(app, client), |peek| app.runs.start(&ask.id, peek)).await;
+    trace.notes.extend(ask.notes.iter().cloned());
+    app.metrics.count_question(strategy.entry().name, &trace);
+    let (stop, reason) = (trace.stop.unwrap_or(Stop::Interrupted), trace.reason.clone());
+    let completion = trace.answer.as_ref().map(|answer| Completion {
+        text: if ask.schema.is_some() { answer.as_json().to_string() } else { answer.to_string() },
+        ending: Ending::Whole,
+        usage: trace.usage,
+        about: Some(serde_json::json!({"trace": ask.id, "strategy": trace.strategy, "stop": stop, "reason": reason, "calls": trace.usage.calls, "cost": trace.usage.cost})),
+    });
+    app.runs.finish(&ask.id, trace);
+    let completion =
+        completion.ok_or_else(|| ApiError::unanswered(stop, &reason.unwrap_or_default(), lock(&complaint).as_ref()))?;
+    Ok(completion.within(ask.max_tokens))
+}
+
+fn thought(event: Event<'_>) -> Option<String> {
+    match event {
+        Event::NodeAdded(node) if !node.content.is_empty() => {
+            Some(format!("[{}] {}: {}\n\n", node.id, excerpt(&node.title, 100), excerpt(&node.content, 500)))
+        }
+        Event::NodeAdded(node) => Some(format!("[{}] {}\n\n", node.id, excerpt(&node.title, 100))),
+        Event::NodeEnded(node) if !node.is_final || node.id.depth() > 1 => Some(format!(
+            "[{}] → {}\n\n",
+            node.id,
+            excerpt(node.answer.as_deref().unwrap_or(node.state.as_str()), 1000)
+        )),
+        _ => None,
+    }
+}
+
+async fn reply_plainly(app: &App, ask: &Ask, run: &Run, client: &UnboundedSender<Update>) -> Result<Completion> {
+    let model = &run.cast.model;
+    let request = Request {
+        messages: ask.messages.clone(),
+        schema: ask.schema.clone(),
+        temperature: ask.temperature,
+        max_output_tokens: ask.max_tokens.unwrap_or(u32::MAX).min(model.info().max_output_tokens),
+        seed: run.seed,
+        sample: run.repeat.into(),
+        ..Request::default()
+    };
+    let reply = tokio::select! {
+        reply = model.complete(&request) => reply,
+        () = abandoned(app, client) => return Err(ApiError::shutting_down()),
+    };
+    let reply = reply.map_err(|error| {
+        ApiError::unanswered(Failure::from(error.clone()).stop(), &error.to_string(), Some(error.complaint()))
+    })?;
+    let tokens = reply.tokens.unwrap_or_else(|| reply.estimated_tokens(request.estimated_input_tokens()));
+    let ending = match reply.finish {
+        Finish::Complete => Ending::Whole,
+        Finish::Length => Ending::Cut,
+        Finish::Refused | Finish::Discarded => Ending::Filtered,
+    };
+    Ok(Completion { text: reply.text, ending, usage: Usage::of_call(tokens, None), about: None })
+}
+
+/// Remembers what a model failed with, since a trace keeps only the words and a client needs the status.
+#[derive(Debug)]
+struct Witnessed {
+    model: Arc<dyn Model>,
+    complaint: Arc<Mutex<Option<Complaint>>>,
+}
+
+#[async_trait::async_trait]
+impl Model for Witnessed {
+    fn info(&self) -> &ModelInfo {
+        self.model.info()
+    }
+
+    async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
+        self.model.complete(request).await.inspect_err(|error| *lock(&self.complaint) = Some(error.complaint().clone()))
+    }
+}

@@ -1,0 +1,133 @@
+//! Chat Completions. Thoughts go out as `reasoning_content`, which chat front ends show as thinking.
+
+use axum::response::sse::Event;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::parameters::{Parameters, shape};
+use super::{Ask, Completion, Dialect, Ending, conversation};
+use crate::error::{ApiError, Result};
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string or an array of strings")]
+enum Stops {
+    One(String),
+    Several(Vec<String>),
+}
+
+pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<dyn Dialect>)> {
+    let chat = Chat {
+        id: format!("chatcmpl-{id}"),
+        created: crate::unix_time(),
+        model: parameters.take("model")?.unwrap_or_default(),
+        includes_usage: parameters.group("stream_options")?["include_usage"] == true,
+        reasoning: String::new(),
+    };
+    let format = parameters.group("response_format")?;
+    let ask = Ask {
+        id,
+        messages: conversation::read("messages", &parameters.take::<Vec<_>>("messages")?.unwrap_or_default())?,
+        schema: shape("response_format", &format, &format["json_schema"]["schema"])?,
+        temperature: parameters.temperature()?,
+        seed: parameters.take("seed")?.map(i64::cast_unsigned),
+        max_tokens: parameters.token_limit(&["max_tokens", "max_completion_tokens"])?,
+        stop: match parameters.take("stop")? {
+            Some(Stops::One(stop)) => vec![stop],
+            Some(Stops::Several(stops)) => stops,
+            None => Vec::new(),
+        },
+        is_streamed: parameters.take("stream")?.unwrap_or(false),
+        notes: parameters.labels(),
+        ignored: parameters.finish(&[
+            ("n", json!([1])),
+            ("frequency_penalty", json!([0])),
+            ("presence_penalty", json!([0])),
+            ("logit_bias", json!([{}])),
+            ("logprobs", json!([false])),
+            ("functions", json!([[]])),
+            ("function_call", json!(["none", "auto"])),
+            ("modalities", json!([["text"]])),
+            ("store", json!([false])),
+            ("verbosity", json!(["medium"])),
+            ("reasoning_effort", json!([])),
+            ("audio", json!([])),
+            ("prediction", json!([])),
+            ("web_search_options", json!([])),
+        ])?,
+    };
+    Ok((ask, Box::new(chat)))
+}
+
+struct Chat {
+    id: String,
+    created: u64,
+    model: String,
+    includes_usage: bool,
+    reasoning: String,
+}
+
+impl Chat {
+    fn object(&self, kind: &str, choices: Value) -> Value {
+        json!({"id": self.id, "object": kind, "created": self.created, "model": self.model, "choices": choices})
+    }
+
+    fn chunk(&self, delta: Value, finish_reason: Option<&str>) -> Value {
+        self.object("chat.completion.chunk", json!([{"index": 0, "delta": delta, "finish_reason": finish_reason}]))
+    }
+}
+
+fn event(data: impl ToString) -> Event {
+    Event::default().data(data.to_string())
+}
+
+fn finish_reason(completion: &Completion) -> &'static str {
+    match completion.ending {
+        Ending::Whole => "stop",
+        Ending::Cut => "length",
+        Ending::Filtered => "content_filter",
+    }
+}
+
+fn usage(Completion { usage, .. }: &Completion) -> Value {
+    json!({
+        "prompt_tokens": usage.input_tokens, "completion_tokens": usage.output_tokens, "total_tokens": usage.total_tokens(),
+        "prompt_tokens_details": {"cached_tokens": usage.cached_tokens},
+    })
+}
+
+impl Dialect for Chat {
+    fn opening(&mut self) -> Vec<Event> {
+        vec![event(self.chunk(json!({"role": "assistant", "content": ""}), None))]
+    }
+
+    fn thought(&mut self, line: &str) -> Vec<Event> {
+        self.reasoning += line;
+        vec![event(self.chunk(json!({"reasoning_content": line}), None))]
+    }
+
+    fn closing(&mut self, completion: &Completion) -> Vec<Event> {
+        let (mut last, mut counted) =
+            (self.chunk(json!({}), Some(finish_reason(completion))), self.object("chat.completion.chunk", json!([])));
+        (last["thoughtloom"], counted["usage"]) = (json!(completion.about), usage(completion));
+        let chunks = [self.chunk(json!({"content": completion.text}), None), last]
+            .into_iter()
+            .chain(self.includes_usage.then_some(counted));
+        chunks.map(event).chain([event("[DONE]")]).collect()
+    }
+
+    fn failure(&mut self, error: &ApiError) -> Vec<Event> {
+        vec![event(json!({"error": error.details(), "status": error.status.as_u16()}))]
+    }
+
+    fn whole(&self, completion: &Completion) -> Value {
+        let reasoning = Some(self.reasoning.trim_end()).filter(|reasoning| !reasoning.is_empty());
+        let message =
+            json!({"role": "assistant", "content": completion.text, "refusal": null, "reasoning_content": reasoning});
+        let mut whole = self.object(
+            "chat.completion",
+            json!([{"index": 0, "message": message, "logprobs": null, "finish_reason": finish_reason(completion)}]),
+        );
+        (whole["usage"], whole["thoughtloom"]) = (usage(completion), json!(completion.about));
+        whole
+    }
+}

@@ -1,0 +1,72 @@
+//! Reading turns and their parts, which the two dialects spell only a little differently.
+
+use serde_json::Value;
+use thoughtloom_core::{Image, Message, Part, Role};
+
+use super::parameters::refuse;
+use crate::error::{ApiError, Result};
+
+/// The turns of the parameter `name`. Those that say nothing are left out, and a user's must be the last.
+pub(super) fn read(name: &str, turns: &[Value]) -> Result<Vec<Message>> {
+    // A client that sends a whole earlier response back includes its reasoning.
+    let spoken = turns.iter().enumerate().filter(|(_, turn)| turn["type"] != "reasoning");
+    let mut messages = spoken.map(|(at, turn)| message(&format!("{name}[{at}]"), turn)).collect::<Result<Vec<_>>>()?;
+    messages.retain(|message| !message.parts.is_empty());
+    // Many chat templates take standing instructions only at the start.
+    messages.sort_by_key(|message| message.role != Role::System);
+    match messages.last() {
+        Some(last) if last.role == Role::User => Ok(messages),
+        _ => Err(ApiError::invalid(name, "must end with something that the user says")),
+    }
+}
+
+fn message(place: &str, turn: &Value) -> Result<Message> {
+    let role = match turn["role"].as_str() {
+        _ if turn["tool_calls"].get(0).is_some() || !turn["call_id"].is_null() => return Err(refuse("tools")),
+        Some("system" | "developer") => Role::System,
+        Some("user") => Role::User,
+        Some("assistant") => Role::Assistant,
+        Some("tool" | "function") => return Err(refuse("tools")),
+        _ => {
+            return Err(ApiError::invalid(
+                format_args!("{place}.role"),
+                "must be system, developer, user or assistant",
+            ));
+        }
+    };
+    let mut parts = match &turn["content"] {
+        Value::Null => Vec::new(),
+        Value::String(text) => vec![Part::Text(text.as_str().into())],
+        Value::Array(parts) => parts
+            .iter()
+            .enumerate()
+            .map(|(at, given)| part(&format!("{place}.content[{at}]"), given))
+            .collect::<Result<_>>()?,
+        _ => return Err(ApiError::invalid(format_args!("{place}.content"), "must be text or an array of parts")),
+    };
+    parts.retain(|part| part.as_text().is_none_or(|text| !text.trim().is_empty()));
+    // Few upstreams take a speaker's name, so it goes into the text.
+    let speaker = turn["name"].as_str().filter(|_| !parts.is_empty()).map(|name| Part::Text(format!("{name}:").into()));
+    Ok(Message { role, parts: speaker.into_iter().chain(parts).collect() })
+}
+
+fn part(place: &str, part: &Value) -> Result<Part> {
+    let text = |field: &str| {
+        part[field]
+            .as_str()
+            .map(|text| Part::Text(text.into()))
+            .ok_or_else(|| ApiError::invalid(place, format_args!("needs its `{field}`")))
+    };
+    match part["type"].as_str() {
+        Some("text" | "input_text" | "output_text") => text("text"),
+        Some("refusal") => text("refusal"),
+        Some("image_url" | "input_image") => {
+            // An upstream on this machine would open a `file:` address.
+            let url = part["image_url"].as_str().or(part["image_url"]["url"].as_str());
+            let url = url.filter(|url| ["data:", "https://", "http://"].iter().any(|scheme| url.starts_with(scheme)));
+            url.map(|url| Part::Image(Image::from_url(url)))
+                .ok_or_else(|| ApiError::invalid(place, "needs an `image_url` that is a data: or HTTP address"))
+        }
+        _ => Err(ApiError::unsupported(place, "send only text and images, or name a plain model of a hosted upstream")),
+    }
+}

@@ -1,0 +1,193 @@
+//! The Responses API, for text. Thoughts go out as the summary of a reasoning item. Nothing is stored to be continued.
+
+use axum::response::sse::Event;
+use serde_json::{Value, json};
+use thoughtloom_core::{Message, Role};
+
+use super::parameters::{Parameters, refuse, shape};
+use super::{Ask, Completion, Dialect, Ending, conversation};
+use crate::error::{ApiError, Result};
+
+pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<dyn Dialect>)> {
+    let turns = match parameters.take("input")?.unwrap_or_default() {
+        Value::Array(turns) => turns,
+        Value::String(text) => vec![json!({"role": "user", "content": text})],
+        _ => return Err(ApiError::invalid("input", "must be text or an array of turns")),
+    };
+    let instructions = parameters.take::<String>("instructions")?.filter(|text| !text.trim().is_empty());
+    let (text, reasoning) = (parameters.group("text")?, parameters.group("reasoning")?);
+    let include: Vec<String> = parameters.take("include")?.unwrap_or_default();
+    let refused = [
+        ("text.verbosity", !text["verbosity"].is_null() && text["verbosity"] != "medium"),
+        ("reasoning.effort", !reasoning["effort"].is_null()),
+        ("include", include.iter().any(|part| part.contains("logprobs"))),
+    ];
+    refused.into_iter().try_for_each(|(name, is_asked)| if is_asked { Err(refuse(name)) } else { Ok(()) })?;
+    let dialect = Responses {
+        id: id.clone(),
+        created: crate::unix_time(),
+        model: parameters.take("model")?.unwrap_or_default(),
+        reasoning: String::new(),
+        events: 0,
+    };
+    let ask = Ask {
+        id,
+        messages: instructions
+            .map(|text| Message::new(Role::System, text))
+            .into_iter()
+            .chain(conversation::read("input", &turns)?)
+            .collect(),
+        schema: shape("text.format", &text["format"], &text["format"]["schema"])?,
+        temperature: parameters.temperature()?,
+        seed: None,
+        max_tokens: parameters.token_limit(&["max_output_tokens"])?,
+        stop: Vec::new(),
+        is_streamed: parameters.take("stream")?.unwrap_or(false),
+        notes: parameters.labels(),
+        ignored: parameters.finish(&[
+            ("store", json!([false])),
+            ("background", json!([false])),
+            ("truncation", json!(["disabled"])),
+            ("stream_options", json!([{}, {"include_obfuscation": false}])),
+            ("previous_response_id", json!([])),
+            ("conversation", json!([])),
+            ("prompt", json!([])),
+            ("max_tool_calls", json!([])),
+            ("context_management", json!([[]])),
+            ("access_programs", json!([])),
+            ("background_options", json!([])),
+            ("image", json!([])),
+            ("storage_routing", json!([])),
+        ])?,
+    };
+    Ok((ask, Box::new(dialect)))
+}
+
+struct Responses {
+    id: String,
+    created: u64,
+    model: String,
+    reasoning: String,
+    events: u64,
+}
+
+impl Responses {
+    fn response(&self, status: &str, output: Vec<Value>) -> Value {
+        json!({
+            "id": format!("resp_{}", self.id), "object": "response", "created_at": self.created, "model": self.model,
+            "status": status, "output": output, "error": null, "incomplete_details": null, "store": false,
+            "tools": [], "tool_choice": "none", "parallel_tool_calls": false,
+        })
+    }
+
+    fn reasoning_item(&self, summary: &[Value]) -> Value {
+        json!({"id": format!("rs_{}", self.id), "type": "reasoning", "summary": summary})
+    }
+
+    fn message_item(&self, status: &str, content: &[Value]) -> Value {
+        json!({"id": format!("msg_{}", self.id), "type": "message", "role": "assistant", "status": status, "content": content})
+    }
+
+    /// Numbers some events, and adds the fields that they share.
+    fn events(&mut self, shared: &Value, events: impl IntoIterator<Item = (&'static str, Value)>) -> Vec<Event> {
+        let event = |(kind, own): (&str, Value)| {
+            let mut data = json!({"type": kind, "sequence_number": self.events});
+            self.events += 1;
+            [shared, &own]
+                .into_iter()
+                .filter_map(Value::as_object)
+                .flatten()
+                .for_each(|(name, value)| data[name] = value.clone());
+            Event::default().event(kind).data(data.to_string())
+        };
+        events.into_iter().map(event).collect()
+    }
+
+    fn in_reasoning(&self) -> Value {
+        json!({"item_id": format!("rs_{}", self.id), "output_index": 0, "summary_index": 0})
+    }
+}
+
+fn summary(text: &str) -> Value {
+    json!({"type": "summary_text", "text": text})
+}
+
+fn output_text(text: &str) -> Value {
+    json!({"type": "output_text", "text": text, "annotations": [], "logprobs": []})
+}
+
+fn status(completion: &Completion) -> &'static str {
+    if completion.ending == Ending::Whole { "completed" } else { "incomplete" }
+}
+
+impl Dialect for Responses {
+    fn opening(&mut self) -> Vec<Event> {
+        let shared = json!({"response": self.response("in_progress", Vec::new())});
+        self.events(&shared, ["response.created", "response.in_progress"].map(|kind| (kind, Value::Null)))
+    }
+
+    fn thought(&mut self, line: &str) -> Vec<Event> {
+        let starts = self.reasoning.is_empty().then(|| {
+            [
+                ("response.output_item.added", json!({"item": self.reasoning_item(&[])})),
+                ("response.reasoning_summary_part.added", json!({"part": summary("")})),
+            ]
+        });
+        self.reasoning += line;
+        self.events(
+            &self.in_reasoning(),
+            starts.into_iter().flatten().chain([("response.reasoning_summary_text.delta", json!({"delta": line}))]),
+        )
+    }
+
+    fn closing(&mut self, completion: &Completion) -> Vec<Event> {
+        let (text, has_reasoned, part) =
+            (completion.text.as_str(), !self.reasoning.is_empty(), summary(&self.reasoning));
+        let reasoned = [
+            ("response.reasoning_summary_text.done", json!({"text": self.reasoning})),
+            ("response.reasoning_summary_part.done", json!({"part": part})),
+            ("response.output_item.done", json!({"item": self.reasoning_item(&[part])})),
+        ];
+        let answered = [
+            ("response.output_item.added", json!({"item": self.message_item("in_progress", &[])})),
+            ("response.content_part.added", json!({"part": output_text("")})),
+            ("response.output_text.delta", json!({"delta": text, "logprobs": []})),
+            ("response.output_text.done", json!({"text": text, "logprobs": []})),
+            ("response.content_part.done", json!({"part": output_text(text)})),
+            ("response.output_item.done", json!({"item": self.message_item(status(completion), &[output_text(text)])})),
+        ];
+        let in_message = json!({"item_id": format!("msg_{}", self.id), "output_index": usize::from(has_reasoned), "content_index": 0});
+        let ended = (
+            if completion.ending == Ending::Whole { "response.completed" } else { "response.incomplete" },
+            json!({"response": self.whole(completion)}),
+        );
+        let reasoned = self.events(&self.in_reasoning(), reasoned.into_iter().filter(|_| has_reasoned));
+        [reasoned, self.events(&in_message, answered), self.events(&Value::Null, [ended])].concat()
+    }
+
+    /// The SDK raises only on an event that has `error` at its top.
+    fn failure(&mut self, error: &ApiError) -> Vec<Event> {
+        let (mut failed, details) = (self.response("failed", Vec::new()), error.details());
+        failed["error"] = details.clone();
+        let raised = json!({"code": details["code"], "message": details["message"], "param": details["param"], "error": details, "status": error.status.as_u16()});
+        self.events(&Value::Null, [("error", raised), ("response.failed", json!({"response": failed}))])
+    }
+
+    fn whole(&self, completion: &Completion) -> Value {
+        let reasoning = (!self.reasoning.is_empty()).then(|| self.reasoning_item(&[summary(&self.reasoning)]));
+        let message = self.message_item(status(completion), &[output_text(&completion.text)]);
+        let (mut whole, usage) =
+            (self.response(status(completion), reasoning.into_iter().chain([message]).collect()), completion.usage);
+        whole["incomplete_details"] = match completion.ending {
+            Ending::Whole => Value::Null,
+            Ending::Cut => json!({"reason": "max_output_tokens"}),
+            Ending::Filtered => json!({"reason": "content_filter"}),
+        };
+        whole["usage"] = json!({
+            "input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens, "total_tokens": usage.total_tokens(),
+            "input_tokens_details": {"cached_tokens": usage.cached_tokens, "cache_write_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0},
+        });
+        whole["thoughtloom"] = json!(completion.about);
+        whole
+    }
+}

@@ -1,0 +1,176 @@
+//! From the model name in a request to a strategy and a model.
+//!
+//! A client's name is only ever looked up, or sent to the main upstream as text. It is never read as a provider, an
+//! address or a path.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use thoughtloom_core::{Run, lock};
+use thoughtloom_providers::Relay;
+use thoughtloom_strategies::{BuiltIn, STRATEGIES, Setting, parse};
+
+use crate::error::{ApiError, Result};
+
+/// After this many, the upstream's other models are forgotten and made again as needed.
+const MOST_SIBLINGS: usize = 64;
+const LONGEST_NAME: usize = 256;
+
+/// A model that the operator has set up.
+#[derive(Debug)]
+pub struct Backend {
+    /// What clients call it.
+    pub name: String,
+    /// Its agents, and the budget for each question.
+    pub run: Run,
+    /// Its server's own OpenAI-style routes. The embedded model has none.
+    pub relay: Option<Relay>,
+    /// The strategy that its name stands for, if any.
+    pub strategy: Option<String>,
+}
+
+/// Makes the settings for another model of the main upstream, or says why it cannot be used.
+pub type Siblings = Box<dyn Fn(&str) -> Result<Run, String> + Send + Sync>;
+
+/// Everything that a model name can stand for.
+pub struct Catalog {
+    /// The main one first.
+    backends: Vec<Arc<Backend>>,
+    make_sibling: Siblings,
+    siblings: Mutex<HashMap<String, Run>>,
+    max_depth: usize,
+}
+
+/// What a name stands for.
+pub(crate) struct Target {
+    pub backend: Arc<Backend>,
+    /// The name that its upstream knows, if that is not the backend's own model.
+    pub other_model: Option<String>,
+    pub strategy: Option<Spec>,
+}
+
+/// A strategy's name and settings, which have been checked.
+pub(crate) struct Spec(String);
+
+impl Spec {
+    /// The same with one more setting, unless the name has it already.
+    fn or_with(&self, key: &str, value: impl std::fmt::Display) -> Self {
+        let separator = if self.0.contains(':') { ',' } else { ':' };
+        Self(if self.0.replace('-', "_").contains(key) {
+            self.0.clone()
+        } else {
+            format!("{}{separator}{key}={value}", self.0)
+        })
+    }
+
+    /// A temperature in the name beats that of the request.
+    pub fn build(&self, temperature: Option<f64>) -> Result<BuiltIn> {
+        let warmed = temperature.map(|temperature| self.or_with("temperature", temperature));
+        parse(&warmed.as_ref().unwrap_or(self).0)
+            .map_err(|error| ApiError::invalid("model", format_args!("names a strategy wrongly: {error}")))
+    }
+
+    fn is_deeper_than(&self, limit: usize) -> Result<bool> {
+        let is_deeper = |setting: &Setting| {
+            setting.name == "max_depth" && setting.value.parse().is_ok_and(|depth: usize| depth > limit)
+        };
+        Ok(self.build(None)?.settings().iter().any(is_deeper))
+    }
+}
+
+impl Catalog {
+    /// Clients may nest graphs `max_depth` deep.
+    pub fn new(main: Backend, others: Vec<Backend>, make_sibling: Siblings, max_depth: usize) -> Self {
+        Self {
+            backends: [main].into_iter().chain(others).map(Arc::new).collect(),
+            make_sibling,
+            siblings: Mutex::default(),
+            max_depth,
+        }
+    }
+
+    /// The names to offer.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let mut names: Vec<_> = STRATEGIES.iter().map(|entry| entry.name.to_owned()).collect();
+        for backend in &self.backends {
+            let on_it = ["agot", "auto"].map(|strategy| format!("{strategy}/{}", backend.name));
+            let own = [backend.name.clone()].into_iter().chain(
+                backend
+                    .relay
+                    .as_ref()
+                    .map(|relay| relay.model().into())
+                    .filter(|_| Arc::ptr_eq(backend, &self.backends[0])),
+            );
+            for name in own.chain(on_it) {
+                names.extend((!names.contains(&name)).then_some(name));
+            }
+        }
+        names
+    }
+
+    pub(crate) fn resolve(&self, name: &str) -> Result<Target> {
+        if name.is_empty() || name.len() > LONGEST_NAME {
+            return Err(ApiError::invalid("model", "must be a name; GET /v1/models lists some"));
+        }
+        if let Some(backend) = self.named(name) {
+            return Ok(Target {
+                backend: backend.clone(),
+                other_model: None,
+                strategy: backend.strategy.clone().map(Spec),
+            });
+        }
+        let main = self.backends[0].clone();
+        let (spec, model) = name.split_once('/').map_or((name, None), |(spec, model)| (spec, Some(model)));
+        if !STRATEGIES.iter().any(|entry| spec.split(':').next() == Some(entry.name)) {
+            return Ok(Target { backend: main, other_model: Some(name.into()), strategy: None });
+        }
+        let mut spec = Spec(spec.into());
+        if spec.is_deeper_than(self.max_depth)? {
+            spec = spec.or_with("max_depth", self.max_depth);
+        }
+        if spec.is_deeper_than(self.max_depth)? {
+            return Err(ApiError::invalid(
+                "model",
+                format_args!("asks for a max_depth above this server's limit of {}", self.max_depth),
+            ));
+        }
+        Ok(match model.map(|model| (model, self.named(model))) {
+            Some((_, Some(backend))) => Target { backend: backend.clone(), other_model: None, strategy: Some(spec) },
+            other => Target { backend: main, other_model: other.map(|(model, _)| model.into()), strategy: Some(spec) },
+        })
+    }
+
+    /// The settings with which to call a target's model.
+    pub(crate) fn run_for(&self, target: &Target) -> Result<Run> {
+        let Some(model) = target.other_model.as_ref() else { return Ok(target.backend.run.clone()) };
+        match &target.backend.relay {
+            Some(relay) if relay.model() != model => {}
+            None if target.strategy.is_some() => {
+                return Err(ApiError::unknown_model(format_args!(
+                    "this server has no model {model:?}; GET /v1/models lists those that it has"
+                )));
+            }
+            _ => return Ok(target.backend.run.clone()),
+        }
+        if let Some(known) = lock(&self.siblings).get(model) {
+            return Ok(known.clone());
+        }
+        let run = (self.make_sibling)(model).map_err(ApiError::unknown_model)?;
+        let mut siblings = lock(&self.siblings);
+        if siblings.len() == MOST_SIBLINGS {
+            siblings.clear();
+        }
+        siblings.insert(model.clone(), run.clone());
+        Ok(run)
+    }
+
+    fn named(&self, name: &str) -> Option<&Arc<Backend>> {
+        self.backends.iter().find(|backend| backend.name == name)
+    }
+}
+
+impl std::fmt::Debug for Catalog {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Catalog").field("backends", &self.backends).finish_non_exhaustive()
+    }
+}

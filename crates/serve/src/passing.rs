@@ -1,0 +1,154 @@
+//! Passing a request through to the upstream, and its reply back, byte for byte.
+
+use std::borrow::Cow;
+
+use axum::body::{Body, Bytes};
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Response};
+use futures_util::{FutureExt, stream};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use thoughtloom_core::text::excerpt;
+use thoughtloom_providers::{Relay, Relayed, Route};
+
+use crate::App;
+use crate::admission::Ticket;
+use crate::error::{ApiError, Result};
+
+/// The starts of the upstream's headers that a client can use. Cookies and the account's names are not among them.
+const KEPT_HEADERS: [&str; 7] = [
+    "content-type",
+    "cache-control",
+    "retry-after",
+    "x-should-retry",
+    "x-request-id",
+    "x-ratelimit-",
+    "openai-processing-ms",
+];
+
+/// As little of a request as it takes to route it.
+#[derive(Deserialize)]
+struct Fields<'b> {
+    #[serde(borrow)]
+    model: Option<&'b RawValue>,
+    tools: Option<&'b RawValue>,
+    functions: Option<&'b RawValue>,
+    #[serde(alias = "input")]
+    messages: Option<&'b RawValue>,
+}
+
+/// The marks of a tool's call or result in an earlier turn.
+#[derive(Deserialize)]
+struct Turn<'b> {
+    #[serde(borrow)]
+    role: Option<Cow<'b, str>>,
+    tool_calls: Option<Vec<IgnoredAny>>,
+    function_call: Option<IgnoredAny>,
+    call_id: Option<IgnoredAny>,
+}
+
+pub(crate) struct Envelope<'b> {
+    pub model: String,
+    written_model: &'b str,
+    fields: Fields<'b>,
+}
+
+impl<'b> Envelope<'b> {
+    pub fn open(body: &'b [u8]) -> Result<Self> {
+        let fields = serde_json::from_slice::<Fields<'_>>(body).map_err(crate::api::not_json)?;
+        let written_model = fields.model.map_or("", RawValue::get);
+        let model = serde_json::from_str(written_model)
+            .map_err(|_| ApiError::invalid("model", "must be a name; GET /v1/models lists some"))?;
+        Ok(Self { model, written_model, fields })
+    }
+
+    pub fn uses_tools(&self) -> bool {
+        let is_filled =
+            |list: &RawValue| serde_json::from_str::<Vec<IgnoredAny>>(list.get()).map_or(true, |list| !list.is_empty());
+        let is_about_tool = |turn: &Turn<'_>| {
+            let calls = turn.tool_calls.as_ref().is_some_and(|calls| !calls.is_empty()) || turn.function_call.is_some();
+            calls || turn.call_id.is_some() || matches!(turn.role.as_deref(), Some("tool" | "function"))
+        };
+        let turns = || serde_json::from_str::<Vec<Turn<'_>>>(self.fields.messages?.get()).ok();
+        [self.fields.tools, self.fields.functions].into_iter().flatten().any(is_filled)
+            || turns().iter().flatten().any(is_about_tool)
+    }
+
+    /// The body with nothing changed but the model's name.
+    pub fn for_model(&self, model: &str, body: &Bytes) -> Bytes {
+        if model == self.model {
+            return body.clone();
+        }
+        let start = self.written_model.as_ptr().addr() - body.as_ptr().addr();
+        [&body[..start], Value::from(model).to_string().as_bytes(), &body[start + self.written_model.len()..]]
+            .concat()
+            .into()
+    }
+}
+
+fn unreachable(problem: String) -> ApiError {
+    ApiError::new(StatusCode::BAD_GATEWAY, "upstream_error", problem)
+}
+
+pub(crate) async fn send(app: &App, relay: &Relay, route: Route, body: Bytes) -> Result<Relayed> {
+    tokio::select! {
+        biased;
+        reply = relay.send(route, body) => reply.map_err(unreachable),
+        () = app.halted() => Err(ApiError::shutting_down()),
+    }
+}
+
+/// The upstream's reply as it arrives, with a header that says `why` it was passed through.
+pub(crate) async fn back(
+    app: &App,
+    relay: &Relay,
+    mut reply: Relayed,
+    ticket: Ticket,
+    why: &'static str,
+) -> Result<Response> {
+    let kept =
+        reply.headers().iter().filter(|(name, _)| KEPT_HEADERS.iter().any(|start| name.as_str().starts_with(start)));
+    let mut headers: HeaderMap = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
+    headers.insert("x-thoughtloom-passthrough", HeaderValue::from_static(why));
+    let status = reply.status();
+    if status.is_success()
+        && headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"))
+    {
+        return Ok((status, headers, events(app, reply, ticket)).into_response());
+    }
+    let body = reply.whole().await.map_err(unreachable)?;
+    if status.is_success() {
+        return Ok((status, headers, body).into_response());
+    }
+    let text = relay.without_secrets(&body);
+    if status.as_u16() >= 400 && serde_json::from_str::<Value>(&text).is_ok_and(|body| body["error"].is_object()) {
+        return Ok((status, headers, text).into_response());
+    }
+    headers.remove(CONTENT_TYPE);
+    let ours = if status.as_u16() < 400 { StatusCode::BAD_GATEWAY } else { status };
+    let error = ApiError::new(
+        ours,
+        "upstream_error",
+        format_args!("the upstream said ({}): {}", status.as_u16(), excerpt(&text, 500)),
+    );
+    Ok((headers, error).into_response())
+}
+
+/// A stream that breaks off ends in an error, since one that only closed would look whole.
+fn events(app: &App, reply: Relayed, ticket: Ticket) -> Body {
+    let next = async |state: Option<(Relayed, Ticket, _)>| {
+        let (mut reply, ticket, mut halted) = state?;
+        let chunk = tokio::select! {
+            chunk = reply.chunk() => chunk.map_err(unreachable),
+            () = &mut halted => Err(ApiError::shutting_down()),
+        };
+        Some(match chunk.transpose()? {
+            Ok(chunk) => (Ok::<_, std::convert::Infallible>(chunk), Some((reply, ticket, halted))),
+            Err(error) => (Ok(format!("\n\ndata: {}\n\n", json!({"error": error.details()})).into()), None),
+        })
+    };
+    Body::from_stream(stream::unfold(Some((reply, ticket, app.halted().boxed())), next))
+}

@@ -1,0 +1,73 @@
+//! The page of recent runs, and each run in the viewer.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use thoughtloom_core::Trace;
+use thoughtloom_core::text::excerpt;
+use thoughtloom_view::{PAGE_COLOURS, escape_markup, live_html, page_data};
+
+use crate::App;
+use crate::error::{ApiError, Result};
+
+const HTML: &str = "text/html; charset=utf-8";
+
+/// Traces hold users' words, so nothing may keep or frame them.
+fn private(kind: &'static str, body: String) -> Response {
+    (
+        [
+            ("content-type", kind),
+            ("cache-control", "no-store"),
+            ("x-frame-options", "DENY"),
+            ("x-content-type-options", "nosniff"),
+        ],
+        body,
+    )
+        .into_response()
+}
+
+pub(crate) async fn list(State(app): State<Arc<App>>) -> Response {
+    let rows = app.runs.each(row).concat();
+    let empty = match app.runs.capacity {
+        0 => "This server keeps no runs.",
+        _ => "No question has been put to a strategy yet.",
+    };
+    let rows = if rows.is_empty() { format!(r#"<tr><td colspan="6">{empty}</td></tr>"#) } else { rows };
+    private(HTML, include_str!("list.html").replacen("{colours}", PAGE_COLOURS, 1).replacen("{rows}", &rows, 1))
+}
+
+fn row(id: &str, trace: &Trace) -> String {
+    let text = |text: &str, limit| escape_markup(&excerpt(text, limit));
+    let outcome = trace.answer.as_ref().map(ToString::to_string).or(trace.reason.clone()).unwrap_or_default();
+    let question = if trace.question.trim().is_empty() { "(a picture)" } else { &trace.question };
+    let state = trace.stop.map_or("running", |stop| stop.as_str());
+    format!(
+        r#"<tr><td>{}</td><td>{}</td><td><a href="runs/{id}">{}</a></td><td>{}</td><td class="{state}">{state}</td><td>{}</td></tr>"#,
+        trace.started_at,
+        text(&trace.strategy, 60),
+        text(question, 140),
+        text(&outcome, 140),
+        trace.usage
+    )
+}
+
+/// `ID` is the page, `ID.json` the trace, and `ID.data` what the page asks for while the run goes on.
+pub(crate) async fn one(State(app): State<Arc<App>>, Path(name): Path<String>) -> Result<Response> {
+    let (id, form) = name.split_once('.').unwrap_or((&name, ""));
+    let gone = || {
+        ApiError::new(
+            StatusCode::NOT_FOUND,
+            "trace_not_found",
+            "this run is not kept, or is no longer; see --keep-runs",
+        )
+    };
+    let trace = app.runs.get(id).ok_or_else(gone)?;
+    match form {
+        "" => Ok(private(HTML, live_html(&trace))),
+        "json" => Ok(private("application/json", trace.to_json())),
+        "data" => Ok(private("application/json", page_data(&trace))),
+        _ => Err(gone()),
+    }
+}

@@ -1,0 +1,90 @@
+"""Errors keep their status and their envelope, and do not make the client run a question again."""
+
+import json
+
+import openai
+import pytest
+
+FAULTS = [(401, "invalid_api_key"), (404, "model_not_found"), (429, "insufficient_quota")]
+
+
+@pytest.mark.parametrize("model", ["agot", "other"])
+@pytest.mark.parametrize(("status", "code"), [*FAULTS, (400, "context_length_exceeded")])
+def test_an_upstream_error_keeps_its_status_but_not_its_key(served, upstream, model, status, code):
+    upstream.respond = lambda exchange: exchange.fail(status, code, f"no, {served.upstream_key}")
+    served.client.max_retries = 0
+    with pytest.raises(openai.APIStatusError) as raised:
+        served.chat(model)
+    assert (raised.value.status_code, raised.value.code) == (status, code)
+    assert served.upstream_key not in raised.value.response.text + served.fetch("/runs").text
+
+
+def test_the_client_does_not_rerun_a_question_after_an_outage(served, upstream):
+    upstream.respond = lambda exchange: exchange.fail(503, "overloaded")
+    with pytest.raises(openai.InternalServerError) as raised:
+        served.chat("io")
+    assert (raised.value.status_code, len(upstream.received)) == (503, 5)
+    trace = served.fetch(f"/runs/{raised.value.response.headers['x-thoughtloom-trace']}.json")
+    assert json.loads(trace.text)["stop"] == "outage"
+
+
+@pytest.mark.parametrize(("status", "code"), FAULTS)
+def test_streams_raise_it_too(served, upstream, status, code):
+    upstream.respond = lambda exchange: exchange.fail(status, code)
+    for stream in [served.chat(stream=True), served.client.responses.create(model="agot", input="Why?", stream=True)]:
+        with pytest.raises(openai.APIError) as raised:
+            list(stream)
+        assert raised.value.code == code
+
+
+def test_a_proxys_page_gets_an_envelope(served, upstream):
+    upstream.respond = lambda exchange: exchange.send(504, b"<h1>Gateway Timeout</h1>")
+    with pytest.raises(openai.InternalServerError, match="Gateway Timeout") as raised:
+        served.chat("other")
+    assert (raised.value.status_code, raised.value.code) == (504, "upstream_error")
+
+
+def test_a_time_limit_without_an_answer_is_a_timeout(serve, upstream):
+    upstream.hold()
+    with pytest.raises(openai.InternalServerError) as raised:
+        serve("--timeout", "200ms").chat()
+    assert (raised.value.status_code, raised.value.code) == (504, "timeout")
+
+
+def saying(content, role="user"):
+    return {"model": "agot", "messages": [{"role": role, "content": content}]}
+
+
+@pytest.mark.parametrize(
+    ("body", "place"),
+    [
+        ("{", None),
+        ("[]", None),
+        ('{"model": "agot", "messages": ' + "[" * 100_000, None),
+        ({"messages": []}, "model"),
+        (saying("Why?") | {"model": "agot:depth=1"}, "model"),
+        (saying(" "), "messages"),
+        (saying("Why?", "wizard"), "messages[0].role"),
+        (saying(7), "messages[0].content"),
+        (saying([{"type": "input_audio"}]), "messages[0].content[0]"),
+        (
+            saying("Why?") | {"response_format": {"type": "json_schema", "json_schema": {"schema": {"type": 7}}}},
+            "response_format",
+        ),
+    ],
+    ids=range(10),
+)
+def test_a_bad_request_is_told_where(served, upstream, body, place):
+    response = served.fetch("/v1/chat/completions", body)
+    error = json.loads(response.text)["error"]
+    assert (response.status, error["type"], error["param"], upstream.received) == (
+        400,
+        "invalid_request_error",
+        place,
+        [],
+    )
+
+
+def test_a_base_url_without_v1_is_told_so(served):
+    response = served.fetch("/chat/completions", saying("Why?"))
+    assert response.status == 404 and "/v1" in json.loads(response.text)["error"]["message"]
