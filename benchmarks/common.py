@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,12 +33,30 @@ def run_measured(*arguments: str) -> tuple[bytes, float, float]:
 
 
 @contextmanager
+def running(*command: str | Path, **options: Any) -> Iterator["subprocess.Popen[str]"]:
+    with subprocess.Popen(command, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
 def instant_server() -> Iterator[str]:
     """The base URL of a server that answers at once."""
-    script = Path(__file__).with_name("instant_server.py")
-    with subprocess.Popen([sys.executable, str(script)], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            yield f"http://127.0.0.1:{int(server.stdout.readline())}/v1"
-        finally:
-            server.kill()
+    with running(sys.executable, Path(__file__).with_name("instant_server.py"), stdout=subprocess.PIPE) as server:
+        assert server.stdout
+        yield f"http://127.0.0.1:{int(server.stdout.readline())}/v1"
+
+
+@contextmanager
+def serving(upstream: str, *flags: str) -> Iterator[tuple[int, int]]:
+    """The port and the process id of `thoughtloom serve`."""
+    command = [BINARY, "serve", "--port", "0", "--model", "openai/m", "--base-url", upstream, *flags]
+    with (
+        tempfile.TemporaryDirectory() as home,
+        running(*command, stderr=subprocess.PIPE, env={"THOUGHTLOOM_HOME": home}) as server,
+    ):
+        assert server.stderr
+        ports = (re.search(r"Serving at \S+:(\d+)/v1", line) for line in server.stderr)
+        yield next(int(port[1]) for port in ports if port), server.pid

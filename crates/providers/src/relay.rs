@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
-use reqwest::{Response, StatusCode, Url};
+use reqwest::{Client, Response, StatusCode, Url};
+use thread_local::ThreadLocal;
 
 use crate::endpoint::{Endpoint, EndpointError, Provider};
 use crate::http;
@@ -25,7 +26,8 @@ pub enum Route {
 /// A way to an endpoint that adds its key and nothing else. It never retries: that is for the client to decide.
 pub struct Relay {
     endpoint: Endpoint,
-    client: reqwest::Client,
+    /// A connection is driven by the thread that opened it, so each thread keeps its own.
+    clients: ThreadLocal<Client>,
     urls: [Url; 2],
     headers: HeaderMap,
 }
@@ -50,8 +52,13 @@ impl Relay {
         });
         let mut headers = http::key_header(&endpoint, key);
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        let client = http::client(&endpoint, |client| client.read_timeout(SILENCE))?;
-        Ok(Self { endpoint, client, urls, headers })
+        let relay = Self { endpoint, clients: ThreadLocal::new(), urls, headers };
+        relay.client()?;
+        Ok(relay)
+    }
+
+    fn client(&self) -> Result<&Client, EndpointError> {
+        self.clients.get_or_try(|| http::client(&self.endpoint, |client| client.read_timeout(SILENCE)))
     }
 
     /// The name that the server knows its model by.
@@ -61,7 +68,8 @@ impl Relay {
 
     /// Sends a body, and returns with the reply's head. An error says why there was none.
     pub async fn send(&self, route: Route, body: Bytes) -> Result<Relayed, String> {
-        let request = self.client.post(self.urls[route as usize].clone()).headers(self.headers.clone()).body(body);
+        let client = self.client().map_err(|error| error.to_string())?;
+        let request = client.post(self.urls[route as usize].clone()).headers(self.headers.clone()).body(body);
         request.send().await.map(Relayed).map_err(|error| http::unreachable(&self.endpoint, error))
     }
 

@@ -46,7 +46,7 @@ pub(crate) async fn answer(
 
     // The work is a task of its own, so that it can still record its trace when its client has gone.
     let (is_streamed, (sender, mut updates), task_app) = (ask.is_streamed, unbounded_channel(), app.clone());
-    tokio::spawn(async move {
+    app.workers.spawn(async move {
         let ended = match strategy {
             Some(strategy) => reason(&task_app, &ask, &strategy, run, &sender).await,
             None => reply_plainly(&task_app, &ask, &run, &sender).await,

@@ -8,6 +8,7 @@ mod api;
 mod catalog;
 mod error;
 mod guard;
+mod lanes;
 mod metrics;
 mod passing;
 mod routes;
@@ -19,9 +20,9 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
 use tokio::net::{TcpListener, TcpSocket};
-use tokio::sync::watch;
+use tokio::runtime::Handle;
+use tokio::sync::{oneshot, watch};
 
 use self::admission::Admission;
 pub use self::catalog::{Backend, Catalog, Siblings};
@@ -60,6 +61,8 @@ struct App {
     admission: Admission,
     runs: Runs,
     metrics: Metrics,
+    /// Where questions are worked on, so that they hold up no connection.
+    workers: Handle,
     /// Turns true when the requests in flight can be waited for no longer.
     halt: watch::Sender<bool>,
 }
@@ -81,12 +84,16 @@ impl Server {
         stop_now: impl Future<Output = ()>,
     ) -> io::Result<()> {
         let (admission, runs) = (Admission::new(self.max_requests), Runs::new(self.kept_runs));
-        let app =
-            Arc::new(App { settings: self, admission, runs, metrics: Metrics::new(), halt: watch::Sender::new(false) });
-        let (begin_draining, draining) = tokio::sync::oneshot::channel::<()>();
-        let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
-        let serving =
-            axum::serve(listener, routes::router(app.clone())).with_graceful_shutdown(async { _ = draining.await });
+        let app = Arc::new(App {
+            settings: self,
+            admission,
+            runs,
+            metrics: Metrics::new(),
+            workers: Handle::current(),
+            halt: watch::Sender::new(false),
+        });
+        let (begin_draining, draining) = oneshot::channel::<()>();
+        let serving = lanes::serve(listener, routes::router(app.clone()), async { _ = draining.await });
         let ending = async {
             stop.await;
             drop(begin_draining);
@@ -95,7 +102,7 @@ impl Server {
             tokio::time::sleep(LAST_WORDS).await;
         };
         tokio::select! {
-            served = serving.into_future() => served,
+            served = serving => served,
             () = ending => Ok(()),
             never = app.admission.release_memory_when_idle() => never,
         }
