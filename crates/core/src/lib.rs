@@ -27,7 +27,7 @@ pub use context::{Context, Thought};
 pub use forecast::Forecast;
 pub use message::{Image, Message, Part, Role};
 pub use model::{Complaint, Finish, Model, ModelError, ModelInfo, Reply, Request};
-pub use prompt::Prompt;
+pub use prompt::{Prompt, conversation};
 pub use question::Question;
 pub use run::{Agent, Cast, Peek, Run};
 pub use schema::{Schema, SchemaError};

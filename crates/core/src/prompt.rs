@@ -32,6 +32,11 @@ pub(crate) struct Layout {
     pub cache_points: Vec<usize>,
 }
 
+/// The messages that a prompt is sent as, if it shows its reply's shape and its instruction is not overridden.
+pub fn conversation(prompt: &Prompt) -> Vec<Message> {
+    prompt.lay_out(None, &[]).messages
+}
+
 impl Prompt {
     /// A call by `agent` about `question`. Users override an agent's model and instruction by this name.
     pub fn new(agent: impl Into<String>, question: &Question, instruction: impl AsRef<str>) -> Self {

@@ -6,12 +6,13 @@ use std::sync::mpsc;
 use std::thread::JoinHandle;
 
 use async_trait::async_trait;
+use futures_util::future::try_join_all;
 use thoughtloom_core::{Model, ModelError, ModelInfo, Price, Reply, Request};
 use tokio::sync::oneshot;
 
-use crate::LocalError;
-use crate::engine::{self, Job};
+use crate::engine::{self, Job, Written};
 use crate::store::fingerprint;
+use crate::{Adapter, Expectation, LocalError, choices};
 
 const DEFAULT_OUTPUT_CAP: u32 = 1024;
 
@@ -45,23 +46,49 @@ impl Options {
 #[derive(Debug)]
 pub struct Embedded {
     info: ModelInfo,
+    is_adapted: bool,
     worker: Option<(mpsc::Sender<Job>, JoinHandle<()>)>,
 }
 
 impl Embedded {
-    /// Loads a GGUF file. `name` is what traces call the model.
-    pub async fn load(name: &str, file: &Path, options: Options) -> Result<Self, LocalError> {
+    /// Loads a GGUF file, perhaps with an adapter. `name` is what traces call the model.
+    pub async fn load(name: &str, file: &Path, adapter: Option<Adapter>, options: Options) -> Result<Self, LocalError> {
         let mut info = options.info(name);
         info.identity += &fingerprint(file)?;
+        info.identity.extend(adapter.as_ref().map(|adapter| format!(" with {}", adapter.fingerprint())));
+        let is_adapted = adapter.is_some();
         let (jobs, inbox) = mpsc::channel();
         let (loaded, on_loaded) = oneshot::channel();
         let (name, path) = (info.name.clone(), file.to_owned());
         let thread = std::thread::Builder::new().name("thoughtloom-model".into());
-        let thread =
-            thread.spawn(move || engine::serve(&name, &path, options, &inbox, loaded)).map_err(LocalError::io(file))?;
-        let model = Self { info, worker: Some((jobs, thread)) };
+        let thread = thread
+            .spawn(move || engine::serve(&name, &path, adapter.as_ref(), options, &inbox, loaded))
+            .map_err(LocalError::io(file))?;
+        let model = Self { info, is_adapted, worker: Some((jobs, thread)) };
         on_loaded.await.map_err(|_| LocalError::bad_file(file, "llama.cpp stopped while loading it"))??;
         Ok(model)
+    }
+
+    /// What the model expects before each token of this reply to a request.
+    pub async fn expectations(&self, request: &Request, reply: &str) -> Result<Vec<Expectation>, ModelError> {
+        Ok(self.submit(request, Some(reply)).await?.expectations)
+    }
+
+    /// Weighs each of the replies whole, and gives one of them.
+    async fn choose(&self, request: &Request, mut replies: Vec<String>) -> Result<Reply, ModelError> {
+        let mut weighed = try_join_all(replies.iter().map(|reply| self.submit(request, Some(reply)))).await?;
+        let scores = weighed.iter().map(|each| each.expectations.iter().map(Expectation::log_probability).sum());
+        let picked = engine::pick(scores, request)
+            .ok_or_else(|| ModelError::Failed(format!("{} gave scores that are no numbers", self.info.name).into()))?;
+        Ok(Reply { text: replies.swap_remove(picked), ..weighed.swap_remove(0).reply })
+    }
+
+    async fn submit(&self, request: &Request, dictation: Option<&str>) -> Result<Written, ModelError> {
+        let (reply, on_reply) = oneshot::channel();
+        if let Some((jobs, _)) = &self.worker {
+            let _ = jobs.send(Job { request: request.clone(), dictation: dictation.map(String::from), reply });
+        }
+        on_reply.await.map_err(|_| ModelError::Rejected(format!("{} has stopped", self.info.name).into()))?
     }
 }
 
@@ -72,11 +99,12 @@ impl Model for Embedded {
     }
 
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
-        let (reply, on_reply) = oneshot::channel();
-        if let Some((jobs, _)) = &self.worker {
-            let _ = jobs.send(Job { request: request.clone(), reply });
+        // An adapter has learnt how its replies are spelled, so their probabilities can be compared.
+        match request.schema.as_ref().filter(|_| self.is_adapted).and_then(|schema| choices::replies(schema.as_json()))
+        {
+            Some(replies) => self.choose(request, replies).await,
+            None => Ok(self.submit(request, None).await?.reply),
         }
-        on_reply.await.map_err(|_| ModelError::Rejected(format!("{} has stopped", self.info.name).into()))?
     }
 }
 

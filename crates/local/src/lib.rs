@@ -2,18 +2,25 @@
 //!
 //! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
 
+mod adapter;
+mod choices;
 mod convert;
 mod embedded;
 mod engine;
 mod error;
 mod hub;
 mod llama;
+mod original;
 mod source;
 mod store;
 
+pub use adapter::{Adapter, Update};
+pub use choices::Expectation;
+pub use convert::{Config, Projection};
 pub use embedded::{Embedded, Options};
 pub use error::LocalError;
 pub use hub::Hub;
+pub use original::{Original, Tokenized};
 pub use source::Source;
 pub use store::{Progress, Store};
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::LocalError;
+use crate::{Adapter, LocalError};
 
 /// Where a model's weights come from: `PATH` or `OWNER/NAME`, and then perhaps `:VARIANT`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,6 +35,34 @@ impl Source {
                 "{name:?} is no file, folder or hub repository; write local/OWNER/NAME, local/OWNER/NAME:Q4_K_M, \
                  local/./model.gguf or local//absolute/path"
             ))),
+        }
+    }
+
+    /// For an adapter's folder, its base model in this variant, and the adapter. Anything else is its own base.
+    pub fn split_off_adapter(self) -> Result<(Self, Option<Adapter>), LocalError> {
+        let Place::Folder(folder) = &self.place else { return Ok((self, None)) };
+        if !folder.join(Adapter::CONFIG).exists() {
+            return Ok((self, None));
+        }
+        let adapter = Adapter::read(folder)?;
+        Ok((Self { variant: self.variant, ..Self::base_of(&adapter)? }, Some(adapter)))
+    }
+
+    /// The model that an adapter changes.
+    pub fn base_of(adapter: &Adapter) -> Result<Self, LocalError> {
+        Self::parse(&adapter.base).map_err(|_| {
+            let problem = format!("its base model {:?} is not there; mend base_model_name_or_path", adapter.base);
+            LocalError::bad_file(&adapter.folder.join(Adapter::CONFIG), problem)
+        })
+    }
+
+    /// The name by which it is found from any working folder, without its variant.
+    pub fn lasting_name(&self) -> String {
+        match &self.place {
+            Place::File(path) | Place::Folder(path) => {
+                path.canonicalize().unwrap_or(path.clone()).display().to_string()
+            }
+            Place::Repository(repository) => repository.clone(),
         }
     }
 

@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use crate::convert::{self, Quantization};
+use crate::hub::RemoteFile;
 use crate::source::Place;
 use crate::{Hub, LocalError, Source};
 
 const CONVERTED: &str = "model.gguf";
+const ORIGINALS: &str = "originals";
 
 /// A step in making a model ready.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,11 +66,37 @@ impl Store {
                     inputs.iter().map(|name| fingerprint(&folder.join(name))).collect::<Result<String, _>>()?;
                 let slot = format!("folder--{}--{variant}", &blake3::hash(prints.as_bytes()).to_hex()[..16]);
                 let partial = self.partial(&slot);
-                self.once(&slot, progress, convert_into(folder, &partial, quantization, progress)).await
+                gguf_in(&self.once(&slot, progress, convert_into(folder, &partial, quantization, progress)).await?)
             }
             Place::Repository(repository) => {
-                let slot = format!("{}--{variant}", repository.replace('/', "--"));
-                self.once(&slot, progress, self.fetch(repository, source, &self.partial(&slot), progress)).await
+                let slot = slot_of(repository, &variant);
+                gguf_in(
+                    &self.once(&slot, progress, self.fetch(repository, source, &self.partial(&slot), progress)).await?,
+                )
+            }
+        }
+    }
+
+    /// The folder of the model's safetensors, which are downloaded if this is their first use.
+    pub async fn originals(
+        &self,
+        source: &Source,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<PathBuf, LocalError> {
+        match &source.place {
+            Place::File(file) => Err(LocalError::bad_file(file, "only safetensors can be trained; name their folder")),
+            Place::Folder(folder) => {
+                let names = file_names(folder)?;
+                let inputs = convert::inputs(&names.iter().map(String::as_str).collect::<Vec<_>>()).map(drop);
+                inputs.map(|()| folder.clone()).map_err(|problem| LocalError::bad_file(folder, problem))
+            }
+            Place::Repository(repository) => {
+                let slot = slot_of(repository, ORIGINALS);
+                let fetch = async {
+                    let files = self.hub.list(repository).await?;
+                    self.fetch_originals(repository, &files, &self.partial(&slot), progress).await
+                };
+                self.once(&slot, progress, fetch).await
             }
         }
     }
@@ -77,7 +105,7 @@ impl Store {
         self.root.join(format!("{slot}.partial"))
     }
 
-    /// Runs `fill`, which writes to the slot's partial folder, unless the slot is ready.
+    /// Runs `fill`, which writes to the slot's partial folder, unless the slot is ready. Gives its folder.
     async fn once(
         &self,
         slot: &str,
@@ -94,10 +122,7 @@ impl Store {
                 fs::rename(&partial, &ready).map_err(LocalError::io(&ready))?;
             }
         }
-        let first = file_names(&ready)?.into_iter().find(|name| name.ends_with(".gguf"));
-        first
-            .map(|name| ready.join(name))
-            .ok_or_else(|| LocalError::bad_file(&ready, "its GGUF file is gone; delete this folder to fetch it again"))
+        Ok(ready)
     }
 
     async fn lock(&self, slot: &str, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<File, LocalError> {
@@ -121,30 +146,65 @@ impl Store {
         partial: &Path,
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<(), LocalError> {
-        let files = self.hub.list(repository).await?;
-        let paths: Vec<_> = files.iter().map(|file| file.path.as_str()).collect();
-        let download = async |wanted: &[&str], folder: &Path| {
-            for file in files.iter().filter(|file| wanted.contains(&file.path.as_str())) {
-                self.hub.download(repository, file, folder, progress).await?;
-            }
-            Ok(())
-        };
-        if let Some(shards) = source.choose_gguf(&paths)? {
-            return download(&shards, partial).await;
+        let kept = self.root.join(slot_of(repository, ORIGINALS));
+        if kept.exists() {
+            return convert_into(&kept, partial, Quantization::named(source.variant.as_deref())?, progress).await;
         }
-        let quantization = Quantization::named(source.variant.as_deref())?;
-        let inputs =
-            convert::inputs(&paths).map_err(|problem| LocalError::BadModel(format!("{repository}: {problem}")))?;
-        let originals = partial.join("originals");
-        fs::create_dir_all(&originals).map_err(LocalError::io(&originals))?;
-        // The small files tell whether the large ones are worth fetching.
-        let (weights, settings): (Vec<_>, Vec<_>) = inputs.into_iter().partition(|name| name.ends_with(".safetensors"));
-        download(&settings, &originals).await?;
-        convert::check(&originals)?;
-        download(&weights, &originals).await?;
+        let files = self.hub.list(repository).await?;
+        if let Some(shards) = source.choose_gguf(&paths(&files))? {
+            return self.download(repository, &files, &shards, partial, progress).await;
+        }
+        let (quantization, originals) = (Quantization::named(source.variant.as_deref())?, partial.join(ORIGINALS));
+        self.fetch_originals(repository, &files, &originals, progress).await?;
         convert_into(&originals, partial, quantization, progress).await?;
         fs::remove_dir_all(&originals).map_err(LocalError::io(&originals))
     }
+
+    async fn fetch_originals(
+        &self,
+        repository: &str,
+        files: &[RemoteFile],
+        folder: &Path,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<(), LocalError> {
+        let inputs = convert::inputs(&paths(files))
+            .map_err(|problem| LocalError::BadModel(format!("{repository}: {problem}")))?;
+        fs::create_dir_all(folder).map_err(LocalError::io(folder))?;
+        // The small files tell whether the large ones are worth fetching.
+        let (weights, settings): (Vec<_>, Vec<_>) = inputs.into_iter().partition(|name| name.ends_with(".safetensors"));
+        self.download(repository, files, &settings, folder, progress).await?;
+        convert::check(folder)?;
+        self.download(repository, files, &weights, folder, progress).await
+    }
+
+    async fn download(
+        &self,
+        repository: &str,
+        files: &[RemoteFile],
+        wanted: &[&str],
+        folder: &Path,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<(), LocalError> {
+        for file in files.iter().filter(|file| wanted.contains(&file.path.as_str())) {
+            self.hub.download(repository, file, folder, progress).await?;
+        }
+        Ok(())
+    }
+}
+
+fn slot_of(repository: &str, variant: &str) -> String {
+    format!("{}--{variant}", repository.replace('/', "--"))
+}
+
+fn paths(files: &[RemoteFile]) -> Vec<&str> {
+    files.iter().map(|file| file.path.as_str()).collect()
+}
+
+fn gguf_in(folder: &Path) -> Result<PathBuf, LocalError> {
+    let first = file_names(folder)?.into_iter().find(|name| name.ends_with(".gguf"));
+    first
+        .map(|name| folder.join(name))
+        .ok_or_else(|| LocalError::bad_file(folder, "its GGUF file is gone; delete this folder to fetch it again"))
 }
 
 async fn convert_into(

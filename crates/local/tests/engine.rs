@@ -17,7 +17,7 @@ async fn load(files: &Files) -> Result<Embedded, LocalError> {
     common::write(files, &folder);
     let file =
         Store::new(home.path(), Hub::new("", None)).prepare(&Source::parse(folder.to_str().unwrap())?, &|_| {}).await?;
-    Embedded::load("tiny", &file, Options { threads: 1.try_into().ok(), ..Options::default() }).await
+    Embedded::load("tiny", &file, None, Options { threads: 1.try_into().ok(), ..Options::default() }).await
 }
 
 async fn tiny() -> Embedded {

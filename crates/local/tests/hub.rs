@@ -118,7 +118,7 @@ async fn safetensors_are_converted_once_and_then_deleted() {
     assert!(steps.into_inner().unwrap().ends_with(&expected));
     assert_eq!(names_under(file.parent().unwrap()), ["model.gguf"]);
     assert!(file.metadata().unwrap().len() < size as u64 / 3);
-    Embedded::load("tiny", &file, Options::default()).await.unwrap();
+    Embedded::load("tiny", &file, None, Options::default()).await.unwrap();
 }
 
 #[tokio::test]

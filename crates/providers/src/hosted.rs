@@ -151,10 +151,11 @@ impl Model for Hosted {
     }
 
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
-        let mut room_in_window = None;
+        let (mut room_in_window, mut own_quirks) = (None, Vec::new());
         // Each turn of the loop takes something out of the request, so it ends.
         loop {
-            let quirks = lock(&self.quirks).clone();
+            let mut quirks = lock(&self.quirks).clone();
+            own_quirks.iter().for_each(|&quirk| quirks.insert(quirk));
             let output_cap = quirks.output_cap(room_in_window.unwrap_or(request.max_output_tokens));
             let outgoing = Outgoing { endpoint: &self.endpoint, quirks: &quirks, request, output_cap };
             let sent = self.wire.encode(outgoing)?;
@@ -169,6 +170,8 @@ impl Model for Hosted {
             let room = fault.room_for_output().filter(|room| (SMALLEST_USEFUL_CAP..output_cap).contains(room));
             match (fault.kind(), quirks.explain(&fault, &sent, output_cap)) {
                 (Kind::Overflow, _) if room.is_some() && room_in_window.is_none() => room_in_window = room,
+                // One caller's odd value must not change what all others send.
+                (Kind::Invalid, Some(quirk)) if quirk.is_about_value(&fault) => own_quirks.push(quirk),
                 (Kind::Invalid, Some(quirk)) => lock(&self.quirks).insert(quirk),
                 // OpenRouter says that no backend takes a schema with a 404.
                 (Kind::NotFound, Some(quirk)) if fault.mentions(&["requested parameters"]) => {

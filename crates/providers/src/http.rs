@@ -12,6 +12,8 @@ use serde_json::Value;
 use crate::endpoint::{Endpoint, EndpointError};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+/// Stand-in keys such as `none` are ordinary words, so a reply keeps short ones.
+pub(crate) const SHORTEST_KEY_IN_REPLY: usize = 16;
 
 pub(crate) fn client(
     endpoint: &Endpoint,
@@ -51,7 +53,7 @@ pub(crate) fn unreachable(endpoint: &Endpoint, error: reqwest::Error) -> String 
     format!("no reply from {}: {}{cure}", endpoint.address(), root_cause(&error.without_url()))
 }
 
-/// Servers echo keys. Stand-in keys such as `none` are ordinary words, so a reply keeps short ones.
+/// Servers echo keys.
 pub(crate) fn without_secrets(endpoint: &Endpoint, text: String, is_success: bool) -> String {
     let is_reply = is_success && !text.contains("\"error\"");
     // Writing an error out again undoes escapes that would hide a key.
@@ -60,7 +62,7 @@ pub(crate) fn without_secrets(endpoint: &Endpoint, text: String, is_success: boo
     let url = &endpoint.url;
     let in_query = url.query_pairs().filter(|(name, _)| name != "api-version").map(|(_, value)| value);
     let secrets = endpoint.key.iter().map(|key| key.expose()).chain(url.password()).map(Cow::from).chain(in_query);
-    let shortest = if is_reply { 16 } else { 6 };
+    let shortest = if is_reply { SHORTEST_KEY_IN_REPLY } else { 6 };
     secrets.filter(|secret| secret.len() >= shortest).fold(text, |text, secret| text.replace(&*secret, "[key]"))
 }
 

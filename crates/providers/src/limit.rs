@@ -9,12 +9,21 @@ use tokio::sync::Semaphore;
 
 /// A number of calls that may be in flight. Clones share it, so one limit can cover several models.
 #[derive(Debug, Clone)]
-pub struct Slots(Arc<Semaphore>);
+pub struct Slots {
+    free: Arc<Semaphore>,
+    count: NonZeroUsize,
+}
 
 impl Slots {
     /// Room for this many calls.
     pub fn new(count: NonZeroUsize) -> Self {
-        Self(Arc::new(Semaphore::new(count.get().min(Semaphore::MAX_PERMITS))))
+        Self { free: Arc::new(Semaphore::new(count.get().min(Semaphore::MAX_PERMITS))), count }
+    }
+
+    /// Room for as many calls again, which shares nothing with this.
+    #[must_use]
+    pub fn apart(&self) -> Self {
+        Self::new(self.count)
     }
 }
 
@@ -41,7 +50,7 @@ impl<M: Model> Model for Limit<M> {
     }
 
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
-        let _slot = self.slots.0.acquire().await;
+        let _slot = self.slots.free.acquire().await;
         self.model.complete(request).await
     }
 }

@@ -10,6 +10,8 @@ use crate::fault::Fault;
 /// An output cap below this is no use, so a smaller number in an error is not a limit on it.
 pub(crate) const SMALLEST_USEFUL_CAP: u32 = 256;
 
+const SIZE_WORDS: [&str; 9] =
+    ["too large", "at most", "maximum", "less than", "range", "at least", "greater than", "between", "<="];
 const JSON_MODE_FIELDS: [&str; 3] = ["response_format", "output_config", "format"];
 const JSON_MODE_WORDS: [&str; 9] = [
     "response_format",
@@ -39,6 +41,21 @@ pub(crate) enum Quirk {
 }
 
 impl Quirk {
+    /// Whether the server takes the parameter, and refused only what this request gave it.
+    pub fn is_about_value(self, fault: &Fault) -> bool {
+        match self {
+            Self::NoTemperature | Self::NoSeed => fault.mentions(&SIZE_WORDS),
+            Self::NoSchema => fault.mentions(&[
+                "invalid schema",
+                "invalid json schema",
+                "invalid_json_schema",
+                "too many",
+                "too complex",
+            ]),
+            _ => false,
+        }
+    }
+
     /// The words for a trace.
     pub fn note(self) -> Option<String> {
         Some(match self {
@@ -95,8 +112,7 @@ impl Quirks {
         };
         let refused = |name: &str| sent.get(name).is_some() && blames(name);
         let lower_cap = fault.numbers().filter(|number| (SMALLEST_USEFUL_CAP..output_cap).contains(number)).max();
-        let is_about_size =
-            fault.mentions(&["too large", "at most", "maximum", "less than", "range", "at least", "greater than"]);
+        let is_about_size = fault.mentions(&SIZE_WORDS);
         let json_mode = JSON_MODE_FIELDS.iter().find_map(|field| sent.get(field));
         let sent_schema = json_mode.is_some_and(|mode| mode.is_object() && mode["type"] != "json_object");
         let refused_json_mode = json_mode.is_some() && (JSON_MODE_WORDS.into_iter().any(blames) || refused("format"));

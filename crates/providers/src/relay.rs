@@ -1,5 +1,6 @@
 //! Sending a request, unread, to an endpoint's OpenAI-style routes.
 
+use std::str::Utf8Chunk;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -8,7 +9,7 @@ use reqwest::{Client, Response, StatusCode, Url};
 use thread_local::ThreadLocal;
 
 use crate::endpoint::{Endpoint, EndpointError, Provider};
-use crate::http;
+use crate::{ApiKey, http};
 
 /// A stream may run for as long as it keeps arriving.
 const SILENCE: Duration = Duration::from_secs(15 * 60);
@@ -34,7 +35,10 @@ pub struct Relay {
 
 /// A reply whose body is still to come. Dropping it cancels the call.
 #[derive(Debug)]
-pub struct Relayed(Response);
+pub struct Relayed {
+    response: Response,
+    key: Option<ApiKey>,
+}
 
 impl Relay {
     /// Nothing is sent yet. Anthropic and Ollama are reached by their compatible routes.
@@ -70,7 +74,11 @@ impl Relay {
     pub async fn send(&self, route: Route, body: Bytes) -> Result<Relayed, String> {
         let client = self.client().map_err(|error| error.to_string())?;
         let request = client.post(self.urls[route as usize].clone()).headers(self.headers.clone()).body(body);
-        request.send().await.map(Relayed).map_err(|error| http::unreachable(&self.endpoint, error))
+        let response = request.send().await.map_err(|error| http::unreachable(&self.endpoint, error))?;
+        Ok(Relayed {
+            response,
+            key: self.endpoint.key.clone().filter(|key| key.expose().len() >= http::SHORTEST_KEY_IN_REPLY),
+        })
     }
 
     /// An error's body as text, without any key that it echoes.
@@ -88,20 +96,30 @@ impl std::fmt::Debug for Relay {
 impl Relayed {
     /// Its status.
     pub fn status(&self) -> StatusCode {
-        self.0.status()
+        self.response.status()
     }
 
     /// Its headers.
     pub fn headers(&self) -> &HeaderMap {
-        self.0.headers()
+        self.response.headers()
     }
 
     /// The next part of its body, or `None` at the end.
     pub async fn chunk(&mut self) -> Result<Option<Bytes>, String> {
-        self.0
-            .chunk()
-            .await
-            .map_err(|error| format!("the upstream's reply broke off: {}", http::root_cause(&error.without_url())))
+        let chunk = self.response.chunk().await;
+        let chunk = chunk
+            .map_err(|error| format!("the upstream's reply broke off: {}", http::root_cause(&error.without_url())))?;
+        Ok(chunk.map(|chunk| self.without_key(chunk)))
+    }
+
+    /// An error that echoes the key can arrive inside a 200, or in a stream.
+    fn without_key(&self, bytes: Bytes) -> Bytes {
+        let Some(key) = self.key.as_ref().map(ApiKey::expose) else { return bytes };
+        if !bytes.utf8_chunks().any(|piece| piece.valid().contains(key)) {
+            return bytes;
+        }
+        let cut = |piece: Utf8Chunk<'_>| [piece.valid().replace(key, "[key]").as_bytes(), piece.invalid()].concat();
+        bytes.utf8_chunks().flat_map(cut).collect()
     }
 
     /// All of its body.
@@ -113,6 +131,6 @@ impl Relayed {
                 return Err("the upstream sent more than 64 MiB for one reply".into());
             }
         }
-        Ok(body.into())
+        Ok(self.without_key(body.into()))
     }
 }

@@ -35,6 +35,12 @@ impl Admission {
         self.capacity - self.places.available_permits()
     }
 
+    pub async fn until_idle(&self) {
+        while self.in_use() > 0 {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    }
+
     /// Reads a body, which takes one place and one more for each MiB. Nothing waits for a place.
     pub async fn admit(&self, body: Body, limit: usize) -> Result<(Ticket, Bytes)> {
         let too_large = || {

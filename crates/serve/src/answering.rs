@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::Json;
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
@@ -126,7 +127,7 @@ async fn reason(
         usage: trace.usage,
         about: Some(serde_json::json!({"trace": ask.id, "strategy": trace.strategy, "stop": stop, "reason": reason, "calls": trace.usage.calls, "cost": trace.usage.cost})),
     });
-    app.runs.finish(&ask.id, trace);
+    app.runs.finish(&ask.id, &trace);
     let completion =
         completion.ok_or_else(|| ApiError::unanswered(stop, &reason.unwrap_or_default(), lock(&complaint).as_ref()))?;
     Ok(completion.within(ask.max_tokens))
@@ -159,7 +160,9 @@ async fn reply_plainly(app: &App, ask: &Ask, run: &Run, client: &UnboundedSender
         ..Request::default()
     };
     let reply = tokio::select! {
-        reply = model.complete(&request) => reply,
+        reply = tokio::time::timeout(run.budget.timeout.unwrap_or(Duration::MAX), model.complete(&request)) => {
+            reply.map_err(|_| ApiError::unanswered(Stop::Budget, "the time limit was reached", None))?
+        }
         () = abandoned(app, client) => return Err(ApiError::shutting_down()),
     };
     let reply = reply.map_err(|error| {

@@ -6,9 +6,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use thoughtloom_core::{Run, lock};
+use thoughtloom_core::{Run, Strategy, lock};
 use thoughtloom_providers::Relay;
-use thoughtloom_strategies::{BuiltIn, STRATEGIES, Setting, parse};
+use thoughtloom_strategies::{BuiltIn, STRATEGIES, Setting, SpecError, parse};
 
 use crate::error::{ApiError, Result};
 
@@ -26,7 +26,7 @@ pub struct Backend {
     /// Its server's own OpenAI-style routes. The embedded model has none.
     pub relay: Option<Relay>,
     /// The strategy that its name stands for, if any.
-    pub strategy: Option<String>,
+    pub strategy: Option<Arc<BuiltIn>>,
 }
 
 /// Makes the settings for another model of the main upstream, or says why it cannot be used.
@@ -36,6 +36,8 @@ pub type Siblings = Box<dyn Fn(&str) -> Result<Run, String> + Send + Sync>;
 pub struct Catalog {
     /// The main one first.
     backends: Vec<Arc<Backend>>,
+    /// Configured names that cannot be served. They are not passed on, since they stand for another model.
+    withheld: Vec<String>,
     make_sibling: Siblings,
     siblings: Mutex<HashMap<String, Run>>,
     max_depth: usize,
@@ -49,40 +51,56 @@ pub(crate) struct Target {
     pub strategy: Option<Spec>,
 }
 
-/// A strategy's name and settings, which have been checked.
-pub(crate) struct Spec(String);
+/// A strategy, and the settings that its name spells out.
+pub(crate) struct Spec {
+    strategy: Arc<BuiltIn>,
+    settings: String,
+}
 
 impl Spec {
-    /// The same with one more setting, unless the name has it already.
-    fn or_with(&self, key: &str, value: impl std::fmt::Display) -> Self {
-        let separator = if self.0.contains(':') { ',' } else { ':' };
-        Self(if self.0.replace('-', "_").contains(key) {
-            self.0.clone()
-        } else {
-            format!("{}{separator}{key}={value}", self.0)
-        })
+    fn new(strategy: Arc<BuiltIn>, name: &str) -> Self {
+        Self { strategy, settings: name.split_once(':').map_or("", |(_, settings)| settings).into() }
+    }
+
+    /// The same with one more setting, unless its name has that already.
+    fn or_with(&self, key: &str, value: impl std::fmt::Display) -> Result<Self> {
+        let mut keys = self.settings.split(',').filter_map(|setting| Some(setting.split_once('=')?.0.trim()));
+        let more =
+            if keys.any(|given| given.replace('-', "_") == key) { String::new() } else { format!("{key}={value}") };
+        let name = format!("{}:{},{more}", self.strategy.entry().name, self.settings);
+        Ok(Self::new(self.strategy.respecified(&name).map_err(misnamed)?.into(), &name))
     }
 
     /// A temperature in the name beats that of the request.
-    pub fn build(&self, temperature: Option<f64>) -> Result<BuiltIn> {
-        let warmed = temperature.map(|temperature| self.or_with("temperature", temperature));
-        parse(&warmed.as_ref().unwrap_or(self).0)
-            .map_err(|error| ApiError::invalid("model", format_args!("names a strategy wrongly: {error}")))
+    pub fn build(&self, temperature: Option<f64>) -> Result<Arc<BuiltIn>> {
+        let Some(temperature) = temperature else { return Ok(self.strategy.clone()) };
+        Ok(self.or_with("temperature", temperature)?.strategy)
     }
 
-    fn is_deeper_than(&self, limit: usize) -> Result<bool> {
+    fn is_deeper_than(&self, limit: usize) -> bool {
         let is_deeper = |setting: &Setting| {
             setting.name == "max_depth" && setting.value.parse().is_ok_and(|depth: usize| depth > limit)
         };
-        Ok(self.build(None)?.settings().iter().any(is_deeper))
+        self.strategy.settings().iter().any(is_deeper)
     }
+}
+
+fn misnamed(error: SpecError) -> ApiError {
+    ApiError::invalid("model", format_args!("names a strategy wrongly: {error}"))
 }
 
 impl Catalog {
     /// Clients may nest graphs `max_depth` deep.
-    pub fn new(main: Backend, others: Vec<Backend>, make_sibling: Siblings, max_depth: usize) -> Self {
+    pub fn new(
+        main: Backend,
+        others: Vec<Backend>,
+        withheld: Vec<String>,
+        make_sibling: Siblings,
+        max_depth: usize,
+    ) -> Self {
         Self {
             backends: [main].into_iter().chain(others).map(Arc::new).collect(),
+            withheld,
             make_sibling,
             siblings: Mutex::default(),
             max_depth,
@@ -109,26 +127,33 @@ impl Catalog {
     }
 
     pub(crate) fn resolve(&self, name: &str) -> Result<Target> {
-        if name.is_empty() || name.len() > LONGEST_NAME {
+        if name.is_empty() || name.ends_with('/') || name.len() > LONGEST_NAME {
             return Err(ApiError::invalid("model", "must be a name; GET /v1/models lists some"));
         }
         if let Some(backend) = self.named(name) {
             return Ok(Target {
                 backend: backend.clone(),
                 other_model: None,
-                strategy: backend.strategy.clone().map(Spec),
+                strategy: backend.strategy.as_ref().map(|strategy| Spec::new(strategy.clone(), &strategy.name())),
             });
         }
         let main = self.backends[0].clone();
         let (spec, model) = name.split_once('/').map_or((name, None), |(spec, model)| (spec, Some(model)));
-        if !STRATEGIES.iter().any(|entry| spec.split(':').next() == Some(entry.name)) {
+        let is_strategy = STRATEGIES.iter().any(|entry| spec.split(':').next() == Some(entry.name));
+        let plain = model.filter(|_| is_strategy).unwrap_or(name);
+        if self.withheld.iter().any(|withheld| withheld == plain) {
+            return Err(ApiError::unknown_model(format_args!(
+                "{plain:?} is configured but not served; see the server's log"
+            )));
+        }
+        if !is_strategy {
             return Ok(Target { backend: main, other_model: Some(name.into()), strategy: None });
         }
-        let mut spec = Spec(spec.into());
-        if spec.is_deeper_than(self.max_depth)? {
-            spec = spec.or_with("max_depth", self.max_depth);
+        let mut spec = Spec::new(parse(spec).map_err(misnamed)?.into(), spec);
+        if spec.is_deeper_than(self.max_depth) {
+            spec = spec.or_with("max_depth", self.max_depth)?;
         }
-        if spec.is_deeper_than(self.max_depth)? {
+        if spec.is_deeper_than(self.max_depth) {
             return Err(ApiError::invalid(
                 "model",
                 format_args!("asks for a max_depth above this server's limit of {}", self.max_depth),

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use axum::Json;
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use serde_json::{Value, json};
 use thoughtloom_core::{Complaint, Stop};
 
@@ -14,15 +14,22 @@ pub(crate) struct ApiError {
     code: String,
     message: String,
     parameter: Option<String>,
-    /// Whether nothing has been run yet, so that trying again costs nothing.
-    may_retry: bool,
+    /// A header that tells the SDK whether to try again.
+    advice: Option<(&'static str, &'static str)>,
 }
 
 pub(crate) type Result<T, E = ApiError> = std::result::Result<T, E>;
 
 impl ApiError {
     pub fn new(status: StatusCode, code: &str, message: impl Display) -> Self {
-        Self { status, code: code.into(), message: message.to_string(), parameter: None, may_retry: false }
+        // Left to itself, the SDK would run a whole question three times.
+        let advice = Some(("x-should-retry", "false"));
+        Self { status, code: code.into(), message: message.to_string(), parameter: None, advice }
+    }
+
+    /// For a request that was passed through. Nobody has retried it, so that is left to the client.
+    pub fn passed_on(status: StatusCode, code: Option<&str>, message: impl Display) -> Self {
+        Self { advice: None, ..Self::new(status, code.unwrap_or("upstream_error"), message) }
     }
 
     pub fn invalid(parameter: impl Display, problem: impl Display) -> Self {
@@ -43,7 +50,7 @@ impl ApiError {
 
     pub fn overloaded() -> Self {
         Self {
-            may_retry: true,
+            advice: Some(("retry-after", "1")),
             ..Self::new(
                 StatusCode::TOO_MANY_REQUESTS,
                 "server_overloaded",
@@ -96,8 +103,6 @@ impl ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        // Left to itself, the SDK would run a whole question three times.
-        let advice = if self.may_retry { ("retry-after", "1") } else { ("x-should-retry", "false") };
-        (self.status, [advice], Json(json!({"error": self.details()}))).into_response()
+        (self.status, AppendHeaders(self.advice), Json(json!({"error": self.details()}))).into_response()
     }
 }

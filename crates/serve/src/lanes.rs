@@ -4,60 +4,44 @@
 //! other threads for it costs as much again, and makes the slowest requests far slower.
 
 use std::io;
-use std::net::SocketAddr;
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use axum::Router;
 use axum::serve::Listener;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 
-type Connection = (std::net::TcpStream, SocketAddr);
-
-/// The connections that are dealt to one thread.
-struct Lane(mpsc::UnboundedReceiver<Connection>);
-
-impl Listener for Lane {
-    type Io = TcpStream;
-    type Addr = SocketAddr;
-
-    async fn accept(&mut self) -> (TcpStream, SocketAddr) {
-        while let Some((stream, peer)) = self.0.recv().await {
-            if let Ok(stream) = stream.set_nodelay(true).and_then(|()| TcpStream::from_std(stream)) {
-                return (stream, peer);
-            }
-        }
-        std::future::pending().await
-    }
-
-    fn local_addr(&self) -> io::Result<SocketAddr> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-}
+/// A connection that sends no whole request head for this long is closed. Proxies reuse theirs for a minute.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(75);
 
 /// Serves until `stop` completes and the requests in flight are over. Dropping the future cuts them off.
 pub(crate) async fn serve(mut listener: TcpListener, router: Router, stop: impl Future<Output = ()>) -> io::Result<()> {
-    let (is_draining, mut threads, mut lanes) = (watch::Sender::new(false), JoinSet::new(), Vec::new());
+    let (mut threads, mut lanes, mut leashes) = (JoinSet::new(), Vec::new(), Vec::new());
     for _ in 0..std::thread::available_parallelism().map_or(1, NonZeroUsize::get) {
-        let (lane, connections) = mpsc::unbounded_channel();
-        let (mut draining, mut dropped) = (is_draining.subscribe(), is_draining.subscribe());
-        let serving = axum::serve(Lane(connections), router.clone())
-            .with_graceful_shutdown(async move { _ = draining.changed().await });
+        let ((lane, connections), (leash, cut_off)) = (unbounded_channel(), oneshot::channel::<()>());
+        let serving = serve_lane(connections, router.clone());
         threads.spawn_blocking(move || {
             tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
                 tokio::select! {
-                    served = serving.into_future() => served,
-                    _ = dropped.wait_for(|_| false) => Ok(()),
+                    () = serving => Ok(()),
+                    _ = cut_off => Ok(()),
                 }
             })
         });
         lanes.push(lane);
+        leashes.push(leash);
     }
     let deal = async move {
         for lane in lanes.iter().cycle() {
-            let (stream, peer) = Listener::accept(&mut listener).await;
-            let _ = stream.into_std().map(|stream| lane.send((stream, peer)));
+            let (stream, _) = Listener::accept(&mut listener).await;
+            let _ = stream.into_std().map(|stream| lane.send(stream));
         }
     };
     tokio::select! {
@@ -66,6 +50,18 @@ pub(crate) async fn serve(mut listener: TcpListener, router: Router, stop: impl 
         () = deal => {}
         Some(failed) = threads.join_next() => return failed?,
     }
-    is_draining.send_replace(true);
     threads.join_all().await.into_iter().collect()
+}
+
+/// Serves the connections that it is dealt, and drains once no more can come.
+async fn serve_lane(mut connections: UnboundedReceiver<std::net::TcpStream>, router: Router) {
+    let (mut http, open) = (http1::Builder::new(), GracefulShutdown::new());
+    http.timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT);
+    while let Some(stream) = connections.recv().await {
+        if let Ok(stream) = stream.set_nodelay(true).and_then(|()| TcpStream::from_std(stream)) {
+            let service = TowerToHyperService::new(router.clone());
+            tokio::spawn(open.watch(http.serve_connection(TokioIo::new(stream), service)));
+        }
+    }
+    open.shutdown().await;
 }

@@ -30,8 +30,8 @@ pub use self::guard::Guard;
 use self::metrics::Metrics;
 use self::runs::Runs;
 
-/// How long the requests that a shutdown cuts off are given to say so.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+/// How long the last responses of a shutdown are given to get out.
+const LAST_WORDS: Duration = Duration::from_secs(2);
 
 /// A server's settings.
 #[derive(Debug)]
@@ -97,7 +97,12 @@ impl Server {
         let ending = async {
             stop.await;
             drop(begin_draining);
-            let _ = tokio::time::timeout(app.settings.drain, stop_now).await;
+            tokio::select! {
+                () = stop_now => {}
+                () = tokio::time::sleep(app.settings.drain) => {}
+                // What is left is connections that have not finished asking.
+                () = app.admission.until_idle() => {}
+            }
             app.halt.send_replace(true);
             tokio::time::sleep(LAST_WORDS).await;
         };

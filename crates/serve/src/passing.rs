@@ -36,8 +36,8 @@ struct Fields<'b> {
     model: Option<&'b RawValue>,
     tools: Option<&'b RawValue>,
     functions: Option<&'b RawValue>,
-    #[serde(alias = "input")]
     messages: Option<&'b RawValue>,
+    input: Option<&'b RawValue>,
 }
 
 /// The marks of a tool's call or result in an earlier turn.
@@ -72,7 +72,7 @@ impl<'b> Envelope<'b> {
             let calls = turn.tool_calls.as_ref().is_some_and(|calls| !calls.is_empty()) || turn.function_call.is_some();
             calls || turn.call_id.is_some() || matches!(turn.role.as_deref(), Some("tool" | "function"))
         };
-        let turns = || serde_json::from_str::<Vec<Turn<'_>>>(self.fields.messages?.get()).ok();
+        let turns = || serde_json::from_str::<Vec<Turn<'_>>>(self.fields.messages.or(self.fields.input)?.get()).ok();
         [self.fields.tools, self.fields.functions].into_iter().flatten().any(is_filled)
             || turns().iter().flatten().any(is_about_tool)
     }
@@ -90,51 +90,54 @@ impl<'b> Envelope<'b> {
 }
 
 fn unreachable(problem: String) -> ApiError {
-    ApiError::new(StatusCode::BAD_GATEWAY, "upstream_error", problem)
+    ApiError::passed_on(StatusCode::BAD_GATEWAY, None, problem)
 }
 
-pub(crate) async fn send(app: &App, relay: &Relay, route: Route, body: Bytes) -> Result<Relayed> {
-    tokio::select! {
-        biased;
-        reply = relay.send(route, body) => reply.map_err(unreachable),
-        () = app.halted() => Err(ApiError::shutting_down()),
-    }
+/// What came of passing a request through.
+pub(crate) enum Passed {
+    Answered(Response),
+    /// The upstream has no such route, and said so in this response.
+    NoRoute(Response, Ticket),
 }
 
-/// The upstream's reply as it arrives, with a header that says `why` it was passed through.
-pub(crate) async fn back(
+/// Sends a body on, and gives the reply as it arrives, with a header that says `why` it was passed through.
+pub(crate) async fn pass(
     app: &App,
     relay: &Relay,
-    mut reply: Relayed,
+    route: Route,
+    body: Bytes,
     ticket: Ticket,
     why: &'static str,
-) -> Result<Response> {
+) -> Result<Passed> {
+    let mut reply = tokio::select! {
+        biased;
+        reply = relay.send(route, body) => reply.map_err(unreachable)?,
+        () = app.halted() => return Err(ApiError::shutting_down()),
+    };
     let kept =
         reply.headers().iter().filter(|(name, _)| KEPT_HEADERS.iter().any(|start| name.as_str().starts_with(start)));
     let mut headers: HeaderMap = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
     headers.insert("x-thoughtloom-passthrough", HeaderValue::from_static(why));
     let status = reply.status();
-    if status.is_success()
-        && headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"))
-    {
-        return Ok((status, headers, events(app, reply, ticket)).into_response());
-    }
-    let body = reply.whole().await.map_err(unreachable)?;
     if status.is_success() {
-        return Ok((status, headers, body).into_response());
+        let is_stream = headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
+        let body =
+            if is_stream { events(app, reply, ticket) } else { reply.whole().await.map_err(unreachable)?.into() };
+        return Ok(Passed::Answered((status, headers, body).into_response()));
     }
-    let text = relay.without_secrets(&body);
-    if status.as_u16() >= 400 && serde_json::from_str::<Value>(&text).is_ok_and(|body| body["error"].is_object()) {
-        return Ok((status, headers, text).into_response());
-    }
-    headers.remove(CONTENT_TYPE);
-    let ours = if status.as_u16() < 400 { StatusCode::BAD_GATEWAY } else { status };
-    let error = ApiError::new(
-        ours,
-        "upstream_error",
-        format_args!("the upstream said ({}): {}", status.as_u16(), excerpt(&text, 500)),
-    );
-    Ok((headers, error).into_response())
+    let text = relay.without_secrets(&reply.whole().await.map_err(unreachable)?);
+    let body: Value = serde_json::from_str(&text).unwrap_or_default();
+    let code = [&body["error"], &body[0]["error"], &body].into_iter().find_map(|error| error["code"].as_str());
+    let response = if status.as_u16() >= 400 && body["error"].is_object() {
+        (status, headers, text).into_response()
+    } else {
+        headers.remove(CONTENT_TYPE);
+        let ours = if status.as_u16() < 400 { StatusCode::BAD_GATEWAY } else { status };
+        let said = format!("the upstream said ({}): {}", status.as_u16(), excerpt(&text, 500));
+        (headers, ApiError::passed_on(ours, code, said)).into_response()
+    };
+    let lacks_route = matches!(status.as_u16(), 404 | 405 | 501) && matches!(code, None | Some("unknown_url"));
+    Ok(if lacks_route { Passed::NoRoute(response, ticket) } else { Passed::Answered(response) })
 }
 
 /// A stream that breaks off ends in an error, since one that only closed would look whole.

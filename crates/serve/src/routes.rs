@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use thoughtloom_providers::Route;
 
 use crate::error::{ApiError, Result};
-use crate::passing::Envelope;
+use crate::passing::{Envelope, Passed};
 use crate::{App, answering, api, passing, runs};
 
 pub(crate) fn router(app: Arc<App>) -> Router {
@@ -74,19 +74,22 @@ async fn complete(app: Arc<App>, route: Route, body: Body) -> Response {
 }
 
 async fn dispatch(app: &Arc<App>, route: Route, body: Body) -> Result<Response> {
-    let (ticket, body) = app.admission.admit(body, app.settings.max_body).await?;
+    let (mut ticket, body) = app.admission.admit(body, app.settings.max_body).await?;
     let envelope = Envelope::open(&body)?;
     let target = app.settings.catalog.resolve(&envelope.model)?;
     let uses_tools = target.strategy.is_some() && envelope.uses_tools();
     if let Some(relay) = target.backend.relay.as_ref().filter(|_| target.strategy.is_none() || uses_tools) {
         let sent = envelope.for_model(target.other_model.as_deref().unwrap_or(relay.model()), &body);
-        let reply = passing::send(app, relay, route, sent).await?;
-        // Many servers have chat completions alone.
-        if route == Route::Chat || !matches!(reply.status().as_u16(), 404 | 405 | 501) || envelope.uses_tools() {
-            return passing::back(app, relay, reply, ticket, if uses_tools { "tools" } else { "model" }).await;
+        match passing::pass(app, relay, route, sent, ticket, if uses_tools { "tools" } else { "model" }).await? {
+            // Many servers have chat completions alone.
+            Passed::NoRoute(_, kept) if route == Route::Responses && !envelope.uses_tools() => ticket = kept,
+            Passed::NoRoute(response, _) | Passed::Answered(response) => return Ok(response),
         }
     }
-    answering::answer(app, api::read(route, &body)?, &target, ticket).await
+    // The embedded model answers to any plain name, so it gives its own, and a misspelt strategy shows.
+    let is_stand_in = target.strategy.is_none() && target.backend.relay.is_none();
+    let model = if is_stand_in { &target.backend.name } else { &envelope.model };
+    answering::answer(app, api::read(route, &body, model)?, &target, ticket).await
 }
 
 fn describe(name: &str) -> Value {

@@ -88,3 +88,46 @@ def test_a_bad_request_is_told_where(served, upstream, body, place):
 def test_a_base_url_without_v1_is_told_so(served):
     response = served.fetch("/chat/completions", saying("Why?"))
     assert response.status == 404 and "/v1" in json.loads(response.text)["error"]["message"]
+
+
+@pytest.mark.parametrize("kind", ["application/json", "text/event-stream"])
+def test_a_key_inside_a_passed_200_is_cut_out(served, upstream, kind):
+    def echo(exchange):
+        exchange.head(200, kind)
+        exchange.wfile.write(f'{{"error": "bad {served.upstream_key}"}}'.encode())
+
+    upstream.respond = echo
+    assert served.fetch("/v1/chat/completions", {"model": "other"}).text == '{"error": "bad [key]"}'
+
+
+def test_a_passed_error_keeps_its_code_and_may_be_retried(served, upstream):
+    upstream.respond = lambda exchange: exchange.send(503, {"code": "warming_up"}, {"retry-after-ms": 1})
+    with pytest.raises(openai.InternalServerError) as raised:
+        served.chat("other")
+    assert (raised.value.code, len(upstream.received)) == ("warming_up", 3)
+
+    upstream.respond = lambda exchange: exchange.fail(404, "previous_response_not_found")
+    with pytest.raises(openai.NotFoundError):
+        served.client.responses.create(model="other", input="Hi", previous_response_id="1")
+
+
+@pytest.mark.parametrize(("links", "status"), [(490, 200), (10_000, 400)])
+def test_a_chain_of_references_cannot_overflow_the_stack(served, upstream, links, status):
+    upstream.respond = lambda exchange: exchange.say('{"answer": 1}')
+    chain = {str(link): {"$ref": f"#/$defs/{link + 1}"} for link in range(links)} | {str(links): {"type": "integer"}}
+    shape = {"type": "json_schema", "json_schema": {"schema": {"$ref": "#/$defs/0", "$defs": chain}}}
+    assert (
+        served.fetch("/v1/chat/completions", saying("Why?") | {"model": "io", "response_format": shape}).status
+        == status
+    )
+
+
+def test_one_clients_odd_value_changes_no_other_request(served, upstream):
+    upstream.respond = lambda exchange: (
+        exchange.answer()
+        if exchange.received.body.get("temperature", 0) <= 1
+        else exchange.fail(400, "bad", "temperature must be at most 1")
+    )
+    for temperature in (1.5, 0.5):
+        served.chat("io", temperature=temperature)
+    assert [request.body.get("temperature") for request in upstream.received] == [1.5, None, 0.5]

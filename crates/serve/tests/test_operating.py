@@ -3,6 +3,7 @@
 import base64
 import json
 import signal
+import socket
 
 import openai
 import pytest
@@ -79,7 +80,9 @@ def test_a_client_cannot_choose_an_address_a_path_or_a_download(served, upstream
 
 
 def test_a_client_cannot_raise_the_limits(serve, upstream, tmp_path):
-    (tmp_path / "config.toml").write_text('[prices."openai/m"]\ninput = 1\noutput = 1')
+    (tmp_path / "config.toml").write_text(
+        '[prices."openai/m"]\ninput = 1\noutput = 1\n[models.own]\nmodel = "ollama/unpriced"'
+    )
     served = serve("--max-depth", "0", "--max-calls", "20", "--max-cost", "5")
     assert served.chat().thoughtloom["calls"] == 14
     assert served.chat("self-consistency:samples=500", extra_body={"max_calls": 500}).thoughtloom["calls"] <= 20
@@ -87,12 +90,27 @@ def test_a_client_cannot_raise_the_limits(serve, upstream, tmp_path):
         served.chat("agot:max_depth=1")
     with pytest.raises(openai.NotFoundError, match="no price"):
         served.chat("agot/unpriced")
+    with pytest.raises(openai.NotFoundError, match="not served"):
+        served.chat("own")
+
+
+def test_a_stalled_model_holds_up_no_other(serve, upstream):
+    upstream.respond = (
+        lambda exchange: (exchange.received.body["model"] == "m" or exchange.wait()) and exchange.answer()
+    )
+    served = serve("--concurrency", "1")
+    stalled = served.open(CHAT, ASKED | {"model": "io/slow"})
+    eventually(lambda: upstream.received)
+    assert served.fetch(CHAT, ASKED).status == 200
+    stalled.close()
 
 
 def test_a_large_body_is_refused(serve):
     served = serve("--max-body", "1")
     assert served.fetch(CHAT, method="POST", headers={"content-length": 2**20 + 1}).status == 413
     assert served.fetch(CHAT, iter([b" " * 2**20, b"{}"])).status == 413
+    assert served.fetch(CHAT, ASKED | {"unknown": [0] * 50_000}).status == 413
+    assert served.fetch(CHAT, ASKED | {"unknown": '\\",' * 100_000}).status == 200
 
 
 def test_overload_gets_429_until_there_is_room(serve, upstream):
@@ -108,11 +126,13 @@ def test_overload_gets_429_until_there_is_room(serve, upstream):
 
 def test_sigterm_drains(served, upstream):
     upstream.hold()
+    half_asked = socket.create_connection(("127.0.0.1", served.port))
+    half_asked.sendall(b"GET /hea")
     stream = served.chat(stream=True)
     served.process.send_signal(signal.SIGTERM)
     assert "Finishing" in served.process.stderr.readline()
     upstream.gate.set()
-    assert (list(stream)[-1].choices[0].finish_reason, served.process.wait()) == ("stop", 0)
+    assert (list(stream)[-1].choices[0].finish_reason, served.process.wait(60)) == ("stop", 0)
 
 
 def test_draining_has_an_end(serve, upstream):

@@ -20,13 +20,16 @@ mod self_consistency;
 mod self_refine;
 mod settings;
 mod tot;
+mod trained;
 mod vote;
 
 pub use agot::Agot;
 pub use cot::Cot;
 pub use graph_problem::GraphProblem;
+pub use gta::{Decomposed, Fitted, Table, decompositions, heuristic, parse_rehearsal, selector_prompt, selector_reply};
 pub use io::Io;
 pub use reader::{READER, Reading, read_question, reading_prompt};
-pub use registry::{BuiltIn, Entry, STRATEGIES, parse};
+pub use registry::{BuiltIn, Entry, STRATEGIES, parse, parse_with};
 pub use self_consistency::MOST_SAMPLES;
 pub use settings::{Setting, SpecError};
+pub use trained::{Resolve, Trained, TrainedPart};

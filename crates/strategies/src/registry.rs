@@ -5,7 +5,9 @@ use std::ops::RangeInclusive;
 use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy};
 
 use crate::settings::{Setting, Settings, SpecError};
-use crate::{agot, auto, cot, debate, got, gta, io, iot, self_consistency, self_refine, tot};
+use crate::{
+    Resolve, Trained, TrainedPart, agot, auto, cot, debate, got, gta, io, iot, self_consistency, self_refine, tot,
+};
 
 /// Every built-in strategy.
 pub const STRATEGIES: &[Entry] = &[
@@ -45,11 +47,24 @@ fn find(spec: &str) -> Result<&'static Entry, SpecError> {
     })
 }
 
-/// The strategy that `NAME` or `NAME:key=value,…` describes.
+/// The strategy that `NAME` or `NAME:key=value,…` describes. A path in it is refused, so any client may write it.
 pub fn parse(spec: &str) -> Result<BuiltIn, SpecError> {
-    let entry = find(spec)?;
-    let mut settings = Settings::parse(entry.name, spec.split_once(':').map_or("", |(_, settings)| settings))?;
-    Ok(BuiltIn { strategy: (entry.build)(&mut settings)?, entry, settings: settings.finish()? })
+    parse_with(spec, &no_paths)
+}
+
+fn no_paths(path: &str) -> Result<Trained, String> {
+    Err(format!("{path:?} cannot be opened from here"))
+}
+
+/// Like [`parse`], but `resolve` opens the paths of trained parts.
+pub fn parse_with(spec: &str, resolve: &Resolve<'_>) -> Result<BuiltIn, SpecError> {
+    build(find(spec)?, spec, resolve)
+}
+
+pub(crate) fn build(entry: &'static Entry, spec: &str, resolve: &Resolve<'_>) -> Result<BuiltIn, SpecError> {
+    let mut settings = Settings::parse(entry.name, spec.split_once(':').map_or("", |(_, settings)| settings), resolve)?;
+    let strategy = (entry.build)(&mut settings)?;
+    Ok(BuiltIn { strategy, entry, trained: std::mem::take(&mut settings.trained), settings: settings.finish()? })
 }
 
 /// A built-in strategy with its settings.
@@ -58,6 +73,7 @@ pub struct BuiltIn {
     strategy: AnyStrategy,
     entry: &'static Entry,
     settings: Vec<Setting>,
+    trained: Vec<TrainedPart>,
 }
 
 impl BuiltIn {
@@ -71,9 +87,20 @@ impl BuiltIn {
         &self.settings
     }
 
+    /// Its trained parts. Whoever runs it must give each adapter's agent that adapter as its model.
+    pub fn trained(&self) -> &[TrainedPart] {
+        &self.trained
+    }
+
+    /// Another strategy, which may name this one's trained parts and no other path.
+    pub fn respecified(&self, spec: &str) -> Result<Self, SpecError> {
+        let own = |path: &str| self.trained.iter().find(|part| part.path == path).map(|part| part.trained.clone());
+        parse_with(spec, &|path| own(path).map_or_else(|| no_paths(path), Ok))
+    }
+
     /// Whether it answers only questions about a graph.
     pub fn needs_graph(&self) -> bool {
-        self.entry.name == gta::ENTRY.name
+        self.entry.agents == gta::ENTRY.agents
     }
 
     /// Whether it writes a graph out anew, so that how the question shows the graph does not matter.

@@ -4,11 +4,16 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use crate::{Resolve, Trained, TrainedPart};
+
 /// The AGoT paper's temperature, which the baselines share so that comparisons are fair.
 pub(crate) const DEFAULT_TEMPERATURE: f64 = 0.3;
 
 /// For strategies whose samples must differ.
 pub(crate) const VARIED_TEMPERATURE: f64 = 0.7;
+
+pub(crate) const SWITCH: [(&str, bool); 5] =
+    [("on", true), ("off", false), ("true", true), ("false", false), ("none", false)];
 
 /// One of a strategy's settings.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
@@ -30,15 +35,16 @@ pub struct Setting {
 pub struct SpecError(pub(crate) String);
 
 /// Settings that a strategy takes out one by one; any left over are mistakes.
-#[derive(Debug)]
 pub(crate) struct Settings<'a> {
     strategy: &'static str,
     given: Vec<(String, &'a str)>,
     known: Vec<Setting>,
+    resolve: &'a Resolve<'a>,
+    pub trained: Vec<TrainedPart>,
 }
 
 impl<'a> Settings<'a> {
-    pub fn parse(strategy: &'static str, text: &'a str) -> Result<Self, SpecError> {
+    pub fn parse(strategy: &'static str, text: &'a str, resolve: &'a Resolve<'a>) -> Result<Self, SpecError> {
         let mut given: Vec<(String, &str)> = Vec::new();
         for setting in text.split(',').map(str::trim).filter(|setting| !setting.is_empty()) {
             let Some((key, value)) = setting.split_once('=') else {
@@ -50,7 +56,7 @@ impl<'a> Settings<'a> {
             }
             given.push((key, value.trim()));
         }
-        Ok(Self { strategy, given, known: Vec::new() })
+        Ok(Self { strategy, given, known: Vec::new(), resolve, trained: Vec::new() })
     }
 
     pub fn count(
@@ -67,7 +73,7 @@ impl<'a> Settings<'a> {
     }
 
     pub fn switch(&mut self, key: &'static str, default: bool) -> Result<bool, SpecError> {
-        self.choice(key, &[("on", true), ("off", false), ("true", true), ("false", false), ("none", false)], default)
+        self.choice(key, &SWITCH, default)
     }
 
     /// A value may have several names, of which the first is the one that is shown.
@@ -83,6 +89,28 @@ impl<'a> Settings<'a> {
         let read =
             |text: &str| choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, value)| value);
         self.take(key, format!("one of {}", names.join(", ")), default, read, |&value| name_of(value).into())
+    }
+
+    /// Like [`choice`](Self::choice), but any other value is the path of what has been trained for the agent `key`.
+    pub fn choice_or_trained<T: Copy + PartialEq>(
+        &mut self,
+        key: &'static str,
+        choices: &[(&'static str, T)],
+        default: T,
+        take_up: impl FnOnce(&Trained) -> Result<T, String>,
+    ) -> Result<T, SpecError> {
+        let is_path = |value: &str| !choices.iter().any(|(name, _)| name.eq_ignore_ascii_case(value));
+        let path = self.given.extract_if(.., |(given, value)| given == key && is_path(value)).next();
+        let chosen = self.choice(key, choices, default)?;
+        let setting = self.known.last_mut().expect("the choice was just recorded");
+        setting.values += ", or a path";
+        let Some((_, path)) = path else { return Ok(chosen) };
+        setting.value = path.into();
+        let refuse = |problem| SpecError(format!("{}'s {key} must be {}; {problem}", self.strategy, setting.values));
+        let trained = (self.resolve)(path).map_err(refuse)?;
+        let chosen = take_up(&trained).map_err(refuse)?;
+        self.trained.push(TrainedPart { agent: key, path: path.into(), trained });
+        Ok(chosen)
     }
 
     fn within<T>(&mut self, key: &'static str, kind: &str, range: RangeInclusive<T>, default: T) -> Result<T, SpecError>

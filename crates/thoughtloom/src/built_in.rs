@@ -4,8 +4,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::error::Internal;
-use crate::{Answer, Context, Error, Failure, Question, Strategy};
+use crate::{Answer, Context, Error, Failure, Question, Strategy, trained};
 
 /// Any strategy that `thoughtloom strategies` lists, from its name and settings. Cloning is cheap.
 ///
@@ -23,7 +22,14 @@ impl FromStr for BuiltIn {
     type Err = Error;
 
     fn from_str(spec: &str) -> Result<Self, Error> {
-        thoughtloom_strategies::parse(spec).map(|strategy| Self(strategy.into())).map_err(Internal::into_error)
+        let strategy = trained::parse(spec)?;
+        if let Some((agent, model)) = trained::adapters(&strategy).next() {
+            return Err(Error::input(format_args!(
+                "an adapter is a model, so a Loom must load it: call agent_model({agent:?}, {model:?}) on its builder, and \
+                 write selector=prompted or decomposer=on"
+            )));
+        }
+        Ok(Self(strategy.into()))
     }
 }
 

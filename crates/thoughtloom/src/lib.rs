@@ -32,6 +32,7 @@ mod loom;
 mod models;
 mod plan;
 mod trace;
+mod trained;
 
 pub use thoughtloom_core::{
     Answer, Budget, Context, Failure, Prompt, Question, Schema, SchemaError, Stop, Strategy, Thought, Usage, Worked,

@@ -39,6 +39,12 @@ pub(super) fn references(root: &Value) -> Option<Value> {
     Some(inlined)
 }
 
+/// Whether no reference of any kind is left, not even in a place that is not written out.
+pub(super) fn is_whole(inlined: &Value) -> bool {
+    let text = inlined.to_string();
+    [r#""$ref":"#, r#""$dynamicRef":"#, r#""$recursiveRef":"#].iter().all(|keyword| !text.contains(keyword))
+}
+
 fn write_out(schema: &mut Value, root: &Value, depth: usize, visited: &mut usize) -> Option<()> {
     *visited += 1;
     if depth > MAX_DEPTH || *visited > MAX_SUBSCHEMAS {

@@ -40,8 +40,17 @@ pub struct SchemaError(String);
 
 impl Schema {
     /// Checks a schema. Its references must point inside it: nothing is fetched.
+    ///
+    /// It may hold 5,000 objects, or 500 if its references are recursive or nest more than 48 deep.
     pub fn new(schema: Value) -> Result<Self, SchemaError> {
-        let schema = Self::trusted(schema);
+        let (objects, schema) = (count_objects(&schema), Self::trusted(schema));
+        // The validator follows references on the stack.
+        let limit = if schema.0.inlined.as_ref().is_some_and(inline::is_whole) { 5000 } else { 500 };
+        if objects > limit {
+            return Err(SchemaError(format!(
+                "it holds {objects} objects, and the limit for its kind is {limit}; simplify it"
+            )));
+        }
         schema.validator()?;
         Ok(schema)
     }
@@ -105,6 +114,14 @@ impl Schema {
     fn validator(&self) -> Result<&Validator, SchemaError> {
         let compile = || jsonschema::validator_for(&self.0.written).map_err(|error| SchemaError(describe(&error)));
         self.0.validator.get_or_init(compile).as_ref().map_err(Clone::clone)
+    }
+}
+
+fn count_objects(value: &Value) -> usize {
+    match value {
+        Value::Object(fields) => 1 + fields.values().map(count_objects).sum::<usize>(),
+        Value::Array(items) => items.iter().map(count_objects).sum(),
+        _ => 0,
     }
 }
 

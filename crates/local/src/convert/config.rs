@@ -14,8 +14,10 @@ const MAX_VOCABULARY: u32 = 1 << 21;
 const MAX_LAYERS: u32 = 512;
 const MAX_HEAD_SIZE: u32 = 4096;
 
+/// A Llama's architecture.
 #[derive(Debug, Deserialize)]
-pub(super) struct Config {
+#[allow(missing_docs, reason = "each field is as `transformers` defines it")]
+pub struct Config {
     pub vocab_size: u32,
     pub hidden_size: u32,
     pub intermediate_size: u32,
@@ -23,8 +25,8 @@ pub(super) struct Config {
     pub num_attention_heads: NonZeroU32,
     num_key_value_heads: Option<NonZeroU32>,
     head_dim: Option<u32>,
-    max_position_embeddings: u32,
-    rms_norm_eps: f32,
+    pub max_position_embeddings: u32,
+    pub rms_norm_eps: f32,
     rope_theta: Option<f32>,
     rope_scaling: Option<Rope>,
     /// Where later releases of `transformers` keep both of the above.
@@ -49,7 +51,7 @@ struct Rope {
 }
 
 impl Config {
-    pub fn read(path: &Path) -> Result<Self, LocalError> {
+    pub(super) fn read(path: &Path) -> Result<Self, LocalError> {
         let refuse =
             |problem: String| LocalError::bad_file(path, format!("{problem}; name a GGUF build of the model instead"));
         let json: Value = super::read_json(path)?;
@@ -71,10 +73,12 @@ impl Config {
         Ok(config)
     }
 
+    /// The heads of keys and values, each of which serves a group of query heads.
     pub fn key_value_heads(&self) -> u32 {
         self.num_key_value_heads.unwrap_or(self.num_attention_heads).get()
     }
 
+    /// The numbers in each head.
     pub fn head_size(&self) -> u32 {
         self.head_dim.unwrap_or(self.hidden_size / self.num_attention_heads)
     }
@@ -91,20 +95,29 @@ impl Config {
         self.rope().and_then(|rope| rope.rope_theta).or(self.rope_theta).unwrap_or(10_000.0)
     }
 
+    /// The angle by which each pair of a head's numbers turns from one position to the next.
+    pub fn rope_frequencies(&self) -> Vec<f32> {
+        let divisors = self.rope_divisors().unwrap_or_else(|| vec![1.0; self.head_size() as usize / 2]);
+        (0..).zip(divisors).map(|(pair, divisor)| TAU / self.wavelength(pair) / divisor).collect()
+    }
+
+    fn wavelength(&self, pair: u32) -> f32 {
+        TAU * self.rope_base().powf(2.0 * pair as f32 / self.head_size() as f32)
+    }
+
     /// What Llama 3.1 divides each rotary frequency by: slow ones by the whole factor, fast ones not at all.
-    pub fn rope_divisors(&self) -> Option<Vec<f32>> {
+    pub(super) fn rope_divisors(&self) -> Option<Vec<f32>> {
         let rope = self.rope().filter(|_| self.rope_kind() == "llama3")?;
         let (low, high) = (rope.low_freq_factor.unwrap_or(1.0), rope.high_freq_factor.unwrap_or(4.0));
         let divisor = |pair: u32| {
-            let wavelength = TAU * self.rope_base().powf(2.0 * pair as f32 / self.head_size() as f32);
-            let turns = rope.original_max_position_embeddings.unwrap_or(8192.0) / wavelength;
+            let turns = rope.original_max_position_embeddings.unwrap_or(8192.0) / self.wavelength(pair);
             let unscaled = ((turns - low) / (high - low)).clamp(0.0, 1.0);
             1.0 / ((1.0 - unscaled) / rope.factor.unwrap_or(8.0) + unscaled)
         };
         Some((0..self.head_size() / 2).map(divisor).collect())
     }
 
-    pub fn metadata(&self) -> Metadata {
+    pub(super) fn metadata(&self) -> Metadata {
         vec![
             ("general.architecture", Field::Text("llama".into())),
             ("llama.vocab_size", Field::Count(self.vocab_size)),

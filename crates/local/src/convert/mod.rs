@@ -2,6 +2,7 @@
 
 mod config;
 mod gguf;
+mod projection;
 mod tensors;
 mod tokenizer;
 
@@ -10,11 +11,13 @@ use std::path::Path;
 
 use llama_cpp_sys_2 as sys;
 use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
 
-use self::config::Config;
-use self::gguf::Metadata;
-use crate::store::file_names;
-use crate::{LocalError, llama};
+pub use self::config::Config;
+use self::gguf::{Field, Metadata, Tensor};
+pub use self::projection::Projection;
+pub(crate) use self::tensors::{Shard, floats};
+use crate::{Adapter, LocalError, llama};
 
 const REQUIRED: [&str; 2] = ["config.json", "tokenizer.json"];
 const OPTIONAL: [&str; 2] = ["tokenizer_config.json", "chat_template.jinja"];
@@ -51,6 +54,9 @@ fn is_weights(name: &str) -> bool {
 
 /// The files that conversion reads, among those of a folder or a repository.
 pub(crate) fn inputs<'a>(names: &[&'a str]) -> Result<Vec<&'a str>, String> {
+    if names.contains(&Adapter::CONFIG) && !names.iter().copied().any(is_weights) {
+        return Err("it is an adapter and no whole model; an adapter is named by its folder on this machine".into());
+    }
     if !names.iter().copied().any(is_weights) {
         return Err("it holds neither a GGUF file nor model*.safetensors; name one that does".into());
     }
@@ -81,9 +87,7 @@ pub(crate) fn to_gguf(folder: &Path, output: &Path, quantization: Quantization) 
     // A conversion outlives a caller that is cancelled, so a second one must wait for it. Shared disks may refuse.
     let _turn = File::open(folder.join("tokenizer.json")).ok().filter(|file| cfg!(unix) && file.lock().is_ok());
     let (config, metadata) = describe(folder)?;
-    let paths: Vec<_> =
-        file_names(folder)?.iter().filter(|name| is_weights(name)).map(|name| folder.join(name)).collect();
-    let shards = paths.iter().map(|path| tensors::Shard::open(path)).collect::<Result<Vec<_>, _>>()?;
+    let shards = Shard::open_all(folder)?;
     let tensors = tensors::for_gguf(folder, &shards, &config)?;
 
     let unquantized = output.with_extension("unquantized");
@@ -97,7 +101,32 @@ pub(crate) fn to_gguf(folder: &Path, output: &Path, quantization: Quantization) 
     File::options().append(true).open(output).and_then(|file| file.sync_all()).map_err(LocalError::io(output))
 }
 
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, LocalError> {
+pub(crate) fn check_weights(folder: &Path, shards: &[Shard], config: &Config) -> Result<(), LocalError> {
+    tensors::for_gguf(folder, shards, config).map(drop)
+}
+
+/// The model without its weights, which is enough to tokenize with.
+pub(crate) fn vocabulary_to_gguf(folder: &Path) -> Result<(Config, NamedTempFile), LocalError> {
+    let (config, metadata) = describe(folder)?;
+    Ok((config, temporary(&metadata, &[])?))
+}
+
+pub(crate) fn adapter_to_gguf(adapter: &Adapter, head_size: usize) -> Result<NamedTempFile, LocalError> {
+    let metadata = vec![
+        ("general.type", Field::Text("adapter".into())),
+        ("general.architecture", Field::Text("llama".into())),
+        ("adapter.type", Field::Text("lora".into())),
+        ("adapter.lora.alpha", Field::Real(adapter.alpha as f32)),
+    ];
+    temporary(&metadata, &tensors::of_adapter(adapter, head_size))
+}
+
+fn temporary(metadata: &Metadata, tensors: &[Tensor<'_>]) -> Result<NamedTempFile, LocalError> {
+    let written = NamedTempFile::new().and_then(|file| gguf::write(&file, metadata, tensors).map(|()| file));
+    written.map_err(LocalError::io(&std::env::temp_dir()))
+}
+
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, LocalError> {
     let bytes = std::fs::read(path).map_err(LocalError::io(path))?;
     let text = thoughtloom_core::text::decode(&bytes).map_err(|problem| LocalError::bad_file(path, problem))?;
     serde_json::from_str(&text).map_err(|error| LocalError::bad_file(path, format!("{error}; fetch the file again")))

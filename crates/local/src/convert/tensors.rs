@@ -13,12 +13,14 @@ use safetensors::{Dtype, SafeTensors};
 
 use super::config::Config;
 use super::gguf::Tensor;
-use crate::LocalError;
+use super::projection::Projection;
+use crate::store::file_names;
+use crate::{Adapter, LocalError, Update};
 
 /// One safetensors file, mapped so that a model larger than memory still converts.
-pub(super) struct Shard {
+pub(crate) struct Shard {
     path: PathBuf,
-    bytes: Mmap,
+    pub bytes: Mmap,
 }
 
 impl Shard {
@@ -28,6 +30,26 @@ impl Shard {
         // SAFETY: the map is only read. As with any program that maps weights, the file must not change meanwhile.
         let bytes = unsafe { Mmap::map(&file) }.map_err(LocalError::io(path))?;
         Ok(Self { path: path.into(), bytes })
+    }
+
+    pub fn open_all(folder: &Path) -> Result<Vec<Self>, LocalError> {
+        let names = file_names(folder)?;
+        names.iter().filter(|name| super::is_weights(name)).map(|name| Self::open(&folder.join(name))).collect()
+    }
+
+    pub fn floats(&self, name: &str) -> Option<Vec<f32>> {
+        floats(&SafeTensors::deserialize(&self.bytes).ok()?.tensor(name).ok()?)
+    }
+}
+
+/// `None` unless the tensor holds plain floats.
+pub(crate) fn floats(view: &TensorView<'_>) -> Option<Vec<f32>> {
+    let halves = || view.data().as_chunks().0.iter();
+    match view.dtype() {
+        Dtype::BF16 => Some(halves().map(|&bytes| bf16::from_le_bytes(bytes).into()).collect()),
+        Dtype::F16 => Some(halves().map(|&bytes| f16::from_le_bytes(bytes).into()).collect()),
+        Dtype::F32 => Some(view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()),
+        _ => None,
     }
 }
 
@@ -41,14 +63,12 @@ struct Wanted {
 }
 
 fn wanted(config: &Config) -> Vec<Wanted> {
-    let [vocabulary, hidden, inner, head] =
-        [config.vocab_size, config.hidden_size, config.intermediate_size, config.head_size()].map(|size| size as usize);
-    let (queries, keys) = (config.num_attention_heads.get() as usize * head, config.key_value_heads() as usize * head);
+    let (vocabulary, hidden) = (config.vocab_size as usize, config.hidden_size as usize);
     let want = |theirs: &str, ours: &str, shape: &[usize]| Wanted {
         theirs: format!("{theirs}.weight"),
         ours: format!("{ours}.weight"),
         shape: shape.into(),
-        is_rotated: ours.ends_with("attn_q") || ours.ends_with("attn_k"),
+        is_rotated: false,
     };
     let mut all = vec![
         want("model.embed_tokens", "token_embd", &[vocabulary, hidden]),
@@ -57,20 +77,15 @@ fn wanted(config: &Config) -> Vec<Wanted> {
     if !config.tie_word_embeddings {
         all.push(want("lm_head", "output", &[vocabulary, hidden]));
     }
-    let per_layer: [(&str, &str, &[usize]); 9] = [
-        ("input_layernorm", "attn_norm", &[hidden]),
-        ("self_attn.q_proj", "attn_q", &[queries, hidden]),
-        ("self_attn.k_proj", "attn_k", &[keys, hidden]),
-        ("self_attn.v_proj", "attn_v", &[keys, hidden]),
-        ("self_attn.o_proj", "attn_output", &[hidden, queries]),
-        ("post_attention_layernorm", "ffn_norm", &[hidden]),
-        ("mlp.gate_proj", "ffn_gate", &[inner, hidden]),
-        ("mlp.up_proj", "ffn_up", &[inner, hidden]),
-        ("mlp.down_proj", "ffn_down", &[hidden, inner]),
-    ];
     for layer in 0..config.num_hidden_layers {
-        all.extend(per_layer.map(|(theirs, ours, shape)| {
+        let want = |theirs, ours, shape: &[usize]| {
             want(&format!("model.layers.{layer}.{theirs}"), &format!("blk.{layer}.{ours}"), shape)
+        };
+        all.push(want("input_layernorm", "attn_norm", &[hidden]));
+        all.push(want("post_attention_layernorm", "ffn_norm", &[hidden]));
+        all.extend(Projection::ALL.map(|each| Wanted {
+            is_rotated: each.is_rotated(),
+            ..want(each.module(), each.gguf_name(), &each.shape(config))
         }));
     }
     all
@@ -96,7 +111,8 @@ pub(super) fn for_gguf<'a>(folder: &Path, shards: &'a [Shard], config: &Config) 
     if let Some(extra) = found.keys().find(|name| *name != "lm_head.weight" && !name.ends_with("inv_freq")) {
         return Err(refuse(format!("{extra:?} has no place in a plain Llama")));
     }
-    tensors.extend(config.rope_divisors().map(|divisors| vector("rope_freqs.weight".into(), &divisors)));
+    tensors
+        .extend(config.rope_divisors().map(|divisors| exact("rope_freqs.weight".into(), &[divisors.len()], &divisors)));
     Ok(tensors)
 }
 
@@ -105,24 +121,38 @@ fn convert<'a>(wanted: Wanted, view: &TensorView<'a>, head_size: usize) -> Resul
     if view.shape() != shape || shape.contains(&0) {
         return Err(format!("{theirs} has shape {:?}, but config.json implies {shape:?}", view.shape()));
     }
-    let (kind, widen): (_, fn(&[u8]) -> f32) = match view.dtype() {
-        Dtype::BF16 => (sys::GGML_TYPE_BF16, |bytes| bf16::from_le_bytes([bytes[0], bytes[1]]).into()),
-        Dtype::F16 => (sys::GGML_TYPE_F16, |bytes| f16::from_le_bytes([bytes[0], bytes[1]]).into()),
-        Dtype::F32 => (sys::GGML_TYPE_F32, |bytes| f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]])),
+    let kind = match view.dtype() {
+        Dtype::BF16 => sys::GGML_TYPE_BF16,
+        Dtype::F16 => sys::GGML_TYPE_F16,
+        Dtype::F32 => sys::GGML_TYPE_F32,
         other => return Err(format!("{theirs} is of type {other:?}, not a plain float")),
     };
-    let rows: Vec<&[u8]> = view.data().chunks(view.data().len() / shape[0]).collect();
     if shape.len() == 1 {
         // llama.cpp wants norms in full precision.
-        return Ok(vector(name, &rows.into_iter().map(widen).collect::<Vec<_>>()));
+        return Ok(exact(name, &shape, &floats(view).unwrap_or_default()));
     }
+    let rows: Vec<&[u8]> = view.data().chunks(view.data().len() / shape[0]).collect();
     let pieces = if is_rotated { interleave_halves(&rows, head_size) } else { vec![view.data()] };
     Ok(Tensor { name, shape, kind, data: pieces.into_iter().map(Cow::Borrowed).collect() })
 }
 
-fn vector(name: String, values: &[f32]) -> Tensor<'static> {
+/// An adapter's tensors, for a model whose heads have this size.
+pub(super) fn of_adapter(adapter: &Adapter, head_size: usize) -> Vec<Tensor<'static>> {
+    let rank = adapter.rank;
+    let halves = |(&(layer, projection), Update { a, b }): (&(usize, Projection), &Update)| {
+        let name = |half| format!("blk.{layer}.{}.weight.lora_{half}", projection.gguf_name());
+        let rows: Vec<_> = b.chunks(rank).collect();
+        // Rows that make no whole heads are left for llama.cpp to refuse.
+        let is_rotated = projection.is_rotated() && rows.len().is_multiple_of(head_size);
+        let b = if is_rotated { interleave_halves(&rows, head_size) } else { rows };
+        [exact(name('a'), &[rank, a.len() / rank], a), exact(name('b'), &[b.len(), rank], &b.concat())]
+    };
+    adapter.updates.iter().flat_map(halves).collect()
+}
+
+fn exact(name: String, shape: &[usize], values: &[f32]) -> Tensor<'static> {
     let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-    Tensor { name, shape: vec![values.len()], kind: sys::GGML_TYPE_F32, data: vec![bytes.into()] }
+    Tensor { name, shape: shape.into(), kind: sys::GGML_TYPE_F32, data: vec![bytes.into()] }
 }
 
 /// `transformers` pairs each row of a head with the one half a head further on; llama.cpp pairs neighbours.

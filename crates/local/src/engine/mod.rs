@@ -9,24 +9,26 @@ mod writer;
 use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::mpsc::Receiver;
 
 use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::llama_batch::LlamaBatch;
-use llama_cpp_2::model::LlamaModel;
 use llama_cpp_2::model::params::LlamaModelParams;
+use llama_cpp_2::model::{LlamaLoraAdapter, LlamaModel};
 use llama_cpp_2::token::LlamaToken;
 use llama_cpp_sys_2 as sys;
 use thoughtloom_core::text::thousands;
-use thoughtloom_core::{ModelError, Reply, Request, Tokens};
+use thoughtloom_core::{ModelError, Reply, Request, Tokens, lock};
 use tokio::sync::oneshot;
 
-use self::chat::Chat;
+pub(crate) use self::chat::Chat;
 use self::grammar::Grammars;
 use self::slots::{Memory, Slots};
 use self::writer::Writer;
-use crate::{LocalError, Options, llama};
+pub(crate) use self::writer::pick;
+use crate::{Adapter, Expectation, LocalError, Options, convert, llama};
 
 const DEFAULT_WINDOW: u32 = 16_384;
 const SLOTS: usize = 8;
@@ -39,31 +41,63 @@ const SMALLEST_REPLY: usize = 64;
 #[derive(Debug)]
 pub(crate) struct Job {
     pub request: Request,
+    /// A reply to read and weigh, in place of writing one.
+    pub dictation: Option<String>,
     pub reply: ReplyTo,
 }
 
-type ReplyTo = oneshot::Sender<Result<Reply, ModelError>>;
+#[derive(Debug)]
+pub(crate) struct Written {
+    pub reply: Reply,
+    /// For a dictation, one for each of its tokens.
+    pub expectations: Vec<Expectation>,
+}
+
+type ReplyTo = oneshot::Sender<Result<Written, ModelError>>;
+
+/// Each model uses every core, and llama.cpp's threads spin while they wait, so models take turns by the batch.
+static PROCESSOR: Mutex<()> = Mutex::new(());
 
 /// Loads the model, says how that went, and answers jobs until the inbox closes.
 pub(crate) fn serve(
     name: &str,
     file: &Path,
+    adapter: Option<&Adapter>,
     options: Options,
     inbox: &Receiver<Job>,
     loaded: oneshot::Sender<Result<(), LocalError>>,
 ) {
-    let model = load(file);
-    match model.as_ref().map_err(Clone::clone).and_then(|model| Engine::new(name, file, model, options)) {
-        Ok(engine) => {
-            let _ = loaded.send(Ok(()));
-            engine.run(inbox);
+    let mut loaded = Some(loaded);
+    let mut work = || {
+        let mut model = load(file, &LlamaModelParams::default())?;
+        let mut lora = adapter.map(|adapter| load_adapter(&mut model, adapter)).transpose()?;
+        let mut engine = Engine::new(name, file, &model, options)?;
+        if let Some(lora) = &mut lora {
+            engine
+                .context
+                .lora_adapter_set(lora, 1.0)
+                .map_err(|error| LocalError::Failed(format!("{name}: {error}")))?;
         }
-        Err(error) => drop(loaded.send(Err(error))),
-    }
+        loaded.take().map(|loaded| loaded.send(Ok(())));
+        engine.run(inbox);
+        Ok(())
+    };
+    let ended = work();
+    loaded.map(|loaded| loaded.send(ended));
 }
 
-fn load(file: &Path) -> Result<LlamaModel, LocalError> {
-    LlamaModel::load_from_file(llama::backend()?, file, &LlamaModelParams::default()).map_err(|_| {
+fn load_adapter(model: &mut LlamaModel, adapter: &Adapter) -> Result<LlamaLoraAdapter, LocalError> {
+    let head_size = model.meta_val_str("llama.attention.key_length").ok().and_then(|size| size.parse().ok());
+    let head_size = head_size.unwrap_or(model.n_embd() as usize / model.n_head().max(1) as usize);
+    model.lora_adapter_init(convert::adapter_to_gguf(adapter, head_size)?.path()).map_err(|_| {
+        let problem =
+            format!("it does not fit {}: {}; check base_model_name_or_path", adapter.base, llama::take_error());
+        LocalError::bad_file(&adapter.folder, problem)
+    })
+}
+
+pub(crate) fn load(file: &Path, parameters: &LlamaModelParams) -> Result<LlamaModel, LocalError> {
+    LlamaModel::load_from_file(llama::backend()?, file, parameters).map_err(|_| {
         LocalError::bad_file(
             file,
             format!("{}; name a whole GGUF file, or a folder of safetensors", llama::take_error()),
@@ -159,14 +193,14 @@ impl<'m> Engine<'m> {
         }
     }
 
-    fn accept(&mut self, Job { request, reply }: Job) {
-        match self.prepare(&request) {
+    fn accept(&mut self, Job { request, dictation, reply }: Job) {
+        match self.prepare(&request, dictation.as_deref()) {
             Ok((prompt, writer)) => self.waiting.push_back(Call { prompt, writer, reply }),
             Err(error) => drop(reply.send(Err(error))),
         }
     }
 
-    fn prepare(&self, request: &Request) -> Result<(Vec<LlamaToken>, Writer), ModelError> {
+    fn prepare(&self, request: &Request, dictation: Option<&str>) -> Result<(Vec<LlamaToken>, Writer), ModelError> {
         let (name, window) = (self.name, self.window);
         if request.messages.iter().any(|message| message.images().next().is_some()) {
             return Err(ModelError::Rejected(
@@ -189,10 +223,15 @@ impl<'m> Engine<'m> {
         if request.estimated_input_tokens() > 16 * window as u64 {
             return Err(too_long(format!("about {}", thousands(request.estimated_input_tokens()))));
         }
-        let prompt = self
-            .chat
-            .tokenize(&request.messages)
-            .map_err(|problem| ModelError::Failed(format!("{name}: {problem}").into()))?;
+        let unfit = |problem| ModelError::Failed(format!("{name}: {problem}").into());
+        if let Some(text) = dictation {
+            let (prompt, reply) = self.chat.tokenize_with_reply(&request.messages, text).map_err(unfit)?;
+            if prompt.len() + reply.len() > window {
+                return Err(too_long(thousands(prompt.len() as u64)));
+            }
+            return Ok((prompt, Writer::dictating(request, reply)));
+        }
+        let prompt = self.chat.tokenize(&request.messages).map_err(unfit)?;
         let (cap, room) = (request.max_output_tokens as usize, window.saturating_sub(prompt.len()));
         if room < cap.clamp(1, SMALLEST_REPLY) {
             return Err(too_long(thousands(prompt.len() as u64)));
@@ -241,7 +280,9 @@ impl<'m> Engine<'m> {
         if batch.n_tokens() == 0 {
             return Ok(());
         }
+        let turn = lock(&PROCESSOR);
         self.context.decode(batch).map_err(|error| format!("{error}: {}", llama::take_error()))?;
+        drop(turn);
 
         for running in &mut self.running {
             if let Some(at) = running.logits_at {
@@ -251,7 +292,7 @@ impl<'m> Engine<'m> {
         for Running { call, slot, reused, .. } in self.running.extract_if(.., |running| running.unread.is_empty()) {
             self.slots.release(&mut self.context, slot);
             let prompt = Tokens { input: call.prompt.len() as u64, cached: reused as u64, ..Tokens::default() };
-            let _ = call.reply.send(Ok(call.writer.into_reply(self.name, prompt)));
+            let _ = call.reply.send(Ok(call.writer.into_written(self.name, prompt)));
         }
         Ok(())
     }

@@ -10,7 +10,8 @@ use rand_chacha::ChaCha8Rng;
 use thoughtloom_core::{Finish, Reply, Request, Tokens};
 
 use super::grammar::Constraint;
-use super::repetition;
+use super::{Written, repetition};
+use crate::Expectation;
 
 const TOP_K: usize = 40;
 const DEFAULT_TEMPERATURE: f64 = 0.7;
@@ -30,6 +31,9 @@ pub(super) struct Writer {
     prose_start: usize,
     /// Set when a loop is noticed, until the string or list that holds it is closed.
     must_close: bool,
+    /// The tokens that must come, if the reply is given rather than chosen.
+    dictation: Option<Vec<LlamaToken>>,
+    expectations: Vec<Expectation>,
     finish: Finish,
     notes: Vec<&'static str>,
 }
@@ -56,10 +60,8 @@ impl Place {
 impl Writer {
     pub fn new(request: &Request, cap: usize) -> Self {
         Self {
-            temperature: request.temperature.unwrap_or(DEFAULT_TEMPERATURE) as f32,
-            random: ChaCha8Rng::seed_from_u64(
-                u64::from(request.sampling_seed()) << 32 | request.estimated_input_tokens(),
-            ),
+            temperature: temperature_of(request),
+            random: random_for(request),
             cap,
             matcher: None,
             tokens: Vec::new(),
@@ -67,9 +69,17 @@ impl Writer {
             place: Place::Structure,
             prose_start: 0,
             must_close: false,
+            dictation: None,
+            expectations: Vec::new(),
             finish: Finish::Complete,
             notes: Vec::new(),
         }
+    }
+
+    /// One that writes these tokens, of which there is at least one, and keeps what the model expected before each.
+    pub fn dictating(request: &Request, tokens: Vec<LlamaToken>) -> Self {
+        let cap = tokens.len();
+        Self { dictation: Some(tokens), ..Self::new(request, cap) }
     }
 
     pub fn constrain(&mut self, constraint: Constraint) {
@@ -85,6 +95,12 @@ impl Writer {
 
     /// Writes the next token. Gives it for the model to read, or `None` if the reply has ended.
     pub fn write(&mut self, logits: &[f32], vocabulary: &LlamaVocab<'_>) -> Option<LlamaToken> {
+        if let Some(dictation) = &self.dictation {
+            let token = dictation[self.tokens.len()];
+            self.tokens.push(token);
+            self.expectations.push(Expectation { token: token.0.cast_unsigned(), logits: logits.into() });
+            return (self.tokens.len() < self.cap).then_some(token);
+        }
         if !self.must_close && repetition::is_looping(&self.tokens) {
             self.notes.push("began to repeat itself in a reply, and was made to move on");
             self.must_close = true;
@@ -148,14 +164,29 @@ impl Writer {
     }
 
     /// The finished reply. `prompt` holds the counts of its input.
-    pub fn into_reply(self, model: &str, prompt: Tokens) -> Reply {
-        Reply {
+    pub fn into_written(self, model: &str, prompt: Tokens) -> Written {
+        let reply = Reply {
             finish: self.finish,
             tokens: Some(Tokens { output: self.tokens.len() as u64, ..prompt }),
             notes: self.notes.iter().map(|note| format!("{model} {note}")).collect(),
             ..Reply::new(String::from_utf8_lossy(&self.text))
-        }
+        };
+        Written { reply, expectations: self.expectations }
     }
+}
+
+fn random_for(request: &Request) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(u64::from(request.sampling_seed()) << 32 | request.estimated_input_tokens())
+}
+
+fn temperature_of(request: &Request) -> f32 {
+    request.temperature.unwrap_or(DEFAULT_TEMPERATURE) as f32
+}
+
+/// Picks one of some whole replies by their log-probabilities, as a token would be picked.
+pub(crate) fn pick(scores: impl IntoIterator<Item = f32>, request: &Request) -> Option<usize> {
+    let candidates = (0..).map(LlamaToken).zip(scores).collect();
+    sample(candidates, temperature_of(request), &mut random_for(request)).map(|picked| picked.0 as usize)
 }
 
 fn sample(mut candidates: Vec<Candidate>, temperature: f32, random: &mut ChaCha8Rng) -> Option<LlamaToken> {

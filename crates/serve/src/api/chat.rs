@@ -24,9 +24,10 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<d
         reasoning: String::new(),
     };
     let format = parameters.group("response_format")?;
-    let ask = Ask {
+    let turns: Vec<_> = parameters.take("messages")?.unwrap_or_default();
+    let mut ask = Ask {
         id,
-        messages: conversation::read("messages", &parameters.take::<Vec<_>>("messages")?.unwrap_or_default())?,
+        messages: conversation::read("messages", &turns)?,
         schema: shape("response_format", &format, &format["json_schema"]["schema"])?,
         temperature: parameters.temperature()?,
         seed: parameters.take("seed")?.map(i64::cast_unsigned),
@@ -55,6 +56,7 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<d
             ("web_search_options", json!([])),
         ])?,
     };
+    ask.ignored.extend(conversation::ignored(&turns));
     Ok((ask, Box::new(chat)))
 }
 

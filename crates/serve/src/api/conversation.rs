@@ -6,8 +6,14 @@ use thoughtloom_core::{Image, Message, Part, Role};
 use super::parameters::refuse;
 use crate::error::{ApiError, Result};
 
+/// Every call records each turn that it was sent.
+const MOST_TURNS: usize = 2000;
+
 /// The turns of the parameter `name`. Those that say nothing are left out, and a user's must be the last.
 pub(super) fn read(name: &str, turns: &[Value]) -> Result<Vec<Message>> {
+    if turns.len() > MOST_TURNS {
+        return Err(ApiError::invalid(name, format_args!("has more than the limit of {MOST_TURNS} turns; send fewer")));
+    }
     // A client that sends a whole earlier response back includes its reasoning.
     let spoken = turns.iter().enumerate().filter(|(_, turn)| turn["type"] != "reasoning");
     let mut messages = spoken.map(|(at, turn)| message(&format!("{name}[{at}]"), turn)).collect::<Result<Vec<_>>>()?;
@@ -18,6 +24,13 @@ pub(super) fn read(name: &str, turns: &[Value]) -> Result<Vec<Message>> {
         Some(last) if last.role == Role::User => Ok(messages),
         _ => Err(ApiError::invalid(name, "must end with something that the user says")),
     }
+}
+
+/// The name to list as ignored, if a picture asks for a level of detail. Most upstreams have no such thing.
+pub(super) fn ignored(turns: &[Value]) -> Option<String> {
+    let parts = turns.iter().filter_map(|turn| turn["content"].as_array()).flatten();
+    let mut details = parts.filter_map(|part| part["detail"].as_str().or(part["image_url"]["detail"].as_str()));
+    details.any(|detail| detail != "auto").then(|| "image.detail".into())
 }
 
 fn message(place: &str, turn: &Value) -> Result<Message> {

@@ -7,7 +7,7 @@ mod responses;
 
 use axum::http::StatusCode;
 use axum::response::sse::Event;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use thoughtloom_core::{Message, Schema, Usage};
 use thoughtloom_providers::Route;
 
@@ -16,6 +16,9 @@ use crate::error::{ApiError, Result};
 
 /// Without the model's tokenizer, a token is taken to be this many bytes.
 const BYTES_PER_TOKEN: usize = 4;
+
+/// Once it is read, a value takes some forty times the bytes that can spell it.
+const MOST_VALUES: usize = 50_000;
 
 /// What a client wants, in either dialect.
 #[derive(Debug)]
@@ -63,8 +66,15 @@ pub(crate) trait Dialect: Send {
     fn whole(&self, completion: &Completion) -> Value;
 }
 
-pub(crate) fn read(route: Route, body: &[u8]) -> Result<(Ask, Box<dyn Dialect>)> {
-    let parameters = Parameters::new(serde_json::from_slice(body).map_err(not_json)?);
+/// The response will name `model`.
+pub(crate) fn read(route: Route, body: &[u8], model: &str) -> Result<(Ask, Box<dyn Dialect>)> {
+    if count_values(body) > MOST_VALUES {
+        let problem = format!("the body holds more than the limit of {MOST_VALUES} JSON values; send less");
+        return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "request_too_large", problem));
+    }
+    let mut given: Map<_, _> = serde_json::from_slice(body).map_err(not_json)?;
+    given.insert("model".into(), model.into());
+    let parameters = Parameters::new(given);
     let mut id = [0; 16];
     getrandom::fill(&mut id).map_err(|_| ApiError::lost())?;
     let id = format!("{:032x}", u128::from_le_bytes(id));
@@ -72,6 +82,17 @@ pub(crate) fn read(route: Route, body: &[u8]) -> Result<(Ask, Box<dyn Dialect>)>
         Route::Chat => chat::read(id, parameters),
         Route::Responses => responses::read(id, parameters),
     }
+}
+
+/// Counts the commas and openings outside strings.
+fn count_values(json: &[u8]) -> usize {
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    let starts_value = |&&byte: &&u8| {
+        is_in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        !is_in_string && matches!(byte, b',' | b'[' | b'{')
+    };
+    json.iter().filter(starts_value).count()
 }
 
 pub(crate) fn not_json(error: serde_json::Error) -> ApiError {

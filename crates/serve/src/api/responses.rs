@@ -30,7 +30,7 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<d
         reasoning: String::new(),
         events: 0,
     };
-    let ask = Ask {
+    let mut ask = Ask {
         id,
         messages: instructions
             .map(|text| Message::new(Role::System, text))
@@ -60,6 +60,7 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<d
             ("storage_routing", json!([])),
         ])?,
     };
+    ask.ignored.extend(conversation::ignored(&turns));
     Ok((ask, Box::new(dialect)))
 }
 

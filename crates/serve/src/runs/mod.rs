@@ -5,11 +5,10 @@ mod pages;
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 
-use thoughtloom_core::{Part, Peek, Trace, lock};
+use thoughtloom_core::{Peek, Trace, lock};
 
 pub(crate) use self::pages::{list, one};
 
-/// Finished traces are dropped once their texts and pictures pass this many bytes.
 const MOST_BYTES: usize = 64 << 20;
 
 #[derive(Debug)]
@@ -21,9 +20,17 @@ pub(crate) struct Runs {
 #[derive(Debug, Default)]
 struct Held {
     running: HashMap<String, Peek>,
-    /// The newest first, each with its id and its size.
-    finished: VecDeque<(String, Arc<Trace>, usize)>,
+    /// The newest first.
+    finished: VecDeque<Finished>,
     bytes: usize,
+}
+
+/// As text, a trace has a known size, and is one block rather than thousands that would pin a burst's memory.
+#[derive(Debug)]
+struct Finished {
+    id: String,
+    row: String,
+    json: Arc<str>,
 }
 
 impl Runs {
@@ -37,42 +44,38 @@ impl Runs {
         }
     }
 
-    pub fn finish(&self, id: &str, trace: Trace) {
-        let (size, mut held) = (size(&trace), lock(&self.held));
+    pub fn finish(&self, id: &str, trace: &Trace) {
+        if self.capacity == 0 {
+            return;
+        }
+        let json = serde_json::to_string(&trace.versioned()).ok().filter(|json| json.len() <= MOST_BYTES);
+        let run = json.map(|json| Finished { id: id.into(), row: pages::row(id, trace), json: json.into() });
+        let mut held = lock(&self.held);
         held.running.remove(id);
-        held.finished.push_front((id.into(), trace.into(), size));
-        held.bytes += size;
+        let Some(run) = run else { return };
+        held.bytes += run.json.len();
+        held.finished.push_front(run);
         while held.finished.len() > self.capacity || held.bytes > MOST_BYTES {
-            held.bytes -= held.finished.pop_back().map_or(0, |(.., size)| size);
+            held.bytes -= held.finished.pop_back().map_or(0, |oldest| oldest.json.len());
         }
     }
 
-    fn get(&self, id: &str) -> Option<Arc<Trace>> {
+    fn get(&self, id: &str) -> Option<Trace> {
         let held = lock(&self.held);
-        let finished = || held.finished.iter().find(|(other, ..)| other == id).map(|(_, trace, _)| trace.clone());
-        held.running.get(id).map(|peek| peek.with(|trace| Arc::new(trace.clone()))).or_else(finished)
+        let running = held.running.get(id).cloned();
+        let json = held.finished.iter().find(|run| run.id == id).map(|run| run.json.clone());
+        drop(held);
+        running.map(|peek| peek.with(Trace::clone)).or_else(|| Trace::from_json(&json?).ok())
     }
 
-    /// Something about each run: the running ones, and then the finished ones from the newest.
-    fn each<T>(&self, about: impl Fn(&str, &Trace) -> T) -> Vec<T> {
-        let (mut running, finished): (Vec<_>, Vec<_>) = {
-            let held = lock(&self.held);
-            (held.running.clone().into_iter().collect(), held.finished.iter().cloned().collect())
-        };
-        running.sort_by_cached_key(|(id, peek)| {
-            std::cmp::Reverse((peek.with(|trace| trace.started_at.clone()), id.clone()))
-        });
-        let running = running.iter().map(|(id, peek)| peek.with(|trace| about(id, trace)));
-        running.chain(finished.iter().map(|(id, trace, _)| about(id, trace))).collect()
+    /// A row for each run: the running ones and then the finished ones, each from the newest.
+    fn rows(&self) -> String {
+        let held = lock(&self.held);
+        let (running, finished) = (held.running.clone(), held.finished.iter().map(|run| &*run.row).collect::<String>());
+        drop(held);
+        let dated = |(id, peek): (String, Peek)| peek.with(|trace| (trace.started_at.clone(), pages::row(&id, trace)));
+        let mut running: Vec<_> = running.into_iter().map(dated).collect();
+        running.sort();
+        running.into_iter().rev().map(|(_, row)| row).chain([finished]).collect()
     }
-}
-
-fn size(trace: &Trace) -> usize {
-    let parts = trace.parts.iter().map(|part| match part {
-        Part::Text(text) => text.len(),
-        Part::Image(image) => image.url().len(),
-    });
-    let replies = trace.calls.iter().flat_map(|call| [&call.reply, &call.thinking]).flatten().map(String::len);
-    let thoughts = trace.nodes.iter().map(|node| node.content.len() + node.answer.as_ref().map_or(0, String::len));
-    trace.question.len() + parts.chain(replies).chain(thoughts).sum::<usize>()
 }

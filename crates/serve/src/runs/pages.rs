@@ -29,7 +29,7 @@ fn private(kind: &'static str, body: String) -> Response {
 }
 
 pub(crate) async fn list(State(app): State<Arc<App>>) -> Response {
-    let rows = app.runs.each(row).concat();
+    let rows = app.runs.rows();
     let empty = match app.runs.capacity {
         0 => "This server keeps no runs.",
         _ => "No question has been put to a strategy yet.",
@@ -38,7 +38,7 @@ pub(crate) async fn list(State(app): State<Arc<App>>) -> Response {
     private(HTML, include_str!("list.html").replacen("{colours}", PAGE_COLOURS, 1).replacen("{rows}", &rows, 1))
 }
 
-fn row(id: &str, trace: &Trace) -> String {
+pub(super) fn row(id: &str, trace: &Trace) -> String {
     let text = |text: &str, limit| escape_markup(&excerpt(text, limit));
     let outcome = trace.answer.as_ref().map(ToString::to_string).or(trace.reason.clone()).unwrap_or_default();
     let question = if trace.question.trim().is_empty() { "(a picture)" } else { &trace.question };

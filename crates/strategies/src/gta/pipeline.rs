@@ -10,12 +10,11 @@ use thoughtloom_graphs::Representation;
 use super::Gta;
 use super::selector::{self, Choice, Selector};
 use crate::GraphProblem;
-use crate::rounds::can_afford;
+use crate::rounds::{Place, can_afford};
 use crate::schemas::{list, object, schema, text};
 
-const SELECT: &str = "A solver will work this out by reading the graph, with no code. Choose the form that will make \
-    that easiest: `nl`, a sentence for each edge; `sl`, a table with a row for each edge; `al`, a list of each vertex's \
-    neighbours; or `am`, an adjacency matrix.";
+/// Without a system turn, some chat templates add their own, and an adapter would be trained on another prompt.
+const PLANNER: &str = "You prepare graph problems for a solver who works by hand.";
 
 const GENERATE: &str = "Write a short plan for answering this by hand: name the method, and say what to keep track of. You \
     are not shown the graph, so give no answer. Write no code.";
@@ -26,6 +25,8 @@ const DECOMPOSE: &str = "Split the work into steps for a solver who can read the
 const EXECUTE: &str = "Carry out the current step on the graph above, by reasoning alone. Show the work in `reasoning`, and \
     put the result in `answer`.";
 
+pub(super) const DECOMPOSER: &str = "decomposer";
+
 const LAST_STEP: &str = "This is the last step, so `answer` must answer the question itself.";
 const ONLY_STEP: &str = "Answer the question.";
 
@@ -34,41 +35,60 @@ struct Steps {
     steps: Vec<String>,
 }
 
+#[derive(Clone)]
 pub(super) struct Pipeline<'a> {
     settings: &'a Gta,
     question: &'a Question,
     problem: GraphProblem,
-    /// The thoughts so far, which form a chain.
-    layers: usize,
+    /// The end of the chain of thoughts so far.
+    last: Option<Place>,
+    /// The index of its next thoughts in their layers. Only a rehearsal has more than one chain.
+    pub lane: usize,
+}
+
+/// What the first two stages give the other two.
+pub(super) struct Prepared {
+    pub plan: Option<String>,
+    /// The decomposer's prompt.
+    pub decompose: Prompt,
+    /// The start of the executor's prompts. They hold the graph, so they are what the budget is counted in.
+    pub execute: Prompt,
 }
 
 impl<'a> Pipeline<'a> {
     pub fn new(settings: &'a Gta, question: &'a Question, problem: GraphProblem) -> Self {
-        Self { settings, question, problem, layers: 0 }
+        Self { settings, question, problem, last: None, lane: 0 }
     }
 
     pub async fn run(mut self, cx: &Context) -> Result<Answer, Failure> {
-        let (representation, shown) = self.select(cx).await?;
-        // The executor's calls hold the graph, so they are what the budget is counted in.
-        let execute = self.prompt("executor", &shown, EXECUTE);
-        let briefed = self.briefing(Some(representation));
-
-        let mut plan = None;
-        if self.settings.has_generator && can_afford(cx, &execute, 2) {
-            let place = self.think(&cx.all_but(1, &execute), Thought::new("Plan"));
-            plan = settle(place.text(self.prompt("generator", &briefed, GENERATE)).await, &place)?;
-        }
+        let Prepared { plan, decompose, execute } = self.prepare(cx).await?;
         let mut steps = None;
         if self.settings.has_decomposer && can_afford(cx, &execute, 3) {
-            steps = self.decompose(&briefed, plan.as_deref(), &cx.all_but(2, &execute)).await?;
+            steps = self.decompose(decompose, &cx.all_but(2, &execute)).await?;
         }
         let whole_plan = || vec![plan.map_or_else(|| ONLY_STEP.into(), |plan| format!("Follow this plan. {plan}"))];
         self.execute(steps.unwrap_or_else(whole_plan), execute, cx).await
     }
 
+    pub async fn prepare(&mut self, cx: &Context) -> Result<Prepared, Failure> {
+        let (representation, shown) = self.select(cx).await?;
+        let (execute, briefed) = (self.prompt("executor", &shown, EXECUTE), self.briefing(representation));
+        let mut plan = None;
+        if self.settings.has_generator && can_afford(cx, &execute, 2) {
+            let place = self.think(&cx.all_but(1, &execute), Thought::new("Plan"));
+            plan = settle(place.text(self.prompt("generator", &briefed, GENERATE).system(PLANNER)).await, &place)?;
+        }
+        let steps = schema(object(&[("steps", &list(text(), self.settings.max_steps))]));
+        let decompose = self.prompt(DECOMPOSER, &briefed, DECOMPOSE).system(PLANNER).reply_schema(steps);
+        let decompose = plan.iter().map(|plan| format!("Plan: {plan}")).fold(decompose, Prompt::detail);
+        Ok(Prepared { plan, decompose, execute })
+    }
+
     /// The representation, and the question with the graph written in it.
     async fn select(&mut self, cx: &Context) -> Result<(Representation, Question), Failure> {
         let by_heuristic = selector::heuristic(self.problem.task, self.problem.shape);
+        let fitted = || self.settings.table.as_ref()?.get(&(self.problem.task?, self.problem.shape)).copied();
+        let (by_rule, rule) = fitted().map_or((by_heuristic, "By the heuristic."), |fitted| (fitted, "As fitted."));
         let typical = self.prompt("executor", self.question, EXECUTE);
         let thought = Thought::new("Choose a representation");
         let wanted = match self.settings.selector {
@@ -76,14 +96,14 @@ impl<'a> Pipeline<'a> {
             // It is the first call to go, since the heuristic can stand in.
             Selector::Prompted if can_afford(cx, &typical, self.calls_wanted()) => {
                 let place = self.think(&cx.all_but(1, &typical), thought);
-                let choice =
-                    place.json(self.prompt("selector", &self.briefing(None), SELECT)).await.map(Choice::representation);
+                let prompt = selector::prompt(self.question, &self.problem).temperature(self.settings.temperature);
+                let choice = place.json(prompt).await.map(Choice::representation);
                 settle(choice.clone().map(Representation::name), &place)?;
                 choice.unwrap_or(by_heuristic)
             }
             _ => {
-                self.think(cx, thought.content("By the heuristic.")).resolve(&Ok(by_heuristic.name()));
-                by_heuristic
+                self.think(cx, thought.content(rule)).resolve(&Ok(by_rule.name()));
+                by_rule
             }
         };
         Ok(match self.problem.text(wanted) {
@@ -99,26 +119,16 @@ impl<'a> Pipeline<'a> {
         thoughtloom_core::Strategy::calls(self.settings).map_or(0, |calls| *calls.end())
     }
 
-    async fn decompose(
-        &mut self,
-        briefed: &Question,
-        plan: Option<&str>,
-        cx: &Context,
-    ) -> Result<Option<Vec<String>>, Failure> {
-        let steps = schema(object(&[("steps", &list(text(), self.settings.max_steps))]));
-        let prompt = self.prompt("decomposer", briefed, DECOMPOSE).reply_schema(steps);
+    pub async fn decompose(&mut self, prompt: Prompt, cx: &Context) -> Result<Option<Vec<String>>, Failure> {
         let place = self.think(cx, Thought::new("Split into steps"));
-        let mut reply = place
-            .json::<Steps>(plan.map(|plan| format!("Plan: {plan}")).into_iter().fold(prompt, Prompt::detail))
-            .await
-            .map(|reply| reply.steps);
-        reply.iter_mut().for_each(|steps| steps.retain(|step| !step.trim().is_empty()));
+        let mut reply = place.json::<Steps>(prompt).await.map(|reply| reply.steps);
+        reply.iter_mut().for_each(|steps| *steps = tidy(steps, self.settings.max_steps));
         settle(reply.clone().map(|steps| steps.join("\n")), &place)?;
-        Ok(reply.ok().filter(|steps| !steps.is_empty()).map(|steps| merge_last(steps, self.settings.max_steps)))
+        Ok(reply.ok().filter(|steps| !steps.is_empty()))
     }
 
     /// Does the steps in order. One that fails or cannot be paid for is left to the next.
-    async fn execute(&mut self, steps: Vec<String>, mut prompt: Prompt, cx: &Context) -> Result<Answer, Failure> {
+    pub async fn execute(&mut self, steps: Vec<String>, mut prompt: Prompt, cx: &Context) -> Result<Answer, Failure> {
         let (last, earlier) = steps.split_last().expect("there is always a step");
         let mut undone = String::new();
         for (number, step) in (1..).zip(earlier) {
@@ -143,7 +153,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// The question with a summary in place of the graph.
-    fn briefing(&self, representation: Option<Representation>) -> Question {
+    fn briefing(&self, representation: Representation) -> Question {
         let GraphProblem { graph, wording, shape, .. } = &self.problem;
         let kind = if graph.is_directed() { "directed" } else { "undirected" };
         let values = [("weights", graph.weights()), ("capacities", graph.capacities())];
@@ -152,9 +162,7 @@ impl<'a> Pipeline<'a> {
             .filter(|(_, values)| values.column().is_some())
             .map(|(name, _)| format!(" Its edges have {name}."))
             .collect();
-        let form = representation
-            .map(|representation| format!(" It will be shown as {}.", representation.summary()))
-            .unwrap_or_default();
+        let form = format!(" It will be shown as {}.", representation.summary());
         let counts = format!("{} vertices and {} edges", graph.order(), graph.edges().len());
         self.question
             .restated(format!("The graph is {kind}, with {counts} ({}).{values}{form}\n\n{wording}", shape.name()))
@@ -165,8 +173,8 @@ impl<'a> Pipeline<'a> {
     }
 
     fn think(&mut self, cx: &Context, thought: Thought) -> Context {
-        self.layers += 1;
-        cx.think(self.layers - 1, 0, thought.parents(self.layers.checked_sub(2).map(|previous| (previous, 0))))
+        let layer = self.last.map_or(0, |(layer, _)| layer + 1);
+        cx.think(layer, self.lane, thought.parents(self.last.replace((layer, self.lane))))
     }
 }
 
@@ -179,9 +187,13 @@ fn settle<T: Display>(result: Result<T, Failure>, place: &Context) -> Result<Opt
     }
 }
 
-/// Joins any steps beyond the limit to the last one allowed, since the final step is the one that answers.
-fn merge_last(mut steps: Vec<String>, limit: usize) -> Vec<String> {
-    let rest = steps.split_off(steps.len().min(limit) - 1);
-    steps.push(rest.join(" Then: "));
+/// Puts each step on one line, and joins any beyond the limit to the last one allowed, since that one answers.
+fn tidy(steps: &[String], limit: usize) -> Vec<String> {
+    let lines = steps.iter().map(|step| step.split_whitespace().collect::<Vec<_>>().join(" "));
+    let mut steps: Vec<_> = lines.filter(|step| !step.is_empty()).collect();
+    if steps.len() > limit {
+        let rest = steps.split_off(limit - 1);
+        steps.push(rest.join(" Then: "));
+    }
     steps
 }

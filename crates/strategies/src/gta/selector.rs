@@ -2,9 +2,16 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use thoughtloom_core::{Message, Prompt, Question};
 use thoughtloom_graphs::Representation::{self, Al, Am, Nl, Sl};
 use thoughtloom_graphs::Shape::{self, Dense, Sparse, Tree};
 use thoughtloom_graphs::Task::{self, *};
+
+use crate::GraphProblem;
+
+/// All that every call shares comes first, so that training reads it once for a whole batch.
+const SYSTEM: &str = "Choose the form of graph that a solver without code will find easiest: nl (sentences), sl (a table of \
+    edges), al (adjacency lists) or am (an adjacency matrix). Reply as {\"representation\": FORM}.";
 
 /// How the Graph Theory Agent picks a representation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,7 +30,7 @@ impl Selector {
 }
 
 /// The best representation for each setting in the paper's §4.1 and appendix C.
-pub(super) fn heuristic(task: Option<Task>, shape: Shape) -> Representation {
+pub fn heuristic(task: Option<Task>, shape: Shape) -> Representation {
     // The paper asks its other tasks of sparse and dense graphs only, and a tree is sparse.
     let density = if shape == Dense { Dense } else { Sparse };
     match task.map(|task| (task, density)) {
@@ -40,6 +47,30 @@ pub(super) fn heuristic(task: Option<Task>, shape: Shape) -> Representation {
             Sparse => Nl,
         },
     }
+}
+
+/// It holds the task and the graph's statistics alone, so that it is short enough to train on a CPU.
+pub(super) fn prompt(question: &Question, problem: &GraphProblem) -> Prompt {
+    let GraphProblem { graph, wording, task, shape, .. } = problem;
+    let task = task.map_or(wording.as_str(), |task| task.name());
+    let kind = if graph.is_directed() { ", directed" } else { "" };
+    let summary = format!(
+        "Task: {task}\nGraph: {}{kind}, {} vertices, {} edges",
+        shape.name(),
+        graph.order(),
+        graph.edges().len()
+    );
+    Prompt::new("selector", &question.restated(summary), "").system(SYSTEM).showing_shape()
+}
+
+/// What a model is sent to pick a representation for a question, if that has a graph.
+pub fn selector_prompt(question: &Question) -> Option<Vec<Message>> {
+    Some(thoughtloom_core::conversation(&prompt(question, &GraphProblem::of(question).ok()?)))
+}
+
+/// The reply that picks a representation.
+pub fn selector_reply(representation: Representation) -> String {
+    format!(r#"{{"representation": "{}"}}"#, representation.name())
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

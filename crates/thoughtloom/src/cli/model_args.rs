@@ -107,6 +107,13 @@ impl ModelArgs {
         Self { base_url: self.base_url.clone().filter(|_| shares), ..self.clone() }
     }
 
+    /// The same with these agents' models, which beat any that the flags give them.
+    pub fn casting(&self, parts: impl Iterator<Item = (&'static str, String)>) -> Self {
+        let mut flags = self.clone();
+        flags.agent_model.extend(parts.map(|(agent, model)| (agent.into(), model)));
+        flags
+    }
+
     /// Lays the flags over the configuration, for one strategy and its agents.
     pub fn plan(
         self,

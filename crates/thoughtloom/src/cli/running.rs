@@ -13,11 +13,10 @@ use super::live::Live;
 use super::model_args::{MODEL_HELP, ModelArgs};
 use super::preparing::Preparing;
 use super::{Exit, block_on, history, interruption, output};
-use crate::error::Internal;
 use crate::home::Home;
 use crate::models::ModelPlan;
 use crate::plan::Plan;
-use crate::{Budget, Error, Question, Stop, Strategy};
+use crate::{Budget, Error, Question, Stop, Strategy, trained};
 
 /// A small model calls nearly everything complex, and 140 calls would keep a newcomer waiting for long.
 pub(super) const EMBEDDED_CALL_LIMIT: u64 = 30;
@@ -72,11 +71,14 @@ impl RunArgs {
         let config = self.calling.read_config(&home)?;
         let named = self.model.as_ref().or(config.defaults.model.as_ref()).and_then(|name| config.models.get(name));
         let configured = named.and_then(|named| named.strategy.as_deref()).or(config.defaults.strategy.as_deref());
-        let strategy =
-            thoughtloom_strategies::parse(spec.or(configured).unwrap_or("agot")).map_err(Internal::into_error)?;
+        let strategy = trained::parse(spec.or(configured).unwrap_or("agot"))?;
         let entry = strategy.entry();
-        let mut plan =
-            self.calling.clone().plan(self.model.clone(), config, entry.name, &[entry.agents, more_agents].concat())?;
+        let mut plan = self.calling.casting(trained::adapters(&strategy)).plan(
+            self.model.clone(),
+            config,
+            entry.name,
+            &[entry.agents, more_agents].concat(),
+        )?;
 
         let is_embedded = plan.models.values().all(|model| matches!(model, ModelPlan::Local(_)));
         let has_default_limit = is_embedded && plan.budget.max_calls.is_none();

@@ -2,24 +2,25 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::num::NonZeroU32;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 use thoughtloom_core::{Cast, Run};
 use thoughtloom_providers::{Endpoint, Relay};
 use thoughtloom_serve::{Backend, Catalog, Guard, Server, Siblings, listen};
-use thoughtloom_strategies::{STRATEGIES, parse};
+use thoughtloom_strategies::STRATEGIES;
 
 use super::model_args::{MODEL_HELP, ModelArgs};
 use super::preparing::Preparing;
 use super::running::EMBEDDED_CALL_LIMIT;
 use super::{block_on, interruption, output};
-use crate::Error;
 use crate::config::{Config, parse_duration};
 use crate::error::Internal;
 use crate::home::Home;
 use crate::models::{DEFAULT_MODEL, ModelPlan, Workshop};
 use crate::plan::Plan;
+use crate::{Error, trained};
 
 /// Enough for the paper's 140 calls and for asking again, but not for a client's `samples=1024`.
 const HOSTED_CALL_LIMIT: u64 = 200;
@@ -151,56 +152,56 @@ impl Serve {
     async fn catalog(&self, config: Config) -> Result<Catalog, Error> {
         let default = [config.defaults.model.clone().unwrap_or(DEFAULT_MODEL.into())];
         let named: Vec<_> = if self.model.is_empty() { &default[..] } else { &self.model }.iter().collect();
-        let plan = self.plan(&self.calling.for_one_of(&named, named[0], &config), named[0], &config)?;
-        let (workshop, endpoint) = (plan.workshop()?, endpoint(&plan));
-        let main = start(plan, &workshop, &config).await?;
-
-        let mut others = Vec::new();
+        let start =
+            async |name: &String| self.start(&self.calling.for_one_of(&named, name, &config), name, &config).await;
+        let (main, endpoint, workshop) = start(named[0]).await?;
+        let (mut others, mut withheld) = (Vec::new(), Vec::new());
         for name in &named[1..] {
-            others.push(
-                start(self.plan(&self.calling.for_one_of(&named, name, &config), name, &config)?, &workshop, &config)
-                    .await?,
-            );
+            others.push(start(name).await?.0);
         }
-        for (name, _) in config
-            .models
-            .iter()
-            .filter(|(name, settings)| !named.contains(name) && !settings.model.starts_with("local/"))
-        {
-            let started = async {
-                start(self.plan(&self.calling.for_one_of(&named, name, &config), name, &config)?, &workshop, &config)
-                    .await
-            };
-            others.extend(
-                started
-                    .await
-                    .inspect_err(|error| output::warning("note:", format_args!("{name} is not served: {error}"))),
-            );
+        for (name, settings) in config.models.iter().filter(|(name, _)| !named.contains(name)) {
+            let is_embedded = settings.model.starts_with("local/");
+            let started =
+                if is_embedded { Err(Error::input("name it with --model to load it")) } else { start(name).await };
+            match started {
+                Ok((backend, ..)) => others.push(backend),
+                Err(error) => {
+                    output::warning("note:", format_args!("{name} is not served: {error}"));
+                    withheld.push(name.clone());
+                }
+            }
         }
         let siblings = siblings(endpoint, main.run.clone(), workshop, config);
-        Ok(Catalog::new(main, others, siblings, self.max_depth))
+        Ok(Catalog::new(main, others, withheld, siblings, self.max_depth))
     }
 
-    fn plan(&self, flags: &ModelArgs, name: &str, config: &Config) -> Result<Plan, Error> {
+    /// Each model has slots of its own, so that one which is slow or rate-limited holds up no other.
+    async fn start(
+        &self,
+        flags: &ModelArgs,
+        name: &str,
+        config: &Config,
+    ) -> Result<(Backend, Option<Endpoint>, Workshop), Error> {
+        let strategy = config.models.get(name).and_then(|settings| settings.strategy.as_deref());
+        let strategy = strategy.map(trained::parse).transpose()?.map(Arc::new);
         let agents: Vec<_> = STRATEGIES.iter().flat_map(|entry| entry.agents).copied().collect();
-        let plan = flags.clone().plan(Some(name.into()), config.clone(), "the server", &agents)?;
-        let limit = if endpoint(&plan).is_some() { HOSTED_CALL_LIMIT } else { EMBEDDED_CALL_LIMIT };
-        Ok(Plan { budget: plan.budget.calls(plan.budget.max_calls.unwrap_or(limit)), is_cached: self.cache, ..plan })
+        let flags = flags.casting(strategy.iter().flat_map(|strategy| trained::adapters(strategy)));
+        let plan = flags.plan(Some(name.into()), config.clone(), "the server", &agents)?;
+        let endpoint = endpoint(&plan);
+        let limit = if endpoint.is_some() { HOSTED_CALL_LIMIT } else { EMBEDDED_CALL_LIMIT };
+        let plan =
+            Plan { budget: plan.budget.calls(plan.budget.max_calls.unwrap_or(limit)), is_cached: self.cache, ..plan };
+
+        let relay = endpoint.clone().map(Relay::new).transpose().map_err(Internal::into_error)?;
+        let (workshop, preparing) = (plan.workshop()?, Preparing::new(false));
+        let run = plan.start_in(&workshop, &|step: &str, bytes| preparing.show(step, bytes)).await?.run;
+        output::status(format_args!("{name}, with a budget of {} for each question", run.budget));
+        Ok((Backend { name: name.into(), run, relay, strategy }, endpoint, workshop))
     }
 }
 
 fn endpoint(plan: &Plan) -> Option<Endpoint> {
     if let ModelPlan::Hosted(endpoint) = &plan.models[&plan.main] { Some((**endpoint).clone()) } else { None }
-}
-
-async fn start(plan: Plan, workshop: &Workshop, config: &Config) -> Result<Backend, Error> {
-    let (name, relay) = (plan.main.clone(), endpoint(&plan).map(Relay::new).transpose().map_err(Internal::into_error)?);
-    let strategy = config.models.get(&name).and_then(|settings| settings.strategy.clone());
-    strategy.as_deref().map(parse).transpose().map_err(Internal::into_error)?;
-    let preparing = Preparing::new(false);
-    let run = plan.start_in(workshop, &|step: &str, bytes| preparing.show(step, bytes)).await?.run;
-    output::status(format_args!("{name}, with a budget of {} for each question", run.budget));
-    Ok(Backend { name, run, relay, strategy })
 }
 
 /// Other models at the main one's address, under its agents and its budget.
@@ -213,7 +214,7 @@ fn siblings(endpoint: Option<Endpoint>, main: Run, workshop: Workshop, config: C
         if main.budget.max_cost.is_some() && sibling.info().price.is_none() {
             return Err(format!("this server limits what a question costs, and has no price for {model:?}"));
         }
-        let model = workshop.hosted(sibling).map_err(|error| error.to_string())?;
+        let model = workshop.apart().hosted(sibling).map_err(|error| error.to_string())?;
         Ok(Run { cast: Cast { model, ..main.cast.clone() }, ..main.clone() })
     })
 }

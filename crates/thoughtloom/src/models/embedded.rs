@@ -1,11 +1,12 @@
 //! The embedded model's side of [`ModelPlan`](super::ModelPlan).
 
 use std::num::NonZeroU32;
+use std::path::Path;
 use std::sync::Arc;
 
 use thoughtloom_core::{Model, ModelInfo};
 pub(crate) use thoughtloom_local::DEFAULT_MODEL;
-use thoughtloom_local::{Embedded, Hub, Options, Progress, Source, Store};
+use thoughtloom_local::{Adapter, Embedded, Hub, Options, Progress, Source, Store};
 
 use super::Workshop;
 use crate::Error;
@@ -20,16 +21,17 @@ pub(crate) type OnProgress<'a> = dyn Fn(&str, Option<(u64, u64)>) + Sync + 'a;
 pub(crate) struct LocalPlan {
     name: String,
     source: Source,
+    adapter: Option<Box<Adapter>>,
     options: Options,
 }
 
 impl LocalPlan {
     pub fn new(settings: NamedModel) -> Result<Self, Error> {
-        let source =
-            Source::parse(settings.model.strip_prefix("local/").unwrap_or_default()).map_err(Internal::into_error)?;
+        let source = Source::parse(settings.model.strip_prefix("local/").unwrap_or_default());
+        let (source, adapter) = source.and_then(Source::split_off_adapter).map_err(Internal::into_error)?;
         let max_output_tokens = settings.max_output_tokens.map(NonZeroU32::get);
         let options = Options { context_window: settings.context_window, max_output_tokens, threads: settings.threads };
-        Ok(Self { name: settings.model, source, options })
+        Ok(Self { name: settings.model, source, adapter: adapter.map(Box::new), options })
     }
 
     pub fn info(&self) -> ModelInfo {
@@ -37,15 +39,21 @@ impl LocalPlan {
     }
 
     pub async fn start(self, workshop: &Workshop, on_progress: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
-        let report = |progress: Progress<'_>| match progress {
-            Progress::Waiting => on_progress("Waiting for another process that is preparing this model", None),
-            Progress::Downloading { name, done, total } => {
-                on_progress(&format!("Downloading {name}"), Some((done, total)))
-            }
-            Progress::Converting => on_progress("Converting the model to GGUF, which happens once", None),
-        };
-        let store = Store::new(Home::find(workshop.home.as_deref())?.models, Hub::from_env());
-        let file = store.prepare(&self.source, &report).await.map_err(Internal::into_error)?;
-        Ok(workshop.wrap(Embedded::load(&self.name, &file, self.options).await.map_err(Internal::into_error)?))
+        let store = store(workshop.home.as_deref())?;
+        let file = store.prepare(&self.source, &in_words(on_progress)).await.map_err(Internal::into_error)?;
+        let model = Embedded::load(&self.name, &file, self.adapter.map(|adapter| *adapter), self.options).await;
+        Ok(workshop.wrap(model.map_err(Internal::into_error)?))
+    }
+}
+
+pub(crate) fn store(home: Option<&Path>) -> Result<Store, Error> {
+    Ok(Store::new(Home::find(home)?.models, Hub::from_env()))
+}
+
+pub(crate) fn in_words(on_progress: &OnProgress<'_>) -> impl Fn(Progress<'_>) + Sync {
+    |progress: Progress<'_>| match progress {
+        Progress::Waiting => on_progress("Waiting for another process that is preparing this model", None),
+        Progress::Downloading { name, done, total } => on_progress(&format!("Downloading {name}"), Some((done, total))),
+        Progress::Converting => on_progress("Converting the model to GGUF, which happens once", None),
     }
 }

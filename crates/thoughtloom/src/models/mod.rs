@@ -80,6 +80,12 @@ impl ModelPlan {
 }
 
 impl Workshop {
+    /// The same, with as many slots again.
+    #[cfg(feature = "serve")]
+    pub fn apart(&self) -> Self {
+        Self { slots: self.slots.apart(), cache: self.cache.clone(), home: self.home.clone() }
+    }
+
     pub fn hosted(&self, endpoint: Endpoint) -> Result<Arc<dyn Model>, Error> {
         Ok(self.wrap(Retry::new(Hosted::new(endpoint).map_err(Internal::into_error)?, RetryPolicy::default())))
     }

@@ -1,0 +1,112 @@
+//! The pipeline as it is run to collect training data for the decomposer: one plan, and several decompositions of it.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use futures_util::future::try_join_all;
+use serde_json::Value;
+use thoughtloom_core::trace::{Call, Node};
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Message, Question, Stop, Strategy, Trace};
+
+use super::Gta;
+use super::pipeline::{DECOMPOSER, Pipeline, Prepared};
+use crate::registry::{self, Entry};
+use crate::rounds::carry_on;
+use crate::{BuiltIn, GraphProblem, Resolve, SpecError};
+
+/// The paper's, at which a decomposer's samples differ.
+const SAMPLING_TEMPERATURE: f64 = 1.0;
+
+/// It is not in the registry, since it is no way to answer a question.
+const ENTRY: Entry = Entry {
+    name: "gta-rehearsal",
+    build: |settings| {
+        let samples = settings.count("samples", 1..=64, 1)?;
+        Ok(AnyStrategy::new(Rehearsal { samples, gta: Gta::new(settings)? }))
+    },
+    ..super::ENTRY
+};
+
+/// With one sample, the decomposer is a teacher, and its steps are not executed. `settings` are those of `gta`.
+pub fn parse_rehearsal(samples: usize, settings: &str, resolve: &Resolve<'_>) -> Result<BuiltIn, SpecError> {
+    registry::build(&ENTRY, &format!(":samples={samples},{settings}"), resolve)
+}
+
+#[derive(Debug)]
+struct Rehearsal {
+    samples: usize,
+    gta: Gta,
+}
+
+impl Strategy for Rehearsal {
+    fn name(&self) -> String {
+        self.gta.name.clone()
+    }
+
+    /// The answer is the first that any of the samples leads to.
+    async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
+        let mut pipeline = Pipeline::new(&self.gta, question, GraphProblem::of(question)?);
+        let Prepared { decompose, execute, .. } = pipeline.prepare(cx).await?;
+        let nothing = || Failure::new(Stop::Unreadable, "no decomposition came to anything");
+        if self.samples == 1 {
+            return pipeline.decompose(decompose, cx).await?.map(|steps| steps.join("\n").into()).ok_or_else(nothing);
+        }
+        let sample = async |(lane, share): (usize, Context)| {
+            let mut pipeline = pipeline.clone();
+            pipeline.lane = lane;
+            let steps = pipeline.decompose(decompose.clone().temperature(SAMPLING_TEMPERATURE), &share).await?;
+            Ok::<_, Failure>(steps.map(|steps| (pipeline, steps, share)))
+        };
+        let shares: Vec<_> = (1..=self.samples as u64).rev().map(|left| cx.share(1, left)).enumerate().collect();
+        let mut samples: Vec<_> = try_join_all(shares.into_iter().map(sample)).await?.into_iter().flatten().collect();
+        let mut seen = HashSet::new();
+        samples.retain(|(_, steps, _)| seen.insert(steps.clone()));
+        let follow = async |(mut pipeline, steps, share): (Pipeline<'_>, _, Context)| match pipeline
+            .execute(steps, execute.clone(), &share)
+            .await
+        {
+            Ok(answer) => Ok(Some(answer)),
+            Err(failure) => carry_on(failure, cx).map(|()| None),
+        };
+        try_join_all(samples.into_iter().map(follow)).await?.into_iter().flatten().next().ok_or_else(nothing)
+    }
+
+    fn calls(&self) -> Option<RangeInclusive<u64>> {
+        let (samples, steps) = (self.samples as u64, self.gta.max_steps as u64);
+        let (preparing, executes) = (self.gta.calls()?.end() - steps - 1, u64::from(samples > 1));
+        Some(preparing + samples + executes..=preparing + samples * (1 + executes * steps))
+    }
+}
+
+/// One decomposition in a trace.
+#[derive(Debug, Clone)]
+pub struct Decomposed {
+    /// What the decomposer was first sent.
+    pub prompt: Vec<Message>,
+    /// Its steps, as a reply that constrained decoding could write.
+    pub reply: String,
+    /// What executing them came to, if they were executed to the end.
+    pub answer: Option<String>,
+}
+
+/// The decompositions in a trace of `gta` or of a rehearsal.
+pub fn decompositions(trace: &Trace) -> Vec<Decomposed> {
+    let read = |call: &Call| {
+        let node = trace.node(&call.node)?;
+        let steps: Vec<_> = node.answer.as_ref()?.lines().map(|step| Value::from(step).to_string()).collect();
+        let next = |node: &&Node| trace.nodes.iter().find(|next| next.parents.contains(&node.id));
+        let end = std::iter::successors(Some(node), next).last().filter(|end| end.is_final);
+        let message = |turn: &thoughtloom_core::trace::Turn| Message {
+            role: turn.role,
+            parts: turn.parts.iter().map(|&part| trace.parts[part].clone()).collect(),
+        };
+        (!steps.is_empty()).then(|| Decomposed {
+            prompt: call.prompt.iter().map(message).collect(),
+            reply: format!(r#"{{"steps": [{}]}}"#, steps.join(", ")),
+            answer: end.and_then(|end| end.answer.clone()),
+        })
+    };
+    let mut calls: Vec<_> = trace.calls.iter().filter(|call| call.agent == DECOMPOSER && call.attempt == 1).collect();
+    calls.sort_by_key(|call| &call.node);
+    calls.into_iter().filter_map(read).collect()
+}
