@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,12 @@ Record = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("THOUGHTLOOM", str(ROOT / "target" / "release" / "thoughtloom"))
+TRAINED_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def write_lines(path: Path, records: Iterable[Record]) -> Path:
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
 
 
 def generate(*flags: str) -> Iterator[Record]:

@@ -36,6 +36,16 @@ fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     if str::from_utf8(bytes).is_ok() || has_utf8() || has_foreign_run() { UTF_8 } else { WINDOWS_1252 }
 }
 
+/// Refuses a stored format that is newer than the one `known`, in the words that say so.
+pub fn check_version(found: Option<u64>, known: u64) -> Result<(), String> {
+    match found {
+        Some(version) if version > known => {
+            Err(format!("this has format version {version}, but this build reads up to {known}; upgrade Thoughtloom"))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// `1,234,567`.
 pub fn thousands(number: u64) -> String {
     match number {

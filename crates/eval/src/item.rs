@@ -158,6 +158,19 @@ impl Item {
         digest([self.words.as_str(), &self.reference].into_iter().chain(graph.as_deref()).chain(documents))
     }
 
+    /// The same for one question about one graph, whatever its id, its dataset and the order of its edges.
+    pub(crate) fn content(&self) -> String {
+        let Some(Drawing { graph, .. }) = &self.drawing else { return format!("{:016x}", self.fingerprint()) };
+        let edge = |(at, &[from, to]): (usize, &[_; 2])| {
+            let ends = if graph.is_directed() || from <= to { [from, to] } else { [to, from] };
+            let columns = [graph.weights(), graph.capacities()].into_iter().filter_map(|values| values.column());
+            columns.fold(format!("{} {}", ends[0], ends[1]), |text, column| format!("{text} {}", column.get(at)))
+        };
+        let mut texts: Vec<_> = graph.edges().iter().enumerate().map(edge).collect();
+        texts.sort_unstable();
+        format!("{:016x}", digest(texts.iter().chain([&graph.order().to_string(), &self.words])))
+    }
+
     pub(crate) fn shape(&self) -> Option<&'static str> {
         Some(self.drawing.as_ref()?.shape?.name())
     }

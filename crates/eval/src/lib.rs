@@ -10,6 +10,7 @@ mod report;
 mod run;
 mod score;
 mod store;
+mod teach;
 
 pub use data::{Columns, Dataset, Kind, LoadOptions, Mirrors, Scorer, download, is_downloadable};
 pub use error::EvalError;
@@ -19,6 +20,7 @@ pub use report::{Report, Winner, stats};
 pub use run::{Ending, Evaluation, Player, Progress};
 pub use score::{Grade, Marks};
 pub use store::RunFile;
+pub use teach::{Fit, Lessons, Pupil, fit};
 
 /// A hash of some texts that is the same on every machine and in every release.
 fn digest<T: AsRef<[u8]>>(texts: impl IntoIterator<Item = T>) -> u64 {

@@ -16,7 +16,7 @@ mod store;
 
 pub use adapter::{Adapter, Update};
 pub use choices::Expectation;
-pub use convert::{Config, Projection};
+pub use convert::{Config, Projection, floats};
 pub use embedded::{Embedded, Options};
 pub use error::LocalError;
 pub use hub::Hub;

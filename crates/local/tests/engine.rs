@@ -1,27 +1,26 @@
 //! Conversion and decoding, on a tiny model with random weights.
 
-mod common;
-
 use std::time::Duration;
 
-use common::{Files, WINDOW};
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use thoughtloom_core::{Finish, Message, Model, ModelError, Request, Role, Schema};
 use thoughtloom_local::{Embedded, Hub, LocalError, Options, Source, Store};
+use thoughtloom_testkit::tiny;
+use thoughtloom_testkit::tiny::{Files, WINDOW};
 
 async fn load(files: &Files) -> Result<Embedded, LocalError> {
     let home = TempDir::new().unwrap();
     let folder = home.path().join("tiny");
-    common::write(files, &folder);
+    tiny::write(files, &folder);
     let file =
         Store::new(home.path(), Hub::new("", None)).prepare(&Source::parse(folder.to_str().unwrap())?, &|_| {}).await?;
     Embedded::load("tiny", &file, None, Options { threads: 1.try_into().ok(), ..Options::default() }).await
 }
 
 async fn tiny() -> Embedded {
-    load(&common::files()).await.unwrap()
+    load(&tiny::files()).await.unwrap()
 }
 
 fn request(text: &str) -> Request {
@@ -115,11 +114,11 @@ async fn a_cancelled_call_gives_its_room_back() {
 
 #[tokio::test]
 async fn sentencepiece_vocabularies_and_scaled_rotary_embeddings_convert() {
-    let mut tokenizer = common::tokenizer(&["▁", "a", "b", "ab"], |byte| format!("<0x{byte:02X}>"));
+    let mut tokenizer = tiny::tokenizer(&["▁", "a", "b", "ab"], |byte| format!("<0x{byte:02X}>"));
     tokenizer["model"]["byte_fallback"] = true.into();
-    let mut config = common::config();
+    let mut config = tiny::config();
     config["rope_scaling"] = json!({"rope_type": "llama3", "factor": 8.0, "original_max_position_embeddings": 64});
-    let mut files = common::files();
+    let mut files = tiny::files();
     files.extend([("tokenizer.json", tokenizer.to_string().into()), ("config.json", config.to_string().into())]);
     let model = load(&files).await.unwrap();
     let length = async |text| model.complete(&request(text)).await.unwrap().tokens.unwrap().input;
@@ -130,7 +129,7 @@ async fn sentencepiece_vocabularies_and_scaled_rotary_embeddings_convert() {
 #[tokio::test]
 async fn a_model_that_would_babble_or_crash_is_refused_with_the_reason() {
     let config_with = |key: &str, value: Value| {
-        let mut config = common::config();
+        let mut config = tiny::config();
         config[key] = value;
         ("config.json", config.to_string().into_bytes())
     };
@@ -138,11 +137,11 @@ async fn a_model_that_would_babble_or_crash_is_refused_with_the_reason() {
         (config_with("num_key_value_heads", 2.into()), "k_proj.weight has shape [32, 64]"),
         (config_with("num_hidden_layers", 2.into()), "layers.1.input_layernorm.weight is missing"),
         (config_with("num_attention_heads", 0.into()), "config.json"),
-        (("model.safetensors", common::files()["model.safetensors"][..5000].to_vec()), "cut short"),
+        (("model.safetensors", tiny::files()["model.safetensors"][..5000].to_vec()), "cut short"),
         (("tokenizer_config.json", b"{}".into()), "no chat template"),
         (("broken.gguf", b"not a model at all".into()), "broken.gguf"),
     ] {
-        let files = common::files().into_iter().chain([file]).collect();
+        let files = tiny::files().into_iter().chain([file]).collect();
         assert!(matches!(load(&files).await, Err(LocalError::BadModel(message)) if message.contains(words)), "{words}");
     }
 }

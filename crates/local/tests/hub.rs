@@ -1,17 +1,16 @@
 //! Downloads, from a scripted hub.
 
-mod common;
-
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use common::Files;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 use thoughtloom_local::{Embedded, Hub, LocalError, Options, Progress, Source, Store};
+use thoughtloom_testkit::tiny;
+use thoughtloom_testkit::tiny::Files;
 use thoughtloom_testkit::{Received, Response, Server};
 
 /// Serves `files` as the repository `a/b`. `tamper` may change the bytes of each download.
@@ -105,14 +104,14 @@ async fn an_unknown_repository_is_not_retried() {
 
 #[tokio::test]
 async fn safetensors_are_converted_once_and_then_deleted() {
-    let (home, server) = (TempDir::new().unwrap(), hub(common::files(), |_| {}));
+    let (home, server) = (TempDir::new().unwrap(), hub(tiny::files(), |_| {}));
     let (store, source) = (Store::new(home.path(), Hub::new(server.url(), None)), Source::parse("a/b:Q4_0").unwrap());
     let steps = std::sync::Mutex::new(Vec::new());
     let record = |step: Progress<'_>| steps.lock().unwrap().push(format!("{step:?}"));
     store.prepare(&source, &record).await.unwrap();
     let file = store.prepare(&source, &record).await.unwrap();
 
-    let size = common::files()["model.safetensors"].len();
+    let size = tiny::files()["model.safetensors"].len();
     let expected =
         [format!("Downloading {{ name: \"model.safetensors\", done: {size}, total: {size} }}"), "Converting".into()];
     assert!(steps.into_inner().unwrap().ends_with(&expected));
@@ -123,7 +122,7 @@ async fn safetensors_are_converted_once_and_then_deleted() {
 
 #[tokio::test]
 async fn another_architecture_is_refused_before_its_weights_are_fetched() {
-    let mut files = common::files();
+    let mut files = tiny::files();
     files.insert("config.json", br#"{"model_type": "gpt2"}"#.into());
     let (home, server) = (TempDir::new().unwrap(), hub(files, |_| {}));
     assert!(prepare(&home, &server, "a/b").await.unwrap_err().to_string().contains("only \"llama\" can be converted"));

@@ -87,7 +87,12 @@ impl BuiltIn {
         &self.settings
     }
 
-    /// Its trained parts. Whoever runs it must give each adapter's agent that adapter as its model.
+    /// Whoever runs it must give each of these as the model of its agent.
+    pub fn adapters(&self) -> impl Iterator<Item = &TrainedPart> {
+        self.trained.iter().filter(|part| matches!(part.trained, Trained::Adapter))
+    }
+
+    /// Its adapters and its fitted selector.
     pub fn trained(&self) -> &[TrainedPart] {
         &self.trained
     }

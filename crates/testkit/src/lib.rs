@@ -4,6 +4,7 @@ mod browser;
 mod model;
 mod script;
 mod server;
+pub mod tiny;
 
 pub use browser::Browser;
 pub use model::Scripted;

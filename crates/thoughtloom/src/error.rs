@@ -113,3 +113,13 @@ impl Internal for thoughtloom_eval::EvalError {
         }
     }
 }
+
+#[cfg(feature = "train")]
+impl Internal for thoughtloom_train::TrainError {
+    fn into_error(self) -> Error {
+        match self {
+            Self::Input(message) => Error::input(message),
+            Self::System(message) => Error::system(message),
+        }
+    }
+}

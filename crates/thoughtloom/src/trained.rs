@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use thoughtloom_strategies::{BuiltIn, Fitted, Trained, parse_with};
+use thoughtloom_strategies::{BuiltIn, Fitted, Trained, TrainedPart, parse_with};
 
 use crate::Error;
 use crate::error::Internal;
@@ -29,6 +29,30 @@ pub(crate) fn read_fitted(path: &Path) -> Result<Fitted, Error> {
 
 /// Each agent that an adapter plays, and the name of that adapter as a model.
 pub(crate) fn adapters(strategy: &BuiltIn) -> impl Iterator<Item = (&'static str, String)> {
-    let adapters = strategy.trained().iter().filter(|part| matches!(part.trained, Trained::Adapter));
-    adapters.map(|part| (part.agent, format!("local/{}", part.path)))
+    strategy.adapters().map(|part| (part.agent, model_name(part)))
+}
+
+pub(crate) fn model_name(adapter: &TrainedPart) -> String {
+    format!("local/{}", adapter.path)
+}
+
+/// The hashes of the instances in training data, or behind an adapter or a fitted selector.
+#[cfg(feature = "eval")]
+pub(crate) fn instances(path: &Path) -> Result<Vec<String>, Error> {
+    #[derive(serde::Deserialize)]
+    struct Holder {
+        instance: Option<String>,
+        #[serde(default)]
+        instances: Vec<String>,
+    }
+    let file = if path.is_dir() { path.join("training.json") } else { path.into() };
+    let mut found = Vec::new();
+    if file.exists() || !path.is_dir() {
+        for holder in serde_json::Deserializer::from_str(&read_text(&file, Mebibytes(256))?).into_iter() {
+            let foreign = |error| Error::in_file(&file, format_args!("{error}; name a file that `train` wrote"));
+            let Holder { instance, instances } = holder.map_err(foreign)?;
+            found.extend(instance.into_iter().chain(instances));
+        }
+    }
+    Ok(found)
 }

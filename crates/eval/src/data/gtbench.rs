@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use thoughtloom_core::text::check_version;
 use thoughtloom_graphs::bench::{Benchmark, Instance, Setting, VERSION};
 use thoughtloom_graphs::{AnswerKind, Attribute, Effort, Graph, Query, Representation, Shape, Task, render, solve};
 
@@ -135,11 +136,7 @@ struct Instances {
 
 impl Instances {
     fn add(&mut self, record: Record) -> Result<(), String> {
-        if let Some(version) = record.version.filter(|&version| version > VERSION) {
-            return Err(format!(
-                "this has format version {version}, but this build reads up to {VERSION}; upgrade Thoughtloom"
-            ));
-        }
+        check_version(record.version.map(u64::from), VERSION.into())?;
         let graph = record.graph_output.as_deref().or(record.edges.as_deref().map(RawValue::get)).unwrap_or_default();
         let about = format!(
             "{:?} {:?}",

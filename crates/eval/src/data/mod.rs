@@ -95,6 +95,8 @@ pub struct LoadOptions {
     pub tasks: Vec<String>,
     /// Only a sample of this many items. A larger sample holds every smaller one.
     pub limit: Option<usize>,
+    /// The hashes of instances that have been trained on, which are left out before the limit is taken.
+    pub excluded: HashSet<String>,
     /// For the user's own questions: the columns.
     pub columns: Columns,
     /// For the user's own questions: how answers are compared.
@@ -117,7 +119,7 @@ impl From<Vec<Item>> for Loaded {
 }
 
 /// Questions that are ready to be asked.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Dataset {
     /// A benchmark's name, or that of the user's file.
     pub name: String,
@@ -187,7 +189,20 @@ impl Dataset {
         settings.extend(
             matches!(kind, Kind::Gpqa | Kind::GraCoRe).then(|| ("--unshuffled", options.is_unshuffled.to_string())),
         );
-        let (items, left_out) = sample::choose(items, options, options.hardest.filter(|_| kind == Kind::Game24))?;
+        let (mut items, mut left_out) =
+            sample::choose(items, options, options.hardest.filter(|_| kind == Kind::Game24))?;
+        let chosen = items.len();
+        left_out.extend(
+            items.extract_if(.., |item| !options.excluded.is_empty() && options.excluded.contains(&item.content())),
+        );
+        if items.is_empty() {
+            return Err("all of its questions have been trained on; take others, as with another --seed".into());
+        }
+        notes.extend(
+            (items.len() < chosen)
+                .then(|| format!("{} of its questions have been trained on, and are left out", chosen - items.len())),
+        );
+        left_out.extend(items.drain(options.limit.unwrap_or(usize::MAX).min(items.len())..));
         Ok(Self {
             name: name.into(),
             kind,

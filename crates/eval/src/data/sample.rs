@@ -57,7 +57,5 @@ pub(super) fn choose(
     };
     let mut placed: Vec<_> = items.into_iter().map(position).collect();
     placed.sort_by_key(|(position, _)| *position);
-    let mut chosen: Vec<_> = placed.into_iter().map(|(_, item)| item).collect();
-    rest.extend(chosen.drain(options.limit.unwrap_or(usize::MAX).min(chosen.len())..));
-    Ok((chosen, rest))
+    Ok((placed.into_iter().map(|(_, item)| item).collect(), rest))
 }

@@ -1,9 +1,10 @@
 //! Working out the arms of an evaluation, and entering them in its run file.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use thoughtloom_core::{ModelInfo, Strategy};
-use thoughtloom_strategies::BuiltIn;
+use thoughtloom_core::{ModelInfo, Run, Strategy};
+use thoughtloom_strategies::{BuiltIn, Trained};
 
 use super::{Evaluation, Player};
 use crate::error::Result;
@@ -34,15 +35,34 @@ impl Arm {
         self.takes_all || item.forms().any(|form| form == self.form)
     }
 
+    /// Its player's settings, with its strategy's adapters in their parts.
+    pub fn run(&self) -> Run {
+        let mut run = self.player.run.clone();
+        for part in self.strategy.adapters() {
+            run.cast.agents.entry(part.agent.into()).or_default().model =
+                Some(self.player.adapters[&part.path].clone());
+        }
+        run
+    }
+
     /// Enters it in the file, which gives it its id.
     pub fn enrol(self, file: &RunFile, repeats: u32) -> Result<Self> {
         let (strategy, model) = (self.strategy.name(), &self.player.name);
+        let (run, scope) = (self.run(), Scope { strategy: Some(&strategy), model: Some(model), dataset: None });
+        for part in self.strategy.trained() {
+            let Trained::Table(table) = &part.trained else { continue };
+            let choices: BTreeSet<_> = table.iter().map(|choice| format!("{choice:?}")).collect();
+            file.fix(
+                &format!("the hash of the selector in {strategy} on {model}"),
+                &format!("{:08x}", digest(choices) >> 32),
+                scope,
+            )?;
+        }
         for &agent in self.strategy.entry().agents {
-            let settings = self.player.run.cast.agents.get(agent).cloned().unwrap_or_default();
+            let settings = run.cast.agents.get(agent).cloned().unwrap_or_default();
             let own_model = settings.model.map_or("the main model".into(), |model| describe(model.info()));
             let instruction =
                 settings.instruction.map_or("its own".into(), |text| format!("{:08x}", digest([&*text]) >> 32));
-            let scope = Scope { strategy: Some(&strategy), model: Some(model), dataset: None };
             file.fix(&format!("--agent-model for {agent} in {strategy} on {model}"), &own_model, scope)?;
             file.fix(&format!("--agent-instruction for {agent} in {strategy} on {model}"), &instruction, scope)?;
         }
@@ -93,7 +113,7 @@ pub(super) fn enrol(evaluation: &mut Evaluation, file: &RunFile) -> Result<Vec<A
     Ok(arms)
 }
 
-fn fix_player(Player { name, run, configuration }: &Player, file: &RunFile) -> Result {
+fn fix_player(Player { name, run, configuration, .. }: &Player, file: &RunFile) -> Result {
     let (model, budget) = (run.cast.model.info(), run.budget);
     let or_unset = |value: Option<String>| value.unwrap_or("not set".into());
     let for_model = Scope { model: Some(name), ..Scope::default() };

@@ -5,13 +5,13 @@ mod equal_cost;
 mod journal;
 mod purse;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::pin::pin;
 use std::sync::{Arc, OnceLock};
 
-use thoughtloom_core::{Run, Stop, Strategy, Usage, lock};
+use thoughtloom_core::{Model, Run, Stop, Strategy, Usage, lock};
 use thoughtloom_graphs::Representation;
 use thoughtloom_strategies::{BuiltIn, parse};
 use tokio::sync::Semaphore;
@@ -35,6 +35,8 @@ pub struct Player {
     pub name: String,
     /// Its settings.
     pub run: Run,
+    /// The adapters that the strategies name, by their paths.
+    pub adapters: BTreeMap<String, Arc<dyn Model>>,
     /// The same settings as a configuration, without secrets, for a report to hand back.
     pub configuration: String,
 }
@@ -252,7 +254,7 @@ async fn attempt(
         Ok(question) => question,
         Err(problem) => return stop(format!("item {:?} cannot be asked: {problem}", item.id), Usage::default()),
     };
-    let mut trace = journal.wrap(&arm.player.run).solve(&*arm.strategy, &question).await;
+    let mut trace = journal.wrap(&arm.run()).solve(&*arm.strategy, &question).await;
     let duration_ms = trace.duration_ms.saturating_sub(journal.time_queued().as_millis() as u64);
     let answer = trace.answer.as_ref().map(ToString::to_string);
     let mut marks = match (&answer, trace.stop) {

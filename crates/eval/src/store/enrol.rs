@@ -75,14 +75,14 @@ impl RunFile {
             let upsert = "INSERT INTO datasets (name, metrics) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET metrics = ?2 RETURNING id";
             let id = transaction.query_row(upsert, [name, &dataset.metrics.join(",")], |row| row.get(0))?;
             let mut upsert = transaction.prepare(
-                "INSERT INTO questions VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+                "INSERT INTO questions VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
                 ON CONFLICT DO UPDATE SET is_commonest = ?11 RETURNING id",
             )?;
             let enrol = |(item, fingerprint): (&crate::Item, i64)| {
                 let cluster = item.cluster.unwrap_or_else(|| digest([&item.id])) as i64;
                 let size = item.drawing.as_ref().map(|drawing| drawing.graph.order() as i64);
                 let (task, shape, words) = (item.task, item.shape(), excerpt(&item.words, 200));
-                let values = params![id, item.id, fingerprint, cluster, task, shape, item.split, size, words, item.reference, item.is_commonest];
+                let values = params![id, item.id, fingerprint, cluster, task, shape, item.split, size, words, item.reference, item.is_commonest, item.content()];
                 upsert.query_row(values, |row| row.get(0))
             };
             Ok(Enrolled { dataset: id, questions: dataset.items.iter().zip(fingerprints).map(enrol).collect::<Result<_, _>>()? })

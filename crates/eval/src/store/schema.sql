@@ -23,6 +23,7 @@ CREATE TABLE questions (
     excerpt TEXT NOT NULL,
     reference TEXT NOT NULL,
     is_commonest INTEGER NOT NULL,
+    content TEXT NOT NULL,
     UNIQUE (dataset, name)
 );
 

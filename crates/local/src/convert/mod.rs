@@ -16,7 +16,8 @@ use tempfile::NamedTempFile;
 pub use self::config::Config;
 use self::gguf::{Field, Metadata, Tensor};
 pub use self::projection::Projection;
-pub(crate) use self::tensors::{Shard, floats};
+pub(crate) use self::tensors::Shard;
+pub use self::tensors::floats;
 use crate::{Adapter, LocalError, llama};
 
 const REQUIRED: [&str; 2] = ["config.json", "tokenizer.json"];

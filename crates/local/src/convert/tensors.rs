@@ -42,8 +42,8 @@ impl Shard {
     }
 }
 
-/// `None` unless the tensor holds plain floats.
-pub(crate) fn floats(view: &TensorView<'_>) -> Option<Vec<f32>> {
+/// A tensor's values, unless they are not plain floats.
+pub fn floats(view: &TensorView<'_>) -> Option<Vec<f32>> {
     let halves = || view.data().as_chunks().0.iter();
     match view.dtype() {
         Dtype::BF16 => Some(halves().map(|&bytes| bf16::from_le_bytes(bytes).into()).collect()),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
+use thoughtloom_core::text::check_version;
 use thoughtloom_graphs::bench::Setting;
 use thoughtloom_graphs::{Representation, Shape, Task};
 
@@ -55,11 +56,7 @@ impl Fitted {
         if head["format"] != FORMAT {
             return Err(foreign(&"this is not a fitted selector"));
         }
-        if let Some(version) = head["version"].as_u64().filter(|&version| version > VERSION) {
-            return Err(format!(
-                "this has format version {version}, but this build reads up to {VERSION}; upgrade Thoughtloom"
-            ));
-        }
+        check_version(head["version"].as_u64(), VERSION)?;
         let Stored { model, choices, instances, .. } = serde_json::from_str(json).map_err(|error| foreign(&error))?;
         let read = |(name, form): (String, String)| {
             let setting = Setting::all().find(|setting| key(setting.task, setting.shape) == name);

@@ -46,7 +46,7 @@ pub(super) struct Generate {
 }
 
 /// The flags that shape a generated benchmark.
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 pub(super) struct BenchmarkArgs {
     /// Instances in each setting of GT Bench
     #[arg(long, default_value_t = 600, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]

@@ -4,6 +4,8 @@ mod ask;
 mod cache;
 #[cfg(feature = "eval")]
 mod eval;
+#[cfg(feature = "eval")]
+mod gauge;
 mod graph;
 mod gtbench;
 mod history;
@@ -16,6 +18,8 @@ mod running;
 #[cfg(feature = "serve")]
 mod serve;
 mod strategies;
+#[cfg(feature = "eval")]
+mod train;
 mod view;
 
 use std::process::ExitCode;
@@ -45,6 +49,9 @@ enum Command {
     Evaluating(Box<eval::EvalCommand>),
     #[cfg(feature = "serve")]
     Serve(Box<serve::Serve>),
+    #[cfg(feature = "eval")]
+    #[command(subcommand)]
+    Train(Box<train::TrainCommand>),
     Strategies(strategies::Strategies),
     Cache(cache::CacheCommand),
 }
@@ -77,6 +84,8 @@ fn run(command: Command) -> Result<Exit, Error> {
         Command::Evaluating(command) => command.run(),
         #[cfg(feature = "serve")]
         Command::Serve(serve) => serve.run().map(|()| Exit::Done),
+        #[cfg(feature = "eval")]
+        Command::Train(command) => command.run(),
         Command::Strategies(strategies) => strategies.run().map(|()| Exit::Done),
         Command::Cache(cache) => cache.run().map(|()| Exit::Done),
     }

@@ -88,11 +88,17 @@ impl ModelArgs {
         read_config(self.config.as_ref(), home)
     }
 
-    /// The flags that apply to a judge too. Its budget and its instruction are not the strategies'.
+    /// The flags that also apply to a judge or an adapter. Its budget and its instruction are not the strategies'.
     #[cfg(feature = "eval")]
-    pub fn for_judge(&self) -> Self {
+    pub fn aside(&self) -> Self {
         let (agent_model, agent_instruction, max_calls, max_total_tokens, max_cost, timeout) = Default::default();
         Self { agent_model, agent_instruction, max_calls, max_total_tokens, max_cost, timeout, ..self.clone() }
+    }
+
+    /// The flags that an adapter shares with the models beside it.
+    #[cfg(feature = "eval")]
+    pub fn for_adapter(&self) -> Self {
+        Self { base_url: None, ..self.clone() }
     }
 
     /// The flags for one of several models. `--base-url` is that of the first hosted one, and of others of its provider.

@@ -16,6 +16,8 @@ use thoughtloom_providers::{
 
 use self::embedded::LocalPlan;
 pub(crate) use self::embedded::{DEFAULT_MODEL, OnProgress};
+#[cfg(feature = "train")]
+pub(crate) use self::embedded::{in_words, store};
 use crate::Error;
 use crate::config::{Config, NamedModel};
 use crate::error::Internal;

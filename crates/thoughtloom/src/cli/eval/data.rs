@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use thoughtloom_eval::{Columns, Dataset, Kind, LoadOptions, Mirrors, Scorer, download, is_downloadable};
 
-use crate::Error;
 use crate::cli::gtbench::BenchmarkArgs;
 use crate::cli::input::DecimalMark;
 use crate::cli::{block_on, output};
 use crate::error::Internal;
 use crate::home::Home;
+use crate::{Error, trained};
 
 pub(super) const DATA_HELP: &str = "A file or a folder; gtbench, which is generated; or one of nlgraph, gracore, gpqa, hotpotqa, \
     morehopqa, hybridqa, game24, crosswords and gtbench-published, which are downloaded once";
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Questions")]
-pub(super) struct DataArgs {
+pub(in crate::cli) struct DataArgs {
     /// gtbench, nlgraph, gracore, gpqa, hotpotqa, morehopqa, hybridqa, game24, crosswords or custom [default: detected]
     #[arg(long, value_name = "KIND")]
     dataset: Option<Kind>,
@@ -30,6 +30,10 @@ pub(super) struct DataArgs {
     /// Only these tasks, separated by commas
     #[arg(long, alias = "tasks", value_delimiter = ',')]
     task: Vec<String>,
+
+    /// Leave out the instances that this training data, adapter or selector holds; may be repeated
+    #[arg(long, value_name = "PATH")]
+    exclude: Vec<PathBuf>,
 
     /// Only the Game of 24 puzzles that the fewest people solved
     #[arg(long, value_name = "N")]
@@ -46,7 +50,7 @@ pub(super) struct DataArgs {
     own: OwnArgs,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Your own questions (all are worked out unless given)")]
 struct OwnArgs {
     /// auto, match, exact, f1, number, or laas with --judge
@@ -79,13 +83,35 @@ struct OwnArgs {
 }
 
 impl DataArgs {
+    pub fn of_graphs(limit: NonZeroUsize, task: Vec<String>, generated: BenchmarkArgs) -> Self {
+        let (dataset, exclude, hardest, unshuffled, own) = Default::default();
+        Self { dataset, limit: Some(limit), task, exclude, hardest, unshuffled, generated, own }
+    }
+
     /// Loads the datasets, shows their notes, and refuses a flag that applies to none of them.
-    pub fn load(&self, sources: &[PathBuf], seed: Option<u64>, has_judge: bool) -> Result<Vec<Dataset>, Error> {
+    ///
+    /// What the parts at `trained` have learnt from is left out.
+    pub fn load(
+        &self,
+        sources: &[PathBuf],
+        seed: Option<u64>,
+        has_judge: bool,
+        trained: &[PathBuf],
+    ) -> Result<Vec<Dataset>, Error> {
         let own = &self.own;
         if own.scorer == Some(Scorer::Laas) && !has_judge {
             return Err(Error::input("--scorer laas needs a judge; name its model with --judge"));
         }
+        let excluded = self.exclude.iter().chain(trained).map(|path| {
+            let found = trained::instances(path)?;
+            if found.is_empty() {
+                let problem = "names no instances, so none are left out for it; pass its training data as --exclude";
+                output::warning("note:", format_args!("{} {problem}", path.display()));
+            }
+            Ok::<_, Error>(found)
+        });
         let options = LoadOptions {
+            excluded: excluded.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect(),
             kind: self.dataset,
             seed: seed.unwrap_or(0),
             is_unshuffled: self.unshuffled,

@@ -1,14 +1,18 @@
 //! `thoughtloom eval`, `report`, `score` and `items`.
 
 mod data;
-mod meter;
 mod models;
 mod report;
 mod run;
+mod runner;
 mod score;
+
+use std::collections::HashSet;
 
 use clap::Subcommand;
 
+pub(super) use self::data::DataArgs;
+pub(super) use self::runner::{Design, Ran, RunnerArgs};
 use super::Exit;
 use crate::Error;
 
@@ -30,4 +34,10 @@ impl EvalCommand {
         }
         Ok(Exit::Done)
     }
+}
+
+fn distinct<T, Key: std::hash::Hash + Eq>(mut items: Vec<T>, key: impl Fn(&T) -> Key) -> Vec<T> {
+    let mut seen = HashSet::new();
+    items.retain(|item| seen.insert(key(item)));
+    items
 }

@@ -9,8 +9,9 @@ use crate::config::{self, Config, Defaults, NamedModel};
 use crate::plan::Plan;
 use crate::{Budget, Error};
 
-pub(super) fn plan_judge(judge: &str, flags: &ModelArgs, config: &Config) -> Result<Plan, Error> {
-    let plan = flags.for_judge().plan(Some(judge.into()), config.clone(), "the judge", &[])?;
+/// A model that answers no question by itself, such as a judge, and so has no agents and no budget.
+pub(super) fn plan_aside(model: &str, flags: &ModelArgs, config: &Config) -> Result<Plan, Error> {
+    let plan = flags.aside().plan(Some(model.into()), config.clone(), model, &[])?;
     Ok(Plan { budget: Budget::default(), ..plan })
 }
 

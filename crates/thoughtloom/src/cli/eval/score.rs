@@ -45,8 +45,9 @@ pub(in crate::cli) struct Score {
 impl Score {
     pub fn run(self) -> Result<(), Error> {
         let config = self.calling.read_config(&Home::find(None)?)?;
-        let judge = self.judge.as_ref().map(|judge| models::plan_judge(judge, &self.calling, &config)).transpose()?;
-        let datasets = self.data.load(&[self.source], self.calling.seed.or(config.defaults.seed), judge.is_some())?;
+        let judge = self.judge.as_ref().map(|judge| models::plan_aside(judge, &self.calling, &config)).transpose()?;
+        let datasets =
+            self.data.load(&[self.source], self.calling.seed.or(config.defaults.seed), judge.is_some(), &[])?;
         let (file, notes) = block_on(async {
             let judge = match judge {
                 Some(plan) => Some(models::start(plan, false).await?),
@@ -82,7 +83,7 @@ pub(in crate::cli) struct Items {
 impl Items {
     pub fn run(self) -> Result<(), Error> {
         let seed = self.seed.or(read_config(self.config.as_ref(), &Home::find(None)?)?.defaults.seed);
-        for item in self.data.load(&[self.source], seed, false)?.iter().flat_map(|dataset| &dataset.items) {
+        for item in self.data.load(&[self.source], seed, false, &[])?.iter().flat_map(|dataset| &dataset.items) {
             for form in item.forms() {
                 let (id, prompt) = (item.id_in(form), item.prompt(form).map_err(Error::input)?);
                 output::json(

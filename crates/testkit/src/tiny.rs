@@ -1,7 +1,5 @@
 //! A tiny Llama with random weights, in the files that a hub would hold.
 
-#![allow(dead_code, reason = "each test file uses its own part")]
-
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -11,15 +9,19 @@ use safetensors::Dtype;
 use safetensors::tensor::TensorView;
 use serde_json::{Value, json};
 
+/// Its context window.
 pub const WINDOW: usize = 512;
+const LAYERS: usize = 2;
 const VOCABULARY: usize = 320;
 
+/// Contents by name.
 pub type Files = BTreeMap<&'static str, Vec<u8>>;
 
+/// Its `config.json`.
 pub fn config() -> Value {
     json!({
-        "model_type": "llama", "vocab_size": VOCABULARY, "hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 1,
-        "num_attention_heads": 2, "num_key_value_heads": 1, "max_position_embeddings": WINDOW, "rms_norm_eps": 1e-5,
+        "model_type": "llama", "vocab_size": VOCABULARY, "hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": LAYERS,
+        "num_attention_heads": 4, "num_key_value_heads": 2, "max_position_embeddings": WINDOW, "rms_norm_eps": 1e-5,
         "tie_word_embeddings": true,
     })
 }
@@ -39,35 +41,40 @@ fn gpt2_spelling(byte: u8) -> String {
     let is_visible = |byte: &u8| matches!(byte, 33..=126 | 161..=172 | 174..);
     let code =
         if is_visible(&byte) { byte.into() } else { 256 + (0..byte).filter(|byte| !is_visible(byte)).count() as u32 };
-    char::from_u32(code).unwrap().into()
+    char::from_u32(code).expect("it is below U+0200").into()
 }
 
 fn weights() -> Vec<u8> {
-    let shapes: [(&str, &[usize]); 11] = [
-        ("embed_tokens", &[VOCABULARY, 64]),
-        ("norm", &[64]),
-        ("layers.0.input_layernorm", &[64]),
-        ("layers.0.post_attention_layernorm", &[64]),
-        ("layers.0.self_attn.q_proj", &[64, 64]),
-        ("layers.0.self_attn.k_proj", &[32, 64]),
-        ("layers.0.self_attn.v_proj", &[32, 64]),
-        ("layers.0.self_attn.o_proj", &[64, 64]),
-        ("layers.0.mlp.gate_proj", &[128, 64]),
-        ("layers.0.mlp.up_proj", &[128, 64]),
-        ("layers.0.mlp.down_proj", &[64, 128]),
+    let in_layer: [(&str, &[usize]); 9] = [
+        ("input_layernorm", &[64]),
+        ("post_attention_layernorm", &[64]),
+        ("self_attn.q_proj", &[64, 64]),
+        ("self_attn.k_proj", &[32, 64]),
+        ("self_attn.v_proj", &[32, 64]),
+        ("self_attn.o_proj", &[64, 64]),
+        ("mlp.gate_proj", &[128, 64]),
+        ("mlp.up_proj", &[128, 64]),
+        ("mlp.down_proj", &[64, 128]),
     ];
+    let mut shapes: Vec<(String, &[usize])> = vec![("embed_tokens".into(), &[VOCABULARY, 64]), ("norm".into(), &[64])];
+    shapes
+        .extend((0..LAYERS).flat_map(|layer| in_layer.map(|(name, shape)| (format!("layers.{layer}.{name}"), shape))));
     let mut random = ChaCha8Rng::seed_from_u64(1);
-    let data = shapes.map(|(_, shape)| {
-        (0..shape.iter().product())
-            .flat_map(|_: usize| random.random_range(-0.5_f32..0.5).to_le_bytes())
-            .collect::<Vec<_>>()
-    });
+    let mut fill = |shape: &[usize]| -> Vec<u8> {
+        let range = if shape.len() == 1 { 0.5_f32..1.5 } else { -0.25..0.25 };
+        (0..shape.iter().product()).flat_map(|_: usize| random.random_range(range.clone()).to_le_bytes()).collect()
+    };
+    let data: Vec<_> = shapes.iter().map(|(_, shape)| fill(shape)).collect();
     let views = shapes.iter().zip(&data).map(|((name, shape), data)| {
-        (format!("model.{name}.weight"), TensorView::new(Dtype::F32, shape.to_vec(), data).unwrap())
+        (
+            format!("model.{name}.weight"),
+            TensorView::new(Dtype::F32, shape.to_vec(), data).expect("the data fits its shape"),
+        )
     });
-    safetensors::serialize(views, None).unwrap()
+    safetensors::serialize(views, None).expect("the names differ")
 }
 
+/// All of its files.
 pub fn files() -> Files {
     let settings = json!({"bos_token": "<|im_start|>", "eos_token": "<|im_end|>", "chat_template": "<|im_start|>"});
     Files::from([
@@ -78,7 +85,8 @@ pub fn files() -> Files {
     ])
 }
 
+/// Puts files in a folder.
 pub fn write(files: &Files, folder: &Path) {
-    std::fs::create_dir_all(folder).unwrap();
-    files.iter().for_each(|(name, bytes)| std::fs::write(folder.join(name), bytes).unwrap());
+    std::fs::create_dir_all(folder).expect("the folder can be made");
+    files.iter().for_each(|(name, bytes)| std::fs::write(folder.join(name), bytes).expect("the folder is writable"));
 }

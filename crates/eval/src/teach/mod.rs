@@ -1,0 +1,71 @@
+//! Learning from a run file: training data for GTA's selector and decomposer, and a selector fitted directly.
+
+mod fit;
+mod lessons;
+
+use std::collections::BTreeMap;
+
+use thoughtloom_graphs::Representation;
+
+pub use self::fit::{Fit, fit};
+pub use self::lessons::Lessons;
+use crate::RunFile;
+use crate::error::Result;
+
+/// Whose results to learn from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pupil {
+    /// The strategy's name, with its settings.
+    pub strategy: String,
+    /// The model's name in the run file.
+    pub model: String,
+}
+
+/// How one instance went in each of the four representations.
+#[derive(Debug, Clone)]
+struct Trial {
+    /// The hash of its content.
+    instance: String,
+    /// Its task and its graph's type, where the dataset names them.
+    setting: (Option<String>, Option<String>),
+    /// The mean over repeats, in the order of [`Representation::EACH`].
+    scores: [f64; 4],
+}
+
+impl RunFile {
+    /// Those with results in all four representations.
+    pub fn pupils(&self) -> Result<Vec<Pupil>> {
+        let query = "SELECT strategy, model FROM arms WHERE representation IN ('nl', 'sl', 'al', 'am')
+            GROUP BY strategy, model HAVING count(DISTINCT representation) = 4";
+        let rows: Vec<(String, String)> = self.rows(query, [])?;
+        Ok(rows.into_iter().map(|(strategy, model)| Pupil { strategy, model }).collect())
+    }
+
+    /// In the order of their hashes. An outage says nothing about a representation, so its instance is left out.
+    fn trials(&self, Pupil { strategy, model }: &Pupil) -> Result<Vec<Trial>> {
+        let query = "SELECT content, task, graph_type, representation, avg(score) FROM outcomes
+            JOIN arms ON arms.id = arm JOIN questions ON questions.id = question
+            WHERE strategy = ?1 AND model = ?2 AND stop IS NOT 'outage' GROUP BY content, representation";
+        let mut found = BTreeMap::<String, (_, [Option<f64>; 4])>::new();
+        for (instance, task, shape, form, score) in
+            self.rows::<(_, _, _, String, _), Vec<_>>(query, [strategy, model])?
+        {
+            if let Some(at) = Representation::EACH.iter().position(|each| each.name() == form) {
+                found.entry(instance).or_insert(((task, shape), [None; 4])).1[at] = Some(score);
+            }
+        }
+        let whole = |(instance, (setting, [nl, sl, al, am])): (_, (_, [Option<f64>; 4]))| {
+            Some(Trial { instance, setting, scores: [nl?, sl?, al?, am?] })
+        };
+        Ok(found.into_iter().filter_map(whole).collect())
+    }
+}
+
+/// Each setting's total score in each representation.
+fn totals<'a>(trials: impl Iterator<Item = &'a Trial>) -> BTreeMap<&'a (Option<String>, Option<String>), [f64; 4]> {
+    let mut totals = BTreeMap::<_, [f64; 4]>::new();
+    for trial in trials {
+        totals.entry(&trial.setting).or_default().iter_mut().zip(trial.scores).for_each(|(sum, score)| *sum += score);
+    }
+    totals
+}

@@ -1,0 +1,257 @@
+//! What `eval` and `train collect` share: planning a run, making it, and saying how it ended.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::pin::pin;
+use std::sync::Arc;
+
+use clap::Args;
+use thoughtloom_core::Forecast;
+use thoughtloom_core::text::{dollars, plural, thousands};
+use thoughtloom_eval::{Dataset, Ending, Evaluation, Player, Progress, RunFile};
+use thoughtloom_graphs::Representation;
+use thoughtloom_strategies::BuiltIn;
+
+use super::{distinct, models};
+use crate::cli::gauge::Gauge;
+use crate::cli::model_args::ModelArgs;
+use crate::cli::running::show_forecast;
+use crate::cli::{Exit, block_on, interruption, output};
+use crate::config::parse_dollars;
+use crate::error::Internal;
+use crate::home::Home;
+use crate::models::ModelPlan;
+use crate::plan::Plan;
+use crate::{Error, Strategy, trained};
+
+/// A forecast goes by this many of each dataset's items.
+const FORECAST_ITEMS: usize = 100;
+
+#[derive(Debug, Args)]
+pub(in crate::cli) struct RunnerArgs {
+    /// Run again the items that failed or met an outage
+    #[arg(long)]
+    retry_failed: bool,
+
+    /// Show the range of calls and cost, and call nothing
+    #[arg(long)]
+    pub dry_run: bool,
+
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+
+    /// Show no progress
+    #[arg(short, long)]
+    pub quiet: bool,
+
+    #[command(flatten)]
+    pub calling: ModelArgs,
+
+    /// The most dollars for the whole run file; needs a configured price
+    #[arg(long, value_name = "DOLLARS", value_parser = parse_dollars, help_heading = "Budget")]
+    max_run_cost: Option<f64>,
+}
+
+/// What is to be compared.
+pub(in crate::cli) struct Design {
+    pub strategies: Vec<Arc<BuiltIn>>,
+    /// With none, it is the default model.
+    pub models: Vec<String>,
+    pub representations: Vec<Representation>,
+    pub repeats: u32,
+    pub judge: Option<String>,
+    pub is_equal_cost: bool,
+}
+
+/// What the flags come to, checked but not started.
+pub(in crate::cli) struct Planned {
+    design: Design,
+    pub datasets: Vec<Dataset>,
+    pub plans: Vec<Plan>,
+    /// By their paths.
+    adapters: BTreeMap<String, Plan>,
+    judge: Option<Plan>,
+}
+
+/// A run that is over for now.
+pub(in crate::cli) struct Ran {
+    pub file: Arc<RunFile>,
+    pub ending: Ending,
+    pub progress: Progress,
+}
+
+impl RunnerArgs {
+    /// `load` gives the datasets for a seed.
+    pub fn plan(
+        &self,
+        design: Design,
+        load: impl FnOnce(Option<u64>) -> Result<Vec<Dataset>, Error>,
+    ) -> Result<Planned, Error> {
+        let (config, strategies) = (self.calling.read_config(&Home::find(None)?)?, &design.strategies);
+        let agents =
+            distinct(strategies.iter().flat_map(|strategy| strategy.entry().agents).copied().collect(), |&agent| agent);
+        let names = if design.models.is_empty() {
+            Vec::from_iter(config.defaults.model.clone())
+        } else {
+            design.models.clone()
+        };
+        let all: Vec<_> = names.iter().chain(&design.judge).collect();
+        let flags_for = |model| self.calling.for_one_of(&all, model, &config);
+        let embedded = crate::models::DEFAULT_MODEL.to_owned();
+        let plans: Vec<_> = (names.iter().chain(names.is_empty().then_some(&embedded)))
+            .map(|name| flags_for(name).plan(Some(name.clone()), config.clone(), "the evaluation", &agents))
+            .collect::<Result<_, _>>()?;
+        let judge =
+            design.judge.as_ref().map(|judge| models::plan_aside(judge, &flags_for(judge), &config)).transpose()?;
+        plans.iter().chain(&judge).try_for_each(|plan| plan.check_cost_limit(self.max_run_cost))?;
+        let adapters = (strategies.iter().flat_map(|strategy| strategy.adapters()))
+            .map(|part| {
+                Ok((
+                    part.path.clone(),
+                    models::plan_aside(&trained::model_name(part), &self.calling.for_adapter(), &config)?,
+                ))
+            })
+            .collect::<Result<_, Error>>()?;
+
+        let datasets = load(plans[0].seed)?;
+        let is_idle =
+            |strategy: &&Arc<BuiltIn>| datasets.iter().all(|dataset| dataset.forms_for(strategy, &[]).is_empty());
+        let wants_graphs = strategies.iter().find(is_idle).map(|strategy| strategy.name());
+        match wants_graphs
+            .or((!design.representations.is_empty() && !datasets.iter().any(Dataset::has_graphs))
+                .then(|| "--as".into()))
+        {
+            Some(what) => {
+                Err(Error::input(format_args!("{what} needs graphs, and these questions have none; leave it out")))
+            }
+            None => Ok(Planned { design, datasets, plans, adapters, judge }),
+        }
+    }
+
+    /// `None` if the user gave up before the run began.
+    pub fn run(&self, planned: Planned, path: &Path) -> Result<Option<Ran>, Error> {
+        let file = Arc::new(RunFile::create(path).map_err(Internal::into_error)?);
+        let ended = block_on(self.evaluate(planned, file.clone()))?;
+        Ok(ended.map(|(ending, progress)| Ran { file, ending, progress }))
+    }
+
+    async fn evaluate(&self, planned: Planned, file: Arc<RunFile>) -> Result<Option<(Ending, Progress)>, Error> {
+        let Planned { design, datasets, plans, adapters, judge } = planned;
+        let concurrency = plans[0].concurrency;
+        let is_priced =
+            plans.iter().chain(&judge).flat_map(|plan| plan.models.values()).all(|model| model.info().price.is_some());
+        let start_all = async {
+            let (mut players, mut loaded) = (Vec::new(), BTreeMap::new());
+            for (path, plan) in adapters {
+                loaded.insert(path, models::start(plan, self.quiet).await?.cast.model);
+            }
+            for plan in plans {
+                let (name, configuration) = (plan.main.clone(), models::configuration(&plan)?);
+                let run = models::start(plan, self.quiet).await?;
+                players.push(Arc::new(Player { name, configuration, run, adapters: loaded.clone() }));
+            }
+            let judge = match judge {
+                Some(plan) => Some(models::start(plan, self.quiet).await?),
+                None => None,
+            };
+            Ok::<_, Error>((players, judge))
+        };
+        let mut interruption = pin!(interruption());
+        let (players, judge) = tokio::select! {
+            biased;
+            () = &mut interruption => return Ok(None),
+            started = start_all => started?,
+        };
+        let evaluation = Evaluation {
+            datasets,
+            strategies: design.strategies,
+            players,
+            representations: design.representations,
+            repeats: design.repeats,
+            judge,
+            concurrency,
+            cap: self.max_run_cost,
+            retries_failed: self.retry_failed,
+            is_equal_cost: design.is_equal_cost,
+        };
+        let mut gauge = (!self.quiet).then(Gauge::default);
+        let show = move |progress: &Progress| {
+            if let Some(gauge) = &mut gauge {
+                gauge.show(progress.done, progress.total, "results", || describe(progress, is_priced));
+            }
+        };
+        evaluation.run(file, show, interruption).await.map(Some).map_err(Internal::into_error)
+    }
+
+    /// Says what was spent and what went wrong.
+    pub fn conclude(&self, Ran { file, ending, progress }: &Ran) -> Result<Exit, Error> {
+        if !self.quiet {
+            output::status(format_args!("Newly spent: {}", progress.spent));
+        }
+        if let Some(reason) = file.first_failure().map_err(Internal::into_error)? {
+            output::warning(
+                "note:",
+                format_args!("some items failed, and --retry-failed runs them again. The first: {reason}"),
+            );
+        }
+        if let Some(over) =
+            self.max_run_cost.map(|cap| progress.cost - cap).filter(|&over| over > 1e-9 && progress.spent.calls > 0)
+        {
+            output::warning(
+                "note:",
+                format_args!("the cap was passed by {}: the model counted more than was set aside", dollars(over)),
+            );
+        }
+        match ending {
+            Ending::Finished => {}
+            Ending::Stopped(_) => output::error(ending),
+            _ => output::warning("stopped:", ending),
+        }
+        Ok(match ending {
+            Ending::Interrupted => Exit::Interrupted,
+            Ending::Stopped(_) => Exit::Failed,
+            _ => Exit::Done,
+        })
+    }
+
+    pub fn forecast(&self, Planned { design, datasets, plans, .. }: &Planned) -> Result<(), Error> {
+        let Design { strategies, representations, repeats, .. } = design;
+        let (mut results, mut totals) = (0, [Some(0.0); 4]);
+        for (dataset, strategy) in
+            datasets.iter().flat_map(|dataset| strategies.iter().map(move |strategy| (dataset, strategy)))
+        {
+            let (calls, sample) =
+                (strategy.calls().unwrap_or(0..=0), &dataset.items[..dataset.items.len().min(FORECAST_ITEMS)]);
+            for (form, plan) in dataset
+                .forms_for(strategy, representations)
+                .into_iter()
+                .flat_map(|form| plans.iter().map(move |plan| (form, plan)))
+            {
+                let (models, count): (Vec<_>, _) = (
+                    plan.models.values().map(ModelPlan::info).collect(),
+                    dataset.items.len() as u64 * u64::from(*repeats),
+                );
+                results += count;
+                for item in sample {
+                    let one = Forecast::new(&calls, &item.question(form).map_err(Error::input)?, &models, &plan.budget);
+                    let figures = [Some(one.min_calls as f64), Some(one.max_calls as f64), one.min_cost, one.max_cost];
+                    totals =
+                        std::array::from_fn(|at| Some(totals[at]? + figures[at]? * count as f64 / sample.len() as f64));
+                }
+            }
+        }
+        let [min_calls, max_calls] = [totals[0], totals[1]].map(|calls| calls.unwrap_or_default().round() as u64);
+        let heading =
+            format!("{}, not counting a judge, --equal-cost or what is already stored", plural(results, "result"));
+        show_forecast(&heading, &Forecast { min_calls, max_calls, min_cost: totals[2], max_cost: totals[3] }, self.json)
+    }
+}
+
+fn describe(progress: &Progress, is_priced: bool) -> String {
+    let failed = if progress.failed > 0 { format!("{} failed, ", progress.failed) } else { String::new() };
+    match is_priced {
+        true => format!("{failed}{} so far", dollars(progress.cost)),
+        false => format!("{failed}{} new tokens", thousands(progress.spent.total_tokens())),
+    }
+}

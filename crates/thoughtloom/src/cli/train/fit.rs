@@ -1,0 +1,91 @@
+//! `thoughtloom train fit`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use thoughtloom_core::text::plural;
+use thoughtloom_eval::{Pupil, RunFile};
+
+use crate::cli::output;
+use crate::error::Internal;
+use crate::files::write_whole;
+use crate::{Error, Strategy, trained};
+
+/// Fit a selector to one model's results in the four representations, with no training
+#[derive(Debug, Args)]
+#[command(after_help = "Example:
+  thoughtloom eval gtbench --limit 880 --strategy gta:selector=none --model ollama/qwen3 --out run.db
+  thoughtloom train fit run.db --out selector.json
+  thoughtloom eval gtbench --limit 440 --strategy gta gta:selector=selector.json --model ollama/qwen3 --out test.db")]
+pub(in crate::cli) struct Fit {
+    /// From `eval` on GT Bench, or from `train collect selector`
+    #[arg(value_name = "RUN.db")]
+    run: PathBuf,
+
+    /// The selector to write
+    #[arg(short, long, value_name = "FILE.json")]
+    out: PathBuf,
+
+    /// Whose results to fit, if the file has several
+    #[arg(short, long)]
+    strategy: Option<String>,
+
+    /// Whose results to fit, if the file has several
+    #[arg(short, long)]
+    model: Option<String>,
+
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Fit {
+    pub fn run(self) -> Result<(), Error> {
+        if self.out.metadata().is_ok_and(|found| found.len() > 0) && trained::read_fitted(&self.out).is_err() {
+            return Err(Error::in_file(
+                &self.out,
+                "this is something other than a fitted selector; pass another --out",
+            ));
+        }
+        let file = RunFile::open(&self.run).map_err(Internal::into_error)?;
+        let pupil = self.choose(file.pupils().map_err(Internal::into_error)?)?;
+        let fit = thoughtloom_eval::fit(&file, &pupil).map_err(Internal::into_error)?;
+        write_whole(&self.out, &fit.selector.to_json())?;
+        if self.json {
+            return output::json(&fit);
+        }
+        let [gain, low, high] = [fit.gain, fit.interval[0], fit.interval[1]].map(|share| 100.0 * share);
+        output::result(format_args!(
+            "Fitted to {} on {}, over {}. It departs from the heuristic in {} of {}.\n\
+             The heuristic scores {:.1}%. Cross-validated gain: {gain:+.1} points (95% interval {low:+.1} to {high:+.1}){}.\n\
+             Use it as gta:selector={}",
+            pupil.strategy,
+            pupil.model,
+            plural(fit.instances as u64, "instance"),
+            fit.changed,
+            plural(fit.settings as u64, "setting"),
+            100.0 * fit.heuristic,
+            if low > 0.0 { "" } else { ", so no gain is shown" },
+            self.out.display()
+        ))
+    }
+
+    fn choose(&self, all: Vec<Pupil>) -> Result<Pupil, Error> {
+        let strategy =
+            self.strategy.as_ref().map(|spec| trained::parse(spec).map_or(spec.clone(), |parsed| parsed.name()));
+        let is_wanted = |pupil: &&Pupil| {
+            strategy.iter().all(|name| *name == pupil.strategy) && self.model.iter().all(|name| *name == pupil.model)
+        };
+        let names: Vec<_> =
+            all.iter().map(|each| format!("--strategy {} --model {}", each.strategy, each.model)).collect();
+        let problem = match all.iter().filter(is_wanted).collect::<Vec<_>>()[..] {
+            [only] => return Ok(only.clone()),
+            _ if all.is_empty() => {
+                "no strategy in it ran in all four representations; run `eval gtbench --strategy gta:selector=none`"
+                    .into()
+            }
+            _ => format!("choose whose results to fit: {}", names.join(", or ")),
+        };
+        Err(Error::in_file(&self.run, problem))
+    }
+}

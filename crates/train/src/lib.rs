@@ -1,0 +1,24 @@
+//! Training LoRA adapters for a Llama, by supervised fine-tuning (SFT) and direct preference optimisation (DPO).
+//!
+//! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
+
+mod data;
+mod error;
+mod folder;
+mod llama;
+mod objective;
+mod optimizer;
+mod pack;
+mod peft;
+mod plot;
+mod trainer;
+
+pub use data::{Data, Example};
+pub use error::TrainError;
+pub use llama::{Llama, Updates};
+pub use objective::{Measure, Objective};
+pub use peft::{fresh_adapter, save_adapter};
+pub use trainer::{Point, Progress, Settings, Summary, Training};
+
+/// The model that is trained when none is named.
+pub const DEFAULT_BASE: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
