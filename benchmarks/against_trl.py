@@ -94,7 +94,7 @@ def main() -> None:
         foreign = get_peft_model(load(base), settings)
         for name, weight in foreign.named_parameters():
             if "lora_B" in name:
-                torch.nn.init.normal_(weight, std=0.02)
+                torch.nn.init.normal_(weight, std=0.1)
         foreign.save_pretrained(theirs)
 
         def data(file: Path) -> Record:

@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # Installs what is missing, and says so first. The other scripts source this file.
 
+# Every feature but those that need a GPU.
+# shellcheck disable=SC2034
+ALL_FEATURES=thoughtloom/train
+
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }

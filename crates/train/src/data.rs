@@ -71,7 +71,7 @@ impl Data {
         let mut data = Self { examples: Vec::new(), too_long: Vec::new(), instances: BTreeSet::new() };
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
             let refuse = |problem: String| TrainError::in_file(path, format_args!("line {number}: {problem}"));
-            let (instance, prompt, replies) = read_line(line, objective).map_err(refuse)?;
+            let Conversation { instance, prompt, replies } = read_line(line, objective).map_err(refuse)?;
             let prompt_text: String = prompt.iter().map(Message::text).collect();
             data.instances.extend(instance.clone());
             if replies.iter().any(|reply| prompt_text.len() + reply.len() > max_length * LONGEST_TOKEN) {
@@ -97,8 +97,13 @@ impl Data {
     }
 }
 
-/// The instance, the prompt and the replies.
-fn read_line(line: &str, objective: Objective) -> Result<(Option<String>, Vec<Message>, Vec<String>), String> {
+struct Conversation {
+    instance: Option<String>,
+    prompt: Vec<Message>,
+    replies: Vec<String>,
+}
+
+fn read_line(line: &str, objective: Objective) -> Result<Conversation, String> {
     let shape = match objective {
         Objective::Sft => {
             "each line must be an object with `prompt` and `completion`, or `messages`, as lists of turns"
@@ -130,5 +135,6 @@ fn read_line(line: &str, objective: Objective) -> Result<(Option<String>, Vec<Me
     if prompts.iter().any(|prompt| *prompt != prompts[0]) {
         return Err("the two conversations must differ in their last turns alone; mend them".into());
     }
-    Ok((line.instance, prompts[0].iter().map(|turn| Message::new(turn.role, &*turn.content)).collect(), replies))
+    let prompt = prompts[0].iter().map(|turn| Message::new(turn.role, &*turn.content)).collect();
+    Ok(Conversation { instance: line.instance, prompt, replies })
 }

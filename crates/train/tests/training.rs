@@ -195,19 +195,6 @@ fn version_1_of_a_checkpoint_resumes() {
         .updates
         .retain(|&(layer, projection), _| layer == 1 && projection == thoughtloom_local::Projection::Value);
     std::fs::create_dir(bench.path("out")).unwrap();
-    if std::env::var("MAKE").is_ok() {
-        training
-            .run(&bench.path("out"), |p| {
-                if matches!(p, Progress::Stepped{point,..} if point.step==2) {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            })
-            .unwrap();
-        std::fs::copy(bench.path("out/checkpoint.safetensors"), fixture).unwrap();
-        return;
-    } //MAKE
     std::fs::copy(fixture, bench.path("out/checkpoint.safetensors")).unwrap();
     let mut steps = Vec::new();
     let watch = |progress| {

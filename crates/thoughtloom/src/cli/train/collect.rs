@@ -116,7 +116,7 @@ impl Collect {
             (Part::Decomposer, Some(_)) => (Lessons::from_teacher, [Some("decomposer-sft.jsonl"), None]),
             (Part::Decomposer, None) => (Lessons::from_samples, [None, Some("decomposer-dpo.jsonl")]),
         };
-        let lessons = gather(&*ran.file, &dataset, &pupil).map_err(Internal::into_error)?;
+        let lessons = gather(&ran.file, &dataset, &pupil).map_err(Internal::into_error)?;
         let mut files = Vec::new();
         for (name, lines, noun) in [(examples_file, &lessons.examples, "example"), (pairs_file, &lessons.pairs, "pair")]
         {
