@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -38,6 +39,11 @@ def run_measured(*arguments: str) -> tuple[bytes, float, float]:
     return done.stdout, time.perf_counter() - start, int(done.stderr.splitlines()[-1]) / 1024
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
 @contextmanager
 def running(*command: str | Path, **options: Any) -> Iterator["subprocess.Popen[str]"]:
     with subprocess.Popen(command, text=True, **options) as process:
@@ -48,9 +54,10 @@ def running(*command: str | Path, **options: Any) -> Iterator["subprocess.Popen[
 
 
 @contextmanager
-def instant_server() -> Iterator[str]:
-    """The base URL of a server that answers at once."""
-    with running(sys.executable, Path(__file__).with_name("instant_server.py"), stdout=subprocess.PIPE) as server:
+def instant_server(delay: float = 0) -> Iterator[str]:
+    """The base URL of a server that answers at once, or after a delay in seconds."""
+    script = Path(__file__).with_name("instant_server.py")
+    with running(sys.executable, script, str(delay), stdout=subprocess.PIPE) as server:
         assert server.stdout
         yield f"http://127.0.0.1:{int(server.stdout.readline())}/v1"
 

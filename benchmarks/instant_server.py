@@ -1,8 +1,9 @@
-"""An OpenAI-style server on loopback that says yes at once. It prints its port."""
+"""An OpenAI-style server on loopback that says yes, after as many seconds as its argument. It prints its port."""
 
 import asyncio
 import json
 import re
+import sys
 
 CHOICE = {"index": 0, "message": {"role": "assistant", "content": "yes"}, "finish_reason": "stop"}
 USAGE = {"prompt_tokens": 500, "completion_tokens": 1, "total_tokens": 501}
@@ -11,6 +12,7 @@ BODY = json.dumps(
 ).encode()
 RESPONSE = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%s" % (len(BODY), BODY)
 LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
+DELAY = float(sys.argv[1]) if sys.argv[1:] else 0
 
 
 class Connection(asyncio.Protocol):
@@ -28,7 +30,10 @@ class Connection(asyncio.Protocol):
             if len(self.unread) < end:
                 return
             self.unread = self.unread[end:]
-            self.transport.write(RESPONSE)
+            if DELAY:
+                asyncio.get_running_loop().call_later(DELAY, self.transport.write, RESPONSE)
+            else:
+                self.transport.write(RESPONSE)
 
 
 async def main() -> None:

@@ -11,7 +11,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from common import running, serving
+from common import free_port, running, serving
 from instant_server import BODY
 
 PATH = "/v1/chat/completions"
@@ -21,11 +21,6 @@ REQUEST = (
     f"content-length: {len(ASKED)}\r\n\r\n{ASKED}"
 ).encode()
 ROUNDS, SECONDS, CONNECTIONS, STEADY_RATE = 3, 5, 32, 1000
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 def wait_for(port: int) -> int:

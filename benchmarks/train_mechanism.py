@@ -1,7 +1,7 @@
 """Tests the mechanism of training, on the real base model, against a scripted executor that follows hidden rules.
 
 The executor is right exactly when its rule is met, so an evaluation's accuracy is the share of right choices. None of
-these figures is any model's accuracy on graphs.
+these figures is any model's accuracy on graphs. Name `fitted`, `selector` or `decomposer` to run that part alone.
 """
 
 import json
@@ -9,6 +9,7 @@ import os
 import random
 import re
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -95,35 +96,33 @@ def show_choices(model: list[str], *selectors: str) -> None:
         print(f"  {result['strategy']}: {result['correct']} of {result['items']} unseen instances", flush=True)
 
 
-def main() -> None:
+def fit_by_setting() -> None:
     with executor(by_setting, "--per-setting", "10") as model:
         print("A rule by setting, on all 44:")
         collect_and_fit(model)
         show_choices(model, "heuristic", "fitted.json")
-    with executor(by_setting_and_size, "--per-setting", "60", *SIX_TASKS) as model:
+
+
+def learn_by_size() -> None:
+    with executor(by_setting_and_size, "--per-setting", "84", *SIX_TASKS) as model:
         print("A rule by setting and size, on 12 settings:")
         collect_and_fit(model)
-        print(" ", thoughtloom("train", "sft", "selector-sft.jsonl", "--epochs", "4", "--lr", "1e-3", "--out", "sft"))
+        print(" ", thoughtloom("train", "sft", "selector-sft.jsonl", "--epochs", "5", "--lr", "1e-3", "--out", "sft"))
         show_choices(model, "heuristic", "fitted.json", "sft")
+
+
+def prefer_steps() -> None:
     with executor(by_last_step, "--per-setting", "8", *SIX_TASKS) as model:
         print("A rule for decompositions:")
-        collect = [
-            "train",
-            "collect",
-            "decomposer",
-            "train.jsonl",
-            "--strategy",
-            "gta:generator=off",
-            "--out",
-            ".",
-            *model,
-        ]
-        thoughtloom(*collect, "--teacher", "openai/teacher")
-        thoughtloom(*collect, "--samples", "3")
+        collect = ["train", "collect", "decomposer", "train.jsonl", "--strategy", "gta:generator=off", "--out", "."]
+        thoughtloom(*collect, *model, "--teacher", "openai/teacher")
+        thoughtloom(*collect, *model, "--samples", "3")
         print(" ", thoughtloom("train", "sft", "decomposer-sft.jsonl", "--epochs", "1", "--out", "sft"))
         flags = ["--model", "sft", "--epochs", "1", "--validation", "0.25", "--out", "dpo"]
         print(" ", thoughtloom("train", "dpo", "decomposer-dpo.jsonl", *flags))
 
 
 if __name__ == "__main__":
-    main()
+    parts = {"fitted": fit_by_setting, "selector": learn_by_size, "decomposer": prefer_steps}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

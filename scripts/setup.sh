@@ -3,7 +3,7 @@
 
 # Every feature but those that need a GPU.
 # shellcheck disable=SC2034
-ALL_FEATURES=thoughtloom/train
+ALL_FEATURES=thoughtloom/train,thoughtloom/cluster
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -52,18 +52,18 @@ need_browser() {
     install_packages "chromium chromium-driver" "chromium chromedriver" "google-chrome chromedriver"
 }
 
-# need_llama_server FOLDER: sets LLAMA_SERVER, installing conda-forge's build into FOLDER if there is no other.
-need_llama_server() {
-  LLAMA_SERVER=${LLAMA_SERVER:-$(command -v llama-server || echo "$1/bin/llama-server")}
-  export LLAMA_SERVER
-  [ -x "$LLAMA_SERVER" ] && return
+# need_program VARIABLE PROGRAM PACKAGE FOLDER: sets VARIABLE to the program, installing conda-forge's PACKAGE into
+# FOLDER if there is no other.
+need_program() {
+  export "$1=${!1:-$(command -v "$2" || echo "$4/bin/$2")}"
+  [ -x "${!1}" ] && return
   local conda
   if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
-    echo "Please put llama-server, or micromamba to install it, on PATH, and run this again" >&2
+    echo "Please put $2, or micromamba to install it, on PATH, and run this again" >&2
     return 1
   fi
-  echo "Installing llama.cpp from conda-forge into $1" >&2
-  "$conda" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge llama.cpp >&2
+  echo "Installing $3 from conda-forge into $4" >&2
+  "$conda" create --yes --quiet --prefix "$4" --override-channels --channel conda-forge "$3" >&2
 }
 
 # need_python FOLDER: puts a virtual environment with the packages of the tests and benchmarks on PATH.

@@ -57,9 +57,9 @@ impl Request {
         self.schema.as_ref()?.portable()
     }
 
-    /// A hash of everything that can change this model's reply.
-    pub fn key(&self, model: &ModelInfo) -> blake3::Hash {
-        blake3::hash(&serde_json::to_vec(&(&model.identity, self)).expect("a request holds only plain data"))
+    /// A hash of everything that can change the reply of the model that `model` identifies.
+    pub fn key(&self, model: &str) -> blake3::Hash {
+        blake3::hash(&serde_json::to_vec(&(model, self)).expect("a request holds only plain data"))
     }
 
     /// A seed that differs between samples, and fits the 31 bits that every provider takes.

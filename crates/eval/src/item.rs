@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use thoughtloom_core::Question;
 use thoughtloom_graphs::{Graph, Representation, Shape, Task, render};
 use thoughtloom_strategies::GraphProblem;
@@ -10,7 +11,7 @@ use crate::digest;
 use crate::score::{Key, Marks};
 
 /// How a question's graph is put to a strategy.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Form {
     /// In the dataset's own words. It is the only form of a question with no graph.
     Original,
@@ -32,11 +33,12 @@ impl Form {
 }
 
 /// A question and its answer. A graph problem is one item, however many forms it comes in.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Item {
     /// The dataset's own id, or else a hash of the content.
     pub id: String,
     /// The kind of question, in a dataset that has several.
+    #[serde(skip)]
     pub task: Option<&'static str>,
     /// The dataset's own division, such as easy and hard.
     pub split: Option<Box<str>>,
@@ -46,7 +48,7 @@ pub struct Item {
     pub(crate) cluster: Option<u64>,
     /// The question, without its graph.
     pub(crate) words: String,
-    pub(crate) documents: Vec<(&'static str, Arc<str>)>,
+    pub(crate) documents: Vec<(Box<str>, Arc<str>)>,
     pub(crate) drawing: Option<Drawing>,
     pub(crate) key: Key,
     /// Whether its answer is the one that a constant guess gives for its kind of question.
@@ -54,7 +56,7 @@ pub struct Item {
 }
 
 /// An item's graph.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Drawing {
     pub graph: Arc<Graph>,
     /// The task, if it is one of the 24.
@@ -65,7 +67,7 @@ pub(crate) struct Drawing {
     pub given: Vec<Given>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Given {
     pub form: Form,
     /// `None` if it is the item's id, with the representation's name after it if there are several.
@@ -125,7 +127,7 @@ impl Item {
             return Ok(self
                 .documents
                 .iter()
-                .fold(Question::new(&self.words), |question, (name, text)| question.context(name, text)));
+                .fold(Question::new(&self.words), |question, (name, text)| question.context(&**name, text)));
         };
         let problem = GraphProblem {
             graph: graph.clone(),

@@ -9,6 +9,7 @@ mod replies;
 mod report;
 mod run;
 mod score;
+pub mod ship;
 mod store;
 mod teach;
 
@@ -17,9 +18,9 @@ pub use error::EvalError;
 pub use item::{Form, Item};
 pub use replies::score_replies;
 pub use report::{Report, Winner, stats};
-pub use run::{Ending, Evaluation, Player, Progress};
+pub use run::{Campaign, Ending, Evaluation, Player, Progress, Round, Troupe};
 pub use score::{Grade, Marks};
-pub use store::RunFile;
+pub use store::{Harvest, RunFile};
 pub use teach::{Fit, Lessons, Pupil, fit};
 
 /// A hash of some texts that is the same on every machine and in every release.

@@ -64,10 +64,7 @@ pub async fn score_replies(dataset: &Dataset, path: &Path, judge: Option<&Run>) 
         };
         let judge_usage = ruling.as_ref().map(|ruling| ruling.usage);
         let failure = ruling.and_then(|ruling| ruling.stop.zip(ruling.reason));
-        (
-            Outcome { job, marks, metrics: dataset.metrics.clone(), answer, trace: None, judge_usage, duration_ms: 0 },
-            failure,
-        )
+        (Outcome { judge_usage, ..Outcome::new(job, answer, marks, &dataset.metrics) }, failure)
     };
     let (mut marking, mut outcomes, mut first_failure) =
         (std::pin::pin!(stream::iter(marked).map(mark).buffered(MOST_JUDGED_AT_ONCE)), Vec::new(), None);

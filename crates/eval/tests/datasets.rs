@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use common::{check, load, only, try_load};
 use serde_json::{Value, json};
+use thoughtloom_eval::ship::{seal, unseal};
 use thoughtloom_eval::{Columns, Dataset, Form, Grade, Item, Kind, LoadOptions, Scorer};
 use thoughtloom_graphs::bench::Benchmark;
 use thoughtloom_graphs::{Effort, Query, Representation, Task, find_in_text, solve};
@@ -57,13 +58,22 @@ fn every_public_sample_loads_whole_and_only_its_references_score() {
     ] {
         let dataset = Dataset::load(&public_data(path), &LoadOptions::default()).unwrap();
         assert_eq!((dataset.kind, dataset.items.len()), (kind, count));
-        for item in &dataset.items {
+        // As a worker gets them.
+        let items: Vec<Item> = unseal(&seal(&dataset.items)).unwrap();
+        for (item, original) in items.into_iter().zip(&dataset.items) {
+            assert!(original.forms().all(|form| item.prompt(form) == original.prompt(form)));
             for reply in
                 [item.reference.clone(), format!("Let me think about 2 things.\n\nFinal answer: {}", item.reference)]
             {
                 assert_eq!(item.mark(&reply).grade, Grade::Correct, "{path} {}: {reply}", item.id);
             }
-            assert_ne!(item.mark(&corrupt(item)).grade, Grade::Correct, "{path} {}: {}", item.id, corrupt(item));
+            assert_ne!(
+                item.mark(&corrupt(original)).grade,
+                Grade::Correct,
+                "{path} {}: {}",
+                item.id,
+                corrupt(original)
+            );
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
 
 use crate::Decimal;
 use crate::adjacency::Adjacency;
@@ -11,7 +12,7 @@ use crate::adjacency::Adjacency;
 pub type Vertex = u32;
 
 /// Vertices and a list of edges, which may have a direction, weights and capacities, loops and repeats.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Graph {
     pub(crate) order: usize,
     /// `None` for vertices that are numbered from 1.
@@ -27,7 +28,7 @@ pub struct Graph {
 }
 
 /// A number on each edge.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Attribute {
     /// The graph has none.
     #[default]
@@ -41,14 +42,14 @@ pub enum Attribute {
 }
 
 /// Numbers as multiples of `10^-scale`, small enough that no sum over edges overflows.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Column {
     pub(crate) units: Vec<i128>,
     pub(crate) scale: u32,
 }
 
 /// The structures that GT Bench tells apart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Shape {
     /// Few edges for its vertices.
     Sparse,

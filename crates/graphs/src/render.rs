@@ -3,6 +3,8 @@
 use std::fmt::{self, Display, Write};
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::adjacency::Adjacency;
 use crate::{Attribute, Column, Graph, Vertex};
 
@@ -10,7 +12,7 @@ use crate::{Attribute, Column, Graph, Vertex};
 const LARGEST_MATRIX: usize = 2000;
 
 /// A way to write a graph for a model.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Representation {
     /// Natural language: a sentence for each edge.
     Nl,

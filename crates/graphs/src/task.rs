@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Graph, Vertex};
 
 /// What kind of value answers a task.
@@ -19,7 +21,7 @@ pub enum AnswerKind {
 macro_rules! tasks {
     ($($task:ident $name:literal $summary:literal $question:literal)*) => {
         /// A question about a graph that has one exact answer.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Task {
             $(#[doc = $question] $task,)*
         }

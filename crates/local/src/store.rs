@@ -3,8 +3,9 @@
 //! Each model is prepared in a folder ending in `.partial`, under a lock, and the folder is renamed when it is whole.
 
 use std::fs::{self, File, TryLockError};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
 use crate::convert::{self, Quantization};
 use crate::hub::RemoteFile;
@@ -235,12 +236,22 @@ pub(crate) fn file_names(folder: &Path) -> Result<Vec<String>, LocalError> {
     Ok(names)
 }
 
-/// Changes whenever the file does, without reading gigabytes.
+/// The same on every machine, and different for other weights, without reading gigabytes.
+///
+/// It hashes the start, where the metadata is, and blocks from all over the rest: any training changes many of them.
 pub(crate) fn fingerprint(file: &Path) -> Result<String, LocalError> {
+    const START: u64 = 16 << 20;
+    const BLOCKS: u64 = 4096;
+    const BLOCK: u64 = 1024;
     let describe = || {
-        let metadata = file.metadata()?;
-        let modified = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
-        Ok(format!("{} {} {}", file.canonicalize()?.display(), metadata.len(), modified.as_nanos()))
+        let (mut reader, mut hasher) = (File::open(file)?, blake3::Hasher::new());
+        let length = reader.metadata()?.len();
+        hasher.update_reader((&reader).take(START))?;
+        for offset in (START..length).step_by((length / BLOCKS).max(BLOCK) as usize) {
+            reader.seek(SeekFrom::Start(offset))?;
+            hasher.update_reader((&reader).take(BLOCK))?;
+        }
+        Ok(format!("{length} bytes, {}", &hasher.finalize().to_hex()[..16]))
     };
     describe().map_err(LocalError::io(file))
 }

@@ -135,7 +135,7 @@ async fn a_model_that_would_babble_or_crash_is_refused_with_the_reason() {
     };
     for (file, words) in [
         (config_with("num_key_value_heads", 4.into()), "k_proj.weight has shape [32, 64]"),
-        (config_with("num_hidden_layers", 2.into()), "layers.1.input_layernorm.weight is missing"),
+        (config_with("num_hidden_layers", 3.into()), "layers.2.input_layernorm.weight is missing"),
         (config_with("num_attention_heads", 0.into()), "config.json"),
         (("model.safetensors", tiny::files()["model.safetensors"][..5000].to_vec()), "cut short"),
         (("tokenizer_config.json", b"{}".into()), "no chat template"),

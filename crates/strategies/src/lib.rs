@@ -26,7 +26,9 @@ mod vote;
 pub use agot::Agot;
 pub use cot::Cot;
 pub use graph_problem::GraphProblem;
-pub use gta::{Decomposed, Fitted, Table, decompositions, heuristic, parse_rehearsal, selector_prompt, selector_reply};
+pub use gta::{
+    Decomposed, Fitted, Table, decompositions, heuristic, parse_name, parse_rehearsal, selector_prompt, selector_reply,
+};
 pub use io::Io;
 pub use reader::{READER, Reading, read_question, reading_prompt};
 pub use registry::{BuiltIn, Entry, STRATEGIES, parse, parse_with};

@@ -34,6 +34,8 @@ pub struct Builder {
     home: Option<PathBuf>,
     config_file: Option<PathBuf>,
     agents: BTreeMap<String, AgentSettings>,
+    /// Whether other machines make the calls, so that this one needs no keys.
+    pub(crate) is_for_workers: bool,
 }
 
 impl Builder {
@@ -183,7 +185,8 @@ impl Builder {
             settings.base_url = self.base_url.clone().or(main_settings.base_url);
             settings.api_key_env = main_settings.api_key_env;
         }
-        Ok((settings, self.api_key.clone().filter(|_| shares_server)))
+        let unused = self.is_for_workers.then(|| ApiKey::new("never sent"));
+        Ok((settings, unused.or(self.api_key.clone().filter(|_| shares_server))))
     }
 }
 

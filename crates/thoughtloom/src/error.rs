@@ -123,3 +123,13 @@ impl Internal for thoughtloom_train::TrainError {
         }
     }
 }
+
+#[cfg(feature = "cluster")]
+impl Internal for thoughtloom_cluster::ClusterError {
+    fn into_error(self) -> Error {
+        match self {
+            Self::Input(message) => Error::input(message),
+            Self::System(message) => Error::system(message),
+        }
+    }
+}

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use thoughtloom_core::{Agent, Cast, Run};
-use thoughtloom_providers::{Cache, Slots};
+use thoughtloom_providers::{Cache, Pace, Slots};
 
 use crate::config::{AgentSettings, NamedModel};
 use crate::error::Internal;
@@ -54,7 +54,7 @@ impl Plan {
 
     pub fn workshop(&self) -> Result<Workshop, Error> {
         let cache = self.is_cached.then(|| open_cache(self.home.as_deref())).transpose()?;
-        Ok(Workshop { slots: Slots::new(self.concurrency), cache, home: self.home.clone() })
+        Ok(Workshop { slots: Slots::new(self.concurrency), pace: Pace::default(), cache, home: self.home.clone() })
     }
 
     /// Starts the models with slots and a cache that others may share.

@@ -8,14 +8,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use common::quiz::{each, number_asked, pupil, quiz};
+use common::quiz::{EVERY_RESULT, each, number_asked, pupil, quiz};
 use common::{Sandbox, eventually, finish};
 use serde_json::json;
 use thoughtloom_testkit::{Response, Script, Server};
-
-const EVERY_RESULT: &str =
-    "SELECT concat_ws(' ', strategy, item, repeat, grade, answer, stop, calls, input_tokens, cost, nodes)
-    FROM results ORDER BY 1";
 
 #[test]
 fn strategies_are_compared_on_the_same_items() {

@@ -93,7 +93,7 @@ fn tables_folder(questions: &Path) -> Result<PathBuf> {
     })
 }
 
-fn read_table(folder: &Path, name: &str) -> Result<Vec<(&'static str, Arc<str>)>> {
+fn read_table(folder: &Path, name: &str) -> Result<Vec<(Box<str>, Arc<str>)>> {
     let table: Table = file::json(&folder.join(FOLDERS[0]).join(name), WHAT)?;
     let passages: BTreeMap<String, String> = file::json(&folder.join(FOLDERS[1]).join(name), WHAT)?;
     let row = |cells: &Vec<Cell>| cells.iter().map(|(text, _)| text.as_str()).collect::<Vec<_>>().join(" | ");
@@ -111,5 +111,5 @@ fn read_table(folder: &Path, name: &str) -> Result<Vec<(&'static str, Arc<str>)>
         Some(format!("{text} ({}): {}", link.trim_start_matches("/wiki/"), unshown.remove(link)?))
     };
     let passages: Vec<_> = links.filter_map(passage).collect();
-    Ok(vec![("table", lines.join("\n").into()), ("passages", passages.join("\n\n").into())])
+    Ok(vec![("table".into(), lines.join("\n").into()), ("passages".into(), passages.join("\n\n").into())])
 }

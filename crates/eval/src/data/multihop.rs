@@ -69,7 +69,7 @@ fn item(record: Record) -> Item {
         task,
         split: record.level,
         cluster: record.previous_question.map(|question| digest([question])),
-        documents: vec![("passages", passages.into())],
+        documents: vec![("passages".into(), passages.into())],
         ..Item::new(format!("{}\n\n{BRIEFLY}", record.question.trim()), key, record.answer)
     }
 }

@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use thoughtloom_core::{ModelInfo, Run, Strategy};
-use thoughtloom_strategies::{BuiltIn, Trained};
+use thoughtloom_core::{ModelInfo, Strategy};
+use thoughtloom_strategies::Trained;
 
-use super::{Evaluation, Player};
+use super::{Evaluation, Method, Player};
 use crate::error::Result;
 use crate::store::{ArmName, RunFile, Scope};
 use crate::{Dataset, Form, Item, digest};
 
 /// A dataset, as the run file knows it.
+#[derive(Debug)]
 pub(super) struct Field {
     pub dataset: Dataset,
     pub id: i64,
@@ -19,37 +20,25 @@ pub(super) struct Field {
 }
 
 /// One way of answering a dataset.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(super) struct Arm {
     pub id: i64,
     pub field: Arc<Field>,
-    pub strategy: Arc<BuiltIn>,
-    pub player: Arc<Player>,
-    pub form: Form,
+    pub method: Arc<Method>,
     /// Whether it also takes the items that their dataset does not have in its form.
     pub takes_all: bool,
 }
 
 impl Arm {
     pub fn takes(&self, item: &Item) -> bool {
-        self.takes_all || item.forms().any(|form| form == self.form)
-    }
-
-    /// Its player's settings, with its strategy's adapters in their parts.
-    pub fn run(&self) -> Run {
-        let mut run = self.player.run.clone();
-        for part in self.strategy.adapters() {
-            run.cast.agents.entry(part.agent.into()).or_default().model =
-                Some(self.player.adapters[&part.path].clone());
-        }
-        run
+        self.takes_all || item.forms().any(|form| form == self.method.form)
     }
 
     /// Enters it in the file, which gives it its id.
     pub fn enrol(self, file: &RunFile, repeats: u32) -> Result<Self> {
-        let (strategy, model) = (self.strategy.name(), &self.player.name);
-        let (run, scope) = (self.run(), Scope { strategy: Some(&strategy), model: Some(model), dataset: None });
-        for part in self.strategy.trained() {
+        let (strategy, model) = (self.method.strategy.name(), &self.method.player.name);
+        let (run, scope) = (self.method.run(), Scope { strategy: Some(&strategy), model: Some(model), dataset: None });
+        for part in self.method.strategy.trained() {
             let Trained::Table(table) = &part.trained else { continue };
             let choices: BTreeSet<_> = table.iter().map(|choice| format!("{choice:?}")).collect();
             file.fix(
@@ -58,7 +47,7 @@ impl Arm {
                 scope,
             )?;
         }
-        for &agent in self.strategy.entry().agents {
+        for &agent in self.method.strategy.entry().agents {
             let settings = run.cast.agents.get(agent).cloned().unwrap_or_default();
             let own_model = settings.model.map_or("the main model".into(), |model| describe(model.info()));
             let instruction =
@@ -67,7 +56,7 @@ impl Arm {
             file.fix(&format!("--agent-instruction for {agent} in {strategy} on {model}"), &instruction, scope)?;
         }
         let planned = self.field.dataset.items.iter().filter(|item| self.takes(item)).count() * repeats as usize;
-        let name = ArmName { dataset: self.field.id, strategy: &strategy, model, form: self.form };
+        let name = ArmName { dataset: self.field.id, strategy: &strategy, model, form: self.method.form };
         Ok(Self { id: file.enrol_arm(name, planned)?, ..self })
     }
 }
@@ -82,10 +71,11 @@ fn price(model: &ModelInfo) -> String {
 
 /// Checks every setting against the file, and enters what is new.
 pub(super) fn enrol(evaluation: &mut Evaluation, file: &RunFile) -> Result<Vec<Arm>> {
-    evaluation.players.iter().try_for_each(|player| fix_player(player, file))?;
+    evaluation.troupe.players.iter().try_for_each(|player| fix_player(player, file))?;
+    let judge_of = |dataset: &Dataset| evaluation.troupe.judge.as_ref().filter(|_| dataset.is_judged());
     let mut fields = Vec::new();
     for dataset in std::mem::take(&mut evaluation.datasets) {
-        if let Some(judge) = evaluation.judge.as_ref().filter(|_| dataset.is_judged()) {
+        if let Some(judge) = judge_of(&dataset) {
             let scope = Scope { dataset: Some(&dataset.name), ..Scope::default() };
             file.fix(&format!("--judge for {}", dataset.name), &describe(judge.cast.model.info()), scope)?;
         }
@@ -93,19 +83,16 @@ pub(super) fn enrol(evaluation: &mut Evaluation, file: &RunFile) -> Result<Vec<A
         fields.push(Arc::new(Field { dataset, id: enrolled.dataset, questions: enrolled.questions }));
     }
     let mut arms = Vec::new();
-    for (field, player) in fields.iter().flat_map(|field| evaluation.players.iter().map(move |player| (field, player)))
+    for (field, player) in
+        fields.iter().flat_map(|field| evaluation.troupe.players.iter().map(move |player| (field, player)))
     {
         for strategy in &evaluation.strategies {
             for form in field.dataset.forms_for(strategy, &evaluation.representations) {
                 let takes_all = form == Form::Chosen || !evaluation.representations.is_empty();
-                let arm = Arm {
-                    id: 0,
-                    field: field.clone(),
-                    strategy: strategy.clone(),
-                    player: player.clone(),
-                    form,
-                    takes_all,
-                };
+                let metrics = field.dataset.metrics.iter().map(ToString::to_string).collect();
+                let judge = judge_of(&field.dataset).cloned();
+                let method = Method { strategy: strategy.clone(), player: player.clone(), form, metrics, judge };
+                let arm = Arm { id: 0, field: field.clone(), method: method.into(), takes_all };
                 arms.push(arm.enrol(file, evaluation.repeats)?);
             }
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use thoughtloom_core::Strategy;
 use thoughtloom_strategies::{MOST_SAMPLES, parse};
 
+use super::Method;
 use super::arms::Arm;
 use crate::error::Result;
 use crate::store::RunFile;
@@ -16,10 +17,13 @@ pub(super) const SAMPLE: &str = "cot";
 /// The rivals of the arms that have been run. A rival, once chosen, stays as items are added.
 pub(super) fn rivals(arms: &[Arm], file: &RunFile, repeats: u32) -> Result<Vec<Arm>> {
     let mut rivals = BTreeMap::new();
-    for arm in arms.iter().filter(|arm| !["io", SAMPLE, "self-consistency"].contains(&arm.strategy.entry().name)) {
+    for arm in arms.iter().filter(|arm| !["io", SAMPLE, "self-consistency"].contains(&arm.method.strategy.entry().name))
+    {
         let is_sample = |other: &&Arm| {
-            let is_alike = other.field.id == arm.field.id && other.player.name == arm.player.name;
-            is_alike && other.strategy.name() == SAMPLE && (other.form == arm.form || arm.form == Form::Chosen)
+            let is_alike = other.field.id == arm.field.id && other.method.player.name == arm.method.player.name;
+            is_alike
+                && other.method.strategy.name() == SAMPLE
+                && (other.method.form == arm.method.form || arm.method.form == Form::Chosen)
         };
         let Some(sample) = arms.iter().find(is_sample) else { continue };
         let query =
@@ -27,7 +31,8 @@ pub(super) fn rivals(arms: &[Arm], file: &RunFile, repeats: u32) -> Result<Vec<A
         let stored = file.rows::<(String,), Vec<_>>(query, [arm.id])?.pop();
         let Some(spec) = stored.map(|(spec,)| spec).or(matching(arm, sample, file)?) else { continue };
         let strategy = parse(&spec).map_err(|error| EvalError::in_file(file.path(), error))?;
-        let rival = Arm { strategy: strategy.into(), ..sample.clone() }.enrol(file, repeats)?;
+        let method = Method { strategy: strategy.into(), ..Method::clone(&sample.method) };
+        let rival = Arm { method: method.into(), ..sample.clone() }.enrol(file, repeats)?;
         file.with(|connection| {
             connection.execute("UPDATE arms SET matched_by = ?2 WHERE id = ?1", [arm.id, rival.id])
         })?;

@@ -1,11 +1,13 @@
 //! The layer that makes a run resumable call by call: it replays what a job has had, and stores what it gets.
 
 use std::collections::HashMap;
+use std::num::NonZeroUsize;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request, Run, Tokens, lock};
+use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request, Run, Tokens, Usage, lock};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
@@ -13,17 +15,42 @@ use super::Ending;
 use super::purse::Purse;
 use crate::store::{Entry, Job, Record, Writer};
 
-/// What all of a run's calls pass through.
+/// What one machine has room for.
 #[derive(Debug)]
-pub(super) struct Desk {
-    pub writer: Writer,
+pub(crate) struct Room {
+    pub size: usize,
+    /// One for each job under way.
+    pub seats: Semaphore,
     /// A call keeps its slot until its reply is stored, so a kill loses only the calls in flight.
-    pub slots: Semaphore,
-    pub purse: Option<Purse>,
+    slots: Semaphore,
+    /// How many of the latest jobs have met an outage.
+    pub outages: AtomicUsize,
+}
+
+impl Room {
+    pub fn new(concurrency: NonZeroUsize) -> Arc<Self> {
+        let size = concurrency.get().min(Semaphore::MAX_PERMITS);
+        Arc::new(Self { size, seats: Semaphore::new(size), slots: Semaphore::new(size), outages: 0.into() })
+    }
+}
+
+/// What the calls of a run, or of one of its ranges, pass through.
+#[derive(Debug)]
+pub(crate) struct Desk {
+    pub writer: Writer,
+    pub room: Arc<Room>,
+    purse: Option<Purse>,
     /// The dollars spent so far, in this run and those that it resumes.
     pub cost: Mutex<f64>,
     /// Why no more calls are made.
     pub ending: OnceLock<Ending>,
+}
+
+impl Desk {
+    /// `cost` has been spent already, and counts towards `cap`.
+    pub fn new(writer: Writer, room: Arc<Room>, cost: f64, cap: Option<f64>) -> Self {
+        Self { writer, room, purse: cap.map(|cap| Purse::new(cap - cost)), cost: cost.into(), ending: OnceLock::new() }
+    }
 }
 
 /// One job's calls.
@@ -45,8 +72,8 @@ struct Queueing {
 }
 
 impl Journal {
-    pub fn new(desk: Arc<Desk>, job: Job, replies: HashMap<[u8; 32], Reply>) -> Arc<Self> {
-        Arc::new(Self { desk, job, replies, queueing: Mutex::default() })
+    pub fn new(desk: Arc<Desk>, job: Job, entries: &[Entry]) -> Arc<Self> {
+        Arc::new(Self { desk, job, replies: entries.iter().map(Entry::replayed).collect(), queueing: Mutex::default() })
     }
 
     /// The same settings, with every call passing through this journal.
@@ -86,13 +113,14 @@ impl Model for Journaled {
 
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
         let (journal, desk) = (&self.journal, &self.journal.desk);
-        let key = *request.key(self.info()).as_bytes();
+        // The run file fixes what a name stands for, and each worker may reach that at an address of its own.
+        let key = *request.key(&self.info().name).as_bytes();
         if let Some(reply) = journal.replies.get(&key) {
             return Ok(reply.clone());
         }
         let cost = |tokens| self.info().price.map_or(0.0, |price| price.of(tokens));
         journal.count(1, 0);
-        let _slot = desk.slots.acquire().await;
+        let _slot = desk.room.slots.acquire().await;
         let hold = match &desk.purse {
             Some(purse) => {
                 let most = Tokens {
@@ -113,13 +141,14 @@ impl Model for Journaled {
         let latency = started.elapsed();
         journal.count(0, -1);
 
-        let cost = result.as_ref().map_or(0.0, |reply| {
-            cost(reply.tokens.unwrap_or_else(|| reply.estimated_tokens(request.estimated_input_tokens())))
-        });
+        let estimated = |reply: &Reply| reply.estimated_tokens(request.estimated_input_tokens());
+        let tokens = |reply: &Reply| reply.tokens.unwrap_or_else(|| estimated(reply));
+        let cost = result.as_ref().map_or(0.0, |reply| cost(tokens(reply)));
         *lock(&desk.cost) += cost;
         if let Ok(reply) = &result {
-            let entry =
-                Entry { job: journal.job, key, reply: reply.clone(), latency: reply.replayed.unwrap_or(latency), cost };
+            let spent = reply.replayed.is_none().then(|| Usage::of_call(tokens(reply), self.info().price));
+            let latency = reply.replayed.unwrap_or(latency);
+            let entry = Entry { job: journal.job, key, reply: reply.clone(), latency, cost, spent };
             desk.writer
                 .write(Record::Entry(entry.into()))
                 .await

@@ -1,5 +1,6 @@
 //! Multiple choice.
 
+use serde::{Deserialize, Serialize};
 use thoughtloom_core::extract::Final;
 use thoughtloom_core::pattern;
 
@@ -7,7 +8,7 @@ use super::{Marks, Rules, prose};
 use crate::digest;
 
 /// Options in the order that they are shown, each with whether it is right.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Choices(pub Vec<(String, bool)>);
 
 fn letter(position: usize) -> char {

@@ -3,19 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use thoughtloom_core::extract::Final;
 use thoughtloom_core::pattern;
 use thoughtloom_graphs::{Graph, Vertex};
 
 use super::{Marks, prose};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Validator {
     pub graph: Arc<Graph>,
     pub goal: Goal,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Goal {
     /// Any path of the least weight. A total, if one is stated, must be that weight.
     ShortestPath {

@@ -10,7 +10,7 @@ mod number;
 mod overlap;
 mod prose;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use thoughtloom_core::extract::{Final, final_answer};
 
 pub(crate) use self::choice::Choices;
@@ -21,7 +21,7 @@ pub(crate) use self::number::Number;
 pub(crate) use self::overlap::Rules;
 
 /// How an answer was graded. Why its run stopped is another matter.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Grade {
     /// It is right.
@@ -76,7 +76,7 @@ impl Marks {
 }
 
 /// What makes an answer right.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Key {
     YesNo(bool),
     Number(Box<Number>),

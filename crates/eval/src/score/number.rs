@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 use num_rational::BigRational;
+use serde::{Deserialize, Serialize};
 use thoughtloom_core::extract::Final;
 use thoughtloom_core::pattern;
 
@@ -12,7 +13,7 @@ const WORDS: &str = "zero one two three four five six seven eight nine ten eleve
 const LONGEST: usize = 400;
 
 /// A reference number, and how far an answer may be from it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Number {
     value: BigRational,
     tolerance: BigRational,

@@ -1,5 +1,6 @@
 //! Exact match and F1 over normalised words.
 
+use serde::{Deserialize, Serialize};
 use thoughtloom_core::extract::Final;
 use thoughtloom_core::pattern;
 use unicode_normalization::UnicodeNormalization;
@@ -7,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Marks, prose};
 
 /// Whose normalisation applies.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Rules {
     /// HotpotQA's and MoreHopQA's, where a wrong `yes`, `no` or `noanswer` gets no partial credit.
     Hotpot,

@@ -112,6 +112,7 @@ impl RunFile {
             SELECT 1 FROM arms JOIN datasets ON datasets.id = dataset
             WHERE name = coalesce(?1, name) AND strategy = coalesce(?2, strategy) AND model = coalesce(?3, model)
             AND (EXISTS (SELECT 1 FROM outcomes WHERE arm = arms.id AND (grade != 'failed' OR input_tokens > 0))
+                OR EXISTS (SELECT 1 FROM shipment)
                 OR EXISTS (SELECT 1 FROM journal WHERE arm = arms.id)))";
         self.with(|connection| connection.query_row(query, [dataset, strategy, model], |row| row.get(0)))
     }

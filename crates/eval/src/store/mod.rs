@@ -1,7 +1,9 @@
 //! The run file: one SQLite database of an evaluation's settings, results and traces.
 
 mod enrol;
+mod harvest;
 mod outcome;
+mod shipment;
 mod writer;
 
 use std::fs::File;
@@ -13,6 +15,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction};
 use thoughtloom_core::lock;
 
 pub(crate) use self::enrol::{ArmName, Scope};
+pub use self::harvest::Harvest;
 pub(crate) use self::outcome::{Entry, Job, Outcome};
 pub(crate) use self::writer::{Record, Writer};
 use crate::EvalError;

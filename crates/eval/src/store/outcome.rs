@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use rusqlite::{OptionalExtension, Transaction, params};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use thoughtloom_core::{Reply, Stop, Trace, Usage};
 
@@ -12,7 +13,7 @@ use crate::error::Result;
 use crate::{EvalError, Grade, Marks};
 
 /// One arm's try at one question.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Job {
     pub arm: i64,
     pub question: i64,
@@ -20,23 +21,26 @@ pub(crate) struct Job {
 }
 
 /// A reply, kept until its job is over.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub job: Job,
     pub key: [u8; 32],
     pub reply: Reply,
     pub latency: Duration,
     pub cost: f64,
+    /// `None` if the cache replayed it.
+    pub spent: Option<Usage>,
 }
 
 /// A job that is over.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Outcome {
     pub job: Job,
-    pub marks: Marks,
-    /// The dataset's metrics, the primary one first.
-    pub metrics: Vec<&'static str>,
+    pub grade: Grade,
+    /// Its score by each of the dataset's metrics, the primary one first.
+    pub metrics: Vec<(String, f64)>,
     pub answer: Option<String>,
+    pub extracted: Option<String>,
     /// `None` for a reply that was made elsewhere.
     pub trace: Option<Trace>,
     pub judge_usage: Option<Usage>,
@@ -52,19 +56,32 @@ impl Entry {
     pub(super) fn insert(&self, transaction: &Transaction<'_>) -> rusqlite::Result<()> {
         let Job { arm, question, repeat } = self.job;
         let values = params![arm, question, repeat, self.key, to_json(&self.reply), self.latency.as_millis() as i64];
-        transaction.prepare_cached("REPLACE INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?.execute(values)?;
-        if self.cost > 0.0 {
-            transaction.prepare_cached("UPDATE ledger SET cost = cost + ?1")?.execute([self.cost])?;
-        }
-        Ok(())
+        transaction.prepare_cached("REPLACE INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?.execute(values).map(drop)
+    }
+
+    /// Its key, and its reply as a resumed job gets it.
+    pub fn replayed(&self) -> ([u8; 32], Reply) {
+        (self.key, Reply { replayed: Some(self.latency), ..self.reply.clone() })
     }
 }
 
 impl Outcome {
+    /// That of an answer which was made elsewhere, and took no time.
+    pub fn new(job: Job, answer: Option<String>, marks: Marks, metrics: &[impl AsRef<str>]) -> Self {
+        let metrics = metrics.iter().map(AsRef::as_ref).map(|name| (name.into(), marks.metric(name))).collect();
+        let Marks { grade, extracted, .. } = marks;
+        Self { job, grade, metrics, answer, extracted, trace: None, judge_usage: None, duration_ms: 0 }
+    }
+
+    /// Whether `--retry-failed` leaves it be, so that its replies are of no more use.
+    pub fn is_final(&self) -> bool {
+        self.grade != Grade::Failed && self.trace.as_ref().and_then(|trace| trace.stop) != Some(Stop::Outage)
+    }
+
     pub fn insert(self, transaction: &Transaction<'_>) -> rusqlite::Result<()> {
-        let (Job { arm, question, repeat }, trace, marks) = (self.job, self.trace.as_ref(), &self.marks);
+        let (Job { arm, question, repeat }, trace) = (self.job, self.trace.as_ref());
         let metrics: serde_json::Map<_, _> =
-            self.metrics.iter().map(|&name| (name.into(), marks.metric(name).into())).collect();
+            self.metrics.iter().map(|(name, score)| (name.clone(), json!(score))).collect();
         let usage = trace.map_or_else(Usage::default, |trace| trace.usage);
         let [calls, input, output, cached] =
             [usage.calls, usage.input_tokens, usage.output_tokens, usage.cached_tokens]
@@ -81,11 +98,11 @@ impl Outcome {
                 arm,
                 question,
                 repeat,
-                marks.grade.name(),
-                marks.metric(self.metrics[0]),
+                self.grade.name(),
+                self.metrics.first().map(|&(_, score)| score),
                 to_json(&metrics),
                 self.answer,
-                marks.extracted,
+                self.extracted,
                 json!(stop).as_str(),
                 trace.and_then(|trace| trace.reason.as_deref()),
                 calls,
@@ -99,7 +116,7 @@ impl Outcome {
                 nodes(|complex| complex.is_some()),
                 nodes(|complex| complex == Some(true)),
             ])?;
-        if marks.grade != Grade::Failed && stop != Some(Stop::Outage) {
+        if self.is_final() {
             transaction
                 .prepare_cached("DELETE FROM journal WHERE (arm, question, repeat) = (?1, ?2, ?3)")?
                 .execute(params![arm, question, repeat])?;
@@ -162,21 +179,21 @@ impl RunFile {
         self.with(|connection| connection.query_row(query, [], |row| row.get(0)).optional())
     }
 
-    /// The replies that each unfinished job has had, by their keys.
-    pub(crate) fn journal(&self) -> Result<HashMap<Job, HashMap<[u8; 32], Reply>>> {
-        let mut journal = HashMap::<_, HashMap<_, _>>::new();
+    /// The replies that each unfinished job has had.
+    pub(crate) fn journal(&self) -> Result<HashMap<Job, Vec<Entry>>> {
+        let mut journal = HashMap::<_, Vec<_>>::new();
         let rows: Vec<(_, _, _, _, String, u32)> = self.rows("SELECT * FROM journal", [])?;
         for (arm, question, repeat, key, reply, latency_ms) in rows {
             let reply = serde_json::from_str(&reply)
                 .map_err(|error| EvalError::in_file(&self.path, format_args!("{error}; its journal is damaged")))?;
-            let reply = Reply { replayed: Some(Duration::from_millis(latency_ms.into())), ..reply };
-            journal.entry(Job { arm, question, repeat }).or_default().insert(key, reply);
+            let (job, latency) = (Job { arm, question, repeat }, Duration::from_millis(latency_ms.into()));
+            journal.entry(job).or_default().push(Entry { job, key, reply, latency, cost: 0.0, spent: None });
         }
         Ok(journal)
     }
 
     /// The dollars that all calls so far have cost.
-    pub(crate) fn cost(&self) -> Result<f64> {
+    pub fn cost(&self) -> Result<f64> {
         self.with(|connection| connection.query_row("SELECT cost FROM ledger", [], |row| row.get(0)))
     }
 }

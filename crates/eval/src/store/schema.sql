@@ -85,6 +85,10 @@ CREATE TABLE journal (
     PRIMARY KEY (arm, question, repeat, key)
 ) WITHOUT ROWID;
 
+-- While workers have work from this file: one row of what they were given, and each range that has come back.
+CREATE TABLE shipment (terms TEXT NOT NULL);
+CREATE TABLE merged (number INTEGER PRIMARY KEY, results INTEGER NOT NULL);
+
 CREATE VIEW results AS
 SELECT
     outcomes.id AS result, datasets.name AS dataset, strategy, model, nullif(representation, '') AS representation,

@@ -1,10 +1,10 @@
 //! Writing from many tasks. Whatever arrives during one commit shares the next, so the disk does not set the pace.
 
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 
-use super::{Entry, Outcome, RunFile};
+use super::{Entry, Harvest, Outcome, RunFile};
 use crate::EvalError;
 use crate::error::Result;
 
@@ -14,35 +14,43 @@ pub(crate) enum Record {
     Outcome(Box<Outcome>),
 }
 
-/// A thread that owns the writing. Dropping it waits until all that was sent is written.
+type Letter = (Record, oneshot::Sender<Result>);
+
+/// Where records are sent. Dropping one that has a thread waits until all that was sent is written.
 #[derive(Debug)]
 pub(crate) struct Writer {
-    queue: Option<mpsc::Sender<(Record, oneshot::Sender<Result>)>>,
+    queue: Option<mpsc::UnboundedSender<Letter>>,
     thread: Option<std::thread::JoinHandle<()>>,
 }
 
+/// Those who wait for a batch to be written.
+pub(crate) struct Senders(Vec<oneshot::Sender<Result>>);
+
+/// The other end of a [`Writer`].
+pub(crate) struct Inbox(mpsc::UnboundedReceiver<Letter>);
+
 impl Writer {
+    pub fn channel() -> (Self, Inbox) {
+        let (queue, arrivals) = mpsc::unbounded_channel();
+        (Self { queue: Some(queue), thread: None }, Inbox(arrivals))
+    }
+
+    /// One that writes to a run file, on a thread of its own.
     pub fn start(file: Arc<RunFile>) -> Self {
-        let (queue, arrivals) = mpsc::channel::<(Record, oneshot::Sender<Result>)>();
-        let thread = std::thread::spawn(move || {
-            while let Ok(first) = arrivals.recv() {
-                let (records, waiting): (Vec<_>, Vec<_>) = [first].into_iter().chain(arrivals.try_iter()).unzip();
-                let written = file.transact(|transaction| {
-                    records.into_iter().try_for_each(|record| match record {
-                        Record::Entry(entry) => entry.insert(transaction),
-                        Record::Outcome(outcome) => outcome.insert(transaction),
-                    })
-                });
-                waiting.into_iter().for_each(|sender| _ = sender.send(written.clone()));
+        let (mut writer, mut inbox) = Self::channel();
+        writer.thread = Some(std::thread::spawn(move || {
+            while let Some(first) = inbox.0.blocking_recv() {
+                let (batch, senders) = inbox.gather(first);
+                senders.tell(&file.transact(|transaction| batch.insert(transaction)));
             }
-        });
-        Self { queue: Some(queue), thread: Some(thread) }
+        }));
+        writer
     }
 
     /// Returns once the record would outlive a kill. It is written even if the caller is cancelled.
     pub async fn write(&self, record: Record) -> Result {
         let (sender, written) = oneshot::channel();
-        self.queue.iter().zip([(record, sender)]).for_each(|(queue, message)| _ = queue.send(message));
+        self.queue.iter().zip([(record, sender)]).for_each(|(queue, letter)| _ = queue.send(letter));
         written.await.unwrap_or_else(|_| Err(EvalError::System("the run file's writer stopped".into())))
     }
 }
@@ -51,5 +59,24 @@ impl Drop for Writer {
     fn drop(&mut self) {
         self.queue = None;
         self.thread.take().map(std::thread::JoinHandle::join);
+    }
+}
+
+impl Inbox {
+    /// All that has arrived, once anything has. `None` when the writer is gone.
+    pub async fn next_batch(&mut self) -> Option<(Harvest, Senders)> {
+        let first = self.0.recv().await?;
+        Some(self.gather(first))
+    }
+
+    fn gather(&mut self, first: Letter) -> (Harvest, Senders) {
+        let (batch, senders) = [first].into_iter().chain(std::iter::from_fn(|| self.0.try_recv().ok())).unzip();
+        (batch, Senders(senders))
+    }
+}
+
+impl Senders {
+    pub fn tell(self, written: &Result) {
+        self.0.into_iter().for_each(|sender| _ = sender.send(written.clone()));
     }
 }

@@ -41,7 +41,7 @@ impl<M: Model> Model for Cached<M> {
     }
 
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
-        let key = request.key(self.info());
+        let key = request.key(&self.info().identity);
         if let Ok(Some(reply)) = self.with_cache(move |cache| cache.get(&key)).await {
             return Ok(reply);
         }

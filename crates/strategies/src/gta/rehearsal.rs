@@ -32,6 +32,14 @@ pub fn parse_rehearsal(samples: usize, settings: &str, resolve: &Resolve<'_>) ->
     registry::build(&ENTRY, &format!(":samples={samples},{settings}"), resolve)
 }
 
+/// The strategy that calls itself `name`, which may be a rehearsal.
+pub fn parse_name(name: &str, resolve: &Resolve<'_>) -> Result<BuiltIn, SpecError> {
+    match name.split(':').next() == Some(ENTRY.name) {
+        true => registry::build(&ENTRY, name, resolve),
+        false => registry::parse_with(name, resolve),
+    }
+}
+
 #[derive(Debug)]
 struct Rehearsal {
     samples: usize,

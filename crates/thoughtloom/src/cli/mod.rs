@@ -5,6 +5,8 @@ mod cache;
 #[cfg(feature = "eval")]
 mod eval;
 #[cfg(feature = "eval")]
+mod fleet;
+#[cfg(feature = "eval")]
 mod gauge;
 mod graph;
 mod gtbench;
@@ -52,6 +54,9 @@ enum Command {
     #[cfg(feature = "eval")]
     #[command(subcommand)]
     Train(Box<train::TrainCommand>),
+    /// Do the work of evaluations that were sent to Temporal
+    #[cfg(feature = "eval")]
+    Worker(Box<fleet::Worker>),
     Strategies(strategies::Strategies),
     Cache(cache::CacheCommand),
 }
@@ -86,6 +91,8 @@ fn run(command: Command) -> Result<Exit, Error> {
         Command::Serve(serve) => serve.run().map(|()| Exit::Done),
         #[cfg(feature = "eval")]
         Command::Train(command) => command.run(),
+        #[cfg(feature = "eval")]
+        Command::Worker(worker) => worker.run().map(|()| Exit::Done),
         Command::Strategies(strategies) => strategies.run().map(|()| Exit::Done),
         Command::Cache(cache) => cache.run().map(|()| Exit::Done),
     }

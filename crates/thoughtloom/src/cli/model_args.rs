@@ -75,6 +75,9 @@ pub(super) struct ModelArgs {
     /// A deadline for a question, such as 90, 90s or 5m
     #[arg(long, env = "THOUGHTLOOM_TIMEOUT", value_name = "TIME", value_parser = parse_duration, help_heading = "Budget")]
     pub timeout: Option<Duration>,
+
+    #[arg(skip)]
+    pub is_for_workers: bool,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -143,6 +146,7 @@ impl ModelArgs {
         (budget.max_cost, budget.timeout) = (self.max_cost, self.timeout);
         let mut builder =
             Builder::default().budget(budget).cache(!self.no_cache && config.defaults.cache != Some(false));
+        builder.is_for_workers = self.is_for_workers;
         builder = set(builder, model, Builder::model);
         builder = set(builder, self.base_url, Builder::base_url);
         builder = set(builder, self.concurrency.map(NonZeroUsize::get), Builder::concurrency);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use thoughtloom_core::{Model, ModelInfo};
 use thoughtloom_providers::{
-    ApiKey, Cache, Cached, Endpoint, EndpointOptions, Hosted, Limit, Retry, RetryPolicy, Slots,
+    ApiKey, Cache, Cached, Endpoint, EndpointOptions, Hosted, Limit, Pace, Paced, Retry, RetryPolicy, Slots,
 };
 
 use self::embedded::LocalPlan;
@@ -30,8 +30,11 @@ pub(crate) enum ModelPlan {
 }
 
 /// What the models of one [`Loom`](crate::Loom) have in common.
+#[derive(Clone)]
 pub(crate) struct Workshop {
     pub slots: Slots,
+    /// For hosted models. It counts retries, and not replays.
+    pub pace: Pace,
     pub cache: Option<Cache>,
     #[cfg_attr(not(feature = "local"), allow(dead_code))]
     pub home: Option<std::path::PathBuf>,
@@ -85,11 +88,12 @@ impl Workshop {
     /// The same, with as many slots again.
     #[cfg(feature = "serve")]
     pub fn apart(&self) -> Self {
-        Self { slots: self.slots.apart(), cache: self.cache.clone(), home: self.home.clone() }
+        Self { slots: self.slots.apart(), ..self.clone() }
     }
 
     pub fn hosted(&self, endpoint: Endpoint) -> Result<Arc<dyn Model>, Error> {
-        Ok(self.wrap(Retry::new(Hosted::new(endpoint).map_err(Internal::into_error)?, RetryPolicy::default())))
+        let paced = Paced::new(Hosted::new(endpoint).map_err(Internal::into_error)?, self.pace.clone());
+        Ok(self.wrap(Retry::new(paced, RetryPolicy::default())))
     }
 
     /// The cache is outermost, so that a replay waits for no slot; a call keeps its slot while it backs off.

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test file uses its own part")]
 
+pub mod fleet;
 pub mod quiz;
 pub mod served;
 

@@ -7,6 +7,10 @@ use thoughtloom_testkit::{Received, Response, Script, Server};
 
 use super::{Ran, Sandbox, run};
 
+pub const EVERY_RESULT: &str =
+    "SELECT concat_ws(' ', strategy, item, repeat, grade, answer, stop, calls, input_tokens, cost, nodes)
+    FROM results ORDER BY 1";
+
 /// A sandbox with `quiz.csv`, in which question N has the answer 2N, and a price of a dollar for 1,000 tokens.
 pub fn quiz(questions: u32) -> Sandbox {
     let sandbox = Sandbox::new();

@@ -153,7 +153,8 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
         item.id = id.map(|id| row.get(id).into()).unwrap_or_default();
         let text =
             |column| strings(row, column).map_or_else(|| row.get(column).into(), |passages| passages.join("\n\n"));
-        item.documents.extend(context.map(text).filter(|text| !text.is_empty()).map(|text| ("context", text.into())));
+        item.documents
+            .extend(context.map(text).filter(|text| !text.is_empty()).map(|text| ("context".into(), text.into())));
         Ok(item)
     };
     let items =

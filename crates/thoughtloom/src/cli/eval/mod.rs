@@ -1,7 +1,7 @@
 //! `thoughtloom eval`, `report`, `score` and `items`.
 
 mod data;
-mod models;
+pub(super) mod models;
 mod report;
 mod run;
 mod runner;
@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use clap::Subcommand;
 
 pub(super) use self::data::DataArgs;
-pub(super) use self::runner::{Design, Ran, RunnerArgs};
+pub(super) use self::runner::{Design, Meter, Ran, RunnerArgs};
 use super::Exit;
 use crate::Error;
 

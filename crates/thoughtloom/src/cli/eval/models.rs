@@ -1,11 +1,16 @@
-//! An evaluation's models: planning them, and writing their settings down for `report --emit-config`.
+//! An evaluation's models: planning and starting them, and writing their settings down.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use thoughtloom_core::Run;
-use thoughtloom_eval::Winner;
+use thoughtloom_eval::{Player, Troupe, Winner};
+use thoughtloom_providers::Pace;
 
 use crate::cli::model_args::ModelArgs;
 use crate::cli::preparing::Preparing;
 use crate::config::{self, Config, Defaults, NamedModel};
+use crate::models::Workshop;
 use crate::plan::Plan;
 use crate::{Budget, Error};
 
@@ -15,20 +20,53 @@ pub(super) fn plan_aside(model: &str, flags: &ModelArgs, config: &Config) -> Res
     Ok(Plan { budget: Budget::default(), ..plan })
 }
 
-pub(super) async fn start(plan: Plan, is_quiet: bool) -> Result<Run, Error> {
-    let preparing = Preparing::new(is_quiet);
-    Ok(plan.start(&|step: &str, bytes| preparing.show(step, bytes)).await?.run)
+/// The plans of all of an evaluation's models.
+pub(in crate::cli) struct Lineup {
+    pub players: Vec<Plan>,
+    /// By their paths.
+    pub adapters: BTreeMap<String, Plan>,
+    pub judge: Option<Plan>,
 }
 
-/// A configuration under which `ask` would call the models just as this plan does.
-pub(super) fn configuration(plan: &Plan) -> Result<String, Error> {
+impl Lineup {
+    pub fn is_priced(&self) -> bool {
+        let mut models = self.players.iter().chain(&self.judge).flat_map(|plan| plan.models.values());
+        models.all(|model| model.info().price.is_some())
+    }
+
+    pub async fn start(self, pace: &Pace, is_quiet: bool) -> Result<Troupe, Error> {
+        let (mut players, mut adapters) = (Vec::new(), BTreeMap::new());
+        for (path, plan) in self.adapters {
+            adapters.insert(path, start(plan, pace, is_quiet).await?.cast.model);
+        }
+        for plan in self.players {
+            let (name, configuration) =
+                (plan.main.clone(), toml::to_string(&configuration(&plan)).map_err(Error::system)?);
+            let run = start(plan, pace, is_quiet).await?;
+            players.push(Arc::new(Player { name, configuration, run, adapters: adapters.clone() }));
+        }
+        let judge = match self.judge {
+            Some(plan) => Some(start(plan, pace, is_quiet).await?),
+            None => None,
+        };
+        Ok(Troupe { players, judge })
+    }
+}
+
+pub(super) async fn start(plan: Plan, pace: &Pace, is_quiet: bool) -> Result<Run, Error> {
+    let (workshop, preparing) = (Workshop { pace: pace.clone(), ..plan.workshop()? }, Preparing::new(is_quiet));
+    Ok(plan.start_in(&workshop, &|step: &str, bytes| preparing.show(step, bytes)).await?.run)
+}
+
+/// A configuration, without secrets, under which `ask` would call the models just as this plan does.
+pub(in crate::cli) fn configuration(plan: &Plan) -> Config {
     let without_secrets = |(name, settings): (&String, &NamedModel)| {
         (
             name.clone(),
             NamedModel { base_url: settings.base_url.as_deref().map(public_part), strategy: None, ..settings.clone() },
         )
     };
-    let config = Config {
+    Config {
         version: Some(config::VERSION),
         defaults: Defaults {
             model: Some(plan.main.clone()),
@@ -41,8 +79,7 @@ pub(super) fn configuration(plan: &Plan) -> Result<String, Error> {
         models: plan.settings.iter().map(without_secrets).collect(),
         agents: plan.agents.clone(),
         ..Config::default()
-    };
-    toml::to_string(&config).map_err(Error::system)
+    }
 }
 
 /// The winner's configuration, in which its model and strategy are the default and go by `name`.

@@ -89,7 +89,7 @@ impl Eval {
             (summary["finished"], summary["spent"]) =
                 (json!(ran.ending == Ending::Finished), json!(ran.progress.spent));
             output::json(&summary)?;
-        } else {
+        } else if ran.progress.done > 0 || ran.ending != Ending::Detached {
             output::result(report.text().trim_end())?;
         }
         if !self.runner.quiet {

@@ -1,6 +1,6 @@
 //! What `eval` and `train collect` share: planning a run, making it, and saying how it ended.
 
-use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::path::Path;
 use std::pin::pin;
 use std::sync::Arc;
@@ -8,11 +8,14 @@ use std::sync::Arc;
 use clap::Args;
 use thoughtloom_core::Forecast;
 use thoughtloom_core::text::{dollars, plural, thousands};
-use thoughtloom_eval::{Dataset, Ending, Evaluation, Player, Progress, RunFile};
+use thoughtloom_eval::{Dataset, Ending, Evaluation, Progress, RunFile};
 use thoughtloom_graphs::Representation;
+use thoughtloom_providers::Pace;
 use thoughtloom_strategies::BuiltIn;
 
-use super::{distinct, models};
+use super::distinct;
+use super::models::{self, Lineup};
+use crate::cli::fleet::{FleetArgs, Submission};
 use crate::cli::gauge::Gauge;
 use crate::cli::model_args::ModelArgs;
 use crate::cli::running::show_forecast;
@@ -21,7 +24,6 @@ use crate::config::parse_dollars;
 use crate::error::Internal;
 use crate::home::Home;
 use crate::models::ModelPlan;
-use crate::plan::Plan;
 use crate::{Error, Strategy, trained};
 
 /// A forecast goes by this many of each dataset's items.
@@ -51,6 +53,13 @@ pub(in crate::cli) struct RunnerArgs {
     /// The most dollars for the whole run file; needs a configured price
     #[arg(long, value_name = "DOLLARS", value_parser = parse_dollars, help_heading = "Budget")]
     max_run_cost: Option<f64>,
+
+    /// The most calls a minute to hosted models, retries included
+    #[arg(long, value_name = "N", help_heading = "Budget")]
+    rate_limit: Option<NonZeroU32>,
+
+    #[command(flatten)]
+    fleet: FleetArgs,
 }
 
 /// What is to be compared.
@@ -68,10 +77,7 @@ pub(in crate::cli) struct Design {
 pub(in crate::cli) struct Planned {
     design: Design,
     pub datasets: Vec<Dataset>,
-    pub plans: Vec<Plan>,
-    /// By their paths.
-    adapters: BTreeMap<String, Plan>,
-    judge: Option<Plan>,
+    pub lineup: Lineup,
 }
 
 /// A run that is over for now.
@@ -97,7 +103,9 @@ impl RunnerArgs {
             design.models.clone()
         };
         let all: Vec<_> = names.iter().chain(&design.judge).collect();
-        let flags_for = |model| self.calling.for_one_of(&all, model, &config);
+        let mut calling = self.calling.clone();
+        calling.is_for_workers = self.fleet.is_wanted();
+        let flags_for = |model| calling.for_one_of(&all, model, &config);
         let embedded = crate::models::DEFAULT_MODEL.to_owned();
         let plans: Vec<_> = (names.iter().chain(names.is_empty().then_some(&embedded)))
             .map(|name| flags_for(name).plan(Some(name.clone()), config.clone(), "the evaluation", &agents))
@@ -125,63 +133,46 @@ impl RunnerArgs {
             Some(what) => {
                 Err(Error::input(format_args!("{what} needs graphs, and these questions have none; leave it out")))
             }
-            None => Ok(Planned { design, datasets, plans, adapters, judge }),
+            None => Ok(Planned { design, datasets, lineup: Lineup { players: plans, adapters, judge } }),
         }
     }
 
     /// `None` if the user gave up before the run began.
-    pub fn run(&self, planned: Planned, path: &Path) -> Result<Option<Ran>, Error> {
-        let file = Arc::new(RunFile::create(path).map_err(Internal::into_error)?);
-        let ended = block_on(self.evaluate(planned, file.clone()))?;
-        Ok(ended.map(|(ending, progress)| Ran { file, ending, progress }))
-    }
-
-    async fn evaluate(&self, planned: Planned, file: Arc<RunFile>) -> Result<Option<(Ending, Progress)>, Error> {
-        let Planned { design, datasets, plans, adapters, judge } = planned;
-        let concurrency = plans[0].concurrency;
-        let is_priced =
-            plans.iter().chain(&judge).flat_map(|plan| plan.models.values()).all(|model| model.info().price.is_some());
-        let start_all = async {
-            let (mut players, mut loaded) = (Vec::new(), BTreeMap::new());
-            for (path, plan) in adapters {
-                loaded.insert(path, models::start(plan, self.quiet).await?.cast.model);
-            }
-            for plan in plans {
-                let (name, configuration) = (plan.main.clone(), models::configuration(&plan)?);
-                let run = models::start(plan, self.quiet).await?;
-                players.push(Arc::new(Player { name, configuration, run, adapters: loaded.clone() }));
-            }
-            let judge = match judge {
-                Some(plan) => Some(models::start(plan, self.quiet).await?),
-                None => None,
-            };
-            Ok::<_, Error>((players, judge))
-        };
-        let mut interruption = pin!(interruption());
-        let (players, judge) = tokio::select! {
-            biased;
-            () = &mut interruption => return Ok(None),
-            started = start_all => started?,
-        };
-        let evaluation = Evaluation {
+    pub fn run(&self, Planned { design, datasets, lineup }: Planned, path: &Path) -> Result<Option<Ran>, Error> {
+        let (concurrency, is_priced) = (lineup.players[0].concurrency, lineup.is_priced());
+        let evaluation = |troupe| Evaluation {
             datasets,
             strategies: design.strategies,
-            players,
+            troupe,
             representations: design.representations,
             repeats: design.repeats,
-            judge,
             concurrency,
             cap: self.max_run_cost,
             retries_failed: self.retry_failed,
             is_equal_cost: design.is_equal_cost,
         };
-        let mut gauge = (!self.quiet).then(Gauge::default);
-        let show = move |progress: &Progress| {
-            if let Some(gauge) = &mut gauge {
-                gauge.show(progress.done, progress.total, "results", || describe(progress, is_priced));
-            }
-        };
-        evaluation.run(file, show, interruption).await.map(Some).map_err(Internal::into_error)
+        let mut meter = Meter { gauge: (!self.quiet).then(Gauge::default), is_priced };
+        if self.fleet.is_wanted() {
+            let (cap, rate_limit, is_quiet) = (self.max_run_cost, self.rate_limit, self.quiet);
+            return self
+                .fleet
+                .submit(Submission { path, lineup, evaluation, cap, rate_limit, is_quiet, meter })
+                .map(Some);
+        }
+        let (file, pace) = (Arc::new(RunFile::create(path).map_err(Internal::into_error)?), Pace::default());
+        self.rate_limit.into_iter().for_each(|rate| pace.set(rate.get(), 1));
+        block_on(async {
+            let mut interruption = pin!(interruption());
+            let troupe = tokio::select! {
+                biased;
+                () = &mut interruption => return Ok(None),
+                started = lineup.start(&pace, self.quiet) => started?,
+            };
+            let running =
+                evaluation(troupe).run(file.clone(), move |progress| meter.show(progress, None), interruption);
+            let (ending, progress) = running.await.map_err(Internal::into_error)?;
+            Ok(Some(Ran { file, ending, progress }))
+        })
     }
 
     /// Says what was spent and what went wrong.
@@ -206,16 +197,18 @@ impl RunnerArgs {
         match ending {
             Ending::Finished => {}
             Ending::Stopped(_) => output::error(ending),
+            Ending::Detached => output::warning("detached:", ending),
             _ => output::warning("stopped:", ending),
         }
         Ok(match ending {
             Ending::Interrupted => Exit::Interrupted,
+            Ending::Detached if !self.fleet.detach => Exit::Interrupted,
             Ending::Stopped(_) => Exit::Failed,
             _ => Exit::Done,
         })
     }
 
-    pub fn forecast(&self, Planned { design, datasets, plans, .. }: &Planned) -> Result<(), Error> {
+    pub fn forecast(&self, Planned { design, datasets, lineup }: &Planned) -> Result<(), Error> {
         let Design { strategies, representations, repeats, .. } = design;
         let (mut results, mut totals) = (0, [Some(0.0); 4]);
         for (dataset, strategy) in
@@ -226,7 +219,7 @@ impl RunnerArgs {
             for (form, plan) in dataset
                 .forms_for(strategy, representations)
                 .into_iter()
-                .flat_map(|form| plans.iter().map(move |plan| (form, plan)))
+                .flat_map(|form| lineup.players.iter().map(move |plan| (form, plan)))
             {
                 let (models, count): (Vec<_>, _) = (
                     plan.models.values().map(ModelPlan::info).collect(),
@@ -248,10 +241,23 @@ impl RunnerArgs {
     }
 }
 
-fn describe(progress: &Progress, is_priced: bool) -> String {
-    let failed = if progress.failed > 0 { format!("{} failed, ", progress.failed) } else { String::new() };
-    match is_priced {
-        true => format!("{failed}{} so far", dollars(progress.cost)),
-        false => format!("{failed}{} new tokens", thousands(progress.spent.total_tokens())),
+/// Shows a run's progress, unless it is to be quiet.
+pub(in crate::cli) struct Meter {
+    gauge: Option<Gauge>,
+    is_priced: bool,
+}
+
+impl Meter {
+    pub fn show(&mut self, progress: &Progress, workers: Option<usize>) {
+        let Some(gauge) = &mut self.gauge else { return };
+        gauge.show(progress.done, progress.total, "results", || {
+            let failed = (progress.failed > 0).then(|| format!("{} failed", progress.failed));
+            let spent = match self.is_priced {
+                true => format!("{} so far", dollars(progress.cost)),
+                false => format!("{} new tokens", thousands(progress.spent.total_tokens())),
+            };
+            let workers = workers.map(|count| plural(count as u64, "worker"));
+            failed.into_iter().chain([spent]).chain(workers).collect::<Vec<_>>().join(", ")
+        });
     }
 }

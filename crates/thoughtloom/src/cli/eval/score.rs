@@ -50,7 +50,7 @@ impl Score {
             self.data.load(&[self.source], self.calling.seed.or(config.defaults.seed), judge.is_some(), &[])?;
         let (file, notes) = block_on(async {
             let judge = match judge {
-                Some(plan) => Some(models::start(plan, false).await?),
+                Some(plan) => Some(models::start(plan, &Default::default(), false).await?),
                 None => None,
             };
             score_replies(&datasets[0], &self.replies, judge.as_ref()).await.map_err(Internal::into_error)

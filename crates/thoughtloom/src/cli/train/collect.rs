@@ -107,8 +107,10 @@ impl Collect {
         let Some(folder) = self.out.as_ref().filter(|_| !self.runner.dry_run) else {
             return self.runner.forecast(&planned).map(|()| Exit::Done);
         };
-        let (dataset, pupil) =
-            (planned.datasets[0].clone(), Pupil { strategy: strategy.name(), model: planned.plans[0].main.clone() });
+        let (dataset, pupil) = (
+            planned.datasets[0].clone(),
+            Pupil { strategy: strategy.name(), model: planned.lineup.players[0].main.clone() },
+        );
         let Some(ran) = self.runner.run(planned, &folder.join("collect.db"))? else { return Ok(Exit::Interrupted) };
 
         let (gather, [examples_file, pairs_file]): (fn(_, _, _) -> _, _) = match (self.part, &self.teacher) {
@@ -125,7 +127,7 @@ impl Collect {
             files.push((path, plural(lines.len() as u64, noun)));
         }
         self.show(&lessons, &files, &ran)?;
-        if pairs_file.is_some() && lessons.pairs.len() < ENOUGH_PAIRS {
+        if pairs_file.is_some() && lessons.pairs.len() < ENOUGH_PAIRS && ran.ending != Ending::Detached {
             warn_of_few_pairs(&lessons);
         }
         self.runner.conclude(&ran)

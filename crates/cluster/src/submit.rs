@@ -1,0 +1,264 @@
+//! The submitting side: sending rounds out, following them, and merging what comes back into the run file.
+
+use std::collections::BTreeMap;
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::time::Duration;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use serde::{Deserialize, Serialize};
+use thoughtloom_eval::ship::seal;
+use thoughtloom_eval::{Ending, Evaluation, Harvest, Progress, Round, RunFile};
+use tokio::time::{Instant, sleep};
+
+use crate::depot::{Depot, TRANSFERS, name};
+use crate::error::Result;
+use crate::temporal::{Pending, Standing};
+use crate::window::{Verdict, Window};
+use crate::workflow::{Charter, Label};
+use crate::{ClusterError, NOTICE, Order, RELEASE, Store, Temporal};
+
+const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
+
+/// What the user has asked of the workers.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Terms {
+    /// Where the data goes.
+    pub store: Store,
+    /// The most ranges that are out at once.
+    pub window: u32,
+    /// The most dollars for all that the run file holds.
+    pub cap: Option<f64>,
+    /// The most calls to hosted models, for all workers together.
+    pub calls_a_minute: Option<NonZeroU32>,
+}
+
+/// What a run file remembers of work that is out.
+#[derive(Debug, Serialize, Deserialize)]
+struct Waybill {
+    shipment: String,
+    temporal: String,
+    terms: Terms,
+    /// The run's progress when this went out.
+    total: usize,
+    done: usize,
+}
+
+/// What a user should see.
+#[derive(Debug, Clone, Copy)]
+pub enum Event<'a> {
+    /// How far the run has got, and how many workers are at work on it.
+    Progress(&'a Progress, usize),
+    /// Why it is not getting on. The same trouble is told again and again while it lasts.
+    Trouble(&'a str),
+}
+
+/// Has workers fill one run file. Its futures can be dropped at any point, and the workers go on.
+#[derive(Debug)]
+pub struct Submitter<'a, OnEvent> {
+    /// Where the work is sent.
+    pub temporal: Temporal,
+    /// Where the results go.
+    pub file: &'a RunFile,
+    /// What is asked of the workers.
+    pub terms: Terms,
+    /// Whether to leave as soon as work is out, rather than wait for it.
+    pub detaches: bool,
+    /// What has been merged so far.
+    pub progress: Progress,
+    /// Hears what happens.
+    pub on_event: OnEvent,
+}
+
+impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
+    /// Attaches to any work that is out, and then sends what the file still lacks. `models` is for the workers' hosts.
+    pub async fn run(&mut self, evaluation: Evaluation, models: serde_json::Value) -> Result<Ending> {
+        let concurrency = evaluation.concurrency;
+        let mut campaign = evaluation.enrol(self.file)?;
+        if let Some(waybill) = self.waybill()? {
+            let was_running = matches!(self.standing(&waybill).await?, Standing::Running(_));
+            if was_running {
+                self.check_terms(&waybill.terms)?;
+            }
+            // What ended earlier did so on other terms, or has been mended since, so the rest is tried again.
+            match self.follow(&waybill).await? {
+                ending if was_running && ending != Ending::Finished => return Ok(ending),
+                _ => (self.progress.total, self.progress.done) = (0, 0),
+            }
+        }
+        while let Some(round) = campaign.next_round()? {
+            self.progress.expect(&round);
+            if round.resumed < round.total {
+                let waybill = self.send(round, models.clone(), concurrency).await?;
+                match self.follow(&waybill).await? {
+                    Ending::Finished => {}
+                    ending => return Ok(ending),
+                }
+            }
+        }
+        Ok(Ending::Finished)
+    }
+
+    /// Stops the workers, and merges all that they have done.
+    pub async fn cancel(&mut self) -> Result<Ending> {
+        let nothing = || self.refuse("no worker has any of its work; leave --cancel out");
+        let waybill = self.waybill()?.ok_or_else(nothing)?;
+        self.standing(&waybill).await?;
+        self.temporal.terminate(&waybill.shipment).await?;
+        self.close(&Depot::open(&waybill.terms.store, &waybill.shipment)?).await.map(|()| Ending::Cancelled)
+    }
+
+    fn refuse(&self, problem: impl std::fmt::Display) -> ClusterError {
+        ClusterError::Input(format!("{}: {problem}", self.file.path().display()))
+    }
+
+    fn waybill(&self) -> Result<Option<Waybill>> {
+        let damaged = |error| self.refuse(format_args!("{error}; its shipment is damaged"));
+        self.file.shipment()?.map(|terms| serde_json::from_str(&terms)).transpose().map_err(damaged)
+    }
+
+    async fn standing(&self, Waybill { shipment, temporal, .. }: &Waybill) -> Result<Standing> {
+        match self.temporal.standing(shipment).await? {
+            Standing::Unknown if *temporal != self.temporal.place() => {
+                let problem = format_args!("its work went to Temporal at {temporal}; attach or cancel there");
+                Err(self.refuse(problem))
+            }
+            standing => Ok(standing),
+        }
+    }
+
+    fn check_terms(&self, before: &Terms) -> Result {
+        let flags = |terms: &Terms| {
+            [
+                ("--store", Some(terms.store.to_string())),
+                ("--window", Some(terms.window.to_string())),
+                ("--max-run-cost", terms.cap.map(|cap| cap.to_string())),
+                ("--rate-limit", terms.calls_a_minute.map(|rate| rate.to_string())),
+            ]
+        };
+        let Some(((flag, value), _)) = flags(before).into_iter().zip(flags(&self.terms)).find(|(a, b)| a != b) else {
+            return Ok(());
+        };
+        let setting = value.map_or(format!("no {flag}"), |value| format!("{flag} {value}"));
+        let problem = format_args!("its workers are running with {setting}; attach with the same, or --cancel first");
+        Err(self.refuse(problem))
+    }
+
+    async fn send(&self, mut round: Round, models: serde_json::Value, concurrency: NonZeroUsize) -> Result<Waybill> {
+        let Terms { store, window, cap, calls_a_minute } = self.terms.clone();
+        let shipment = format!("thoughtloom-{}", crate::shift::token());
+        store.prepare()?;
+        let depot = Depot::open(&store, &shipment)?;
+        depot.put("order", &Order { manifest: round.manifest(), models, concurrency, calls_a_minute }).await?;
+
+        // From here on the file knows of it, so a kill leaves nothing that the next command cannot find.
+        let (temporal, Progress { total, done, .. }) = (self.temporal.place(), self.progress);
+        let waybill = Waybill { shipment: shipment.clone(), temporal, terms: self.terms.clone(), total, done };
+        self.file.open_shipment(&serde_json::json!(waybill).to_string())?;
+        let upload = async |(range, parcel)| depot.put_sealed(&name("parcels", range), seal(&parcel)).await;
+        let uploads = stream::iter((0..).zip(round.parcels(2 * concurrency.get().min(1 << 20) as u64))).map(upload);
+        let ranges = uploads.buffer_unordered(TRANSFERS).try_fold(0, async |count, ()| Ok(count + 1)).await?;
+        let cost = self.file.cost()?;
+        let window = Window::new(ranges, window, cap.map(|cap| cap - cost));
+        self.temporal.start(Charter { label: Label { release: RELEASE.into(), store, shipment }, window }).await?;
+        Ok(waybill)
+    }
+
+    /// Outlasts any outage of Temporal or the store, as the workers do.
+    async fn follow(&mut self, waybill: &Waybill) -> Result<Ending> {
+        let depot = Depot::open(&waybill.terms.store, &waybill.shipment)?;
+        let (mut merged, mut last_busy) = (self.file.merged()?, Instant::now());
+        self.progress.total = waybill.total;
+        self.progress.done = waybill.done + merged.values().sum::<u32>() as usize;
+        let verdict = loop {
+            let look = async {
+                let standing = self.standing(waybill).await?;
+                self.merge_results(&depot, &mut merged).await.map(|()| standing)
+            };
+            match look.await {
+                Ok(Standing::Running(pending)) => self.show(&merged, &pending, &mut last_busy)?,
+                Ok(Standing::Over(verdict)) => break verdict,
+                Ok(Standing::Unknown) => break None,
+                Err(ClusterError::System(trouble)) => {
+                    (self.on_event)(Event::Trouble(&format!("waiting for {trouble}")))
+                }
+                Err(error) => return Err(error),
+            }
+            if self.detaches {
+                return Ok(Ending::Detached);
+            }
+            sleep(BETWEEN_LOOKS).await;
+        };
+        let ending = match verdict {
+            Some(Verdict::Finished) => Ending::Finished,
+            Some(Verdict::Dry) => Ending::CapReached,
+            Some(Verdict::Stopped) => {
+                Ending::Stopped(format!("on a worker: {}", depot.get::<String>("stop").await?.unwrap_or_default()))
+            }
+            None => Ending::Stopped("the run was ended in Temporal; the same command goes on from here".into()),
+        };
+        self.close(&depot).await?;
+        Ok(ending)
+    }
+
+    fn show(&mut self, merged: &BTreeMap<u32, u32>, pending: &[Pending], last_busy: &mut Instant) -> Result {
+        let mut progress = Progress { cost: self.file.cost()?, ..self.progress };
+        let pulses = pending.iter().filter_map(|range| range.pulse.as_ref());
+        for pulse in pulses.clone().filter(|pulse| !merged.contains_key(&pulse.range)) {
+            (progress.done, progress.cost) = (progress.done + pulse.results, progress.cost + pulse.cost);
+        }
+        let workers = Pending::workers(pending);
+        (self.on_event)(Event::Progress(&progress, workers));
+
+        let refusals = pending.iter().filter_map(|range| range.refusal.as_ref());
+        let mut troubles: Vec<_> = refusals.map(|reason| format!("a worker gave work back, as {reason}")).collect();
+        troubles
+            .extend(pulses.filter_map(|pulse| Some(format!("a worker is waiting for {}", pulse.trouble.as_ref()?))));
+        if workers > 0 {
+            *last_busy = Instant::now();
+        } else if last_busy.elapsed() > NOTICE {
+            let Temporal { address, queue, .. } = &self.temporal;
+            troubles.push(format!(
+                "no worker is listening, or none is free; start one with \
+                 `thoughtloom worker --temporal {address} --task-queue {queue}`"
+            ));
+        }
+        troubles.iter().for_each(|trouble| (self.on_event)(Event::Trouble(trouble)));
+        Ok(())
+    }
+
+    async fn merge_results(&mut self, depot: &Depot, merged: &mut BTreeMap<u32, u32>) -> Result {
+        let first_missing = (0..).zip(merged.keys()).take_while(|(expected, found)| expected == *found).count();
+        let mut ranges = depot.ranges("results", first_missing as u32).await?;
+        ranges.retain(|range| !merged.contains_key(range));
+        let fetch = async |range| depot.demand(&name("results", range)).await.map(|harvest: Harvest| (range, harvest));
+        let mut harvests = std::pin::pin!(stream::iter(ranges).map(fetch).buffered(TRANSFERS));
+        while let Some((range, harvest)) = harvests.try_next().await? {
+            merged.insert(range, self.merge(range, harvest)?);
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, range: u32, harvest: Harvest) -> Result<u32> {
+        let (results, failures, spent) = (harvest.results(), harvest.failures(), harvest.spent);
+        self.file.merge(range, harvest)?;
+        self.progress.done += results;
+        self.progress.failed += failures;
+        self.progress.spent += spent;
+        self.progress.cost = self.file.cost()?;
+        Ok(results as u32)
+    }
+
+    /// Takes back even the replies of unfinished items, and only then deletes anything that they could be read from.
+    async fn close(&mut self, depot: &Depot) -> Result {
+        if depot.clear("owners").await? {
+            sleep(NOTICE).await;
+        }
+        let mut merged = self.file.merged()?;
+        self.merge_results(depot, &mut merged).await?;
+        for range in depot.ranges("logs", 0).await?.into_iter().filter(|range| !merged.contains_key(range)) {
+            self.merge(range, depot.log(range).await?)?;
+        }
+        depot.clear("").await?;
+        Ok(self.file.close_shipment()?)
+    }
+}

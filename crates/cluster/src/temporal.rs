@@ -1,0 +1,174 @@
+//! Reaching Temporal, and asking it how a shipment stands.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use temporalio_client::envconfig::{ConfigError, LoadClientConfigProfileOptions};
+use temporalio_client::errors::{WorkflowGetResultError, WorkflowInteractionError, WorkflowStartError};
+use temporalio_client::{
+    Client, ClientOptions, Connection, ConnectionOptions, NamespacedClient, WorkflowExecutionStatus, WorkflowHandle,
+    WorkflowStartOptions,
+};
+use temporalio_common::envconfig::load_client_config_profile;
+use temporalio_common::protos::temporal::api::enums::v1::PendingActivityState;
+use temporalio_common::protos::temporal::api::failure::v1::Failure;
+use temporalio_common::protos::temporal::api::failure::v1::failure::FailureInfo;
+use temporalio_common::protos::temporal::api::workflow::v1::PendingActivityInfo;
+use thoughtloom_core::text::excerpt;
+
+use crate::ClusterError;
+use crate::error::{Result, root_cause};
+use crate::window::Verdict;
+use crate::workflow::{Charter, Shipment};
+
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// A connection to Temporal, and the task queue that is used there.
+#[derive(Debug, Clone)]
+pub struct Temporal {
+    pub(crate) client: Client,
+    pub(crate) address: String,
+    pub(crate) queue: String,
+}
+
+/// What a worker says with each heartbeat.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Pulse {
+    pub range: u32,
+    pub results: usize,
+    pub cost: f64,
+    /// Why it is waiting for the store.
+    pub trouble: Option<String>,
+}
+
+/// A range that is out.
+#[derive(Debug)]
+pub(crate) struct Pending {
+    /// Who is at work on it.
+    pub worker: Option<String>,
+    pub pulse: Option<Pulse>,
+    /// Why the last worker gave it back.
+    pub refusal: Option<String>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Standing {
+    Running(Vec<Pending>),
+    /// It has no verdict if it was ended from outside.
+    Over(Option<Verdict>),
+    /// It was never started, or Temporal has forgotten it.
+    Unknown,
+}
+
+impl Temporal {
+    /// The namespace, TLS and the API key are read from Temporal's own variables and configuration file.
+    pub async fn connect(address: &str, queue: &str) -> Result<Self> {
+        if address.contains(['@', '?']) {
+            return Err(ClusterError::Input("give --temporal as HOST:PORT, and any key in TEMPORAL_API_KEY".into()));
+        }
+        let mut profile =
+            load_client_config_profile(LoadClientConfigProfileOptions::default(), None).map_err(unusable)?;
+        profile.address = Some(address.into());
+        if address.starts_with("https://") {
+            profile.tls.get_or_insert_default();
+        }
+        let namespace = profile.namespace.clone().unwrap_or("default".into());
+        let connecting = Connection::connect(ConnectionOptions::try_from(profile).map_err(unusable)?);
+        let connection = tokio::time::timeout(PATIENCE, connecting).await.map_err(|late| failed(address, &late))?;
+        let connection = connection.map_err(|error| failed(address, &error))?;
+        let client = Client::new(connection, ClientOptions::new(namespace).build());
+        let client = client.map_err(|error| failed(address, &error))?;
+        let temporal = Self { client, address: address.into(), queue: queue.into() };
+        // Connecting alone tries neither the namespace nor, on some servers, the key.
+        temporal.standing("thoughtloom").await.map(|_| temporal)
+    }
+
+    pub(crate) async fn start(&self, charter: Charter) -> Result {
+        let options = WorkflowStartOptions::new(&self.queue, &charter.label.shipment).build();
+        match self.client.start_workflow(Shipment::run, charter, options).await {
+            Ok(_) | Err(WorkflowStartError::AlreadyStarted { .. }) => Ok(()),
+            Err(error) => Err(self.failed(&error)),
+        }
+    }
+
+    /// Unlike a query, this needs no worker.
+    pub(crate) async fn standing(&self, shipment: &str) -> Result<Standing> {
+        let handle = self.handle(shipment);
+        let description = match handle.describe(Default::default()).await {
+            Err(WorkflowInteractionError::NotFound(status)) if !status.message().starts_with("Namespace") => {
+                return Ok(Standing::Unknown);
+            }
+            described => described.map_err(|error| self.failed(&error))?,
+        };
+        Ok(match description.status() {
+            WorkflowExecutionStatus::Running
+            | WorkflowExecutionStatus::ContinuedAsNew
+            | WorkflowExecutionStatus::Paused => {
+                Standing::Running(description.into_raw().pending_activities.into_iter().map(Pending::from).collect())
+            }
+            WorkflowExecutionStatus::Completed => match handle.get_result(Default::default()).await {
+                Err(error @ WorkflowGetResultError::Rpc(_)) => return Err(self.failed(&error)),
+                verdict => Standing::Over(verdict.ok()),
+            },
+            _ => Standing::Over(None),
+        })
+    }
+
+    /// Unlike a request to cancel, this needs no worker.
+    pub(crate) async fn terminate(&self, shipment: &str) -> Result {
+        match self.handle(shipment).terminate(Default::default()).await {
+            Ok(()) | Err(WorkflowInteractionError::NotFound(_)) => Ok(()),
+            Err(error) => Err(self.failed(&error)),
+        }
+    }
+
+    /// The address and the namespace, outside which a shipment's id means nothing.
+    pub(crate) fn place(&self) -> String {
+        format!("{}, namespace {}", self.address, self.client.namespace())
+    }
+
+    pub(crate) fn failed(&self, error: &(dyn std::error::Error + 'static)) -> ClusterError {
+        failed(&self.address, error)
+    }
+
+    fn handle(&self, shipment: &str) -> WorkflowHandle<Client, Shipment> {
+        self.client.get_workflow_handle(shipment)
+    }
+}
+
+impl Pending {
+    /// How many workers are at work on these.
+    pub fn workers(ranges: &[Self]) -> usize {
+        ranges.iter().filter_map(|range| range.worker.as_ref()).collect::<HashSet<_>>().len()
+    }
+}
+
+impl From<PendingActivityInfo> for Pending {
+    fn from(activity: PendingActivityInfo) -> Self {
+        let is_started = activity.state() == PendingActivityState::Started;
+        let details = activity.heartbeat_details.and_then(|details| details.payloads.into_iter().next());
+        let is_ours = |failure: &Failure| matches!(failure.failure_info, Some(FailureInfo::ApplicationFailureInfo(_)));
+        Self {
+            worker: is_started.then_some(activity.last_worker_identity),
+            pulse: details.and_then(|payload| serde_json::from_slice(&payload.data).ok()),
+            refusal: activity.last_failure.filter(is_ours).map(|failure| failure.message),
+        }
+    }
+}
+
+fn failed(address: &str, error: &(dyn std::error::Error + 'static)) -> ClusterError {
+    // A status is only ever shown whole, with its metadata.
+    let cause = root_cause(error);
+    let message = cause.split_once("message: \"").and_then(|(_, rest)| rest.split('"').next());
+    ClusterError::System(format!(
+        "Temporal at {address}: {}; check that it runs, and the TEMPORAL_* variables for its namespace, TLS and key",
+        excerpt(message.unwrap_or(&cause).trim_end_matches('.'), 200)
+    ))
+}
+
+/// A parser's report goes on to quote the line, which may hold a key.
+fn unusable(error: ConfigError) -> ClusterError {
+    let problem = error.to_string().lines().next().unwrap_or_default().to_owned();
+    ClusterError::Input(format!("Temporal's settings: {problem}; check --temporal, TEMPORAL_* and temporal.toml"))
+}

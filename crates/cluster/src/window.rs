@@ -1,0 +1,135 @@
+//! Which ranges are out, and what each may spend.
+//!
+//! The window is a number of lanes, each with one range at a time and an even share of the money. What a range leaves
+//! goes to the next. A lane that runs dry closes, so what is left gathers in the others, until the last runs dry too.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+/// All that a workflow knows. It is handed on whole when the history is begun anew.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Window {
+    ranges: u32,
+    next: u32,
+    lanes: u32,
+    out: u32,
+    /// The ranges that ran dry, and what each has cost.
+    unfinished: VecDeque<(u32, f64)>,
+    /// The dollars that no range holds, if there is a cap.
+    funds: Option<f64>,
+}
+
+/// Leave to work on a range.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Ticket {
+    pub range: u32,
+    /// The most that the range may cost, with what it has cost before.
+    pub cap: Option<f64>,
+    has_all_funds: bool,
+}
+
+/// What came of a ticket.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Receipt {
+    pub verdict: Verdict,
+    /// What the range has cost in all.
+    pub cost: f64,
+}
+
+/// How a range or a whole shipment ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Verdict {
+    Finished,
+    Dry,
+    /// The reason is in the store, since a provider's words may quote a prompt.
+    Stopped,
+}
+
+impl Window {
+    pub fn new(ranges: u32, lanes: u32, funds: Option<f64>) -> Self {
+        Self { ranges, next: 0, lanes: lanes.max(1), out: 0, unfinished: VecDeque::new(), funds }
+    }
+
+    /// The next range, if there is one and a lane is free.
+    pub fn issue(&mut self) -> Option<Ticket> {
+        let takers = self.waiting().min(self.lanes.saturating_sub(self.out));
+        if takers == 0 {
+            return None;
+        }
+        let (range, cost) = self.unfinished.pop_front().unwrap_or_else(|| {
+            self.next += 1;
+            (self.next - 1, 0.0)
+        });
+        let cap = self.funds.as_mut().map(|funds| {
+            let share = funds.max(0.0) / f64::from(takers);
+            *funds -= share;
+            cost + share
+        });
+        self.out += 1;
+        Some(Ticket { range, cap, has_all_funds: self.out == 1 && takers == 1 })
+    }
+
+    /// Takes a ticket back, and says how the shipment ends if this ends it early.
+    pub fn settle(&mut self, ticket: Ticket, Receipt { verdict, cost }: Receipt) -> Option<Verdict> {
+        self.out -= 1;
+        self.funds = self.funds.zip(ticket.cap).map(|(funds, cap)| funds + cap - cost);
+        match verdict {
+            Verdict::Finished => None,
+            Verdict::Dry if !ticket.has_all_funds => {
+                self.unfinished.push_back((ticket.range, cost));
+                self.lanes = (self.lanes.min(self.out + self.waiting()) - 1).max(1);
+                None
+            }
+            Verdict::Dry | Verdict::Stopped => Some(verdict),
+        }
+    }
+
+    pub fn waiting(&self) -> u32 {
+        self.ranges - self.next + self.unfinished.len() as u32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(thoughtloom_testkit::seeded(300))]
+
+        /// Each call costs a dollar, and ranges come back in any order.
+        #[test]
+        fn the_cap_holds_and_is_reached_only_when_it_must_be(
+            needs in prop::collection::vec(0..20_u32, 1..60),
+            lanes in 1..20_u32,
+            dollars in 0..700_u32,
+            order in prop::collection::vec(0..1000_usize, 1..20),
+        ) {
+            let cap = f64::from(dollars) + 0.5;
+            let mut window = Window::new(needs.len() as u32, lanes, Some(cap));
+            let (mut costs, mut out, mut ending) = (vec![0.0; needs.len()], Vec::new(), None);
+            for turn in order.iter().cycle().take(needs.len() + 2 * lanes as usize + 1) {
+                out.extend(std::iter::from_fn(|| window.issue()));
+                prop_assert!(out.len() <= lanes as usize);
+                if out.is_empty() {
+                    ending = Some(Verdict::Finished);
+                    break;
+                }
+                let ticket = out.swap_remove(turn % out.len());
+                let (need, cost) = (f64::from(needs[ticket.range as usize]), &mut costs[ticket.range as usize]);
+                *cost = need.min(ticket.cap.unwrap().floor());
+                let verdict = if *cost == need { Verdict::Finished } else { Verdict::Dry };
+                ending = window.settle(ticket, Receipt { verdict, cost: *cost });
+                if ending.is_some() {
+                    break;
+                }
+            }
+            let needed: u32 = needs.iter().sum();
+            let expected = if needed <= dollars { Verdict::Finished } else { Verdict::Dry };
+            prop_assert_eq!((ending, costs.iter().sum::<f64>()), (Some(expected), needed.min(dollars).into()));
+        }
+    }
+}

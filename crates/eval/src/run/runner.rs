@@ -1,0 +1,74 @@
+//! Running jobs side by side, until they are done or something stops them.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use thoughtloom_core::lock;
+use tokio::task::JoinSet;
+
+use super::method::Attempt;
+use super::{Assignment, Desk, Ending, Progress};
+use crate::error::Result;
+use crate::{EvalError, Grade};
+
+/// After this many items in a row meet an outage, the provider is taken to be down.
+const MOST_OUTAGES_IN_A_ROW: usize = 50;
+
+pub(crate) struct Runner<OnProgress> {
+    desk: Arc<Desk>,
+    jobs: JoinSet<Attempt>,
+    pub progress: Progress,
+    on_progress: OnProgress,
+}
+
+impl<OnProgress: FnMut(&Progress)> Runner<OnProgress> {
+    pub fn new(desk: Desk, on_progress: OnProgress) -> Self {
+        let progress = Progress { cost: *lock(&desk.cost), ..Progress::default() };
+        Self { desk: desk.into(), jobs: JoinSet::new(), progress, on_progress }
+    }
+
+    pub async fn run(&mut self, assignments: impl Iterator<Item = Assignment>) -> Result<Ending> {
+        (self.on_progress)(&self.progress);
+        for assignment in assignments {
+            if self.jobs.len() >= self.desk.room.size {
+                self.finish_one().await?;
+            }
+            if self.desk.ending.get().is_some() {
+                break;
+            }
+            self.jobs.spawn(assignment.attempt(self.desk.clone()));
+        }
+        while !self.jobs.is_empty() {
+            self.finish_one().await?;
+        }
+        Ok(self.desk.ending.get().cloned().unwrap_or(Ending::Finished))
+    }
+
+    /// Drops any jobs that are still running.
+    pub async fn finish(mut self) -> Progress {
+        self.jobs.shutdown().await;
+        self.progress
+    }
+
+    async fn finish_one(&mut self) -> Result {
+        let Some(joined) = self.jobs.join_next().await else { return Ok(()) };
+        let Attempt { grade, outage, spent } = joined.map_err(|error| EvalError::System(error.to_string()))?;
+        self.progress.done += usize::from(grade.is_some());
+        self.progress.failed += usize::from(grade == Some(Grade::Failed));
+        self.progress.spent += spent;
+        self.progress.cost = *lock(&self.desk.cost);
+        (self.on_progress)(&self.progress);
+        let outages = &self.desk.room.outages;
+        match outage {
+            None => outages.store(0, Ordering::Relaxed),
+            Some(reason) if outages.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_OUTAGES_IN_A_ROW => {
+                let reason = format!(
+                    "{MOST_OUTAGES_IN_A_ROW} items in a row failed, the last because {reason}; go on later with --retry-failed"
+                );
+                let _ = self.desk.ending.set(Ending::Stopped(reason));
+            }
+            Some(_) => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! `--temporal`: sending a run to workers, and showing how it goes.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use thoughtloom_cluster::{Event, Submitter, Temporal, Terms};
+use thoughtloom_eval::{Ending, Evaluation, Progress, RunFile, Troupe};
+
+use super::recipes::Recipes;
+use super::{FleetArgs, Submission};
+use crate::Error;
+use crate::cli::eval::Ran;
+use crate::cli::{block_on, interruption, output};
+use crate::error::Internal;
+
+impl FleetArgs {
+    pub fn submit(&self, submission: Submission<'_, impl FnOnce(Troupe) -> Evaluation>) -> Result<Ran, Error> {
+        let Submission { path, lineup, evaluation, cap, rate_limit, is_quiet, mut meter } = submission;
+        // Clap would quote a bad address back, with any secret in it.
+        let store = self.store.as_deref().unwrap_or_default().parse();
+        let store = store.map_err(|cure| Error::input(format_args!("--store: {cure}")))?;
+        let terms = Terms { store, window: self.window, cap, calls_a_minute: rate_limit };
+        let mut told = HashSet::new();
+        let on_event = move |event: Event<'_>| match event {
+            Event::Progress(progress, workers) => meter.show(progress, Some(workers)),
+            Event::Trouble(trouble) if told.insert(trouble.to_owned()) => output::warning("note:", trouble),
+            Event::Trouble(_) => {}
+        };
+        block_on(async {
+            let temporal = Temporal::connect(self.temporal.as_deref().unwrap_or_default(), &self.task_queue).await;
+            let temporal = temporal.map_err(Internal::into_error)?;
+            let file = Arc::new(RunFile::create(path).map_err(Internal::into_error)?);
+            let (detaches, progress) = (self.detach, Progress::default());
+            let mut submitter = Submitter { temporal, file: &file, terms, detaches, progress, on_event };
+            let submitting = async {
+                if self.cancel {
+                    return submitter.cancel().await.map_err(Internal::into_error);
+                }
+                let (recipes, troupe) = Recipes::write(lineup, is_quiet).await?;
+                submitter.run(evaluation(troupe), serde_json::json!(recipes)).await.map_err(Internal::into_error)
+            };
+            let ending = tokio::select! {
+                biased;
+                () = interruption() => match file.shipment().map_err(Internal::into_error)? {
+                    Some(_) => Ending::Detached,
+                    None => Ending::Interrupted,
+                },
+                ending = submitting => ending?,
+            };
+            Ok(Ran { file: file.clone(), ending, progress: submitter.progress })
+        })
+    }
+}
