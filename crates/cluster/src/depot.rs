@@ -127,14 +127,16 @@ impl Depot {
         self.objects.put(&self.path(name), bytes.into()).await.map(drop).map_err(|error| self.store.failed(&error))
     }
 
+    /// `None` if it is missing or damaged, as a power cut may leave it.
     pub async fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         self.read(self.path(name)).await
     }
 
     /// Like [`Self::get`], for what the submitter must have put there.
     pub async fn demand<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        let missing = || self.store.failed(&std::io::Error::other(format!("it has no {}", self.path(name))));
-        self.get(name).await?.ok_or_else(missing)
+        let cure = "check that every machine has the same store, or else --cancel the run and start it again";
+        let lost = || ClusterError::System(format!("the run's data is missing or damaged in {}; {cure}", self.store));
+        self.get(name).await?.ok_or_else(lost)
     }
 
     /// All that a range's shifts have logged.
@@ -173,9 +175,9 @@ impl Depot {
     }
 
     async fn read<T: DeserializeOwned>(&self, path: Path) -> Result<Option<T>> {
-        let unreadable = |problem| ClusterError::System(format!("{path} in the store {}: {problem}", self.store));
+        let unreadable = |problem| ClusterError::Input(format!("{path} in the store {}: {problem}", self.store));
         match async { self.objects.get(&path).await?.bytes().await }.await {
-            Ok(bytes) => unseal(&bytes).map(Some).map_err(unreadable),
+            Ok(bytes) => unseal(&bytes).map_err(unreadable),
             Err(object_store::Error::NotFound { .. }) => Ok(None),
             Err(error) => Err(self.store.failed(&error)),
         }

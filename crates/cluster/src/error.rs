@@ -3,7 +3,7 @@ use thoughtloom_eval::EvalError;
 pub(crate) type Result<T = (), E = ClusterError> = std::result::Result<T, E>;
 
 /// Why work could not be sent, done or fetched. It holds no prompt and no key, so Temporal may see it.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 pub enum ClusterError {
     /// The user must change something.
     #[error("{0}")]

@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use thoughtloom_core::lock;
 use thoughtloom_providers::Pace;
@@ -42,19 +43,18 @@ impl Share {
         counts.retain(|&(at, _)| now - at <= NOTICE);
         counts.push_back((now, workers));
         self.pace.set(self.calls_a_minute.get(), counts.iter().map(|&(_, workers)| workers).fold(1, u32::max));
-        *since + NOTICE
+        // Whoever had its range before may have just made a call.
+        *since + NOTICE.max(Duration::from_secs(60) / self.calls_a_minute.get())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     #[tokio::test(start_paused = true)]
     async fn a_worker_waits_to_be_seen_when_it_comes_and_when_it_comes_back() {
-        let (share, start) = (Share::new(Pace::default(), NonZeroU32::MIN), Instant::now());
+        let (share, start) = (Share::new(Pace::default(), NonZeroU32::MAX), Instant::now());
         let mut beginnings = Vec::new();
         for pause in [0, 2, 2, 2, 10] {
             tokio::time::sleep(Duration::from_secs(pause)).await;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
+use thoughtloom_core::text::plural;
 use thoughtloom_eval::ship::seal;
 use thoughtloom_eval::{Ending, Evaluation, Harvest, Progress, Round, RunFile};
 use tokio::time::{Instant, sleep};
@@ -18,6 +19,9 @@ use crate::workflow::{Charter, Label};
 use crate::{ClusterError, NOTICE, Order, RELEASE, Store, Temporal};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
+
+/// How long NFS may hide a file that another machine has written.
+const FOLDER_LAG: Duration = Duration::from_secs(60);
 
 /// What the user has asked of the workers.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -37,6 +41,7 @@ pub struct Terms {
 struct Waybill {
     shipment: String,
     temporal: String,
+    queue: String,
     terms: Terms,
     /// The run's progress when this went out.
     total: usize,
@@ -65,6 +70,8 @@ pub struct Submitter<'a, OnEvent> {
     pub detaches: bool,
     /// What has been merged so far.
     pub progress: Progress,
+    /// Whether workers would go on if this were dropped now.
+    pub is_out: bool,
     /// Hears what happens.
     pub on_event: OnEvent,
 }
@@ -75,15 +82,18 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         let concurrency = evaluation.concurrency;
         let mut campaign = evaluation.enrol(self.file)?;
         if let Some(waybill) = self.waybill()? {
-            let was_running = matches!(self.standing(&waybill).await?, Standing::Running(_));
-            if was_running {
-                self.check_terms(&waybill.terms)?;
-            }
-            // What ended earlier did so on other terms, or has been mended since, so the rest is tried again.
+            let goes_on = match self.standing(&waybill).await? {
+                Standing::Running(_) => self.check_terms(&waybill).map(|()| false)?,
+                Standing::Over(Some(Verdict::Dry)) => waybill.terms.cap != self.terms.cap,
+                Standing::Over(Some(_)) => false,
+                Standing::Over(None) | Standing::Unknown => true,
+            };
             match self.follow(&waybill).await? {
-                ending if was_running && ending != Ending::Finished => return Ok(ending),
-                _ => (self.progress.total, self.progress.done) = (0, 0),
+                Ending::Finished => {}
+                Ending::CapReached | Ending::Stopped(_) if goes_on => {}
+                ending => return Ok(ending),
             }
+            (self.progress.total, self.progress.done) = (0, 0);
         }
         while let Some(round) = campaign.next_round()? {
             self.progress.expect(&round);
@@ -102,8 +112,15 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
     pub async fn cancel(&mut self) -> Result<Ending> {
         let nothing = || self.refuse("no worker has any of its work; leave --cancel out");
         let waybill = self.waybill()?.ok_or_else(nothing)?;
-        self.standing(&waybill).await?;
+        // The server that it went to may be gone for good, and that must not hold the file for ever.
+        if let Err(ClusterError::Input(_)) = self.standing(&waybill).await {
+            let Waybill { temporal, shipment, .. } = &waybill;
+            (self.on_event)(Event::Trouble(&format!(
+                "if Temporal at {temporal} still runs, terminate {shipment} there"
+            )));
+        }
         self.temporal.terminate(&waybill.shipment).await?;
+        waybill.terms.store.prepare()?;
         self.close(&Depot::open(&waybill.terms.store, &waybill.shipment)?).await.map(|()| Ending::Cancelled)
     }
 
@@ -119,23 +136,25 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
     async fn standing(&self, Waybill { shipment, temporal, .. }: &Waybill) -> Result<Standing> {
         match self.temporal.standing(shipment).await? {
             Standing::Unknown if *temporal != self.temporal.place() => {
-                let problem = format_args!("its work went to Temporal at {temporal}; attach or cancel there");
+                let problem = format_args!("its work went to Temporal at {temporal}; attach there, or --cancel it");
                 Err(self.refuse(problem))
             }
             standing => Ok(standing),
         }
     }
 
-    fn check_terms(&self, before: &Terms) -> Result {
-        let flags = |terms: &Terms| {
+    fn check_terms(&self, waybill: &Waybill) -> Result {
+        let flags = |terms: &Terms, queue: &str| {
             [
+                ("--task-queue", Some(queue.into())),
                 ("--store", Some(terms.store.to_string())),
                 ("--window", Some(terms.window.to_string())),
                 ("--max-run-cost", terms.cap.map(|cap| cap.to_string())),
                 ("--rate-limit", terms.calls_a_minute.map(|rate| rate.to_string())),
             ]
         };
-        let Some(((flag, value), _)) = flags(before).into_iter().zip(flags(&self.terms)).find(|(a, b)| a != b) else {
+        let (before, now) = (flags(&waybill.terms, &waybill.queue), flags(&self.terms, &self.temporal.queue));
+        let Some(((flag, value), _)) = before.into_iter().zip(now).find(|(a, b)| a != b) else {
             return Ok(());
         };
         let setting = value.map_or(format!("no {flag}"), |value| format!("{flag} {value}"));
@@ -152,7 +171,8 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
 
         // From here on the file knows of it, so a kill leaves nothing that the next command cannot find.
         let (temporal, Progress { total, done, .. }) = (self.temporal.place(), self.progress);
-        let waybill = Waybill { shipment: shipment.clone(), temporal, terms: self.terms.clone(), total, done };
+        let (queue, terms) = (self.temporal.queue.clone(), self.terms.clone());
+        let waybill = Waybill { shipment: shipment.clone(), temporal, queue, terms, total, done };
         self.file.open_shipment(&serde_json::json!(waybill).to_string())?;
         let upload = async |(range, parcel)| depot.put_sealed(&name("parcels", range), seal(&parcel)).await;
         let uploads = stream::iter((0..).zip(round.parcels(2 * concurrency.get().min(1 << 20) as u64))).map(upload);
@@ -169,6 +189,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         let (mut merged, mut last_busy) = (self.file.merged()?, Instant::now());
         self.progress.total = waybill.total;
         self.progress.done = waybill.done + merged.values().sum::<u32>() as usize;
+        self.is_out = true;
         let verdict = loop {
             let look = async {
                 let standing = self.standing(waybill).await?;
@@ -188,16 +209,32 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
             }
             sleep(BETWEEN_LOOKS).await;
         };
+        self.is_out = false;
         let ending = match verdict {
-            Some(Verdict::Finished) => Ending::Finished,
+            Some(Verdict::Finished) => self.await_results(&depot).await.map(|()| Ending::Finished)?,
             Some(Verdict::Dry) => Ending::CapReached,
             Some(Verdict::Stopped) => {
                 Ending::Stopped(format!("on a worker: {}", depot.get::<String>("stop").await?.unwrap_or_default()))
             }
-            None => Ending::Stopped("the run was ended in Temporal; the same command goes on from here".into()),
+            None => Ending::Stopped("Temporal has ended or lost the run; the same command goes on from here".into()),
         };
         self.close(&depot).await?;
-        Ok(ending)
+        Ok(match waybill.total.saturating_sub(self.progress.done) {
+            lost @ 1.. if ending == Ending::Finished => Ending::Stopped(format!(
+                "the store lost {}, whose cost is not counted; the same command makes what is missing",
+                plural(lost as u64, "result")
+            )),
+            _ => ending,
+        })
+    }
+
+    async fn await_results(&mut self, depot: &Depot) -> Result {
+        let (start, ranges) = (Instant::now(), depot.ranges("parcels", 0).await?.len());
+        while depot.ranges("results", 0).await?.len() < ranges && start.elapsed() < FOLDER_LAG {
+            (self.on_event)(Event::Trouble("waiting for the last results to show in the store"));
+            sleep(BETWEEN_LOOKS).await;
+        }
+        Ok(())
     }
 
     fn show(&mut self, merged: &BTreeMap<u32, u32>, pending: &[Pending], last_busy: &mut Instant) -> Result {
@@ -230,10 +267,12 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         let first_missing = (0..).zip(merged.keys()).take_while(|(expected, found)| expected == *found).count();
         let mut ranges = depot.ranges("results", first_missing as u32).await?;
         ranges.retain(|range| !merged.contains_key(range));
-        let fetch = async |range| depot.demand(&name("results", range)).await.map(|harvest: Harvest| (range, harvest));
+        let fetch = async |range| depot.get::<Harvest>(&name("results", range)).await.map(|harvest| (range, harvest));
         let mut harvests = std::pin::pin!(stream::iter(ranges).map(fetch).buffered(TRANSFERS));
         while let Some((range, harvest)) = harvests.try_next().await? {
-            merged.insert(range, self.merge(range, harvest)?);
+            if let Some(harvest) = harvest {
+                merged.insert(range, self.merge(range, harvest)?);
+            }
         }
         Ok(())
     }

@@ -24,6 +24,9 @@ use crate::workflow::{Charter, Shipment};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
+/// The type of a failure whose message is ours.
+pub(crate) const REFUSAL: &str = "Refusal";
+
 /// A connection to Temporal, and the task queue that is used there.
 #[derive(Debug, Clone)]
 pub struct Temporal {
@@ -148,7 +151,10 @@ impl From<PendingActivityInfo> for Pending {
     fn from(activity: PendingActivityInfo) -> Self {
         let is_started = activity.state() == PendingActivityState::Started;
         let details = activity.heartbeat_details.and_then(|details| details.payloads.into_iter().next());
-        let is_ours = |failure: &Failure| matches!(failure.failure_info, Some(FailureInfo::ApplicationFailureInfo(_)));
+        let is_ours = |failure: &Failure| match &failure.failure_info {
+            Some(FailureInfo::ApplicationFailureInfo(info)) => info.r#type == REFUSAL,
+            _ => false,
+        };
         Self {
             worker: is_started.then_some(activity.last_worker_identity),
             pulse: details.and_then(|payload| serde_json::from_slice(&payload.data).ok()),

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use temporalio_macros::activities;
 use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
-use temporalio_sdk::{Runtime, WorkerOptions};
+use temporalio_sdk::{ApplicationFailure, Runtime, WorkerOptions};
+use thoughtloom_core::text::plural;
 use thoughtloom_eval::Troupe;
 use thoughtloom_eval::ship::Crew;
 use thoughtloom_providers::Pace;
@@ -18,9 +20,13 @@ use crate::depot::Depot;
 use crate::error::Result;
 use crate::share::Share;
 use crate::shift::Shift;
+use crate::temporal::REFUSAL;
 use crate::window::Receipt;
 use crate::workflow::{Errand, Label, Shipment};
 use crate::{ClusterError, Order, RELEASE, TICK, Temporal};
+
+const IDLE_MODELS: Duration = Duration::from_secs(60);
+const REFUSING: Duration = Duration::from_secs(30);
 
 /// The machine that a worker runs on.
 #[async_trait]
@@ -44,8 +50,11 @@ pub(crate) struct Worker {
     pub temporal: Temporal,
     pub host: Box<dyn Host>,
     concurrency: Option<NonZeroUsize>,
-    posts: Mutex<HashMap<String, Arc<Post>>>,
+    posts: Mutex<HashMap<String, Standby>>,
 }
+
+/// When a shipment was last worked on or refused, and its post or the reason.
+type Standby = (Instant, Result<Arc<Post>>);
 
 /// Works until `stop` completes, and then gives its ranges back. Without a concurrency, it takes each run's own.
 pub async fn serve(
@@ -66,7 +75,7 @@ pub async fn serve(
         .tuner(tuner.build())
         .max_heartbeat_throttle_interval(TICK)
         .sticky_queue_schedule_to_start_timeout(TICK)
-        .graceful_shutdown_period(std::time::Duration::ZERO)
+        .graceful_shutdown_period(Duration::ZERO)
         .register_activities(activities)
         .register_workflow::<Shipment>();
     let options = options.map_err(|error| temporal.failed(&error))?.build();
@@ -102,38 +111,44 @@ impl Worker {
             () = heartbeats => return Err(ActivityError::cancelled()),
             () = ctx.cancelled() => return Err(ActivityError::cancelled()),
         };
-        match &done {
-            Ok(_) => self.host.report(&format!("{shipment}, range {range}: {} results", shift.pulse().results)),
-            Err(error) => {
-                self.host.report(&format!("{shipment}, range {range}: given back, as {error}"));
-                // Otherwise a worker that can do nothing would take every range first.
-                tokio::time::sleep(TICK).await;
-            }
-        }
-        Ok(done?)
+        let refusal = |error| ApplicationFailure::builder(error).type_name(REFUSAL.into()).build();
+        let receipt = done.map_err(|error: ClusterError| ActivityError::application(refusal(error)))?;
+        self.host.report(&format!("{shipment}, range {range}: {}", plural(shift.pulse().results as u64, "result")));
+        Ok(receipt)
     }
 }
 
 impl Worker {
-    pub async fn post(&self, Label { release, store, shipment }: &Label) -> Result<Arc<Post>> {
+    /// A refusal is remembered for a while, so that a run which this worker cannot do costs it next to nothing.
+    pub async fn post(&self, label: &Label) -> Result<Arc<Post>> {
+        let mut posts = self.posts.lock().await;
+        posts.retain(|shipment, (since, post)| match post {
+            Ok(post) => *shipment == label.shipment || Arc::strong_count(post) > 1 || since.elapsed() < IDLE_MODELS,
+            Err(_) => since.elapsed() < REFUSING,
+        });
+        let post = match posts.get(&label.shipment) {
+            Some((_, Err(refusal))) => return Err(refusal.clone()),
+            Some((_, post)) => post.clone(),
+            None => self.set_up(label).await.map(Arc::new),
+        };
+        if let Err(refusal) = &post {
+            self.host.report(&format!("{}: given back, as {refusal}", label.shipment));
+        }
+        posts.insert(label.shipment.clone(), (Instant::now(), post.clone()));
+        post
+    }
+
+    async fn set_up(&self, Label { release, store, shipment }: &Label) -> Result<Post> {
         if release != RELEASE {
             let problem =
                 format!("the run is of Thoughtloom {release} and the worker of {RELEASE}; install the same on both");
             return Err(ClusterError::Input(problem));
         }
-        let mut posts = self.posts.lock().await;
-        if let Some(post) = posts.get(shipment) {
-            return Ok(post.clone());
-        }
-        // Idle models make room for the new ones.
-        posts.retain(|_, post| Arc::strong_count(post) > 1);
         let (depot, pace) = (Depot::open(store, shipment)?, Pace::default());
         let order: Order = depot.demand("order").await?;
         let concurrency = self.concurrency.unwrap_or(order.concurrency);
         let troupe = self.host.start(order.models, concurrency, pace.clone()).await.map_err(ClusterError::Input)?;
         let crew = Crew::new(&order.manifest, &troupe, concurrency)?;
-        let post = Arc::new(Post { depot, crew, share: order.calls_a_minute.map(|rate| Share::new(pace, rate)) });
-        posts.insert(shipment.clone(), post.clone());
-        Ok(post)
+        Ok(Post { depot, crew, share: order.calls_a_minute.map(|rate| Share::new(pace, rate)) })
     }
 }

@@ -77,6 +77,6 @@ impl Shipment {
 
 /// A range is tried without end, since what one worker cannot do another may.
 fn options() -> ActivityOptions {
-    let retry = RetryPolicy::builder().maximum_interval(Duration::from_secs(5)).build();
+    let retry = RetryPolicy::builder().maximum_interval(Duration::from_secs(10)).build();
     ActivityOptions::with_start_to_close_timeout(LONGEST_SHIFT).heartbeat_timeout(SILENCE).retry_policy(retry).build()
 }

@@ -59,7 +59,7 @@ fn every_public_sample_loads_whole_and_only_its_references_score() {
         let dataset = Dataset::load(&public_data(path), &LoadOptions::default()).unwrap();
         assert_eq!((dataset.kind, dataset.items.len()), (kind, count));
         // As a worker gets them.
-        let items: Vec<Item> = unseal(&seal(&dataset.items)).unwrap();
+        let items: Vec<Item> = unseal(&seal(&dataset.items)).unwrap().unwrap();
         for (item, original) in items.into_iter().zip(&dataset.items) {
             assert!(original.forms().all(|form| item.prompt(form) == original.prompt(form)));
             for reply in

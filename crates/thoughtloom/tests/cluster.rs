@@ -45,7 +45,7 @@ fn killing_a_worker_the_submitter_and_the_server_loses_and_repeats_nothing() {
     let flags = format!("{flags} {}", temporal.flags());
     let [doomed, _survivor] = [(); 2].map(|()| temporal.worker(&[], &[]));
     let submitter = in_background(&sandbox, &server, &flags);
-    doomed.wait_for("results");
+    doomed.wait_for(" result");
     drop(doomed);
     let more_calls = |before| eventually(|| server.count() > before + 30);
     more_calls(server.count());
@@ -155,12 +155,13 @@ fn a_run_waits_for_workers_and_can_be_left_and_cancelled() {
     let (temporal, sandbox) = (Temporal::start(), quiz(30));
     let eval =
         |flags: &str| sandbox.eval(&server, &format!("--strategy io --concurrency 4 {} {flags}", temporal.flags()));
-    eval("--cancel").assert_refused("no worker has any");
+    eval("--cancel").assert_refused("no such run file");
     assert_eq!(eval("--detach").json()["finished"], false);
     let attached = in_background(&sandbox, &server, &format!("--strategy io {}", temporal.flags()));
     attached.wait_for("no worker is listening");
     drop(attached);
     eval("--max-run-cost 1").assert_refused("running with no --max-run-cost");
+    eval("--task-queue other").assert_refused("running with --task-queue thoughtloom");
     eval("--seed 2").assert_refused("--seed");
     sandbox.eval(&server, "--strategy io").assert_refused("--cancel");
 
@@ -198,7 +199,7 @@ fn a_worker_refuses_what_it_would_not_do_as_asked() {
     let mut command = sandbox.command(&line.split(' ').collect::<Vec<_>>());
     drop((unfit, _fit));
     let _elsewhere = temporal.worker(&[], &[("OPENAI_BASE_URL", format!("{}/other", server.url()))]);
-    Daemon::start(command.env("OPENAI_BASE_URL", server.url()), Sandbox::new()).wait_for("give it --base-url");
+    Daemon::start(command.env("OPENAI_BASE_URL", server.url()), Sandbox::new()).wait_for("give the worker --base-url");
     assert_eq!(server.count(), 3);
 }
 
@@ -212,12 +213,33 @@ fn a_bad_key_stops_the_run_and_its_reason_bypasses_temporal() {
     let (temporal, sandbox) = (Temporal::start(), quiz(8));
     let _worker = temporal.worker(&[], &[]);
     let flags = format!("--strategy io --concurrency 1 --window 1 {}", temporal.flags());
-    let stopped = sandbox.eval(&server, &flags);
+    let look = || sandbox.eval(&server, &format!("{flags} --detach"));
+    let stopped = std::iter::repeat_with(look).take(500).find(|ran| ran.code != 0).unwrap();
     assert!(stopped.code == 1 && stopped.stderr.contains("may not ask") && !stopped.stderr.contains(WORKER_KEY));
     assert!(!temporal.has_stored("may not ask") && server.count() == 1);
     assert_eq!(each(&sandbox.eval(&server, &flags).json(), "failed"), json!([0]));
     let lost = run(sandbox.evaluating(&server, &flags).env("TEMPORAL_NAMESPACE", "nowhere"), b"");
     assert!(lost.code == 1 && lost.stderr.contains("nowhere is not found"), "{lost:?}");
+}
+
+#[test]
+#[ignore = "needs Temporal"]
+fn what_the_store_loses_is_reported_and_made_again() {
+    let (temporal, sandbox, server) = (Temporal::start(), quiz(12), pupil_taking(0));
+    let eval =
+        |flags: &str| sandbox.eval(&server, &format!("--strategy io --concurrency 2 {} {flags}", temporal.flags()));
+    eval("--detach").json();
+    std::fs::remove_dir_all(sandbox.path("store")).unwrap();
+    eval("--cancel").json();
+
+    eval("--detach").json();
+    let worker = temporal.worker(&[], &[]);
+    eventually(|| worker.log().matches("4 results").count() == 3);
+    let shipment = std::fs::read_dir(sandbox.path("store")).unwrap().next().unwrap().unwrap().path();
+    std::fs::write(shipment.join("results/0000000001"), "").unwrap();
+    let short = eval("");
+    assert!(short.code == 1 && short.stderr.contains("the store lost 4 results"), "{short:?}");
+    assert_eq!((each(&eval("").json(), "items"), server.count()), (json!([12]), 16));
 }
 
 #[test]
@@ -240,7 +262,7 @@ fn version_1_of_a_ranges_results_merges_once() {
     let sealed = std::fs::read(fixture("results-v1.json.gz")).unwrap();
     let file = RunFile::create(&sandbox.path("run.db")).unwrap();
     for _ in 0..2 {
-        file.merge(0, unseal(&sealed).unwrap()).unwrap();
+        file.merge(0, unseal(&sealed).unwrap().unwrap()).unwrap();
     }
     assert_eq!((file.cost().unwrap(), file.trace(1).unwrap().calls.len()), (0.12, 1));
     assert_eq!(sandbox.query("SELECT concat_ws(' ', item, grade, answer) FROM results"), ["q1 correct 2"]);

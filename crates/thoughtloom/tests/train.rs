@@ -70,7 +70,7 @@ fn a_selectors_data_holds_what_was_right_and_resumes_for_nothing() {
     let school = School::new();
     let ran = school.collect_for_selector();
     assert_eq!(["instances", "examples", "pairs"].map(|field| ran.json()[field].take()), [24, 24, 72]);
-    assert!(ran.stderr.contains("only 72 pairs came out"), "{ran:?}");
+    assert!(ran.stderr.contains("72 pairs came out"), "{ran:?}");
     for pair in lines(&school.sandbox, "selector-dpo.jsonl") {
         let suited = if pair["prompt"][1]["content"].to_string().contains("dense, 8 vertices") { "nl" } else { "sl" };
         assert_eq!(

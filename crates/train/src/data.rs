@@ -90,7 +90,9 @@ impl Data {
             (true, true) => Err(TrainError::in_file(path, "it holds no examples; `train collect` makes some")),
             (true, false) => Err(TrainError::in_file(
                 path,
-                format_args!("every example is longer than {max_length} tokens; raise --max-length, or shorten them"),
+                format_args!(
+                    "every example is longer than {max_length} tokens; shorten them, or raise --max-length if the model allows"
+                ),
             )),
             _ => Ok(data),
         }
@@ -110,12 +112,16 @@ fn read_line(line: &str, objective: Objective) -> Result<Conversation, String> {
         }
         Objective::Dpo { .. } => "each line must be an object with `prompt`, `chosen` and `rejected` as lists of turns",
     };
-    let version = serde_json::from_str::<Value>(line).ok().and_then(|line| line["thoughtloom_version"].as_u64());
-    check_version(version, VERSION)?;
     let misshapen = |error: serde_json::Error| {
         format!("{}; {shape}", excerpt(&error.to_string().replace("at line 1 ", "at "), 200))
     };
-    let line: Line = serde_json::from_str(line).map_err(misshapen)?;
+    let mut fields: Value = serde_json::from_str(line).map_err(misshapen)?;
+    check_version(fields["thoughtloom_version"].as_u64(), VERSION)?;
+    // Public sets often give whole conversations, and their first turn again as a prompt.
+    if fields["messages"].is_array() || (fields["prompt"].is_string() && fields["chosen"][1].is_object()) {
+        fields["prompt"] = Value::Array(Vec::new());
+    }
+    let line: Line = serde_json::from_value(fields).map_err(misshapen)?;
     let endings = match (objective, line.completion, line.chosen, line.rejected) {
         (Objective::Sft, Some(completion), ..) => vec![completion],
         (Objective::Dpo { .. }, _, Some(chosen), Some(rejected)) => vec![chosen, rejected],

@@ -82,13 +82,16 @@ impl Folder {
 
     /// The record of this run if it has ended here. Any other adapter is an error, so that none is overwritten.
     pub fn finished(&self, run: &Record) -> Result<Option<Record>> {
-        if !self.path.join(Adapter::CONFIG).exists() {
+        if self.path.join("config.json").exists() {
+            return Err(TrainError::in_file(&self.path, "it holds a model; pass another --out"));
+        }
+        let (path, is_whole) = (self.path.join(RECORD), self.path.join(Adapter::CONFIG).exists());
+        if !is_whole && !path.exists() {
             return Ok(None);
         }
-        let path = self.path.join(RECORD);
         let json = std::fs::read_to_string(&path)
             .map_err(|_| TrainError::in_file(&self.path, "it holds an adapter already; pass another --out"))?;
-        run.resumed(&path, &json).map(Some)
+        run.resumed(&path, &json).map(|record| is_whole.then_some(record))
     }
 
     /// Brings a run that has just been set up to where its checkpoint left it, if it has one.

@@ -6,6 +6,9 @@ use crate::error::Result;
 use crate::pack::Pack;
 use crate::{Example, Llama, Updates};
 
+/// A policy that equals its reference has margins below this, of either sign, and prefers nothing.
+const ROUNDING: f64 = 1e-4;
+
 /// What is minimised.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Objective {
@@ -68,7 +71,7 @@ impl Objective {
                     let margin = beta * (pair[0] - pair[1] - reference);
                     total.loss += ((-margin).max(0.0) + (-margin.abs()).exp().ln_1p()) / pairs;
                     *total.margin.get_or_insert_default() += margin / pairs;
-                    *total.accuracy.get_or_insert_default() += f64::from(margin > 0.0) / pairs;
+                    *total.accuracy.get_or_insert_default() += f64::from(margin > ROUNDING) / pairs;
                     let slope = beta / (1.0 + margin.exp()) / pairs;
                     [-slope, slope]
                 };

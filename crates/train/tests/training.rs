@@ -225,6 +225,22 @@ fn a_bad_line_is_refused_by_its_number_and_a_long_one_is_left_out() {
     assert_eq!((data.examples.len(), data.too_long), (1, vec![1]));
 }
 
+#[test]
+fn a_prompt_beside_whole_conversations_is_not_read_twice() {
+    let (bench, asks) = (Bench::new(), say("user", "a"));
+    let [good, bad] = ["b", "ab"].map(|reply| json!([asks[0], say("assistant", reply)[0]]));
+    let read = |line: &Value, objective| bench.read(&line.to_string(), objective).unwrap().examples;
+    for (objective, mut line, prompt) in [
+        (Objective::Sft, json!({"messages": good}), asks.clone()),
+        (Objective::Sft, json!({"messages": good}), json!("a")),
+        (DPO, json!({"chosen": good, "rejected": bad}), json!("a")),
+    ] {
+        let expected = read(&line, objective);
+        line["prompt"] = prompt;
+        assert_eq!(read(&line, objective), expected);
+    }
+}
+
 fn request() -> Request {
     let messages = vec![Message::new(Role::User, "0 of them?")];
     Request { messages, temperature: Some(0.0), max_output_tokens: 64, ..Request::default() }

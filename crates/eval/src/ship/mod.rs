@@ -32,14 +32,15 @@ pub fn seal(content: &impl Serialize) -> Vec<u8> {
     gzip.write_all(&json).and_then(|()| gzip.finish()).expect("memory takes any write")
 }
 
-/// Undoes [`seal`]. An error quotes nothing of the content, since it may be shown where prompts must not be.
-pub fn unseal<Content: DeserializeOwned>(bytes: &[u8]) -> Result<Content, String> {
+/// Undoes [`seal`]. What is damaged is `None`, since it can be made again, and what is newer is an error.
+pub fn unseal<Content: DeserializeOwned>(bytes: &[u8]) -> Result<Option<Content>, String> {
     let mut json = Vec::new();
-    GzDecoder::new(bytes).take(MOST_BYTES).read_to_end(&mut json).map_err(|error| format!("it is damaged: {error}"))?;
-    let damaged = |error: serde_json::Error| format!("it is damaged at byte {}", error.column());
-    let envelope: Envelope<&RawValue> = serde_json::from_slice(&json).map_err(damaged)?;
+    let whole = GzDecoder::new(bytes).take(MOST_BYTES).read_to_end(&mut json).ok();
+    let Some(envelope) = whole.and_then(|_| serde_json::from_slice::<Envelope<&RawValue>>(&json).ok()) else {
+        return Ok(None);
+    };
     check_version(Some(envelope.version), VERSION)?;
-    serde_json::from_str(envelope.content.get()).map_err(damaged)
+    Ok(serde_json::from_str(envelope.content.get()).ok())
 }
 
 #[cfg(test)]
@@ -47,12 +48,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn what_is_newer_cut_short_or_misshapen_is_refused_without_being_quoted() {
-        let mut newer = GzEncoder::new(Vec::new(), Compression::fast());
-        newer.write_all(br#"{"version": 2, "content": 1}"#).unwrap();
-        let sealed = seal(&"a prompt");
-        let problems = [&newer.finish().unwrap(), &sealed[..sealed.len() - 1], &sealed].map(unseal::<u8>);
-        let [newer, cut, misshapen] = problems.map(Result::unwrap_err);
-        assert!(newer.contains("upgrade") && cut.contains("damaged") && misshapen == "it is damaged at byte 10");
+    fn what_is_cut_short_is_nothing_and_what_is_newer_is_refused() {
+        let (sealed, mut newer) = (seal(&7), GzEncoder::new(Vec::new(), Compression::fast()));
+        assert_eq!([&sealed, &sealed[..sealed.len() - 1], &[]].map(unseal), [Ok(Some(7)), Ok(None), Ok(None)]);
+        newer.write_all(br#"{"version": 2, "content": 7}"#).unwrap();
+        assert!(unseal::<u8>(&newer.finish().unwrap()).unwrap_err().contains("upgrade"));
     }
 }

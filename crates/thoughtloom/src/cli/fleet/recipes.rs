@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
+use thoughtloom_cluster::Host;
 use thoughtloom_core::{ModelInfo, Run};
 use thoughtloom_eval::Troupe;
 use thoughtloom_providers::Pace;
@@ -71,13 +72,20 @@ impl Recipes {
         let lineup = Lineup { players, judge, adapters: adapters.collect::<Result<_, Error>>()? };
 
         let troupe = lineup.start(pace, worker.quiet).await?;
-        for (model, wanted) in models(&troupe).zip(&self.identities) {
-            let ModelInfo { name, identity, .. } = model;
-            if identity != wanted && !moved.contains(name) {
-                let cure = if name.starts_with("local/") { "give it the same files" } else { "give it --base-url" };
-                let problem = format_args!("{name} is {identity:?} on this worker and {wanted:?} in the run; {cure}");
-                return Err(Error::input(problem));
-            }
+        for (ModelInfo { name, identity, .. }, wanted) in models(&troupe).zip(&self.identities) {
+            let problem = match name.starts_with("local/") {
+                _ if identity == wanted => continue,
+                true => "has other weights on the worker than on the submitter; give both the same files",
+                false if moved.contains(name) => {
+                    worker.report(&format!("{name} is called at this worker's --base-url, not at the run's address"));
+                    continue;
+                }
+                false => {
+                    "would be called at another address than the submitter's, which came from a variable or has a \
+                     password or query; give the worker --base-url"
+                }
+            };
+            return Err(Error::input(format_args!("{name} {problem}")));
         }
         Ok(troupe)
     }

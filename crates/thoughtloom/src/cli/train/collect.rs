@@ -122,7 +122,13 @@ impl Collect {
         let mut files = Vec::new();
         for (name, lines, noun) in [(examples_file, &lessons.examples, "example"), (pairs_file, &lessons.pairs, "pair")]
         {
-            let Some(path) = name.map(|name| folder.join(name)) else { continue };
+            let Some(path) = name.map(|name| folder.join(name)).filter(|_| ran.ending != Ending::Detached) else {
+                continue;
+            };
+            if std::fs::read_to_string(&path).is_ok_and(|before| before.lines().count() > lines.len()) {
+                let cure = "the earlier command writes them again, with no new calls";
+                output::warning("note:", format_args!("{} had more lines before; {cure}", path.display()));
+            }
             write_whole(&path, &lines.iter().map(|line| format!("{line}\n")).collect::<String>())?;
             files.push((path, plural(lines.len() as u64, noun)));
         }
@@ -186,7 +192,7 @@ fn warn_of_few_pairs(Lessons { instances, all_right, all_wrong, pairs, .. }: &Le
         () if 2 * all_wrong > *instances => "raise --limit, or take easier instances with --sizes or --task",
         () => "raise --limit",
     };
-    let problem = format!("only {} came out, which is too few to train on", plural(pairs.len() as u64, "pair"));
+    let problem = format!("{} came out, which is too few to train on", plural(pairs.len() as u64, "pair"));
     let reason = format!("of {instances} instances, every try was right on {all_right} and none on {all_wrong}");
     output::warning("note:", format_args!("{problem}: {reason}; {cure}"));
 }
