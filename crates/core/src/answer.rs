@@ -56,25 +56,36 @@ pub struct Worked {
     pub reasoning: String,
     /// The answer.
     pub answer: Answer,
-    /// False only if the model was asked whether the request needs working out, and said no.
-    pub is_complex: bool,
-}
-
-impl Worked {
-    /// With what a reply holds beside its answer.
-    pub(crate) fn new(answer: Answer, reply: &Value) -> Self {
-        Self {
-            reasoning: reply["reasoning"].as_str().unwrap_or_default().trim().into(),
-            answer,
-            is_complex: reply["complex"] != false,
-        }
-    }
 }
 
 /// The answer alone.
 impl fmt::Display for Worked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.answer.fmt(f)
+    }
+}
+
+/// A worked answer, and whether it was worth the work.
+#[derive(Debug)]
+pub struct Triaged {
+    /// The answer.
+    pub draft: Worked,
+    /// False only if the model was asked whether the request needs working out, and said no.
+    pub is_complex: bool,
+}
+
+impl Triaged {
+    /// With what a reply holds beside its answer.
+    pub(crate) fn new(answer: Answer, reply: &Value) -> Self {
+        let reasoning = reply["reasoning"].as_str().unwrap_or_default().trim().into();
+        Self { draft: Worked { reasoning, answer }, is_complex: reply["complex"] != false }
+    }
+}
+
+/// The answer alone.
+impl fmt::Display for Triaged {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.draft.fmt(f)
     }
 }
 

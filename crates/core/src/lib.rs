@@ -21,14 +21,14 @@ pub mod text;
 pub mod trace;
 mod usage;
 
-pub use answer::{Answer, Worked};
+pub use answer::{Answer, Triaged, Worked};
 pub use budget::Budget;
 pub use context::{Context, Thought};
 pub use forecast::Forecast;
 pub use message::{Image, Message, Part, Role};
 pub use model::{Complaint, Finish, Model, ModelError, ModelInfo, Reply, Request};
 pub use prompt::{Prompt, conversation};
-pub use question::Question;
+pub use question::{Question, question_of};
 pub use run::{Agent, Cast, Peek, Run};
 pub use schema::{Schema, SchemaError};
 pub use stop::{Failure, Stop};

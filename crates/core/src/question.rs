@@ -17,19 +17,18 @@ pub struct Question {
     attachments: Vec<Arc<dyn Any + Send + Sync>>,
 }
 
+/// The question of a whole conversation, whose last turn is the request.
+pub fn question_of(mut turns: Vec<Message>) -> Question {
+    let empty = Question::new("");
+    let request = turns.pop().map(|last| last.parts).filter(|parts| !parts.is_empty()).unwrap_or(empty.request);
+    Question { earlier: turns, request, ..empty }
+}
+
 impl Question {
     /// A question of one turn.
     pub fn new(text: impl AsRef<str>) -> Self {
         let request = vec![Part::Text(text.as_ref().into())];
         Self { earlier: Vec::new(), documents: Vec::new(), request, schema: None, attachments: Vec::new() }
-    }
-
-    /// A whole conversation, whose last turn is the request. It is for the server, and no part of the library.
-    #[doc(hidden)]
-    pub fn from_conversation(mut turns: Vec<Message>) -> Self {
-        let empty = Self::new("");
-        let request = turns.pop().map(|last| last.parts).filter(|parts| !parts.is_empty()).unwrap_or(empty.request);
-        Self { earlier: turns, request, ..empty }
     }
 
     /// Adds standing instructions, which every call sees.

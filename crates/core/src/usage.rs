@@ -86,16 +86,17 @@ impl Usage {
     pub fn total_tokens(&self) -> u64 {
         self.input_tokens.saturating_add(self.output_tokens)
     }
+}
 
-    /// That of one call. It is for the server, and no part of the library.
-    #[doc(hidden)]
-    pub fn of_call(tokens: Tokens, price: Option<Price>) -> Self {
-        Self {
+impl Tokens {
+    /// The usage of one call that had these tokens.
+    pub fn usage(self, price: Option<Price>) -> Usage {
+        Usage {
             calls: 1,
-            input_tokens: tokens.input,
-            output_tokens: tokens.output,
-            cached_tokens: tokens.cached,
-            cost: price.map(|price| price.of(tokens)),
+            input_tokens: self.input,
+            output_tokens: self.output,
+            cached_tokens: self.cached,
+            cost: price.map(|price| price.of(self)),
         }
     }
 }
@@ -142,8 +143,8 @@ mod tests {
 
     #[test]
     fn one_unknown_price_makes_the_sum_unknown() {
-        let mut usage = Usage::of_call(TOKENS, Some(Price::FREE));
-        usage += Usage::of_call(TOKENS, None);
+        let mut usage = TOKENS.usage(Some(Price::FREE));
+        usage += TOKENS.usage(None);
         assert_eq!(usage.to_string(), "2 calls, 2,000,000 tokens in (1,200,000 cached), 200,000 out, cost unknown");
     }
 }

@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use thoughtloom_core::text::excerpt;
 use thoughtloom_core::{
-    Complaint, Event, Failure, Finish, Model, ModelError, ModelInfo, Question, Reply, Request, Run, Stop, Usage, lock,
+    Complaint, Event, Failure, Finish, Model, ModelError, ModelInfo, Question, Reply, Request, Run, Stop, lock,
 };
 use thoughtloom_strategies::BuiltIn;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -109,7 +109,7 @@ async fn reason(
     client: &UnboundedSender<Update>,
 ) -> Result<Completion> {
     let question =
-        ask.schema.iter().cloned().fold(Question::from_conversation(ask.messages.clone()), Question::answer_schema);
+        ask.schema.iter().cloned().fold(thoughtloom_core::question_of(ask.messages.clone()), Question::answer_schema);
     let (listener, complaint) = (client.clone(), Arc::default());
     run.observer = Some(Arc::new(move |event, _| {
         thought(event).into_iter().for_each(|line| _ = listener.send(Update::Thought(line)))
@@ -174,7 +174,7 @@ async fn reply_plainly(app: &App, ask: &Ask, run: &Run, client: &UnboundedSender
         Finish::Length => Ending::Cut,
         Finish::Refused | Finish::Discarded => Ending::Filtered,
     };
-    Ok(Completion { text: reply.text, ending, usage: Usage::of_call(tokens, None), about: None })
+    Ok(Completion { text: reply.text, ending, usage: tokens.usage(None), about: None })
 }
 
 /// Remembers what a model failed with, since a trace keeps only the words and a client needs the status.

@@ -3,10 +3,10 @@
 
 use std::ops::RangeInclusive;
 
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought, Worked};
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought, Triaged};
 
 use crate::registry::Entry;
-use crate::rounds::{Rounds, show, work};
+use crate::rounds::{Done, Rounds, show, work};
 use crate::settings::VARIED_TEMPERATURE;
 use crate::vote::Ballot;
 use crate::{Agot, cot, vote};
@@ -38,8 +38,8 @@ struct Auto {
     name: String,
 }
 
-async fn triage(cx: Context, prompt: Prompt) -> Result<Worked, Failure> {
-    cx.triaged_answer(prompt).await.inspect(|draft| cx.judge_complex(draft.is_complex))
+async fn triage(cx: Context, prompt: Prompt) -> Result<Triaged, Failure> {
+    Triaged::ask(&cx, prompt).await.inspect(|first| cx.judge_complex(first.is_complex))
 }
 
 impl Auto {
@@ -70,9 +70,10 @@ impl Strategy for Auto {
         let mut rounds = Rounds::new(cx);
         let asking = Prompt::new("triage", question, TRIAGE).temperature(self.temperature);
         let first = rounds.step(Thought::new("Draft 1"), asking, triage).await?.ok_or_else(|| rounds.failure())?;
+        let (is_complex, first) = (first.value.is_complex, Done { place: first.place, value: first.value.draft });
         cx.draft(first.value.answer.clone());
         let asking = cot::prompt("answer", question, self.temperature);
-        if !first.value.is_complex || !rounds.can_afford(1, &asking) {
+        if !is_complex || !rounds.can_afford(1, &asking) {
             return Ok(rounds.conclude(Thought::new("The draft stands").parents([first.place]), first.value.answer));
         }
         let more = (2..=DRAFTS).map(|number| (Thought::new(format!("Draft {number}")), asking.clone())).collect();

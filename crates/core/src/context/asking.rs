@@ -9,7 +9,7 @@ use super::Context;
 use crate::answer::{self, Working};
 use crate::reading::{self, Misread};
 use crate::text::excerpt;
-use crate::{Answer, Failure, Finish, Prompt, Reply, Schema, Stop, Worked};
+use crate::{Answer, Failure, Finish, Prompt, Reply, Schema, Stop, Triaged, Worked};
 
 /// How often one prompt is sent at most.
 const ATTEMPTS: u32 = 3;
@@ -33,7 +33,7 @@ impl Context {
     /// Asks for the answer alone. It fits the question's schema, if there is one.
     pub async fn answer(&self, prompt: Prompt) -> Result<Answer, Failure> {
         match prompt.question.schema() {
-            Some(schema) => self.enveloped(&prompt, Some(schema), Working::Omitted).await.map(|worked| worked.answer),
+            Some(schema) => Ok(self.enveloped(&prompt, Some(schema), Working::Omitted).await?.draft.answer),
             None => self.text(prompt).await.map(Answer::from),
         }
     }
@@ -45,12 +45,7 @@ impl Context {
 
     /// Like [`reasoned_answer`](Self::reasoned_answer), but keeps the reasoning, for other calls to read.
     pub async fn worked_answer(&self, prompt: Prompt) -> Result<Worked, Failure> {
-        self.enveloped(&prompt, prompt.question.schema(), Working::Shown).await
-    }
-
-    /// Like [`worked_answer`](Self::worked_answer), but also asks in `complex` whether the request needed working out.
-    pub async fn triaged_answer(&self, prompt: Prompt) -> Result<Worked, Failure> {
-        self.enveloped(&prompt, prompt.question.schema(), Working::Triaged).await
+        Ok(self.enveloped(&prompt, prompt.question.schema(), Working::Shown).await?.draft)
     }
 
     /// Asks for reasoning and then a result in words, whatever the question's schema: for steps along the way.
@@ -58,11 +53,12 @@ impl Context {
         self.enveloped(&prompt, None, Working::Shown).await.map(|answer| answer.to_string())
     }
 
-    async fn enveloped(&self, prompt: &Prompt, schema: Option<&Schema>, working: Working) -> Result<Worked, Failure> {
-        let bare = |answer| Worked::new(answer, &serde_json::Value::Null);
+    async fn enveloped(&self, prompt: &Prompt, schema: Option<&Schema>, working: Working) -> Result<Triaged, Failure> {
+        let bare = |answer| Triaged::new(answer, &serde_json::Value::Null);
         let mut prose = None;
         let read = |reply: &Reply| {
-            let answer = reading::json(reply, |object| Ok(Worked::new(answer::open_envelope(object, schema)?, object)));
+            let answer =
+                reading::json(reply, |object| Ok(Triaged::new(answer::open_envelope(object, schema)?, object)));
             match (&answer, schema) {
                 (Err(Misread::Prose), None) => prose = Some(Answer::from(reading::content(&reply.text))),
                 // A bare number, string or list is the envelope's content without the envelope.
@@ -115,6 +111,13 @@ impl Context {
             closing.push(format!("Your last reply could not be used: {misread}. {advice}").into());
             attempt += 1;
         }
+    }
+}
+
+impl Triaged {
+    /// Like [`Context::worked_answer`], but also asks in `complex` whether the request needed working out.
+    pub async fn ask(cx: &Context, prompt: Prompt) -> Result<Self, Failure> {
+        cx.enveloped(&prompt, prompt.question.schema(), Working::Triaged).await
     }
 }
 

@@ -165,7 +165,7 @@ impl Drop for OpenCall<'_> {
         }
         recorder.end_call(self.index, |call| {
             call.latency_ms = milliseconds(self.latency.unwrap_or_else(|| self.sent.elapsed()));
-            call.usage = Usage::of_call(self.tokens, self.model.price);
+            call.usage = self.tokens.usage(self.model.price);
             match std::mem::replace(&mut self.outcome, Err(String::new())) {
                 Ok(reply) => {
                     call.replayed = reply.replayed.is_some();

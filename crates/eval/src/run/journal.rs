@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request, Run, Tokens, Usage, lock};
+use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request, Run, Tokens, lock};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
@@ -146,7 +146,7 @@ impl Model for Journaled {
         let cost = result.as_ref().map_or(0.0, |reply| cost(tokens(reply)));
         *lock(&desk.cost) += cost;
         if let Ok(reply) = &result {
-            let spent = reply.replayed.is_none().then(|| Usage::of_call(tokens(reply), self.info().price));
+            let spent = reply.replayed.is_none().then(|| tokens(reply).usage(self.info().price));
             let latency = reply.replayed.unwrap_or(latency);
             let entry = Entry { job: journal.job, key, reply: reply.clone(), latency, cost, spent };
             desk.writer
