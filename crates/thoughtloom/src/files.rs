@@ -12,8 +12,17 @@ use crate::Error;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Mebibytes(pub u64);
 
+impl Mebibytes {
+    fn exceeded(self) -> String {
+        format!("it is larger than the limit of {} MiB; use a smaller part of it", self.0)
+    }
+}
+
 pub(crate) fn read_bytes(path: &Path, limit: Mebibytes) -> Result<Vec<u8>, Error> {
     let file = File::open(path).map_err(|error| Error::in_file(path, format_args!("{error}; check the path")))?;
+    if file.metadata().is_ok_and(|about| about.len() > limit.0 << 20) {
+        return Err(Error::in_file(path, limit.exceeded()));
+    }
     read_within(file, limit).map_err(|problem| Error::in_file(path, problem))
 }
 
@@ -22,13 +31,10 @@ pub(crate) fn read_text(path: &Path, limit: Mebibytes) -> Result<String, Error> 
 }
 
 /// Reads to the end, but stops at the limit: a pipe or a device has no size to check first.
-pub(crate) fn read_within(source: impl Read, Mebibytes(limit): Mebibytes) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    source.take((limit << 20) + 1).read_to_end(&mut bytes).map_err(|error| format!("{error}; name a readable file"))?;
-    if bytes.len() as u64 > limit << 20 {
-        return Err(format!("it is larger than the limit of {limit} MiB; use a smaller part of it"));
-    }
-    Ok(bytes)
+pub(crate) fn read_within(source: impl Read, limit: Mebibytes) -> Result<Vec<u8>, String> {
+    let (mut bytes, most) = (Vec::new(), limit.0 << 20);
+    source.take(most + 1).read_to_end(&mut bytes).map_err(|error| format!("{error}; name a readable file"))?;
+    if bytes.len() as u64 > most { Err(limit.exceeded()) } else { Ok(bytes) }
 }
 
 pub(crate) fn write_whole(path: &Path, contents: &str) -> Result<(), Error> {
