@@ -28,6 +28,8 @@ pub struct Options {
     pub max_output_tokens: Option<u32>,
     /// By default, one for each physical core that the process may use.
     pub threads: Option<NonZeroU32>,
+    /// Takes calls one at a time and reads each prompt whole, as a yardstick for benchmarks.
+    pub is_naive: bool,
 }
 
 impl Options {

@@ -11,6 +11,7 @@ mod error;
 mod hub;
 mod llama;
 mod original;
+mod processor;
 mod source;
 mod store;
 
@@ -21,6 +22,7 @@ pub use embedded::{Embedded, Options};
 pub use error::LocalError;
 pub use hub::Hub;
 pub use original::{Original, Tokenized};
+pub use processor::instructions;
 pub use source::Source;
 pub use store::{Progress, Store};
 

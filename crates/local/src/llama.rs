@@ -25,7 +25,13 @@ pub(crate) fn backend() -> Result<&'static LlamaBackend, LocalError> {
         unsafe { sys::llama_log_set(Some(keep_first_error), std::ptr::null_mut()) };
         LlamaBackend::init().map_err(|error| error.to_string())
     });
+    crate::instructions()?;
     BACKEND.as_ref().map_err(|problem| LocalError::Failed(format!("llama.cpp did not start: {problem}")))
+}
+
+pub(crate) fn uses_avx2() -> bool {
+    // SAFETY: it returns a constant, and needs nothing to have been set up.
+    unsafe { sys::ggml_cpu_has_avx2() != 0 }
 }
 
 unsafe extern "C" fn keep_first_error(level: sys::ggml_log_level, text: *const c_char, _: *mut c_void) {

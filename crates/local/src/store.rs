@@ -46,13 +46,21 @@ impl Store {
         Self { root: root.into(), hub }
     }
 
+    /// Whether the model can be made ready without a download.
+    pub fn has(&self, source: &Source) -> bool {
+        let Place::Repository(repository) = &source.place else { return true };
+        [&variant_of(source), ORIGINALS].iter().any(|variant| self.root.join(slot_of(repository, variant)).exists())
+    }
+
     /// The model's GGUF file, downloaded and converted if this is its first use. Later uses need no network.
     pub async fn prepare(
         &self,
         source: &Source,
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<PathBuf, LocalError> {
-        let variant = source.variant.as_deref().unwrap_or("default").to_lowercase();
+        // Before a download that would be of no use.
+        crate::instructions()?;
+        let variant = variant_of(source);
         match &source.place {
             Place::File(file) => Ok(file.clone()),
             Place::Folder(folder) => {
@@ -191,6 +199,10 @@ impl Store {
         }
         Ok(())
     }
+}
+
+fn variant_of(source: &Source) -> String {
+    source.variant.as_deref().unwrap_or("default").to_lowercase()
 }
 
 fn slot_of(repository: &str, variant: &str) -> String {

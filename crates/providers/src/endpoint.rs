@@ -85,6 +85,11 @@ pub fn providers() -> impl Iterator<Item = &'static str> {
     KNOWN.iter().map(|known| known.prefix)
 }
 
+/// The variables in which the providers' keys are usually kept.
+pub fn key_variables() -> impl Iterator<Item = &'static str> {
+    KNOWN.iter().flat_map(|known| known.key_variables).copied()
+}
+
 /// A secret. It cannot be printed by accident.
 #[derive(Clone, PartialEq, Eq)]
 pub struct ApiKey(String);
@@ -139,7 +144,7 @@ pub struct Endpoint {
     pub(crate) url: Url,
     pub(crate) key: Option<ApiKey>,
     pub(crate) key_variable: String,
-    pub(crate) key_is_missing: bool,
+    key_is_missing: bool,
     pub(crate) options: EndpointOptions,
 }
 
@@ -201,6 +206,20 @@ impl Endpoint {
             options,
             ..self.clone()
         })
+    }
+
+    /// Where calls go and which key they carry, or why none can be made.
+    pub fn describe(&self) -> Result<String, EndpointError> {
+        self.check_key()?;
+        let key = self.key.as_ref().map_or("no key".into(), |_| format!("the key in {}", self.key_variable));
+        Ok(format!("{} at {}, with {key}", self.spec, self.address()))
+    }
+
+    pub(crate) fn check_key(&self) -> Result<(), EndpointError> {
+        match self.key_is_missing {
+            true => Err(EndpointError(format!("{} needs a key; set {}", self.spec, self.key_variable))),
+            false => Ok(()),
+        }
     }
 
     /// The address without credentials or query, fit for messages and cache keys.

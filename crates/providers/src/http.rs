@@ -19,9 +19,7 @@ pub(crate) fn client(
     endpoint: &Endpoint,
     limit: impl FnOnce(ClientBuilder) -> ClientBuilder,
 ) -> Result<Client, EndpointError> {
-    if endpoint.key_is_missing {
-        return Err(EndpointError(format!("{} needs a key; set {}", endpoint.spec, endpoint.key_variable)));
-    }
+    endpoint.check_key()?;
     let mut client = Client::builder()
         .user_agent(concat!("thoughtloom/", env!("CARGO_PKG_VERSION")))
         // A redirect would carry the key to another host.

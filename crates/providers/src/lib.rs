@@ -15,7 +15,7 @@ mod retry;
 mod wire;
 
 pub use cache::{Cache, CacheEntry, CacheError, Cached, ModelSummary};
-pub use endpoint::{ApiKey, Endpoint, EndpointError, EndpointOptions, providers};
+pub use endpoint::{ApiKey, Endpoint, EndpointError, EndpointOptions, key_variables, providers};
 pub use hosted::Hosted;
 pub use limit::{Limit, Slots};
 pub use pace::{Pace, Paced};

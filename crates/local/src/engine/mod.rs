@@ -163,7 +163,8 @@ impl<'m> Engine<'m> {
             ))
         })?;
         // A recurrent model's state cannot be wound back to a prefix.
-        let shares_prefixes = !model.is_recurrent() && !model.is_hybrid();
+        let shares_prefixes = !model.is_recurrent() && !model.is_hybrid() && !options.is_naive;
+        let slots = if options.is_naive { 1 } else { SLOTS };
         Ok(Self {
             name,
             model,
@@ -171,7 +172,7 @@ impl<'m> Engine<'m> {
             window: window as usize,
             chat: Chat::new(model).map_err(|problem| LocalError::bad_file(file, problem))?,
             grammars: Grammars::new(model).map_err(|problem| LocalError::bad_file(file, problem))?,
-            slots: Slots::new(SLOTS, window as usize, shares_prefixes),
+            slots: Slots::new(slots, window as usize, shares_prefixes),
             waiting: VecDeque::new(),
             running: Vec::new(),
         })

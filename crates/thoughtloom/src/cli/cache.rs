@@ -25,8 +25,12 @@ pub(super) struct CacheCommand {
 enum Action {
     /// Show where the cache is and what it holds (the default)
     #[command(alias = "stats")]
+    #[command(after_help = "Example:
+  thoughtloom cache info --json")]
     Info,
     /// Show the newest replies
+    #[command(after_help = "Example:
+  thoughtloom cache list --limit 5")]
     List {
         /// Only this model's, as PROVIDER/NAME
         #[arg(short, long)]
@@ -36,6 +40,8 @@ enum Action {
         limit: u32,
     },
     /// Delete replies; downloaded models and traces stay
+    #[command(after_help = "Example:
+  thoughtloom cache clear --model ollama/qwen3")]
     Clear {
         /// Only this model's, as PROVIDER/NAME
         #[arg(short, long)]

@@ -2,6 +2,8 @@
 
 mod ask;
 mod cache;
+mod completions;
+mod doctor;
 #[cfg(feature = "eval")]
 mod eval;
 #[cfg(feature = "eval")]
@@ -32,7 +34,11 @@ use crate::{Error, ErrorKind};
 
 /// Make a language model reason harder, and see how it got there and what it cost.
 #[derive(Debug, Parser)]
-#[command(version, max_term_width = 110)]
+#[command(name = "thoughtloom", version, max_term_width = 110)]
+#[command(after_help = "Examples:
+  thoughtloom ask \"Which is larger, 2^10 or 10^3?\"
+  thoughtloom view
+  thoughtloom help ask")]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -59,6 +65,8 @@ enum Command {
     Worker(Box<fleet::Worker>),
     Strategies(strategies::Strategies),
     Cache(cache::CacheCommand),
+    Doctor(Box<doctor::Doctor>),
+    Completions(completions::Completions),
 }
 
 /// How the process ends.
@@ -95,6 +103,8 @@ fn run(command: Command) -> Result<Exit, Error> {
         Command::Worker(worker) => worker.run().map(|()| Exit::Done),
         Command::Strategies(strategies) => strategies.run().map(|()| Exit::Done),
         Command::Cache(cache) => cache.run().map(|()| Exit::Done),
+        Command::Doctor(doctor) => doctor.run(),
+        Command::Completions(completions) => completions.run().map(|()| Exit::Done),
     }
 }
 
@@ -128,5 +138,33 @@ async fn interruption() {
     }
     if tokio::signal::ctrl_c().await.is_err() {
         std::future::pending().await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    /// Each example in the help of a command and of those under it, as its words.
+    fn examples(command: &clap::Command) -> Vec<Vec<String>> {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let lines =
+            help.lines().filter(|line| line.starts_with("  ")).flat_map(|line| line.split("thoughtloom ").skip(1));
+        let words = |line: &str| shlex::split(line.split(['|', '<', '>', '&']).next().unwrap()).unwrap();
+        let mut all: Vec<_> = lines.map(words).collect();
+        assert!(command.has_subcommands() || !all.is_empty(), "{} has no example", command.get_name());
+        all.extend(command.get_subcommands().flat_map(examples));
+        all
+    }
+
+    #[test]
+    fn every_command_has_an_example_and_every_example_parses() {
+        for words in examples(&Arguments::command()) {
+            if let Err(error) = Arguments::try_parse_from(["thoughtloom".to_owned()].iter().chain(&words)) {
+                assert_eq!(error.kind(), clap::error::ErrorKind::DisplayHelp, "{words:?}: {error}");
+            }
+        }
     }
 }

@@ -91,6 +91,10 @@ impl ModelArgs {
         read_config(self.config.as_ref(), home)
     }
 
+    pub fn config_file<'a>(&'a self, home: &'a Home) -> Option<&'a PathBuf> {
+        config_file(self.config.as_ref(), home)
+    }
+
     /// The flags that also apply to a judge or an adapter. Its budget and its instruction are not the strategies'.
     #[cfg(feature = "eval")]
     pub fn aside(&self) -> Self {
@@ -169,9 +173,12 @@ fn set<T>(builder: Builder, value: Option<T>, setter: fn(Builder, T) -> Builder)
 }
 
 /// The file that was named, or else the usual one if it exists.
+fn config_file<'a>(named: Option<&'a PathBuf>, home: &'a Home) -> Option<&'a PathBuf> {
+    named.or(home.config_file.exists().then_some(&home.config_file))
+}
+
 pub(super) fn read_config(named: Option<&PathBuf>, home: &Home) -> Result<Config, Error> {
-    let usual = home.config_file.exists().then_some(&home.config_file);
-    let Some(path) = named.or(usual) else { return Ok(Config::default()) };
+    let Some(path) = config_file(named, home) else { return Ok(Config::default()) };
     let config = Config::read(path)?;
     let is_known =
         |agent: &&String| *agent == READER || STRATEGIES.iter().any(|entry| entry.agents.contains(&agent.as_str()));

@@ -10,6 +10,8 @@ use crate::{Error, Strategy};
 
 /// List the strategies, with their settings and agents
 #[derive(Debug, Args)]
+#[command(after_help = "Example:
+  thoughtloom strategies --json")]
 pub(super) struct Strategies {
     /// Print one JSON object
     #[arg(long)]

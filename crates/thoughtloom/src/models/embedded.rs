@@ -30,12 +30,23 @@ impl LocalPlan {
         let source = Source::parse(settings.model.strip_prefix("local/").unwrap_or_default());
         let (source, adapter) = source.and_then(Source::split_off_adapter).map_err(Internal::into_error)?;
         let max_output_tokens = settings.max_output_tokens.map(NonZeroU32::get);
-        let options = Options { context_window: settings.context_window, max_output_tokens, threads: settings.threads };
+        let options = Options {
+            context_window: settings.context_window,
+            max_output_tokens,
+            threads: settings.threads,
+            is_naive: false,
+        };
         Ok(Self { name: settings.model, source, adapter: adapter.map(Box::new), options })
     }
 
     pub fn info(&self) -> ModelInfo {
         self.options.info(&self.name)
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn state(&self) -> Result<&'static str, Error> {
+        let is_there = store(None)?.has(&self.source);
+        Ok(if is_there { "on this machine" } else { "not downloaded yet, which its first use does" })
     }
 
     pub async fn start(self, workshop: &Workshop, on_progress: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
@@ -44,6 +55,13 @@ impl LocalPlan {
         let model = Embedded::load(&self.name, &file, self.adapter.map(|adapter| *adapter), self.options).await;
         Ok(workshop.wrap(model.map_err(Internal::into_error)?))
     }
+}
+
+/// How the embedded model suits this processor.
+#[cfg(feature = "cli")]
+pub(crate) fn processor() -> Option<Result<String, Error>> {
+    let instructions = thoughtloom_local::instructions().map_err(Internal::into_error);
+    Some(instructions.map(|instructions| format!("the embedded model uses {instructions}")))
 }
 
 pub(crate) fn store(home: Option<&Path>) -> Result<Store, Error> {

@@ -15,6 +15,8 @@ use thoughtloom_providers::{
 };
 
 use self::embedded::LocalPlan;
+#[cfg(feature = "cli")]
+pub(crate) use self::embedded::processor;
 pub(crate) use self::embedded::{DEFAULT_MODEL, OnProgress};
 #[cfg(feature = "train")]
 pub(crate) use self::embedded::{in_words, store};
@@ -73,6 +75,15 @@ impl ModelPlan {
         match self {
             Self::Hosted(endpoint) => endpoint.info(),
             Self::Local(plan) => plan.info(),
+        }
+    }
+
+    /// What can be told of the model without sending or loading anything.
+    #[cfg(feature = "cli")]
+    pub fn state(&self) -> Result<String, Error> {
+        match self {
+            Self::Hosted(endpoint) => endpoint.describe().map_err(Internal::into_error),
+            Self::Local(plan) => plan.state().map(String::from),
         }
     }
 

@@ -24,7 +24,17 @@ impl LocalPlan {
         match *self {}
     }
 
+    #[cfg(feature = "cli")]
+    pub fn state(&self) -> Result<&'static str, Error> {
+        match *self {}
+    }
+
     pub async fn start(self, _: &Workshop, _: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
         match self {}
     }
+}
+
+#[cfg(feature = "cli")]
+pub(crate) fn processor() -> Option<Result<String, Error>> {
+    None
 }

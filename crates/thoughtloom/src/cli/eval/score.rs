@@ -17,7 +17,10 @@ use crate::home::Home;
 /// Mark replies that were made elsewhere
 #[derive(Debug, Args)]
 #[command(
-    after_help = "`thoughtloom items DATA` prints the questions with their ids. An item with no reply counts as failed."
+    after_help = "`thoughtloom items DATA` prints the questions with their ids. An item with no reply counts as failed.
+
+Example:
+  thoughtloom score questions.csv --replies replies.jsonl"
 )]
 pub(in crate::cli) struct Score {
     #[arg(value_name = "DATA", help = DATA_HELP)]
@@ -64,6 +67,8 @@ impl Score {
 
 /// Print a dataset's questions as JSON Lines: id, task, representation, prompt and a right answer
 #[derive(Debug, Args)]
+#[command(after_help = "Example:
+  thoughtloom items questions.csv > prompts.jsonl")]
 pub(in crate::cli) struct Items {
     #[arg(value_name = "DATA", help = DATA_HELP)]
     source: PathBuf,

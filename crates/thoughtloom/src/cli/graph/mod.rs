@@ -19,11 +19,15 @@ pub(super) enum GraphCommand {
     Render(Render),
     Ask(Box<ask::Ask>),
     /// List the 24 tasks
+    #[command(after_help = "Example:
+  thoughtloom graph tasks")]
     Tasks,
 }
 
 /// Write a graph as text for a model
 #[derive(Debug, Args)]
+#[command(after_help = "Example:
+  thoughtloom graph render roads.csv --as al")]
 pub(super) struct Render {
     /// nl (sentences), sl (a table), al (an adjacency list), am (a matrix) or all
     #[arg(long = "as", value_name = "FORM")]
