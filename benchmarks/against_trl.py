@@ -14,7 +14,7 @@ from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
-from common import BINARY, ROOT, TRAINED_MODEL, Record, write_lines
+from common import BINARY, EXAMPLES, TRAINED_MODEL, Record, write_lines
 
 TOLERANCE = 1e-3
 PAIRS = [
@@ -47,9 +47,7 @@ def load(base: str, adapter: Path | None = None) -> Any:
 
 
 def ours(*arguments: str | Path) -> Record:
-    flags = ["--quiet", "--release", "--workspace", "--features", "thoughtloom/train", "--example", "one_batch"]
-    subprocess.run(["cargo", "build", *flags], cwd=ROOT, check=True)
-    return dict(json.loads(subprocess.check_output([ROOT / "target/release/examples/one_batch", *arguments])))
+    return dict(json.loads(subprocess.check_output([EXAMPLES / "one_batch", *arguments])))
 
 
 def compare(method: str, trainer: Any, result: Record, gradient: Path) -> None:

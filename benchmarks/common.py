@@ -17,6 +17,7 @@ Record = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("THOUGHTLOOM", str(ROOT / "target" / "release" / "thoughtloom"))
+EXAMPLES = ROOT / "target" / "release" / "examples"
 TRAINED_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 

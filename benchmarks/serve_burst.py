@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from common import ROOT, running, serving
+from common import EXAMPLES, running, serving
 
 REQUESTS, BURSTS = 1000, 4
 # What the upstream fails with. Any other error would be the server's own.
@@ -43,8 +43,7 @@ def megabytes(process: int, field: str) -> int:
 
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    command = ["cargo", "run", "--quiet", "--release", "--package", "thoughtloom-testkit", "--example", "slow_server"]
-    with running(*command, cwd=ROOT, stdout=subprocess.PIPE) as upstream:
+    with running(EXAMPLES / "slow_server", stdout=subprocess.PIPE) as upstream:
         assert upstream.stdout
         url = upstream.stdout.readline().strip()
         with serving(url, "--concurrency", str(REQUESTS)) as (port, process):
