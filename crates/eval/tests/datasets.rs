@@ -356,6 +356,8 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
         ("question,choices,answer\nA?,x|y|z,1", "line 2: the answer \"1\" does not clearly name an option"),
         ("{\"question\": \"A?\", \"answer\": 1}\n{\"question\": \"B?\"", "line 2"),
         ("question,answer\n", "no questions"),
+        (&format!("question,answer{0}\nA?,1{0}", ",x".repeat(999)), "line 1: a table may have 1000 columns"),
+        (&include_str!("fixtures/gtbench-v1.jsonl").replace(r#""n":6"#, r#""n":100001"#), "which is 1 to 100000"),
         (&"[{\"a\":".repeat(100_000), "mend the JSON"),
     ] {
         let outcome = try_load("quiz.csv", text, &LoadOptions::default()).map(|dataset| outline(&dataset));

@@ -150,6 +150,8 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
     for (text, task, words) in [
         ("a;b;1,234", Task::Mst, "line 1: \"1,234\" may have a decimal comma"),
         ("from,to,weight\na,b,1\n\nb,c,n/a", Task::Mst, "line 4: \"n/a\" is not a number"),
+        ("a b 1e99999\nb c 1", Task::Mst, "line 1: \"1e99999\" spans more than 29 digits"),
+        (&format!("a b 1\nb c {}", "9".repeat(40)), Task::Mst, "spans more than 29 digits"),
         ("a,b,5\nb,c,5k", Task::Mst, "not in the same unit"),
         ("a,b,1\nb,c\nc,d,2", Task::Mst, "the edge b -- c has no value"),
         ("from,to,km,minutes\na,b,1,2", Task::Mst, "choose one of \"km\", \"minutes\" with --weight"),
@@ -192,6 +194,13 @@ fn a_flaw_matters_only_to_a_task_that_it_would_change() {
         answer(text, Task::SpanningTreeCount, &ReadOptions { repeats: Some(repeats), ..default.clone() }).unwrap()
     };
     assert_eq!([Repeats::Keep, Repeats::Merge].map(with), ["5", "3"]);
+}
+
+#[test]
+fn columns_past_the_limit_are_noted_once() {
+    let names: String = (0..300).map(|column| format!(",c{column}")).collect();
+    let notes = read(&format!("from,to{names}\na,b,1"), &ReadOptions::default()).unwrap().notes;
+    assert_eq!(notes.iter().filter(|note| note.contains("the first 256 columns")).count(), 1, "{notes:?}");
 }
 
 #[test]

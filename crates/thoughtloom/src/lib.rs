@@ -17,7 +17,9 @@
 //! | `cli` | the `thoughtloom` command | yes |
 //! | `eval` | the command's evaluations | yes |
 //! | `serve` | the command's server | yes |
-//! | `cuda`, `metal` | the embedded model on a GPU | no |
+//! | `train` | the command's SFT and DPO | no |
+//! | `cluster` | the command's workers, on Temporal | no |
+//! | `cuda`, `metal` | the embedded model and training on a GPU | no |
 
 mod builder;
 mod built_in;

@@ -48,7 +48,7 @@ impl Schema {
         let limit = if schema.0.inlined.as_ref().is_some_and(inline::is_whole) { 5000 } else { 500 };
         if objects > limit {
             return Err(SchemaError(format!(
-                "it holds {objects} objects, and the limit for its kind is {limit}; simplify it"
+                "it holds {objects} objects, and the limit is 5,000, or 500 if it is recursive; simplify it"
             )));
         }
         schema.validator()?;

@@ -109,6 +109,10 @@ pub(super) fn load(path: &Path) -> Result<Loaded> {
         let (mut line, mut number) = (Vec::new(), 0);
         while (&mut text).take(LONGEST_LINE).read_until(b'\n', &mut line).map_err(unreadable)? > 0 {
             number += 1;
+            if line.len() as u64 == LONGEST_LINE {
+                let problem = format_args!("line {number} is longer than {} MiB; leave it out", LONGEST_LINE >> 20);
+                return Err(EvalError::in_file(path, problem));
+            }
             if !line.trim_ascii().is_empty() {
                 let record =
                     serde_json::from_slice(&line).map_err(|error| format!("{error}; it is damaged or is not {WHAT}"));
@@ -167,7 +171,9 @@ impl Instances {
             .into_iter()
             .find(|shape| shape.name().eq_ignore_ascii_case(&record.graph_type));
         let setting = Setting { task, shape: shape.ok_or("graph_type must be sparse, dense or tree")? };
-        let graph = graph(record, task).ok_or("its edges do not fit its task and its count of vertices; mend them")?;
+        let graph = graph(record, task).ok_or_else(|| {
+            format!("its edges must fit its task and its count of vertices, which is 1 to {MOST_VERTICES}; mend them")
+        })?;
         let vertex = |at: usize| {
             (*record.vertices.as_ref()?.get(at)?)?.checked_sub(1).filter(|&vertex| (vertex as usize) < graph.order())
         };

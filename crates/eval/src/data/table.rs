@@ -124,6 +124,9 @@ impl<'p> Table<'p> {
             self.columns = widest.map(names).unwrap_or_default();
             return Ok(());
         };
+        if header.filled().count() > MOST_COLUMNS {
+            return Err(self.error(header.line, format_args!("a table may have {MOST_COLUMNS} columns; drop some")));
+        }
         (self.columns, self.separator) = (names(header), Some(*separator));
         for row in records(text, *separator) {
             let row =

@@ -143,7 +143,10 @@ impl<'a> Draft<'a> {
 
     pub fn join(&mut self, ends: [Vertex; 2], line: usize) -> Read {
         if self.edges.len() == MAX_EDGES {
-            return at_line(line, format_args!("a graph may have at most {MAX_EDGES} edges; use a smaller part of it"));
+            return at_line(
+                line,
+                format_args!("a graph may have {} million edges; use a part of it", MAX_EDGES / 1_000_000),
+            );
         }
         self.edges.push(ends);
         Ok(())
@@ -153,7 +156,13 @@ impl<'a> Draft<'a> {
     pub fn column(&mut self, name: &str) -> Option<usize> {
         let known = self.columns.iter().position(|(known, _)| known == name);
         known.or_else(|| {
-            (self.columns.len() < MAX_COLUMNS).then(|| self.columns.push((name.into(), Values::default())))?;
+            if self.columns.len() == MAX_COLUMNS {
+                let note =
+                    format!("only the first {MAX_COLUMNS} columns of values are read; drop some to use the rest");
+                self.notes.extend((!self.notes.contains(&note)).then_some(note));
+                return None;
+            }
+            self.columns.push((name.into(), Values::default()));
             Some(self.columns.len() - 1)
         })
     }

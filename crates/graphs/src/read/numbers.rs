@@ -24,7 +24,12 @@ pub(super) struct Values(Vec<Cell>);
 
 /// Whether a cell looks like a number in any of the spellings that a column may have.
 pub(super) fn is_number(text: &str) -> bool {
-    text.parse::<i64>().is_ok() || split_unit(text).is_some()
+    text.parse::<i64>().is_ok() || split_unit(text).is_some() || is_too_large(text)
+}
+
+/// Whether it is a number in the plain form, but with more digits or a larger exponent than can be held.
+fn is_too_large(text: &str) -> bool {
+    text.ends_with(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok() && parse_plain(text).is_none()
 }
 
 /// One spelling for `1.50`, `1,5` and `15e-1`, to compare cells by. Any other text stays as it is.
@@ -131,6 +136,9 @@ impl Values {
     fn parse_written_by_people(&self, decimal: Option<char>) -> Result<(Vec<(i128, i32)>, Option<String>), String> {
         let complain =
             |(text, line): &(String, usize), problem: &str| format!("line {line}: {} {problem}", quote(text));
+        if let Some(other) = self.others().find(|(text, _)| is_too_large(text)) {
+            return Err(complain(other, &format!("spans more than {MAX_DIGITS} digits; round it")));
+        }
         let split =
             |other: &(String, usize)| split_unit(&other.0).ok_or_else(|| complain(other, "is not a number; write one"));
         let (numbers, units): (Vec<_>, Vec<_>) = self.others().map(split).collect::<Result<_, _>>()?;
