@@ -59,6 +59,20 @@ async fn even_random_weights_keep_to_the_schema_and_samples_differ() {
 }
 
 #[tokio::test]
+async fn a_bracket_and_its_quote_are_one_token_unless_something_else_may_follow() {
+    let mut files = tiny::files();
+    files.insert("tokenizer.json", tiny::tokenizer(&["ab", "[\""], tiny::gpt2_spelling).to_string().into());
+    let model = load(&files).await.unwrap();
+    let replies = async |items: Value| {
+        let list = json!({"type": "array", "items": {"enum": items}, "minItems": 1, "maxItems": 1});
+        let requests: Vec<_> = (0..60).map(|sample| shaped(list.clone(), sample)).collect();
+        try_join_all(requests.iter().map(|request| model.complete(request))).await.unwrap()
+    };
+    assert!(replies(json!(["x"])).await.iter().all(|reply| reply.tokens.unwrap().output == 4));
+    assert!(replies(json!(["x", 1])).await.iter().any(|reply| reply.text == "[1]"));
+}
+
+#[tokio::test]
 async fn a_loop_is_closed_before_the_output_cap() {
     let only_a_loop = json!({"type": "string", "pattern": "^(xyz){30,}$"});
     let reply = tiny().await.complete(&Request { temperature: Some(0.0), ..shaped(only_a_loop, 0) }).await.unwrap();

@@ -37,7 +37,7 @@ pub fn tokenizer(others: &[&str], byte: impl Fn(u8) -> String) -> Value {
 }
 
 /// GPT-2 spells a byte as itself if it is visible, and otherwise as a character from U+0100 on.
-fn gpt2_spelling(byte: u8) -> String {
+pub fn gpt2_spelling(byte: u8) -> String {
     let is_visible = |byte: &u8| matches!(byte, 33..=126 | 161..=172 | 174..);
     let code =
         if is_visible(&byte) { byte.into() } else { 256 + (0..byte).filter(|byte| !is_visible(byte)).count() as u32 };

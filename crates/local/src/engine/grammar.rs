@@ -38,3 +38,18 @@ impl Grammars {
         Matcher::new(self.0.create_parser(TopLevelGrammar::from_json_schema(schema)))
     }
 }
+
+/// The token that spells `token` and a quote, if `token` opens a list or an object and has no use on its own here.
+///
+/// A model picks a lone `[` to start a new line after it, which the grammar forbids. It has never seen a quote come
+/// next as a token of its own, and goes on to write nonsense.
+pub(super) fn joined_to_quote(token: u32, matcher: &mut Matcher) -> Option<u32> {
+    let vocabulary = matcher.tok_env().ok()?;
+    let trie = vocabulary.tok_trie();
+    let opening @ [.., b'[' | b'{'] = trie.token(token) else { return None };
+    let joined_to = |byte: u8| trie.token_id(&[opening, &[byte]].concat());
+    let mut can_follow =
+        |byte: u8| trie.token_id(&[byte]).is_some_and(|next| matches!(matcher.validate_tokens(&[token, next]), Ok(2)));
+    let is_needed_alone = (b'!'..=b'~').any(|byte| joined_to(byte).is_none() && can_follow(byte));
+    joined_to(b'"').filter(|_| !is_needed_alone && can_follow(b'"'))
+}

@@ -9,7 +9,7 @@ use rand::distr::weighted::WeightedIndex;
 use rand_chacha::ChaCha8Rng;
 use thoughtloom_core::{Finish, Reply, Request, Tokens};
 
-use super::grammar::Constraint;
+use super::grammar::{Constraint, joined_to_quote};
 use super::{Written, repetition};
 use crate::Expectation;
 
@@ -149,7 +149,10 @@ impl Writer {
                 (candidates, self.must_close) = (closing, false);
             }
         }
-        sample(candidates, self.temperature, &mut self.random)
+        let token = sample(candidates, self.temperature, &mut self.random)?;
+        let matcher = self.matcher.as_mut().filter(|_| self.place == Place::Structure);
+        let joined = matcher.and_then(|matcher| joined_to_quote(token.0.cast_unsigned(), matcher));
+        Some(joined.map_or(token, |joined| LlamaToken(joined.cast_signed())))
     }
 
     fn append(&mut self, token: LlamaToken, piece: &[u8]) {
