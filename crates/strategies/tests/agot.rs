@@ -133,6 +133,22 @@ fn a_parent_that_does_not_exist_is_dropped_and_noted() {
 }
 
 #[test]
+fn a_repeated_thought_is_dropped_and_a_layer_of_them_ends_the_graph() {
+    let thought = |title, question| json!({"title": title, "question": question});
+    let trace = solve(simple_except(move |request, prompt| {
+        let thoughts = match prompt.contains("Plan the next layer") {
+            false => json!([thought("Ant", "Its legs?"), thought("Ant", "its legs?"), thought("Bee", "Its legs?")]),
+            true => json!([thought("Again", "Its legs?")]),
+        };
+        fields(request).contains(&"thoughts").then(|| Ok(Reply::new(json!({"thoughts": thoughts}).to_string())))
+    }));
+    assert_eq!(["1.1", "1.2"].map(|id| node(&trace, id).title.as_str()), ["Ant", "Bee"]);
+    assert!(node(&trace, "2.1").is_final);
+    assert_eq!(trace.notes, ["dropped a repeated thought: Ant", "dropped a repeated thought: Again"]);
+    assert_eq!((trace.nodes.len(), trace.stop), (3, Some(Stop::Answered)));
+}
+
+#[test]
 fn only_the_top_graphs_final_answer_must_fit_the_users_schema() {
     let model = Scripted::following(Script::COMPLEX).shared();
     let question = Question::new(QUESTION).answer_schema(Schema::new(json!({"type": "integer"})).unwrap());
@@ -159,7 +175,7 @@ fn an_agent_can_have_its_own_model_and_instruction() {
 #[test]
 fn one_failed_thought_does_not_sink_the_question() {
     let trace = solve(simple_except(|request, prompt| {
-        let current = prompt.split_once("Current thought (")?.1.lines().next()?;
+        let current = prompt.split_once("Current thought: ")?.1.lines().next()?;
         (current.ends_with("-2") && fields(request).contains(&"answer")).then(|| Err(ModelError::Failed("down".into())))
     }));
     assert_eq!((node(&trace, "1.2").state, trace.stop), (State::Failed, Some(Stop::Answered)));

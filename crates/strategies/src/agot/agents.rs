@@ -38,8 +38,8 @@ const CLASSIFY: &str = "Judge the current thought. It is complex only if answeri
 const MARK_COMPLEX: &str =
     "Set a question's `complex` to true only if answering it takes several separate pieces of work.";
 
-const EVALUATE: &str = "Answer the current thought, using any answers that it builds on. Work it out step by step in \
-    `reasoning`. Then put the result alone in `answer`.";
+const EVALUATE: &str = "Answer the current thought's question, using any answers that it builds on. In `reasoning`, give \
+    the facts that bear on it and what follows from them, step by step. Then put the result alone in `answer`.";
 
 const CONCLUDE: &str = "No more layers will be added. Write the final thought: a short title, the one question \
     that is left to answer, and in `parents` the numbers of the thoughts whose answers it needs.";

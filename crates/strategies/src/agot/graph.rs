@@ -95,6 +95,15 @@ impl Graph {
         }
     }
 
+    /// Whether a thought asks what this graph has answered, or copies one of its `siblings`. Siblings that differ in
+    /// title alone may ask the same of different things.
+    pub fn repeats(&self, thought: &Planned, siblings: &[Planned]) -> bool {
+        let asks_the_same = |other: &Planned| other.content.eq_ignore_ascii_case(&thought.content);
+        let mut answered = self.layers.iter().flatten().filter(|settled| settled.answer.is_some());
+        (!thought.content.is_empty() && answered.any(|settled| asks_the_same(&settled.thought)))
+            || siblings.iter().any(|sibling| asks_the_same(sibling) && sibling.title == thought.title)
+    }
+
     fn latest_answered_layer(&self) -> Vec<(usize, usize)> {
         let answered: Vec<_> =
             self.places().filter(|&(layer, index)| self.layers[layer][index].answer.is_some()).collect();
@@ -128,7 +137,8 @@ impl Graph {
             let parent = &self.layers[layer][index];
             let _ = writeln!(text, "- {}: {}", parent.thought.title, parent.answer());
         }
-        text + &format!("Current thought ({}): {}", thought.title, thought.content)
+        // Without a line of its own that calls it a question, small models copy it out as their answer.
+        text + &format!("Current thought: {}\nQuestion: {}", thought.title, thought.content)
     }
 
     fn places(&self) -> impl Iterator<Item = (usize, usize)> {

@@ -72,7 +72,7 @@ impl<'a> Solver<'a> {
         let is_first = graph.layer_count() == 0;
         // A model that thinks at length must not spend on the plan what the answer will need.
         let reply = cx.share(affordable / 2, affordable).json(self.agents.next_layer(graph)).await;
-        let Layer { strategy, mut thoughts } = match reply {
+        let layer = match reply {
             Ok(layer) => layer,
             Err(failure) if failure.is_fatal() => return Err(failure),
             // With nothing to conclude from, answering directly would only meet the same fault.
@@ -84,19 +84,27 @@ impl<'a> Solver<'a> {
                 return Ok(None);
             }
         };
-        if thoughts.len() > self.limits.max_nodes {
-            cx.note(format!(
-                "of {} thoughts for one layer, the first {} were kept",
-                thoughts.len(),
-                self.limits.max_nodes
-            ));
-            thoughts.truncate(self.limits.max_nodes);
+        Ok(Some(self.admit(graph, layer, cx)).filter(|thoughts| !thoughts.is_empty()))
+    }
+
+    /// A layer's thoughts, less any that are repeats or past the limit.
+    fn admit(&self, graph: &Graph, layer: Layer, cx: &Context) -> Vec<Planned> {
+        let mut thoughts = Vec::new();
+        for proposal in layer.thoughts {
+            let is_final = proposal.is_final && graph.layer_count() > 0;
+            let thought = graph.plan(Proposal { is_final, ..proposal }, Some(&layer.strategy));
+            if !is_final && graph.repeats(&thought, &thoughts) {
+                cx.note(format!("dropped a repeated thought: {}", thought.title));
+            } else {
+                thoughts.push(thought);
+            }
         }
-        let plan = |thought: Proposal| {
-            let is_final = thought.is_final && !is_first;
-            graph.plan(Proposal { is_final, ..thought }, Some(&strategy))
-        };
-        Ok(Some(thoughts.into_iter().map(plan).collect()))
+        let (count, most) = (thoughts.len(), self.limits.max_nodes);
+        if count > most {
+            cx.note(format!("of {count} thoughts for one layer, the first {most} were kept"));
+            thoughts.truncate(most);
+        }
+        thoughts
     }
 
     /// Answers a layer's thoughts all at once. Later layers keep enough of the budget to run without nesting.

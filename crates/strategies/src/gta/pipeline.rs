@@ -16,10 +16,10 @@ use crate::schemas::{list, object, schema, text};
 /// Without a system turn, some chat templates add their own, and an adapter would be trained on another prompt.
 const PLANNER: &str = "You prepare graph problems for a solver who works by hand.";
 
-const GENERATE: &str = "Write a short plan for answering this by hand: name the method, and say what to keep track of. You \
-    are not shown the graph, so give no answer. Write no code.";
+const GENERATE: &str = "You are not shown the graph, so do not answer that question. Which method should the solver use, \
+    and what should they keep track of? Reply with a short plan, and no code.";
 
-const DECOMPOSE: &str = "Split the work into steps for a solver who can read the graph but cannot run code. Each step is one \
+const DECOMPOSE: &str = "The solver can read the graph but cannot run code. Which steps should they take? Each step is one \
     concrete instruction whose result the next can use, and the last gives the answer. Do not carry them out.";
 
 const EXECUTE: &str = "Carry out the current step on the graph above, by reasoning alone. Show the work in `reasoning`, and \
@@ -152,7 +152,7 @@ impl<'a> Pipeline<'a> {
         answer
     }
 
-    /// The question with a summary in place of the graph.
+    /// The question with a summary in place of the graph. It is quoted, or small models answer it with a guess.
     fn briefing(&self, representation: Representation) -> Question {
         let GraphProblem { graph, wording, shape, .. } = &self.problem;
         let kind = if graph.is_directed() { "directed" } else { "undirected" };
@@ -164,8 +164,8 @@ impl<'a> Pipeline<'a> {
             .collect();
         let form = format!(" It will be shown as {}.", representation.summary());
         let counts = format!("{} vertices and {} edges", graph.order(), graph.edges().len());
-        self.question
-            .restated(format!("The graph is {kind}, with {counts} ({}).{values}{form}\n\n{wording}", shape.name()))
+        let summary = format!("The graph is {kind}, with {counts} ({}).{values}{form}", shape.name());
+        self.question.restated(format!("{summary}\n\nThe solver will be asked: \"{wording}\""))
     }
 
     fn prompt(&self, agent: &str, question: &Question, instruction: &str) -> Prompt {
