@@ -53,6 +53,8 @@ fn every_format_gives_the_same_graph() {
         "A B 1.5\nB C 2 # a remark\nD\n",
         "# a comment\nA,B,1.5\n\nB, \"C\", 2\nD,,\n",
         "A\tB\t1.5\nB\tC\t2.0\nD",
+        "A,B,1.5\n\u{a0},\u{3000}\nB,C,2\n\u{c}\nD",
+        ",A,B,C,D\nA,0,1.5,0,0\n\u{a0}\nB,1.5,0,2,0\nC,0,2,0,0\nD,0,0,0,0",
         "Roads of 2026;;\n;;\nFrom;To;Length (km)\nA;B;1,5\nB;C;2\nFrom;To;Length (km)\nD;;\nTotal;;3,5\n",
         "sep=;\nweight;target;source\n€1,50;B;A\n€2;C;B\n;;D",
         ",source,target,Type,weight\n0,A,B,Undirected,1.5\n1,B,C,Undirected,2\n2,D,,,\n",

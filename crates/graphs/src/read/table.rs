@@ -7,7 +7,7 @@ use super::{Draft, FileFormat, Read, ReadError, adjacency_list, at_line, edge_li
 /// The layout is judged from this many rows.
 pub(super) const SAMPLE_ROWS: usize = 64;
 
-/// A line's cells, without the empty ones at its end.
+/// A line's cells, without the empty ones at its end. There is at least one.
 #[derive(Debug, Clone)]
 pub(super) struct Row {
     pub line: usize,
@@ -113,7 +113,7 @@ impl Table<'_> {
         let mut record = StringRecord::new();
         let mut offer = |line: usize, record: &StringRecord| {
             // Markdown rules its tables with dashes.
-            let is_blank = record.as_slice().bytes().all(|byte| b" \t-:=+".contains(&byte));
+            let is_blank = record.as_slice().chars().all(|c| c.is_whitespace() || "-:=+".contains(c));
             let is_comment = record
                 .get(0)
                 .is_some_and(|first| is_comment(first.trim_start(), record.len() == 1 || self.separator.is_none()));
