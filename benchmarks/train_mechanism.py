@@ -104,10 +104,10 @@ def fit_by_setting() -> None:
 
 
 def learn_by_size() -> None:
-    with executor(by_setting_and_size, "--per-setting", "60", *SIX_TASKS) as model:
+    with executor(by_setting_and_size, "--per-setting", "84", *SIX_TASKS) as model:
         print("A rule by setting and size, on 12 settings:")
         collect_and_fit(model)
-        print(" ", thoughtloom("train", "sft", "selector-sft.jsonl", "--epochs", "4", "--lr", "1e-3", "--out", "sft"))
+        print(" ", thoughtloom("train", "sft", "selector-sft.jsonl", "--epochs", "5", "--lr", "1e-3", "--out", "sft"))
         show_choices(model, "heuristic", "fitted.json", "sft")
 
 
