@@ -14,7 +14,7 @@ short=generator=off,max_steps=1
 teacher=local/HuggingFaceTB/SmolLM2-360M-Instruct
 "$thoughtloom" train collect decomposer --strategy "gta:$short" --teacher $teacher --limit 8 --out teacher "${small[@]}"
 "$thoughtloom" train sft teacher/decomposer-sft.jsonl --out decomposer-sft
-"$thoughtloom" train collect decomposer --strategy "gta:$short,decomposer=decomposer-sft" --limit 8 --out samples "${small[@]}"
+"$thoughtloom" train collect decomposer --strategy "gta:$short,decomposer=decomposer-sft" --limit 20 --out samples "${small[@]}"
 "$thoughtloom" train dpo samples/decomposer-dpo.jsonl --model decomposer-sft --out decomposer-dpo
 
 "$thoughtloom" eval gtbench --limit 8 --as nl --out ablations.db "${small[@]}" --strategy \
