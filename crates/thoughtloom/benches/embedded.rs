@@ -17,6 +17,8 @@ use thoughtloom_local::{DEFAULT_MODEL, Embedded, Hub, Options, Source, Store};
 
 /// The command's own default for this model.
 const MOST_CALLS: u64 = 30;
+/// The saving grows with the graph, whose size differs from one sample to the next.
+const REPEATS: u32 = 3;
 
 /// Keeps each request, so that another engine can be given the very same work.
 #[derive(Debug)]
@@ -80,22 +82,37 @@ async fn schemas() -> Result<(), Box<dyn Error>> {
 }
 
 async fn reuse() -> Result<(), Box<dyn Error>> {
+    let (mut tuned, mut naive) = (Duration::ZERO, Duration::ZERO);
+    for repeat in 0..REPEATS {
+        let (with, requests) = solve(repeat).await?;
+        let without = replay_naively(&requests).await?;
+        println!("A ratio of {:.1}", without.div_duration_f64(with));
+        (tuned, naive) = (tuned + with, naive + without);
+    }
+    println!("In all, {tuned:.0?} against {naive:.0?}: a ratio of {:.1}", naive.div_duration_f64(tuned));
+    Ok(())
+}
+
+/// The engine is new, so that it has not read the context in an earlier run.
+async fn solve(repeat: u32) -> Result<(Duration, Vec<Request>), Box<dyn Error>> {
     let model = Arc::new(Recording(load(Options::default()).await?, Mutex::default()));
-    let run = Run { budget: Budget::default().calls(MOST_CALLS), ..Run::new(model.clone()) };
+    let run = Run { budget: Budget::default().calls(MOST_CALLS), repeat, ..Run::new(model.clone()) };
     let start = Instant::now();
     let usage = run.solve(&Agot::default(), &common::question()).await.usage;
-    let tuned = start.elapsed();
-    println!("AGoT took {tuned:.0?}: {usage}");
+    let time = start.elapsed();
+    println!("AGoT took {time:.0?}: {usage}");
+    Ok((time, std::mem::take(&mut *lock(&model.1))))
+}
 
-    let requests = std::mem::take(&mut *lock(&model.1));
-    let naive = load(Options { is_naive: true, ..Options::default() }).await?;
+async fn replay_naively(requests: &[Request]) -> Result<Duration, Box<dyn Error>> {
+    let model = load(Options { is_naive: true, ..Options::default() }).await?;
     let (start, mut tokens) = (Instant::now(), 0);
-    for request in &requests {
-        tokens += written(&naive.complete(request).await?);
+    for request in requests {
+        tokens += written(&model.complete(request).await?);
     }
-    let (time, ratio) = (start.elapsed(), start.elapsed().div_duration_f64(tuned));
-    println!("The same calls without reuse or batching took {time:.0?}, {ratio:.1} times as long: {tokens} tokens out");
-    Ok(())
+    let time = start.elapsed();
+    println!("The same calls without reuse or batching took {time:.0?}: {tokens} tokens out");
+    Ok(time)
 }
 
 fn written(reply: &Reply) -> u64 {
