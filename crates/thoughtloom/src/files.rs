@@ -67,3 +67,15 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
+
+/// Refuses to replace a file of another kind than `what`: it may be the command's own input.
+#[cfg(feature = "cli")]
+pub(crate) fn check_replaceable(path: &Path, what: &str, is_one: impl FnOnce() -> bool) -> Result<(), Error> {
+    if path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) && !is_one() {
+        return Err(Error::in_file(
+            path,
+            format_args!("this is something other than {what}; name another file to write"),
+        ));
+    }
+    Ok(())
+}

@@ -110,6 +110,7 @@ fn bad_input_is_refused_before_any_call() {
         (["--max-cost", "1"], "needs the price of openai/m"),
         (["--agent-model", "judge=openai/x"], "agot has no agent \"judge\""),
         (["--trace", "."], "name a file that can be written"),
+        (["--trace", "example.json"], "example.json: this is something other than a trace"),
     ] {
         sandbox.ask(&server, &flags).assert_refused(words);
     }
@@ -163,6 +164,15 @@ fn ctrl_c_saves_the_trace_and_the_same_command_resumes_and_then_replays() {
         (&resumed["usage"], &resumed["answer"], 24)
     );
     assert!(replayed.stderr.contains("Replayed from the cache, with no new calls"));
+}
+
+#[test]
+fn a_trace_replaces_an_earlier_one() {
+    let (sandbox, server) = (Sandbox::new(), Server::following(Script::SIMPLE));
+    for strategy in ["io", "cot"] {
+        sandbox.ask(&server, &["--strategy", strategy, "--trace", "run.json", "--json"]).json();
+        assert_eq!(sandbox.read_json("run.json")["strategy"], strategy);
+    }
 }
 
 #[test]

@@ -91,6 +91,15 @@ fn names_stay_text_in_csv_and_markdown() {
 }
 
 #[test]
+fn a_table_of_results_replaces_an_earlier_one_but_no_dataset() {
+    let sandbox = quiz(2);
+    sandbox.eval(&Server::start(pupil), "--strategy io").json();
+    assert_eq!([(); 2].map(|()| sandbox.line("report run.db -o results.csv").code), [0, 0]);
+    sandbox.line("report run.db -o quiz.csv").assert_refused("something other than a table of results");
+    assert!(read(&sandbox, "quiz.csv").starts_with("id,question,answer"));
+}
+
+#[test]
 fn a_run_file_of_the_first_version_opens_whole_and_other_files_are_refused() {
     let sandbox = quiz(4);
     let connection = rusqlite::Connection::open(sandbox.path("run.db")).unwrap();

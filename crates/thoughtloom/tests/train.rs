@@ -97,7 +97,10 @@ fn a_fitted_selector_finds_the_rule_and_is_never_tested_on_what_it_has_seen() {
     school.collect_for_selector();
     let fit = school.sandbox.line("train fit collect.db --out fitted.json --json").json();
     assert_eq!(["changed", "heuristic", "gain"].map(|field| fit[field].as_f64().unwrap()), [4.0, 0.0, 1.0]);
-    school.sandbox.line("train fit collect.db --out collect.db").assert_refused("pass another --out");
+    school
+        .sandbox
+        .line("train fit collect.db --out collect.db")
+        .assert_refused("something other than a fitted selector");
 
     // Under other ids, and with their edges in another order, the instances are still known.
     let disguise = |mut example: Value| {

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use thoughtloom_core::Trace;
 
 use crate::Error;
-use crate::files::{folder_of, write_whole};
+use crate::files::{check_replaceable, folder_of, write_whole};
 use crate::home::Home;
 
 /// Saves a trace in the history and, if asked, in a file of the user's. Gives the path to tell them.
@@ -33,6 +33,7 @@ pub(super) fn latest(home: &Home) -> Result<PathBuf, Error> {
 
 /// Finds out before the run, rather than after it, that a trace cannot be saved.
 pub(super) fn check_writable(path: &Path) -> Result<(), Error> {
+    check_replaceable(path, "a trace", || crate::Trace::load(path).is_ok())?;
     let folder = folder_of(path);
     let opened = match path.metadata() {
         Ok(found) if !found.is_file() && !found.is_dir() => return Ok(()),

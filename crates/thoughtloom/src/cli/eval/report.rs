@@ -10,7 +10,7 @@ use super::models::named_configuration;
 use crate::Error;
 use crate::cli::output;
 use crate::error::Internal;
-use crate::files::{is_same_file, write_whole, write_with};
+use crate::files::{Mebibytes, check_replaceable, is_same_file, read_text, write_whole, write_with};
 
 /// Report on evaluations: scores, differences, costs and a verdict
 #[derive(Debug, Args)]
@@ -76,11 +76,18 @@ impl ReportCommand {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "html" | "htm" => write_with(path, |file| report.html(BufWriter::new(file)))
                 .map_err(|error| Error::unwritable(path, &error)),
-            "csv" => write_whole(path, &report.csv()),
+            "csv" => {
+                check_replaceable(path, "a table of results", || is_table_of_results(path))?;
+                write_whole(path, &report.csv())
+            }
             "md" | "markdown" => write_whole(path, &report.markdown()),
             _ => Err(Error::in_file(path, "its extension names no format; end it in .html, .csv or .md")),
         }
     }
+}
+
+fn is_table_of_results(path: &Path) -> bool {
+    read_text(path, Mebibytes(16)).is_ok_and(|text| text.starts_with("dataset,strategy,model,"))
 }
 
 /// A configuration that is there already may hold much that the user wrote.

@@ -8,7 +8,7 @@ use thoughtloom_eval::{Pupil, RunFile};
 
 use crate::cli::output;
 use crate::error::Internal;
-use crate::files::write_whole;
+use crate::files::{check_replaceable, write_whole};
 use crate::{Error, Strategy, trained};
 
 /// Fit a selector to one model's results in the four representations, with no training
@@ -41,12 +41,7 @@ pub(in crate::cli) struct Fit {
 
 impl Fit {
     pub fn run(self) -> Result<(), Error> {
-        if self.out.metadata().is_ok_and(|found| found.len() > 0) && trained::read_fitted(&self.out).is_err() {
-            return Err(Error::in_file(
-                &self.out,
-                "this is something other than a fitted selector; pass another --out",
-            ));
-        }
+        check_replaceable(&self.out, "a fitted selector", || trained::read_fitted(&self.out).is_ok())?;
         let file = RunFile::open(&self.run).map_err(Internal::into_error)?;
         let pupil = self.choose(file.pupils().map_err(Internal::into_error)?)?;
         let fit = thoughtloom_eval::fit(&file, &pupil).map_err(Internal::into_error)?;
