@@ -102,9 +102,31 @@ fn a_question_in_words_takes_one_call_that_never_holds_the_graph() {
 }
 
 #[test]
-fn a_reading_with_a_vertex_that_is_not_there_is_refused() {
-    ask(&reader(json!({"task": "connectivity", "source": "Lyon", "target": "Rome"})), &["Can I reach Rome?"])
-        .assert_refused("no vertex \"Rome\"");
+fn a_reading_with_a_vertex_that_is_not_there_is_a_failed_run() {
+    let server = reader(json!({"task": "connectivity", "source": "Lyon", "target": "Rome"}));
+    let ran = ask(&server, &["Can I reach Rome?", "--json"]);
+    assert!(ran.code == 1 && ran.stderr.contains("no vertex \"Rome\""), "{ran:?}");
+    let result: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert!(result["answer"].is_null() && result["stop"] == "refused" && result["usage"]["calls"] == 1, "{result}");
+}
+
+#[test]
+fn a_task_and_a_question_give_the_same_fields_and_the_files_notes() {
+    let server = reader(json!({"task": "mst", "source": "", "target": ""}));
+    let [by_task, in_words] = [&["--task", "mst", "--json"][..], &["The cheapest network?", "--json"]]
+        .map(|flags| ask(&server, flags).json());
+    assert!(by_task.as_object().unwrap().keys().eq(in_words.as_object().unwrap().keys()));
+    let notes = &solve(&roads(), &["mst", "--json"]).json()["notes"];
+    assert!(notes[0].is_string() && by_task["notes"] == *notes && in_words["notes"] == *notes, "{by_task} {in_words}");
+}
+
+#[test]
+fn no_flag_of_ask_is_passed_over() {
+    let server = reader(json!({"task": "mst", "source": "", "target": ""}));
+    ask(&server, &["How far?", "--source", "Lyon", "--target", "Nice"]).assert_refused("go with --task");
+    ask(&server, &["--task", "mst", "--trace", "run.json"]).assert_refused("there is no trace");
+    assert_eq!(ask(&server, &["--task", "mst", "--dry-run", "--json"]).json()["max_calls"], 0);
+    assert_eq!(server.count(), 0);
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 use std::pin::pin;
+use std::time::Duration;
 
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 use thoughtloom_core::text::{dollars, plural, thousands};
 use thoughtloom_core::{Forecast, Trace};
 use thoughtloom_strategies::BuiltIn;
@@ -16,7 +17,7 @@ use super::{Exit, block_on, history, interruption, output};
 use crate::home::Home;
 use crate::models::ModelPlan;
 use crate::plan::Plan;
-use crate::{Budget, Error, Question, Stop, Strategy, trained};
+use crate::{Budget, Error, Question, Stop, Strategy, Usage, trained};
 
 /// A small model calls nearly everything complex, and 140 calls would keep a newcomer waiting for long.
 pub(super) const EMBEDDED_CALL_LIMIT: u64 = 30;
@@ -62,6 +63,20 @@ pub(super) struct Finished {
     is_quiet: bool,
 }
 
+/// The fields of `--json` other than the answer.
+#[derive(Default, Serialize)]
+pub(super) struct Summary {
+    stop: Option<Stop>,
+    reason: Option<String>,
+    usage: Usage,
+    spent: Usage,
+    duration_ms: u64,
+    strategy: String,
+    model: Option<String>,
+    pub notes: Vec<String>,
+    trace: Option<String>,
+}
+
 impl RunArgs {
     /// Checks the settings for a strategy, which is the configured one or `agot` if `spec` is `None`.
     ///
@@ -86,6 +101,28 @@ impl RunArgs {
             plan.budget = plan.budget.calls(EMBEDDED_CALL_LIMIT);
         }
         Ok((Runner { home, plan, has_default_limit, flags: self }, strategy))
+    }
+
+    /// Honours the flags for an answer that `method` found in `time`, with no call.
+    pub fn without_a_model(
+        &self,
+        method: &str,
+        time: Duration,
+        print: impl FnOnce(Summary) -> Result<(), Error>,
+    ) -> Result<Exit, Error> {
+        if self.trace.is_some() {
+            return Err(Error::input(
+                "no model is called, so there is no trace; leave --trace out, or pass --strategy",
+            ));
+        }
+        if self.dry_run {
+            let free = Forecast { min_calls: 0, max_calls: 0, min_cost: Some(0.0), max_cost: Some(0.0) };
+            show_forecast(method, &free, self.json)?;
+        } else {
+            let (stop, duration_ms) = (Some(Stop::Answered), time.as_millis() as u64);
+            print(Summary { stop, duration_ms, strategy: method.into(), ..Summary::default() })?;
+        }
+        Ok(Exit::Done)
     }
 }
 
@@ -180,20 +217,19 @@ async fn solve(
 }
 
 impl Finished {
-    /// The fields of `--json` other than the answer.
-    pub fn summary(&self) -> serde_json::Value {
+    pub fn summary(&self) -> Summary {
         let trace = &self.trace;
-        json!({
-            "stop": trace.stop,
-            "reason": trace.reason,
-            "usage": trace.usage,
-            "spent": trace.spent,
-            "duration_ms": trace.duration_ms,
-            "strategy": trace.strategy,
-            "model": trace.model,
-            "notes": trace.notes,
-            "trace": self.saved.as_deref().ok().map(|path| path.to_string_lossy()),
-        })
+        Summary {
+            stop: trace.stop,
+            reason: trace.reason.clone(),
+            usage: trace.usage,
+            spent: trace.spent,
+            duration_ms: trace.duration_ms,
+            strategy: trace.strategy.clone(),
+            model: Some(trace.model.clone()),
+            notes: trace.notes.clone(),
+            trace: self.saved.as_deref().ok().map(|path| path.to_string_lossy().into()),
+        }
     }
 
     /// What follows the answer, on standard error. A label or an error is shown even when quiet.
@@ -231,7 +267,7 @@ impl Finished {
 }
 
 /// An answer and then other fields, as one JSON object. Going through a JSON value would round a long number.
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
 pub(super) struct Answered<A, Rest> {
     pub answer: A,
     #[serde(flatten)]

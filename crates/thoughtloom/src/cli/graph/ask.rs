@@ -1,19 +1,20 @@
 //! `thoughtloom graph ask`.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use clap::Args;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
-use thoughtloom_graphs::{Effort, Graph, Representation, Solution, SolveError, Task, Value, solve};
+use thoughtloom_graphs::{Effort, Graph, Loaded, Representation, Solution, SolveError, Task, Value, solve};
 use thoughtloom_strategies::{READER, Reading};
 
 use super::file::{GraphFile, Vertices};
 use super::solve::{TIME_LIMIT, print, unsolved};
-use super::words::{InWords, describe, pose};
-use crate::cli::running::{Answered, Finished, RunArgs};
+use super::words::{EXACT, InWords, describe, pose};
+use crate::cli::running::{Answered, Finished, RunArgs, Summary};
 use crate::cli::{Exit, output};
-use crate::{Answer, Error, Question, Stop, Usage};
+use crate::{Answer, Error, Question};
 
 /// Ask about a graph in words: a model reads the question, and the exact solver answers
 #[derive(Debug, Args)]
@@ -54,6 +55,8 @@ struct Findings<'a> {
     graph: &'a Graph,
     reading: Option<&'a Reading>,
     exact: Option<&'a Solution>,
+    /// On how the file was read.
+    notes: &'a [String],
     as_json: bool,
 }
 
@@ -65,28 +68,29 @@ struct Checked<Exact, Witness> {
     witness: Option<Witness>,
     correct: Option<bool>,
     #[serde(flatten)]
-    run: Json,
+    run: Summary,
 }
 
 impl Ask {
     pub fn run(self) -> Result<Exit, Error> {
-        let graph = Arc::new(self.file.load(self.run.quiet)?.graph);
+        let Loaded { graph, notes, .. } = self.file.load(self.run.quiet)?;
         match self.task {
-            Some(task) => self.ask_task(task, &graph),
-            None => self.ask_in_words(graph),
+            Some(task) => self.ask_task(task, &graph.into(), &notes),
+            None => self.ask_in_words(graph.into(), &notes),
         }
     }
 
-    fn ask_task(self, task: Task, graph: &Arc<Graph>) -> Result<Exit, Error> {
+    fn ask_task(self, task: Task, graph: &Arc<Graph>, notes: &[String]) -> Result<Exit, Error> {
         let query = self.vertices.query(task, graph).map_err(|problem| self.file.error(problem))?;
+        let started = Instant::now();
         let exact = solve(graph, &query, &Effort::time(self.run.calling.timeout.unwrap_or(TIME_LIMIT)));
         let reading =
             Reading { task: Some(task), pair: query.pair.map(|pair| pair.map(|vertex| graph.name(vertex).into())) };
-        let findings = Findings { graph, reading: Some(&reading), exact: exact.as_ref().ok(), as_json: self.run.json };
+        let findings =
+            Findings { graph, reading: Some(&reading), exact: exact.as_ref().ok(), notes, as_json: self.run.json };
         match (&self.strategy, &exact) {
             (None, Ok(solution)) => {
-                findings.print_exact(solution, json!({"stop": Stop::Answered, "usage": Usage::default()}))?;
-                Ok(Exit::Done)
+                self.run.without_a_model(EXACT, started.elapsed(), |summary| findings.print_exact(solution, summary))
             }
             (None, Err(error)) | (_, Err(error @ SolveError::Undefined(_))) => Err(unsolved(&self.file, error.clone())),
             (Some(spec), _) => {
@@ -98,7 +102,10 @@ impl Ask {
         }
     }
 
-    fn ask_in_words(self, graph: Arc<Graph>) -> Result<Exit, Error> {
+    fn ask_in_words(self, graph: Arc<Graph>, notes: &[String]) -> Result<Exit, Error> {
+        if self.vertices.source.is_some() {
+            return Err(Error::input("--source and --target go with --task; give that instead of a question"));
+        }
         let words = self.question.as_deref().map(str::trim).filter(|words| !words.is_empty());
         let question =
             Question::new(words.ok_or_else(|| Error::input("there is no question; give one, or pass --task"))?);
@@ -122,11 +129,11 @@ impl Ask {
                 graph: &strategy.graph,
                 reading,
                 exact: exact.and_then(|exact| exact.as_ref().ok()),
+                notes,
                 as_json,
             };
             match (exact, strategy.always_reasons) {
                 (Some(Ok(solution)), false) => findings.print_exact(solution, finished.summary()),
-                (Some(Err(error)), false) => Err(unsolved(&self.file, error.clone())),
                 _ => findings.print_reasoned(finished, exact.and_then(|exact| exact.as_ref().err())),
             }
         })
@@ -134,7 +141,7 @@ impl Ask {
 }
 
 impl Findings<'_> {
-    fn print_exact(&self, solution: &Solution, run: Json) -> Result<(), Error> {
+    fn print_exact(&self, solution: &Solution, run: Summary) -> Result<(), Error> {
         if self.as_json {
             self.print_json(solution.value.named(self.graph), None, run)
         } else {
@@ -173,14 +180,16 @@ impl Findings<'_> {
         }
     }
 
-    fn print_json(&self, answer: impl Serialize, correct: Option<bool>, run: Json) -> Result<(), Error> {
+    fn print_json(&self, answer: impl Serialize, correct: Option<bool>, mut run: Summary) -> Result<(), Error> {
         let reading = self.reading.map(|Reading { task, pair }| {
             let [source, target] = [0, 1].map(|end| pair.as_ref().map(|pair| &pair[end]));
             json!({"task": task.map(Task::name), "source": source, "target": target})
         });
         let exact = self.exact.map(|exact| exact.value.named(self.graph));
         let witness = self.exact.and_then(|exact| Some(exact.witness.as_ref()?.named(self.graph)));
-        self.exact.inspect(|exact| output::notes(&exact.notes));
+        let solvers_notes = self.exact.map_or(&[][..], |exact| &exact.notes);
+        output::notes(solvers_notes);
+        run.notes = [self.notes, solvers_notes, &run.notes].concat();
         output::json(&Answered { answer, rest: Checked { reading, exact, witness, correct, run } })
     }
 }

@@ -123,7 +123,7 @@ impl GraphFile {
 pub(super) struct Vertices {
     /// The first of the two vertices that the task is about
     #[arg(long, value_name = "A", requires_all = ["target", "task"], allow_hyphen_values = true)]
-    source: Option<String>,
+    pub source: Option<String>,
 
     /// The second of them
     #[arg(long, value_name = "B", requires = "source", allow_hyphen_values = true)]

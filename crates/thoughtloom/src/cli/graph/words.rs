@@ -11,6 +11,8 @@ use thoughtloom_strategies::{BuiltIn, GraphProblem, Reading, read_question, read
 use super::file;
 use crate::{Answer, Context, Failure, Question, Schema, Stop, Strategy, Thought};
 
+/// The strategy's name where the solver gives the answer.
+pub(super) const EXACT: &str = "exact";
 /// No model's window holds a graph with more vertices and edges than this.
 const LARGEST_FOR_A_MODEL: usize = 100_000;
 
@@ -29,7 +31,7 @@ pub(super) struct InWords {
 
 impl Strategy for InWords {
     fn name(&self) -> String {
-        if self.always_reasons { self.reasoner.name() } else { "exact".into() }
+        if self.always_reasons { self.reasoner.name() } else { EXACT.into() }
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
