@@ -139,7 +139,8 @@ impl Catalog {
         }
         let main = self.backends[0].clone();
         let (spec, model) = name.split_once('/').map_or((name, None), |(spec, model)| (spec, Some(model)));
-        let is_strategy = STRATEGIES.iter().any(|entry| spec.split(':').next() == Some(entry.name));
+        let method = spec.split(':').next().unwrap_or_default();
+        let is_strategy = STRATEGIES.iter().any(|entry| entry.name.eq_ignore_ascii_case(method));
         let plain = model.filter(|_| is_strategy).unwrap_or(name);
         if self.withheld.iter().any(|withheld| withheld == plain) {
             return Err(ApiError::unknown_model(format_args!(

@@ -13,7 +13,7 @@ CALL = {"id": "1", "type": "function", "function": {"name": "count", "arguments"
 
 @pytest.mark.parametrize(
     ("name", "calls", "model"),
-    [("agot", 23, "m"), ("agot:max_depth=0", 14, "m"), ("cot/other", 1, "other"), ("io/vendor/a:b", 1, "vendor/a:b")],
+    [("agot", 23, "m"), ("AGoT:max_depth=0", 14, "m"), ("cot/other", 1, "other"), ("io/vendor/a:b", 1, "vendor/a:b")],
 )
 def test_the_name_picks_the_strategy_and_the_model(served, upstream, name, calls, model):
     completion = served.chat(name)

@@ -190,6 +190,16 @@ fn processes_share_one_cache_which_can_be_inspected_and_cleared() {
 }
 
 #[test]
+fn the_cache_knows_a_model_by_its_configured_name() {
+    let (sandbox, server) = (Sandbox::new(), Server::following(Script::SIMPLE));
+    sandbox.write("config.toml", "[models.mine]\nmodel = \"openai/m\"");
+    sandbox.ask(&server, &["--strategy", "io", "--json"]).json();
+    assert_eq!(sandbox.run(&["cache", "list", "--model", "mine"]).stdout.lines().count(), 1);
+    assert_eq!(sandbox.run(&["cache", "clear", "--model", "other"]).stdout, "Deleted 0 calls\n");
+    assert_eq!(sandbox.run(&["cache", "clear", "--model", "mine"]).stdout, "Deleted 1 call\n");
+}
+
+#[test]
 fn a_dry_run_calls_nothing_and_never_shows_an_unknown_price_as_zero() {
     let (sandbox, server) = (Sandbox::new(), Server::following(Script::SIMPLE));
     assert!(sandbox.ask(&server, &["--dry-run"]).stdout.contains("Calls: 5 to 140\nCost: unknown"));

@@ -43,6 +43,7 @@ fn flags_beat_variables_which_beat_the_file() {
         [most_calls(None, &[]), most_calls(Some("20"), &[]), most_calls(Some("20"), &["--max-calls", "30"])],
         [10, 20, 30]
     );
+    assert_eq!(most_calls(Some(""), &[]), 10);
 }
 
 #[test]

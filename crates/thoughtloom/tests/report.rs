@@ -61,6 +61,7 @@ fn the_winner_becomes_a_configuration_for_ask_without_its_secrets() {
     assert!(read(&sandbox, "best.toml").contains("max_calls = 9"));
     assert!(!String::from_utf8_lossy(&std::fs::read(sandbox.path("run.db")).unwrap()).contains("sk-secret"));
     sandbox.line("report run.db --emit-config best.toml").assert_refused("it exists");
+    sandbox.line("report run.db --emit-config --json").assert_refused("would share standard output");
 }
 
 #[test]
@@ -88,6 +89,7 @@ fn names_stay_text_in_csv_and_markdown() {
             && read(&sandbox, "r.md").contains("| io | 25.0% |")
     );
     sandbox.line("report run.db -o run.db").assert_refused("this is a run file");
+    sandbox.line("view run.db").assert_refused("pick a trace with --result N");
 }
 
 #[test]

@@ -1,14 +1,17 @@
 //! `thoughtloom cache`.
 
+use std::path::PathBuf;
+
 use clap::{Args, Subcommand};
 use serde_json::json;
 use thoughtloom_core::text::{excerpt, plural, thousands};
 
+use super::model_args::read_config;
 use super::output;
-use crate::Error;
 use crate::error::Internal;
 use crate::home::Home;
 use crate::plan::open_cache;
+use crate::{Error, models};
 
 /// Inspect or clear the call cache
 #[derive(Debug, Args)]
@@ -19,6 +22,10 @@ pub(super) struct CacheCommand {
     /// Print one JSON object
     #[arg(long, global = true)]
     json: bool,
+
+    /// The TOML configuration, which may name models
+    #[arg(long, global = true, env = "THOUGHTLOOM_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
 }
 
 #[derive(Debug, Subcommand)]
@@ -32,7 +39,7 @@ enum Action {
     #[command(after_help = "Example:
   thoughtloom cache list --limit 5")]
     List {
-        /// Only this model's, as PROVIDER/NAME
+        /// Only this model's: PROVIDER/NAME, or a configured name
         #[arg(short, long)]
         model: Option<String>,
         /// How many
@@ -43,7 +50,7 @@ enum Action {
     #[command(after_help = "Example:
   thoughtloom cache clear --model ollama/qwen3")]
     Clear {
-        /// Only this model's, as PROVIDER/NAME
+        /// Only this model's: PROVIDER/NAME, or a configured name
         #[arg(short, long)]
         model: Option<String>,
     },
@@ -52,6 +59,9 @@ enum Action {
 impl CacheCommand {
     pub fn run(self) -> Result<(), Error> {
         let cache = open_cache(None)?;
+        let stored_name = |name: String| {
+            read_config(self.config.as_ref(), &Home::find(None)?).map(|config| models::settings(&name, &config).model)
+        };
         let (object, lines) = match self.action.unwrap_or(Action::Info) {
             Action::Info => {
                 let (path, models) = (Home::find(None)?.cache_file, cache.summary().map_err(Internal::into_error)?);
@@ -64,6 +74,7 @@ impl CacheCommand {
                 (json!({"path": path.to_string_lossy(), "calls": calls, "models": models}), lines)
             }
             Action::List { model, limit } => {
+                let model = model.map(stored_name).transpose()?;
                 let entries = cache.newest(model.as_deref(), limit).map_err(Internal::into_error)?;
                 let lines = entries
                     .iter()
@@ -71,6 +82,7 @@ impl CacheCommand {
                 (json!({"entries": entries}), lines.collect())
             }
             Action::Clear { model } => {
+                let model = model.map(stored_name).transpose()?;
                 let deleted = cache.clear(model.as_deref()).map_err(Internal::into_error)?;
                 (json!({"deleted": deleted}), vec![format!("Deleted {}", plural(deleted as u64, "call"))])
             }

@@ -26,7 +26,7 @@ pub(super) enum GtBench {
   thoughtloom gtbench generate --task mst,bridge-count --sizes 20-60 --per-setting 50 --as al -o small.jsonl")]
 pub(super) struct Generate {
     /// The file to write, or - for standard output
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, alias = "out", value_name = "FILE")]
     output: PathBuf,
 
     #[command(flatten)]

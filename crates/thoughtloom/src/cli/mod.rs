@@ -28,7 +28,7 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{Error, ErrorKind};
 
@@ -80,11 +80,21 @@ enum Exit {
 
 /// Runs the command line.
 pub fn main() -> ExitCode {
-    let exit = run(Arguments::parse().command).unwrap_or_else(|error| {
+    let matches = without_empty_variables(Arguments::command()).get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let exit = run(arguments.command).unwrap_or_else(|error| {
         output::error(&error);
         if error.kind() == ErrorKind::Input { Exit::BadInput } else { Exit::Failed }
     });
     ExitCode::from(exit as u8)
+}
+
+/// An empty variable counts as unset: containers and CI pass on unset ones that way.
+fn without_empty_variables(command: clap::Command) -> clap::Command {
+    let is_empty = |flag: &clap::Arg| flag.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty());
+    command
+        .mut_args(|flag| if is_empty(&flag) { flag.env(None) } else { flag })
+        .mut_subcommands(without_empty_variables)
 }
 
 fn run(command: Command) -> Result<Exit, Error> {
@@ -143,8 +153,6 @@ async fn interruption() {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     /// Each example in the help of a command and of those under it, as its words.
@@ -157,6 +165,19 @@ mod tests {
         assert!(command.has_subcommands() || !all.is_empty(), "{} has no example", command.get_name());
         all.extend(command.get_subcommands().flat_map(examples));
         all
+    }
+
+    #[test]
+    fn out_and_output_are_one_flag_everywhere() {
+        let mut commands = vec![Arguments::command()];
+        while let Some(command) = commands.pop() {
+            for flag in command.get_arguments().filter(|flag| flag.get_short() == Some('o')) {
+                let mut names: Vec<_> = flag.get_all_aliases().into_iter().flatten().chain(flag.get_long()).collect();
+                names.sort_unstable();
+                assert_eq!(names, ["out", "output"], "{}", command.get_name());
+            }
+            commands.extend(command.get_subcommands().cloned());
+        }
     }
 
     #[test]

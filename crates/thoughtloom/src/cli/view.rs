@@ -35,7 +35,7 @@ pub(super) struct View {
     format: Option<Drawing>,
 
     /// The file to write
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, alias = "out", value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
@@ -56,6 +56,8 @@ impl View {
         if let Some(result) = self.result {
             let trace = thoughtloom_eval::RunFile::open(path).and_then(|file| file.trace(result));
             return trace.map(Trace::new).map_err(crate::error::Internal::into_error);
+        } else if path.is_file() && thoughtloom_eval::RunFile::open(path).is_ok() {
+            return Err(Error::in_file(path, "this is a run file; pick a trace with --result N, or use `report`"));
         }
         Trace::load(path)
     }

@@ -23,7 +23,7 @@ pub(in crate::cli) struct ReportCommand {
     files: Vec<PathBuf>,
 
     /// Write a page, a table or a document; may be repeated
-    #[arg(short, long, value_name = "FILE.html|.csv|.md")]
+    #[arg(short, long, alias = "out", value_name = "FILE.html|.csv|.md")]
     output: Vec<PathBuf>,
 
     /// Print one JSON object
@@ -45,6 +45,11 @@ pub(in crate::cli) struct ReportCommand {
 
 impl ReportCommand {
     pub fn run(self) -> Result<(), Error> {
+        if self.json && self.emit_config.as_deref() == Some(Path::new("-")) {
+            return Err(Error::input(
+                "--json and --emit-config would share standard output; name a file for the latter",
+            ));
+        }
         let is_first =
             |&(at, path): &(usize, &PathBuf)| !self.files[..at].iter().any(|earlier| is_same_file(earlier, path));
         let files = self.files.iter().enumerate().filter(is_first).map(|(_, path)| RunFile::open(path));

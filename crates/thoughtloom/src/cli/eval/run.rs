@@ -17,6 +17,8 @@ use crate::{Error, Strategy, trained};
 
 /// Find which strategy wins on a dataset, and at what cost
 #[derive(Debug, Args)]
+// The data comes first, since --strategy takes every word after it.
+#[command(override_usage = "thoughtloom eval <DATA>... --strategy <STRATEGY>... --out <RUN.db> [OPTIONS]")]
 #[command(after_help = "The same command resumes a run, and takes more items, strategies and models.
 
 Examples:
@@ -32,10 +34,10 @@ pub(in crate::cli) struct Eval {
     strategy: Vec<String>,
 
     /// The run file, which holds the settings, results and traces
-    #[arg(short, long, value_name = "RUN.db", required_unless_present = "dry_run")]
+    #[arg(short, long, alias = "output", value_name = "RUN.db", required_unless_present = "dry_run")]
     out: Option<PathBuf>,
 
-    /// Show graphs in these representations, separated by commas: nl, sl, al, am or all [default: the dataset's own]
+    /// Show graphs in these representations, separated by commas: nl, sl, al, am or all [default: each that the dataset has]
     #[arg(long = "as", alias = "representation", value_delimiter = ',', value_name = "FORM")]
     representations: Vec<Representation>,
 

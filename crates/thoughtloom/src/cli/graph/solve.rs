@@ -35,7 +35,7 @@ pub(in crate::cli) struct Solve {
     timeout: Option<Duration>,
 
     /// Also draw the graph, with the witness marked
-    #[arg(short, long, value_name = "FILE.svg", value_parser = svg_path)]
+    #[arg(short, long, alias = "out", value_name = "FILE.svg", value_parser = svg_path)]
     output: Option<PathBuf>,
 
     /// Print one JSON object

@@ -42,7 +42,7 @@ pub(in crate::cli) struct Collect {
     source: PathBuf,
 
     /// The folder for the run file and the JSON Lines
-    #[arg(short, long, value_name = "FOLDER", required_unless_present = "dry_run")]
+    #[arg(short, long, alias = "output", value_name = "FOLDER", required_unless_present = "dry_run")]
     out: Option<PathBuf>,
 
     /// The instances to run

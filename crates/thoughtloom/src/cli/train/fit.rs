@@ -23,7 +23,7 @@ pub(in crate::cli) struct Fit {
     run: PathBuf,
 
     /// The selector to write
-    #[arg(short, long, value_name = "FILE.json")]
+    #[arg(short, long, alias = "output", value_name = "FILE.json")]
     out: PathBuf,
 
     /// Whose results to fit, if the file has several

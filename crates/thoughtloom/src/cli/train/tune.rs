@@ -60,7 +60,7 @@ struct Tune {
     data: PathBuf,
 
     /// The folder for the adapter, its checkpoint and its plot
-    #[arg(short, long, value_name = "FOLDER")]
+    #[arg(short, long, alias = "output", value_name = "FOLDER")]
     out: PathBuf,
 
     /// What to start from: a Llama's hub repository or folder, or an adapter's folder
