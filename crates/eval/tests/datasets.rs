@@ -301,6 +301,13 @@ fn a_column_settles_its_dates_and_its_signs() {
 }
 
 #[test]
+fn dates_that_stay_text_are_noted() {
+    let notes = |second: &str| load(format!("question,answer\nA,01/02/2024\nB,{second}")).notes.concat();
+    assert!(notes("03/04/2024").contains("line 2: \"01/02/2024\" may have its day or its month first"));
+    assert_eq!(notes("15/03/2024"), "");
+}
+
+#[test]
 fn choices_may_be_listed_in_many_ways() {
     for text in [
         "question,choices,answer\nQ,red|green|blue,green",

@@ -32,7 +32,10 @@ pub(crate) fn router(app: Arc<App>) -> Router {
             ApiError::new(
                 StatusCode::NOT_FOUND,
                 "unknown_url",
-                format_args!("there is nothing at {}; the base URL ends in /v1", uri.path()),
+                format_args!(
+                    "there is nothing at {}; chat is at /v1/chat/completions, so the base URL ends in /v1",
+                    uri.path()
+                ),
             )
         })
         .method_not_allowed_fallback(async |method: Method| {

@@ -90,7 +90,9 @@ impl Context {
         loop {
             let (reply, call) = self.call(prompt, schema, &closing, attempt).await?;
             if reply.finish == Finish::Refused {
-                let message = format!("{} declined to reply: {}", call.model(), excerpt(&reply.text, 300));
+                let words = excerpt(&reply.text, 300);
+                let message =
+                    format!("{} declined to reply{}{words}", call.model(), if words.is_empty() { "" } else { ": " });
                 call.end(&reply, Some(message.clone()));
                 return Err(Failure::new(Stop::Refused, message));
             }

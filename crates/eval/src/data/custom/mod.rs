@@ -164,6 +164,7 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     let lacks_options =
         |row: &Row| pattern!("^[A-E]$").is_match(row.get(answer)) && !pattern!(r"\bB[).:]").is_match(row.get(question));
     let notes = [
+        references.note(),
         has_rival.then(|| {
             format!("the right answers are taken from {:?}; --answer-column picks another", table.columns()[answer])
         }),

@@ -103,6 +103,22 @@ impl<'t> References<'t> {
         })
     }
 
+    /// Says so if dates stay text because nothing shows their order.
+    pub fn note(&self) -> Option<String> {
+        let is_unclear = |row: &&Row| pattern!(r"^(?:[01]?\d[-/.]){2}\d{4}$").is_match(row.get(self.column));
+        let row = self
+            .table
+            .rows
+            .iter()
+            .find(is_unclear)
+            .filter(|_| self.is_day_first.is_none() && self.scorer == Scorer::Auto)?;
+        Some(format!(
+            "line {}: {:?} may have its day or its month first, so it is compared as text; write dates as 2024-12-31",
+            row.line,
+            row.get(self.column)
+        ))
+    }
+
     /// A date that is all of the text. One that could be read two ways stays text.
     fn date(&self, text: &str) -> Option<(Key, String)> {
         let is_date =
