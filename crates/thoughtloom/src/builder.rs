@@ -12,8 +12,6 @@ use crate::models::{self, DEFAULT_MODEL, ModelPlan};
 use crate::plan::Plan;
 use crate::{Budget, Error, Loom};
 
-const DEFAULT_CONCURRENCY: usize = 16;
-
 /// Sets a [`Loom`] up. With nothing set it runs the embedded model, with no limits and no cache.
 ///
 /// What is set here beats the [configuration file](Self::config_file), which is read only if named.
@@ -144,8 +142,9 @@ impl Builder {
         budget.max_total_tokens = budget.max_total_tokens.or(defaults.max_total_tokens.map(NonZeroU64::get));
         budget.max_cost = budget.max_cost.or(defaults.max_cost);
         budget.timeout = budget.timeout.or(defaults.timeout);
-        let concurrency =
-            self.concurrency.or(defaults.concurrency.map(NonZeroUsize::get)).unwrap_or(DEFAULT_CONCURRENCY);
+        let concurrency = (self.concurrency)
+            .map(|calls| NonZeroUsize::new(calls).ok_or_else(|| Error::input("the concurrency must be 1 or more")))
+            .transpose()?;
         let plan = Plan {
             main: main.into(),
             models,
@@ -153,8 +152,7 @@ impl Builder {
             agents,
             budget,
             seed: self.seed.or(defaults.seed),
-            concurrency: NonZeroUsize::new(concurrency)
-                .ok_or_else(|| Error::input("the concurrency must be 1 or more"))?,
+            concurrency: concurrency.or(defaults.concurrency),
             is_cached: self.cache.or(defaults.cache).unwrap_or(false),
             home: self.home,
         };

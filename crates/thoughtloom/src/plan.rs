@@ -14,6 +14,8 @@ use crate::home::Home;
 use crate::models::{ModelPlan, OnProgress, Workshop};
 use crate::{Budget, Error, Loom};
 
+pub(crate) const DEFAULT_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+
 /// Settings that have been merged and checked. Nothing has been loaded, downloaded or called.
 #[derive(Debug)]
 pub(crate) struct Plan {
@@ -26,12 +28,18 @@ pub(crate) struct Plan {
     pub budget: Budget,
     pub agents: BTreeMap<String, AgentSettings>,
     pub seed: Option<u64>,
-    pub concurrency: NonZeroUsize,
+    /// `None` unless the user chose one.
+    pub concurrency: Option<NonZeroUsize>,
     pub is_cached: bool,
     pub home: Option<PathBuf>,
 }
 
 impl Plan {
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub fn is_embedded(&self) -> bool {
+        self.models.values().all(|model| matches!(model, ModelPlan::Local(_)))
+    }
+
     pub fn check_cost_limit(&self, limit: Option<f64>) -> Result<(), Error> {
         let Some(limit) = limit else { return Ok(()) };
         if !(limit.is_finite() && limit > 0.0) {
@@ -54,7 +62,8 @@ impl Plan {
 
     pub fn workshop(&self) -> Result<Workshop, Error> {
         let cache = self.is_cached.then(|| open_cache(self.home.as_deref())).transpose()?;
-        Ok(Workshop { slots: Slots::new(self.concurrency), pace: Pace::default(), cache, home: self.home.clone() })
+        let slots = Slots::new(self.concurrency.unwrap_or(DEFAULT_CONCURRENCY));
+        Ok(Workshop { slots, pace: Pace::default(), cache, home: self.home.clone() })
     }
 
     /// Starts the models with slots and a cache that others may share.

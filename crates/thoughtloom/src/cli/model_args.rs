@@ -24,7 +24,7 @@ pub(super) struct ModelArgs {
     #[arg(long, env = "THOUGHTLOOM_BASE_URL", hide_env_values = true, value_name = "URL")]
     pub base_url: Option<String>,
 
-    /// Calls in flight [default: 16]
+    /// Calls in flight [default: 16, or 4 in an evaluation of the embedded model]
     #[arg(long, env = "THOUGHTLOOM_CONCURRENCY", value_name = "N")]
     concurrency: Option<NonZeroUsize>,
 

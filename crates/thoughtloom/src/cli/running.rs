@@ -95,8 +95,7 @@ impl RunArgs {
             &[entry.agents, more_agents].concat(),
         )?;
 
-        let is_embedded = plan.models.values().all(|model| matches!(model, ModelPlan::Local(_)));
-        let has_default_limit = is_embedded && plan.budget.max_calls.is_none();
+        let has_default_limit = plan.is_embedded() && plan.budget.max_calls.is_none();
         if has_default_limit {
             plan.budget = plan.budget.calls(EMBEDDED_CALL_LIMIT);
         }

@@ -1,6 +1,7 @@
 //! An evaluation's models: planning and starting them, and writing their settings down.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use thoughtloom_core::Run;
@@ -11,8 +12,11 @@ use crate::cli::model_args::ModelArgs;
 use crate::cli::preparing::Preparing;
 use crate::config::{self, Config, Defaults, NamedModel};
 use crate::models::Workshop;
-use crate::plan::Plan;
+use crate::plan::{DEFAULT_CONCURRENCY, Plan};
 use crate::{Budget, Error};
+
+/// The embedded model keeps 8 prompts. With more items than this under way, each pushes the others' out between calls.
+const EMBEDDED_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(4).unwrap();
 
 /// A model that answers no question by itself, such as a judge, and so has no agents and no budget.
 pub(super) fn plan_aside(model: &str, flags: &ModelArgs, config: &Config) -> Result<Plan, Error> {
@@ -29,6 +33,12 @@ pub(in crate::cli) struct Lineup {
 }
 
 impl Lineup {
+    /// The most calls in flight, and the most items.
+    pub fn concurrency(&self) -> NonZeroUsize {
+        let usual = if self.players.iter().all(Plan::is_embedded) { EMBEDDED_CONCURRENCY } else { DEFAULT_CONCURRENCY };
+        self.players.iter().find_map(|plan| plan.concurrency).unwrap_or(usual)
+    }
+
     pub fn is_priced(&self) -> bool {
         let mut models = self.players.iter().chain(&self.judge).flat_map(|plan| plan.models.values());
         models.all(|model| model.info().price.is_some())
@@ -107,4 +117,23 @@ fn public_part(url: &str) -> String {
         .split('&')
         .find(|pair| pair.starts_with("api-version="))
         .map_or(address.clone(), |version| format!("{address}?{version}"))
+}
+
+#[cfg(all(test, feature = "local"))]
+mod tests {
+    use super::*;
+    use crate::Builder;
+
+    fn concurrency<const N: usize>(players: [Builder; N]) -> usize {
+        let players = players.map(|builder| builder.plan(&Config::default()).unwrap()).into();
+        Lineup { players, adapters: BTreeMap::new(), judge: None }.concurrency().get()
+    }
+
+    #[test]
+    fn the_embedded_model_takes_few_items_at_once_unless_told_otherwise() {
+        let (embedded, hosted) = (Builder::default, || Builder::default().model("ollama/m"));
+        assert_eq!(concurrency([embedded()]), 4);
+        assert_eq!(concurrency([embedded().concurrency(16)]), 16);
+        assert_eq!(concurrency([embedded(), hosted()]), 16);
+    }
 }

@@ -139,7 +139,7 @@ impl RunnerArgs {
 
     /// `None` if the user gave up before the run began.
     pub fn run(&self, Planned { design, datasets, lineup }: Planned, path: &Path) -> Result<Option<Ran>, Error> {
-        let (concurrency, is_priced) = (lineup.players[0].concurrency, lineup.is_priced());
+        let (concurrency, is_priced) = (lineup.concurrency(), lineup.is_priced());
         let evaluation = |troupe| Evaluation {
             datasets,
             strategies: design.strategies,
