@@ -30,6 +30,13 @@ fn the_verdict_names_a_winner_or_the_items_that_are_needed() {
 }
 
 #[test]
+fn the_verdict_gives_no_lead_to_either_of_two_equal_scores() {
+    let report = quiz(4).eval(&Server::start(pupil), "--strategy cot cot:temperature=0.5").json();
+    let text = report["verdicts"][0]["text"].as_str().unwrap();
+    assert!(text.contains("tie at 75.0%.") && !text.contains("leads"), "{text}");
+}
+
+#[test]
 fn the_verdict_goes_by_shared_items_and_says_when_a_method_was_cut_short() {
     let (sandbox, server) = (quiz(40), Server::start(pupil));
     sandbox.eval(&server, "--strategy io --max-calls 2").json();

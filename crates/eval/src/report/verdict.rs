@@ -59,9 +59,12 @@ impl Verdict {
                     spend(next)
                 )
             }
+            ([], [next, ..]) if section.arms[next.arms[1]].score() == leader.score() => {
+                format!("No difference shown: {} and {} tie at {score}.", leader.label, label(next.arms[1]))
+            }
             ([], _) => format!("No difference shown: {} leads at {score}, but that could be chance.", leader.label),
             _ => format!(
-                "{} leads at {score} and beats {}, with no difference shown from {}.",
+                "{} scores {score} and beats {}, with no difference shown from {}.",
                 leader.label,
                 names(&beaten),
                 names(&tied)
