@@ -66,11 +66,11 @@ def executor(rule: Rule, *shape: str) -> Iterator[list[str]]:
             if example := examples.get(re.split(" Answer (?:yes or no|with)", prompt)[0]):
                 answer = {"True": "yes", "False": "no"}.get(str(example["answer"]), str(example["answer"]))
                 wrong = {"yes": "no", "no": "yes"}.get(answer, "-7")
-                reply: Record = {"reasoning": "Scripted.", "answer": answer if rule(example, prompt) else wrong}
+                reply = f"Scripted.\nFinal answer: {answer if rule(example, prompt) else wrong}"
             else:
                 luck = random.Random(f"{asked.get('seed')} {prompt}")
-                reply = {"steps": [luck.choice(STEPS), luck.choice(ENDINGS)]}
-            choice = {"message": {"content": json.dumps(reply)}, "finish_reason": "stop"}
+                reply = json.dumps({"steps": [luck.choice(STEPS), luck.choice(ENDINGS)]})
+            choice = {"message": {"content": reply}, "finish_reason": "stop"}
             self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + json.dumps({"choices": [choice]}).encode())
 
     with tempfile.TemporaryDirectory() as folder, ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:

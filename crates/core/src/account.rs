@@ -119,6 +119,11 @@ impl Account {
         funds.longest_reply = funds.longest_reply.max(tokens);
     }
 
+    /// `None` without a limit on calls.
+    pub fn calls_left(&self) -> Option<i128> {
+        lock(&self.funds).calls.0
+    }
+
     pub fn deadline(&self) -> Option<Duration> {
         self.deadline
     }

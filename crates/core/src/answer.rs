@@ -1,10 +1,9 @@
-//! Final answers, and how a model is asked for one.
+//! Final answers, and reading one that must fit a schema.
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::Schema;
 
@@ -70,16 +69,8 @@ impl fmt::Display for Worked {
 pub struct Triaged {
     /// The answer.
     pub draft: Worked,
-    /// False only if the model was asked whether the request needs working out, and said no.
+    /// False if the model replied without marking an answer, as it would to a greeting.
     pub is_complex: bool,
-}
-
-impl Triaged {
-    /// With what a reply holds beside its answer.
-    pub(crate) fn new(answer: Answer, reply: &Value) -> Self {
-        let reasoning = reply["reasoning"].as_str().unwrap_or_default().trim().into();
-        Self { draft: Worked { reasoning, answer }, is_complex: reply["complex"] != false }
-    }
 }
 
 /// The answer alone.
@@ -89,51 +80,67 @@ impl fmt::Display for Triaged {
     }
 }
 
-/// Whether a reply works towards its answer first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Working {
-    Shown,
-    Omitted,
-    /// Shown, and followed by whether it was needed.
-    Triaged,
-}
-
-/// The schema of a reply that carries an answer. Providers want an object at the root, whatever the answer is.
-pub(crate) fn envelope(answer: Option<&Schema>, working: Working) -> Schema {
-    static TEXT: LazyLock<Schema> = LazyLock::new(|| Schema::trusted(json!({"type": "string", "minLength": 1})));
-    let answer = answer.unwrap_or(&TEXT);
-    answer
-        .envelope(working)
-        .get_or_init(|| {
-            let mut properties = serde_json::Map::new();
-            if working != Working::Omitted {
-                properties.insert("reasoning".into(), json!({"type": "string"}));
-            }
-            properties.insert("answer".into(), answer.relocated("/properties/answer"));
-            if working == Working::Triaged {
-                properties.insert("complex".into(), json!({"type": "boolean"}));
-            }
-            let required: Vec<_> = properties.keys().cloned().collect();
-            Schema::trusted(json!({
-                "type": "object", "properties": properties, "required": required, "additionalProperties": false,
-            }))
-        })
-        .clone()
-}
-
-/// Takes the answer out of a reply, or says what is wrong with it.
-pub(crate) fn open_envelope(reply: &Value, schema: Option<&Schema>) -> Result<Answer, String> {
+/// Takes the answer out of a reply to [`Schema::envelope`], or says what is wrong with it.
+pub(crate) fn open_envelope(reply: &Value, schema: &Schema) -> Result<Answer, String> {
     let enclosed = reply.get("answer").ok_or_else(|| String::from("it had no `answer` field"));
-    let Some(schema) = schema else {
-        let text =
-            enclosed.map(|value| if value.is_null() { String::new() } else { Answer(value.clone()).to_string() })?;
-        return if text.trim().is_empty() { Err("its answer was empty".into()) } else { Ok(text.trim().into()) };
-    };
     // Models often leave the envelope out. A lax schema fits any object, so the reply must look like an answer too.
     let declares = |name: &str| schema.as_json()["properties"].get(name).is_some();
     let mut names = reply.as_object().into_iter().flatten().map(|(name, _)| name.as_str());
-    let is_envelope = names.clone().any(|name| matches!(name, "answer" | "reasoning") && !declares(name));
+    let is_envelope = enclosed.is_ok() && !declares("answer");
     let is_bare = !is_envelope && (schema.as_json().get("properties").is_none() || names.any(declares));
     let bare = || is_bare.then(|| schema.conform(reply).ok()).flatten();
     enclosed.and_then(|answer| schema.conform(answer)).or_else(|problem| bare().ok_or(problem)).map(Answer)
+}
+
+fn json_in(text: &str) -> Option<Value> {
+    serde_json::from_str(text.trim_start_matches("```json").trim_matches('`')).ok()
+}
+
+/// The number, string or list that a text holds as JSON, if it fits.
+pub(crate) fn bare_value(text: &str, schema: &Schema) -> Option<Answer> {
+    let value = json_in(text).filter(|value| !value.is_object())?;
+    schema.conform(&value).ok().map(Answer)
+}
+
+/// The value that an answer in prose plainly spells, if it fits. That saves the call that would restate it.
+pub(crate) fn spelled_by(text: &str, schema: &Schema) -> Option<Answer> {
+    let word = text.trim_end_matches('.');
+    let spelled = match json_in(word) {
+        Some(object) if object.is_object() => return open_envelope(&object, schema).ok(),
+        // JSON would round an integer this long.
+        Some(Value::Number(_)) if word.len() > 18 => return None,
+        Some(value) => value,
+        None if word.eq_ignore_ascii_case("yes") => true.into(),
+        None if word.eq_ignore_ascii_case("no") => false.into(),
+        None => Value::Null,
+    };
+    let mut choices = schema.as_json()["enum"].as_array().into_iter().flatten();
+    let choice = || choices.find(|choice| choice.as_str() == Some(word)).cloned();
+    Some(spelled)
+        .filter(|value| !value.is_null())
+        .and_then(|value| schema.conform(&value).ok())
+        .or_else(choice)
+        .map(Answer)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_a_plain_spelling_saves_the_call_that_restates_an_answer() {
+        for (schema, text, expected) in [
+            (json!({"type": "integer"}), "-42.", Some(json!(-42))),
+            (json!({"type": "integer"}), "42 apples", None),
+            (json!({"type": "number"}), "15511210043330985984000000", None),
+            (json!({"type": "boolean"}), "No.", Some(json!(false))),
+            (json!({"enum": ["yes", "no"]}), "no", Some(json!("no"))),
+            (json!({"type": ["string", "null"]}), "It is Paris, I think", None),
+            (json!({"type": "object", "required": ["a"]}), r#"{"a": 1}"#, Some(json!({"a": 1}))),
+        ] {
+            assert_eq!(spelled_by(text, &Schema::trusted(schema)), expected.map(Answer), "{text}");
+        }
+    }
 }

@@ -1,12 +1,13 @@
 //! The one interface to every language model.
 
 use std::fmt::Debug;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, Message, Part, Price, Schema, Stop, Tokens};
+use crate::{Failure, Message, Part, Price, Schema, Stop, Thinking, Tokens};
 
 /// Something that continues a conversation. Retry, limit and cache each wrap a model and remain one.
 #[async_trait]
@@ -29,6 +30,32 @@ pub struct ModelInfo {
     pub price: Option<Price>,
     /// The cap on each reply.
     pub max_output_tokens: u32,
+    /// How far that cap rises for thinking. It is 0 if the user chose the cap.
+    pub thinking_room: u32,
+    /// Whether it reasons in its own thinking, and refuses to write reasoning out step by step.
+    pub reasons_privately: bool,
+}
+
+impl ModelInfo {
+    /// The cap on a reply that thinks this much.
+    pub fn output_cap(&self, thinking: Option<Thinking>) -> u32 {
+        let room = match thinking {
+            Some(Thinking::On) => self.thinking_room,
+            Some(Thinking::Limit(tokens)) if self.thinking_room > 0 => tokens.get(),
+            _ => 0,
+        };
+        self.max_output_tokens.saturating_add(room)
+    }
+}
+
+/// Hears a reply's text piece by piece, from a model that can tell it.
+#[derive(Clone)]
+pub struct Listener(pub Arc<dyn Fn(&str) + Send + Sync>);
+
+impl Debug for Listener {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Listener")
+    }
 }
 
 /// One call to a [`Model`].
@@ -49,6 +76,12 @@ pub struct Request {
     pub seed: Option<u64>,
     /// Tells apart requests that are otherwise the same, so that they are sampled and cached apart.
     pub sample: u64,
+    /// `None` leaves it to the model. Fields added since the first release are left out when unset, to keep old keys.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thinking: Option<Thinking>,
+    /// Hears the reply as it is written.
+    #[serde(skip)]
+    pub listener: Option<Listener>,
 }
 
 impl Request {
@@ -114,8 +147,8 @@ impl Reply {
 
     /// Its call's tokens as judged without a tokenizer.
     pub fn estimated_tokens(&self, input: u64) -> Tokens {
-        let output = estimate_tokens(&self.text) + self.thinking.as_deref().map_or(0, estimate_tokens);
-        Tokens { input, output, ..Tokens::default() }
+        let thinking = self.thinking.as_deref().map_or(0, estimate_tokens);
+        Tokens { input, output: estimate_tokens(&self.text) + thinking, thinking, ..Tokens::default() }
     }
 }
 

@@ -23,6 +23,10 @@ pub struct Prompt {
     shared: Vec<Part>,
     details: Vec<Part>,
     instruction: Arc<str>,
+    /// Paragraphs after the instruction, which say how to reply.
+    closing: Vec<Part>,
+    /// The turns after the first reply, if this goes on from one.
+    sequel: Vec<Message>,
 }
 
 /// A prompt laid out as a conversation.
@@ -34,7 +38,7 @@ pub(crate) struct Layout {
 
 /// The messages that a prompt is sent as, if it shows its reply's shape and its instruction is not overridden.
 pub fn conversation(prompt: &Prompt) -> Vec<Message> {
-    prompt.lay_out(None, &[]).messages
+    prompt.lay_out(None).messages
 }
 
 impl Prompt {
@@ -50,7 +54,16 @@ impl Prompt {
             shared: Vec::new(),
             details: Vec::new(),
             instruction: instruction.as_ref().into(),
+            closing: Vec::new(),
+            sequel: Vec::new(),
         }
+    }
+
+    /// Replaces the instruction.
+    #[must_use]
+    pub fn instruction(mut self, text: impl AsRef<str>) -> Self {
+        self.instruction = text.as_ref().into();
+        self
     }
 
     /// Sets instructions that all of a strategy's calls share.
@@ -81,7 +94,8 @@ impl Prompt {
         self
     }
 
-    /// Makes [`Context::json`](crate::Context::json) ask for this schema rather than that of its reply type.
+    /// Makes [`Context::json`](crate::Context::json) or [`Context::worked_value`](crate::Context::worked_value) ask for
+    /// this schema rather than that of its reply type.
     #[must_use]
     pub fn reply_schema(mut self, schema: Schema) -> Self {
         self.schema = Some(schema);
@@ -95,8 +109,26 @@ impl Prompt {
         self
     }
 
-    /// Lays the prompt out, with `instruction` in place of its own if given, and `closing` paragraphs after it.
-    pub(crate) fn lay_out(&self, instruction: Option<&Arc<str>>, closing: &[Arc<str>]) -> Layout {
+    /// Adds a paragraph to the very end.
+    pub(crate) fn closing(mut self, text: impl Into<Arc<str>>) -> Self {
+        let ending = self.sequel.last_mut().map_or(&mut self.closing, |turn| &mut turn.parts);
+        ending.push(Part::Text(text.into()));
+        self
+    }
+
+    /// The conversation that goes on from a reply to this prompt with another request.
+    pub(crate) fn follow_up(&self, reply: &str, request: &str) -> Self {
+        let mut prompt = self.clone();
+        prompt.sequel.extend([Message::new(Role::Assistant, reply), Message::new(Role::User, request)]);
+        prompt
+    }
+
+    pub(crate) fn is_follow_up(&self) -> bool {
+        !self.sequel.is_empty()
+    }
+
+    /// Lays the prompt out, with `instruction` in place of its own if given.
+    pub(crate) fn lay_out(&self, instruction: Option<&Arc<str>>) -> Layout {
         let (users_system, turns): (Vec<_>, Vec<_>) =
             self.question.earlier().iter().cloned().partition(|message| message.role == Role::System);
         // Many chat templates take one system message, and only at the start.
@@ -109,10 +141,17 @@ impl Prompt {
         cache_points.push(last.parts.len() - 1);
         cache_points.dedup();
         last.parts.extend_from_slice(&self.details);
-        let ending = [instruction.unwrap_or(&self.instruction)].into_iter().chain(closing);
-        last.parts.extend(ending.filter(|text| !text.is_empty()).cloned().map(Part::Text));
+        let instruction = instruction.unwrap_or(&self.instruction);
+        if !instruction.is_empty() {
+            last.parts.push(Part::Text(instruction.clone()));
+        }
+        last.parts.extend_from_slice(&self.closing);
+        if self.is_follow_up() {
+            cache_points.clear();
+        }
 
         let system = (!system.is_empty()).then_some(Message { role: Role::System, parts: system });
-        Layout { messages: system.into_iter().chain(turns).chain([last]).collect(), cache_points }
+        let messages = system.into_iter().chain(turns).chain([last]).chain(self.sequel.iter().cloned());
+        Layout { messages: messages.collect(), cache_points }
     }
 }

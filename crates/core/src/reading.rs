@@ -51,6 +51,11 @@ pub(crate) fn text(reply: &Reply) -> Result<&str, Misread> {
     }
 }
 
+/// Whether the reply ran out of room before it had done anything but think.
+pub(crate) fn is_unfinished_thinking(reply: &Reply) -> bool {
+    reply.finish == Finish::Length && content(&reply.text).is_empty()
+}
+
 /// The last JSON object in the reply that `accept` takes; earlier ones are usually drafts or examples.
 pub(crate) fn json<T>(reply: &Reply, accept: impl Fn(&Value) -> Result<T, String>) -> Result<T, Misread> {
     if reply.finish == Finish::Discarded {

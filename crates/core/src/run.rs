@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::account::Account;
 use crate::context::Shared;
 use crate::trace::{Observer, Recorder, State, milliseconds};
-use crate::{Answer, Budget, Context, Failure, Model, Question, Stop, Strategy, Trace, Usage, lock};
+use crate::{Answer, Budget, Context, Failure, Model, Question, Stop, Strategy, Thinking, Trace, Usage, lock};
 
 /// A user's changes to one agent of a strategy.
 #[derive(Debug, Clone, Default)]
@@ -18,6 +18,8 @@ pub struct Agent {
     pub model: Option<Arc<dyn Model>>,
     /// Replaces the strategy's instruction.
     pub instruction: Option<Arc<str>>,
+    /// Replaces the run's setting.
+    pub thinking: Option<Thinking>,
 }
 
 /// Who plays each agent.
@@ -25,6 +27,8 @@ pub struct Agent {
 pub struct Cast {
     /// The model of every agent that has none of its own.
     pub model: Arc<dyn Model>,
+    /// How much agents think that have no setting of their own. `None` leaves it to the model.
+    pub thinking: Option<Thinking>,
     /// Changes, by the agent's name.
     pub agents: BTreeMap<String, Agent>,
 }
@@ -32,7 +36,7 @@ pub struct Cast {
 impl Cast {
     /// One model in every part.
     pub fn new(model: Arc<dyn Model>) -> Self {
-        Self { model, agents: BTreeMap::new() }
+        Self { model, thinking: None, agents: BTreeMap::new() }
     }
 
     /// The same parts, with a layer around every model.
@@ -41,11 +45,20 @@ impl Cast {
         let agent = |(name, agent): (&String, &Agent)| {
             (name.clone(), Agent { model: agent.model.clone().map(&wrap), ..agent.clone() })
         };
-        Self { model: wrap(self.model.clone()), agents: self.agents.iter().map(agent).collect() }
+        Self {
+            model: wrap(self.model.clone()),
+            thinking: self.thinking,
+            agents: self.agents.iter().map(agent).collect(),
+        }
     }
 
     pub(crate) fn model_of(&self, agent: &str) -> &dyn Model {
         &**self.agents.get(agent).and_then(|agent| agent.model.as_ref()).unwrap_or(&self.model)
+    }
+
+    /// How much an agent thinks, if that was set.
+    pub fn thinking_of(&self, agent: &str) -> Option<Thinking> {
+        self.agents.get(agent).and_then(|agent| agent.thinking).or(self.thinking)
     }
 
     pub(crate) fn instruction_of(&self, agent: &str) -> Option<&Arc<str>> {

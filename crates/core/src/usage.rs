@@ -18,6 +18,13 @@ pub struct Tokens {
     pub cached: u64,
     /// The part of `input` written to the model's prefix cache, where that is billed apart.
     pub cache_written: u64,
+    /// The part of `output` that was thinking.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub thinking: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// What a model charges, in dollars for a million tokens.
@@ -77,6 +84,9 @@ pub struct Usage {
     pub output_tokens: u64,
     /// The part of `input_tokens` that the model's own prefix cache served.
     pub cached_tokens: u64,
+    /// The part of `output_tokens` that was thinking.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub thinking_tokens: u64,
     /// Dollars, or `None` if a model's price is unknown.
     pub cost: Option<f64>,
 }
@@ -96,6 +106,7 @@ impl Tokens {
             input_tokens: self.input,
             output_tokens: self.output,
             cached_tokens: self.cached,
+            thinking_tokens: self.thinking,
             cost: price.map(|price| price.of(self)),
         }
     }
@@ -103,7 +114,7 @@ impl Tokens {
 
 impl Default for Usage {
     fn default() -> Self {
-        Self { calls: 0, input_tokens: 0, output_tokens: 0, cached_tokens: 0, cost: Some(0.0) }
+        Self { calls: 0, input_tokens: 0, output_tokens: 0, cached_tokens: 0, thinking_tokens: 0, cost: Some(0.0) }
     }
 }
 
@@ -113,6 +124,7 @@ impl AddAssign for Usage {
         self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
         self.cached_tokens = self.cached_tokens.saturating_add(other.cached_tokens);
+        self.thinking_tokens = self.thinking_tokens.saturating_add(other.thinking_tokens);
         self.cost = self.cost.zip(other.cost).map(|(ours, theirs)| to_whole_nanodollars(ours + theirs));
     }
 }
@@ -123,8 +135,11 @@ impl fmt::Display for Usage {
         if self.cached_tokens > 0 {
             write!(f, " ({} cached)", thousands(self.cached_tokens))?;
         }
-        let cost = self.cost.map_or_else(|| "cost unknown".into(), dollars);
-        write!(f, ", {} out, {cost}", thousands(self.output_tokens))
+        write!(f, ", {} out", thousands(self.output_tokens))?;
+        if self.thinking_tokens > 0 {
+            write!(f, " ({} thinking)", thousands(self.thinking_tokens))?;
+        }
+        write!(f, ", {}", self.cost.map_or_else(|| "cost unknown".into(), dollars))
     }
 }
 
@@ -132,7 +147,8 @@ impl fmt::Display for Usage {
 mod tests {
     use super::*;
 
-    const TOKENS: Tokens = Tokens { input: 1_000_000, output: 100_000, cached: 600_000, cache_written: 100_000 };
+    const TOKENS: Tokens =
+        Tokens { input: 1_000_000, output: 100_000, cached: 600_000, cache_written: 100_000, thinking: 0 };
 
     #[test]
     fn cached_and_written_tokens_are_parts_of_the_input_with_rates_of_their_own() {

@@ -7,13 +7,13 @@ use futures_util::future::join_all;
 use serde_json::json;
 use thoughtloom_core::trace::State;
 use thoughtloom_core::{
-    Answer, Budget, Context, Failure, Finish, Price, Prompt, Question, Reply, Role, Run, Schema, Stop, Strategy,
-    Thought, Tokens, Trace,
+    Answer, Budget, Context, Failure, Finish, Price, Prompt, Question, Reply, Request, Role, Run, Schema, Stop,
+    Strategy, Thinking, Thought, Tokens, Trace,
 };
 use thoughtloom_testkit::{Scripted, block_on_paused};
 
 const SECOND: Duration = Duration::from_secs(1);
-const GOOD: &str = r#"{"reasoning": "so", "answer": "4"}"#;
+const GOOD: &str = "Two and two.\nFinal answer: 4";
 
 /// Samples `width` answers at once, `rounds` times over, and gives the last.
 struct Rounds {
@@ -56,34 +56,106 @@ fn check(replies: &[&str], schema: Option<serde_json::Value>, expected: Result<s
     assert_eq!(trace.usage.calls, calls);
 }
 
-#[test]
-fn a_bad_reply_is_asked_for_again_at_most_twice() {
-    check(&["", r#"{"answer": " "}"#, GOOD], None, Ok(json!("4")), 3);
-    check(&[r#"{"other": 1}"#], None, Err(Stop::Unreadable), 3);
-    check(&[r#"{"reasoning": "and so"#], None, Err(Stop::Truncated), 3);
+fn cut(text: &str) -> Reply {
+    Reply { finish: Finish::Length, ..Reply::new(text) }
 }
 
 #[test]
-fn prose_is_a_last_resort_and_only_for_text() {
-    check(&["It is 5.", GOOD], None, Ok(json!("4")), 2);
-    check(&["It is 4."], None, Ok(json!("It is 4.")), 3);
-    check(&["It is 4."], Some(json!({"type": "integer"})), Err(Stop::Unreadable), 3);
+fn a_bad_reply_is_asked_for_again_at_most_twice() {
+    check(&["", "<think>4</think>", GOOD], None, Ok(json!("4")), 3);
+    check(&[""], None, Err(Stop::Unreadable), 3);
+}
+
+#[test]
+fn a_reply_that_marks_no_answer_is_the_answer() {
+    check(&["Add them.\nIt makes 4."], None, Ok(json!("Add them.\nIt makes 4.")), 1);
+}
+
+#[test]
+fn reasoning_never_meets_json_and_the_schema_comes_after_it() {
+    let model = Scripted::saying(&["Two and two.\nFinal answer: the sum is 4", r#"{"answer": {"sum": 4}}"#]).shared();
+    let schema = Schema::new(json!({"type": "object", "properties": {"sum": {"type": "integer"}}})).unwrap();
+    let trace = solve(&model, &ONCE, Question::new("2 + 2?").answer_schema(schema), Budget::default());
+    assert_eq!(trace.answer, Some(json!({"sum": 4}).into()));
+
+    let [reasoning, restating] = &model.requests()[..] else { panic!("{:?}", model.requests()) };
+    let prompt = reasoning.messages[1].text();
+    assert!(reasoning.schema.is_none() && !prompt.contains("JSON") && prompt.contains("sum (a whole number)"));
+    assert!(restating.schema.is_some() && restating.messages.starts_with(&reasoning.messages));
+    assert!(restating.messages[2].text().starts_with("Two and two."));
 }
 
 #[test]
 fn an_answer_is_held_to_the_whole_schema() {
     let even = json!({"type": "integer", "multipleOf": 2});
-    check(&[r#"{"answer": 3}"#, r#"{"answer": "4"}"#, r#"{"answer": 4}"#], Some(even.clone()), Ok(json!(4)), 3);
-    check(&["```json\n4\n```"], Some(even), Ok(json!(4)), 1);
+    check(&[GOOD], Some(even.clone()), Ok(json!(4)), 1);
+    check(&["Final answer: 3", r#"{"answer": "4"}"#, r#"{"answer": 4}"#], Some(even.clone()), Ok(json!(4)), 3);
+    check(&["It is four.", "```json\n4\n```"], Some(even.clone()), Ok(json!(4)), 2);
+    check(&["It is four."], Some(even), Err(Stop::Unreadable), 4);
     check(&[r#"{"sum": 4}"#], Some(json!({"type": "object", "required": ["sum"]})), Ok(json!({"sum": 4})), 1);
 }
 
 #[test]
+fn with_one_call_left_a_structured_answer_is_asked_for_at_once() {
+    let question = Question::new("2 + 2?").answer_schema(Schema::new(json!({"type": "array"})).unwrap());
+    let trace = solve(&Scripted::saying(&[r#"{"answer": [4]}"#]).shared(), &ONCE, question, Budget::default().calls(1));
+    assert_eq!((trace.answer, trace.stop), (Some(json!([4]).into()), Some(Stop::Budget)));
+}
+
+#[test]
+fn a_reply_that_is_cut_off_is_closed_with_an_answer() {
+    let model = Scripted::in_turn(vec![Ok(cut("Final answer: 5. No, two and")), Ok(Reply::new("4"))]).shared();
+    let trace = solve(&model, &ONCE, "2 + 2?", Budget::default());
+    assert_eq!((trace.answer, trace.stop), (Some("4".into()), Some(Stop::Answered)));
+    assert_eq!(model.requests()[1].messages[2].text(), "Final answer: 5. No, two and");
+
+    let endless = Scripted::in_turn(vec![Ok(cut("Two and"))]).shared();
+    assert_eq!(solve(&endless, &ONCE, "2 + 2?", Budget::default()).stop, Some(Stop::Truncated));
+}
+
+#[test]
+fn the_cap_rises_after_a_reply_that_was_all_thinking() {
+    let thinker =
+        |request: &Request| Ok(if request.max_output_tokens < 3000 { cut("<think>Two") } else { Reply::new(GOOD) });
+    let model = Scripted::new(thinker).with_thinking_room(3000).shared();
+    assert_eq!(solve(&model, &ONCE, "2 + 2?", Budget::default()).answer, Some("4".into()));
+    assert_eq!(model.requests().iter().map(|request| request.max_output_tokens).collect::<Vec<_>>(), [1000, 4000]);
+
+    let capped_by_user = Scripted::new(thinker).shared();
+    assert_eq!(solve(&capped_by_user, &ONCE, "2 + 2?", Budget::default()).stop, Some(Stop::Truncated));
+}
+
+#[test]
+fn thinking_is_given_room_budgeted_and_counted_apart() {
+    let tokens = Some(Tokens { input: 50, output: 300, thinking: 280, ..Tokens::default() });
+    let reply = Reply { thinking: Some("Hm.".into()), tokens, ..Reply::new(GOOD) };
+    let cap_under = |budget| {
+        let model = Scripted::in_turn(vec![Ok(reply.clone())]).with_thinking_room(3000).shared();
+        let mut run = Run { budget, ..Run::new(model.clone()) };
+        run.cast.thinking = "500".parse().ok();
+        let trace = block_on_paused(run.solve(&ONCE, &"2 + 2?".into()));
+        assert_eq!((trace.usage.thinking_tokens, trace.calls[0].thinking.as_deref()), (280, Some("Hm.")));
+        model.requests()[0].max_output_tokens
+    };
+    assert_eq!(cap_under(Budget::default()), 1500);
+    assert!(cap_under(Budget::default().tokens(600)) < 600);
+}
+
+#[test]
+fn a_request_without_newer_settings_keeps_the_key_that_the_first_release_gave_it() {
+    let request = Request { max_output_tokens: 8, ..Request::default() };
+    let first =
+        r#"["m",{"messages":[],"schema":null,"temperature":null,"max_output_tokens":8,"seed":null,"sample":0}]"#;
+    assert_eq!(request.key("m"), blake3::hash(first.as_bytes()));
+    assert_ne!(Request { thinking: Some(Thinking::Off), ..request.clone() }.key("m"), request.key("m"));
+}
+
+#[test]
 fn asking_again_names_the_fault_and_counts_against_the_call_limit() {
-    let model = Scripted::saying(&["{}"]).shared();
+    let model = Scripted::saying(&[""]).shared();
     let trace = solve(&model, &ONCE, "2 + 2?", Budget::default().calls(2));
     assert_eq!((trace.stop, model.requests().len()), (Some(Stop::Budget), 2));
-    assert!(model.requests()[1].messages[1].text().ends_with("it had no `answer` field. Reply again."));
+    assert!(model.requests()[1].messages[1].text().ends_with("it was empty. Reply again."));
 }
 
 #[test]

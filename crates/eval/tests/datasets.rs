@@ -33,6 +33,7 @@ fn corrupt(item: &Item) -> String {
     ) {
         ("yes", _) => "no".into(),
         ("no", _) => "yes".into(),
+        _ if item.task == Some("dyck_languages") => format!("{reference} )"),
         _ if item.task == Some("shortest_path") => format!("{reference}1"),
         (_, Some(number)) => format!("{}777{}", &reference[..number.end()], &reference[number.end()..]),
         _ => format!(
@@ -55,6 +56,8 @@ fn every_public_sample_loads_whole_and_only_its_references_score() {
         ("hotpotqa", Kind::HotpotQa, 50),
         ("morehopqa/morehopqa_sample.json", Kind::MoreHopQa, 75),
         ("hybridqa/dev.json", Kind::HybridQa, 35),
+        ("gsm8k/test.jsonl", Kind::Gsm8k, 200),
+        ("bbh", Kind::Bbh, 324),
     ] {
         let dataset = Dataset::load(&public_data(path), &LoadOptions::default()).unwrap();
         assert_eq!((dataset.kind, dataset.items.len()), (kind, count));
@@ -373,4 +376,30 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
             "{words}: {outcome:?}"
         );
     }
+}
+
+#[test]
+fn options_inside_a_question_are_named_by_letter_or_by_their_words() {
+    let listed = |options: &str, answer: &str| {
+        only(json!({"question": format!("Which?\nOptions:\n{options}"), "answer": answer}).to_string())
+    };
+    for reference in ["(B)", "B", "Apple"] {
+        let right = ["B", "(B)", "The answer is (B) Apple.", "Apple", "The fruit is apple."];
+        check(&listed("(A) Stone\n(B) Apple", reference), &right, &["A", "Stone"], &["A or B", "Pear"]);
+    }
+    check(&listed("(A) $\\frac{1}{3}$\n(B) $\\frac{1}{2}$", "B"), &["$\\frac{1}{2}$"], &["$\\frac{1}{3}$"], &[]);
+    check(&listed("(A) Red\nsky\n(B) Blue\nsky", "(B)"), &["Blue\nsky", "(B) Blue\nsky"], &["Red\nsky"], &[]);
+}
+
+#[test]
+fn gsm8k_and_big_bench_hard_are_known_by_their_content() {
+    let sums = load(json!({"question": "How many?", "answer": "2*600=<<2*600=1200>>1200\n#### 1,200"}).to_string());
+    assert_eq!(sums.kind, Kind::Gsm8k);
+    check(&sums.items[0], &["1200", "$1,200."], &["600"], &[]);
+
+    let hard =
+        |target: &str| only(json!({"canary": "", "examples": [{"input": "Go on.", "target": target}]}).to_string());
+    check(&hard("> )"), &["> )", ">)", "Final answer: `> )`"], &[")", "( < > )"], &["I am not sure"]);
+    check(&hard("invalid"), &["Invalid.", "The argument is invalid."], &["valid"], &["The argument is not valid."]);
+    check(&hard("ant bee"), &["ant, bee"], &["bee ant"], &[]);
 }

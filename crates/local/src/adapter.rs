@@ -67,8 +67,10 @@ impl Adapter {
     /// Changes whenever what it computes does.
     pub fn fingerprint(&self) -> String {
         let mut hasher = blake3::Hasher::new();
-        for (place, Update { a, b }) in &self.updates {
-            hasher.update(format!("{place:?} {} {}", self.rank, self.alpha).as_bytes());
+        for (&(layer, projection), Update { a, b }) in &self.updates {
+            // Checkpoints hold this hash, so its spellings never change.
+            let name = ["Query", "Key", "Value", "Output", "Gate", "Up", "Down"][projection as usize];
+            hasher.update(format!("({layer}, {name}) {} {}", self.rank, self.alpha).as_bytes());
             hasher.update(&a.iter().chain(b).flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>());
         }
         hasher.finalize().to_hex()[..16].into()

@@ -1,7 +1,7 @@
 //! The embedded model as a [`Model`].
 
 use std::num::NonZeroU32;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread::JoinHandle;
 
@@ -10,17 +10,18 @@ use futures_util::future::try_join_all;
 use thoughtloom_core::{Model, ModelError, ModelInfo, Price, Reply, Request};
 use tokio::sync::oneshot;
 
-use crate::engine::{self, Job, Written};
+use crate::engine::{self, Job, Setup, Written};
 use crate::store::fingerprint;
 use crate::{Adapter, Expectation, LocalError, choices};
 
 const DEFAULT_OUTPUT_CAP: u32 = 1024;
+const THINKING_ROOM: u32 = 3072;
 
 /// Raise it with any change to sampling or prompt layout, so that the call cache drops replies made the old way.
-const DECODING_VERSION: u32 = 1;
+const DECODING_VERSION: u32 = 2;
 
 /// How the embedded model runs.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Options {
     /// Tokens of context, shared by all calls in flight. By default the model's own, up to 16,384.
     pub context_window: Option<NonZeroU32>,
@@ -28,18 +29,23 @@ pub struct Options {
     pub max_output_tokens: Option<u32>,
     /// By default, one for each physical core that the process may use.
     pub threads: Option<NonZeroU32>,
-    /// Takes calls one at a time and reads each prompt whole, as a yardstick for benchmarks.
+    /// Where prompts that the model has read are kept for later runs. By default they are not.
+    pub prefix_folder: Option<PathBuf>,
+    /// Takes calls one at a time, reads each prompt whole and guesses nothing, as a yardstick for benchmarks.
     pub is_naive: bool,
 }
 
 impl Options {
     /// What is known about a model before it is loaded. Its identity lacks the weights.
     pub fn info(&self, name: &str) -> ModelInfo {
+        let window = self.context_window.map_or("default".into(), |window| window.to_string());
         ModelInfo {
             name: name.into(),
-            identity: format!("local {DECODING_VERSION} {:?} ", self.context_window),
+            identity: format!("local {DECODING_VERSION}, {window} window, "),
             price: Some(Price::FREE),
             max_output_tokens: self.max_output_tokens.unwrap_or(DEFAULT_OUTPUT_CAP),
+            thinking_room: if self.max_output_tokens.is_some() { 0 } else { THINKING_ROOM },
+            reasons_privately: false,
         }
     }
 }
@@ -61,13 +67,17 @@ impl Embedded {
         let is_adapted = adapter.is_some();
         let (jobs, inbox) = mpsc::channel();
         let (loaded, on_loaded) = oneshot::channel();
-        let (name, path) = (info.name.clone(), file.to_owned());
+        let own_folder = &blake3::hash(info.identity.as_bytes()).to_hex()[..16];
+        let prefix_folder = options.prefix_folder.as_ref().map(|folder| folder.join(own_folder));
+        let setup = Setup { name: name.into(), file: file.into(), adapter, options, prefix_folder };
         let thread = std::thread::Builder::new().name("thoughtloom-model".into());
-        let thread = thread
-            .spawn(move || engine::serve(&name, &path, adapter.as_ref(), options, &inbox, loaded))
-            .map_err(LocalError::io(file))?;
-        let model = Self { info, is_adapted, worker: Some((jobs, thread)) };
-        on_loaded.await.map_err(|_| LocalError::bad_file(file, "llama.cpp stopped while loading it"))??;
+        let thread = thread.spawn(move || engine::serve(&setup, &inbox, loaded)).map_err(LocalError::io(file))?;
+        let mut model = Self { info, is_adapted, worker: Some((jobs, thread)) };
+        let loaded =
+            on_loaded.await.map_err(|_| LocalError::bad_file(file, "llama.cpp stopped while loading it"))??;
+        if loaded.thinks_unasked {
+            model.info.max_output_tokens += std::mem::take(&mut model.info.thinking_room);
+        }
         Ok(model)
     }
 

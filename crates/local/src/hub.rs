@@ -30,7 +30,7 @@ pub struct Hub {
 pub(crate) struct RemoteFile {
     pub path: String,
     #[serde(default)]
-    size: u64,
+    pub size: u64,
     /// Git's name for the content.
     #[serde(default)]
     oid: String,

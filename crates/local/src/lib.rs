@@ -3,8 +3,10 @@
 //! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
 
 mod adapter;
+mod catalog;
 mod choices;
 mod convert;
+mod disk;
 mod embedded;
 mod engine;
 mod error;
@@ -16,6 +18,7 @@ mod source;
 mod store;
 
 pub use adapter::{Adapter, Update};
+pub use catalog::{CAPABLE_MODEL, CAPABLE_MODEL_MEMORY, SMALL_MODEL, default_model};
 pub use choices::Expectation;
 pub use convert::{Config, Projection, floats};
 pub use embedded::{Embedded, Options};
@@ -25,6 +28,3 @@ pub use original::{Original, Tokenized};
 pub use processor::instructions;
 pub use source::Source;
 pub use store::{Progress, Store};
-
-/// The model that runs when none is named.
-pub const DEFAULT_MODEL: &str = "local/HuggingFaceTB/SmolLM2-360M-Instruct";

@@ -29,9 +29,27 @@ pub(crate) fn backend() -> Result<&'static LlamaBackend, LocalError> {
     BACKEND.as_ref().map_err(|problem| LocalError::Failed(format!("llama.cpp did not start: {problem}")))
 }
 
-pub(crate) fn uses_avx2() -> bool {
-    // SAFETY: it returns a constant, and needs nothing to have been set up.
-    unsafe { sys::ggml_cpu_has_avx2() != 0 }
+/// Which of x86's vector instructions it was built to use.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Vectors {
+    pub avx2: bool,
+    pub avx_vnni: bool,
+    pub avx512: bool,
+    pub avx512_vnni: bool,
+    pub avx512_bf16: bool,
+}
+
+pub(crate) fn vectors() -> Vectors {
+    // SAFETY: each returns a constant, and needs nothing to have been set up.
+    unsafe {
+        Vectors {
+            avx2: sys::ggml_cpu_has_avx2() != 0,
+            avx_vnni: sys::ggml_cpu_has_avx_vnni() != 0,
+            avx512: sys::ggml_cpu_has_avx512() != 0,
+            avx512_vnni: sys::ggml_cpu_has_avx512_vnni() != 0,
+            avx512_bf16: sys::ggml_cpu_has_avx512_bf16() != 0,
+        }
+    }
 }
 
 unsafe extern "C" fn keep_first_error(level: sys::ggml_log_level, text: *const c_char, _: *mut c_void) {

@@ -31,7 +31,13 @@ impl Original {
     /// Reads its settings and its tokenizer, but not yet its weights.
     pub fn open(folder: &Path) -> Result<Self, LocalError> {
         let (config, file) = convert::vocabulary_to_gguf(folder)?;
-        let vocabulary = engine::load(file.path(), &LlamaModelParams::default().with_vocab_only(true))?;
+        let model_type = config.architecture.model_type;
+        if model_type != convert::LLAMA.model_type {
+            let problem =
+                format!("its model_type is {model_type:?}, and only \"llama\" can be trained; name such a model");
+            return Err(LocalError::bad_file(folder, problem));
+        }
+        let vocabulary = engine::load::model(file.path(), &LlamaModelParams::default().with_vocab_only(true))?;
         Ok(Self { config, folder: folder.into(), vocabulary })
     }
 

@@ -1,35 +1,54 @@
 //! Whether llama.cpp was built for the processor that it runs on.
 
-use crate::{LocalError, llama};
+use crate::LocalError;
+use crate::llama::{self, Vectors};
 
 /// The vector instructions that the embedded model uses, or why it cannot run here.
 pub fn instructions() -> Result<&'static str, LocalError> {
     if cfg!(target_arch = "aarch64") {
         return Ok("NEON");
     }
-    judge(llama::uses_avx2(), has_avx2())
+    judge(llama::vectors(), present())
 }
 
-fn has_avx2() -> bool {
+fn present() -> Vectors {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c");
+    return Vectors {
+        avx2: is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c"),
+        avx_vnni: is_x86_feature_detected!("avxvnni"),
+        avx512: is_x86_feature_detected!("avx512f"),
+        avx512_vnni: is_x86_feature_detected!("avx512vnni"),
+        avx512_bf16: is_x86_feature_detected!("avx512bf16"),
+    };
     #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    false
+    Vectors::default()
 }
 
-fn judge(is_used: bool, is_there: bool) -> Result<&'static str, LocalError> {
-    match (is_used, is_there) {
-        (true, true) => Ok("AVX2"),
-        (false, false) => Ok("no AVX2, which this processor lacks"),
-        (false, true) => {
-            Ok("no AVX2, though this processor has it; build without SOURCE_DATE_EPOCH for far more speed")
-        }
-        (true, false) => Err(LocalError::Failed(
-            "this build's embedded model needs AVX2, which this processor lacks; name a hosted model, or build from \
-             source with RUSTFLAGS=-Ctarget-cpu=native"
-                .into(),
-        )),
+fn judge(used: Vectors, present: Vectors) -> Result<&'static str, LocalError> {
+    let sets = [
+        ("AVX2", used.avx2, present.avx2),
+        ("AVX-VNNI", used.avx_vnni, present.avx_vnni),
+        ("AVX-512", used.avx512, present.avx512),
+        ("AVX-512 VNNI", used.avx512_vnni, present.avx512_vnni),
+        ("AVX-512 BF16", used.avx512_bf16, present.avx512_bf16),
+    ];
+    if let Some((missing, ..)) = sets.into_iter().find(|&(_, is_used, is_present)| is_used && !is_present) {
+        return Err(LocalError::Failed(format!(
+            "this build's embedded model needs {missing}, which this processor lacks; name a hosted model, or build \
+             from a checkout on this machine"
+        )));
     }
+    Ok(match (used, present) {
+        (Vectors { avx512: true, .. }, _) => "AVX-512",
+        (Vectors { avx2: true, .. }, Vectors { avx512: true, .. }) => {
+            "AVX2, though this processor has AVX-512; a build from a checkout uses that"
+        }
+        (Vectors { avx2: true, .. }, _) => "AVX2",
+        (_, Vectors { avx2: true, .. }) => {
+            "no AVX2, though this processor has it; build without SOURCE_DATE_EPOCH for far more speed"
+        }
+        _ => "no AVX2, which this processor lacks",
+    })
 }
 
 #[cfg(test)]
@@ -38,12 +57,17 @@ mod tests {
 
     #[test]
     fn this_build_uses_avx2_where_the_processor_has_it() {
-        assert_eq!(llama::uses_avx2(), has_avx2());
+        assert_eq!(llama::vectors().avx2, present().avx2);
     }
 
     #[test]
     fn only_instructions_that_would_crash_are_refused() {
-        assert!(judge(true, false).unwrap_err().to_string().contains("target-cpu=native"));
-        assert!(judge(false, true).unwrap().contains("SOURCE_DATE_EPOCH"));
+        let none = Vectors::default();
+        let avx2 = Vectors { avx2: true, ..none };
+        let avx512 = Vectors { avx512: true, ..avx2 };
+        assert!(judge(avx2, none).unwrap_err().to_string().contains("needs AVX2"));
+        assert!(judge(avx512, avx2).unwrap_err().to_string().contains("needs AVX-512"));
+        assert!(judge(none, avx2).unwrap().contains("SOURCE_DATE_EPOCH"));
+        assert!(judge(avx2, avx512).unwrap().contains("has AVX-512"));
     }
 }

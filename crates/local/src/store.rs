@@ -5,12 +5,13 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::pin::pin;
 use std::time::Duration;
 
 use crate::convert::{self, Quantization};
 use crate::hub::RemoteFile;
 use crate::source::Place;
-use crate::{Hub, LocalError, Source};
+use crate::{Hub, LocalError, Source, catalog, disk};
 
 const CONVERTED: &str = "model.gguf";
 const ORIGINALS: &str = "originals";
@@ -30,7 +31,12 @@ pub enum Progress<'a> {
         total: u64,
     },
     /// Safetensors are being turned into GGUF and quantised.
-    Converting,
+    Converting {
+        /// Bytes written so far.
+        done: u64,
+        /// About how many there will be.
+        total: u64,
+    },
 }
 
 /// Where models are kept, and where missing ones come from.
@@ -103,6 +109,7 @@ impl Store {
                 let slot = slot_of(repository, ORIGINALS);
                 let fetch = async {
                     let files = self.hub.list(repository).await?;
+                    disk::check_room(&self.partial(&slot), size_of_weights(&files))?;
                     self.fetch_originals(repository, &files, &self.partial(&slot), progress).await
                 };
                 self.once(&slot, progress, fetch).await
@@ -155,18 +162,58 @@ impl Store {
         partial: &Path,
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<(), LocalError> {
+        // A variant that the user names is always made from the repository that they name.
+        let listing = catalog::listing(repository).filter(|_| source.variant.is_none());
+        let variant = listing.map(|listing| listing.quantization).or(source.variant.as_deref());
+        let source = &Source { variant: variant.map(String::from), ..source.clone() };
+
         let kept = self.root.join(slot_of(repository, ORIGINALS));
         if kept.exists() {
-            return convert_into(&kept, partial, Quantization::named(source.variant.as_deref())?, progress).await;
+            return convert_into(&kept, partial, Quantization::named(variant)?, progress).await;
+        }
+        for build in listing.into_iter().flat_map(|listing| listing.builds) {
+            match self.fetch_build(build, source, partial, progress).await {
+                // This hub does not serve it.
+                Err(LocalError::BadModel(_)) => {}
+                fetched => return fetched,
+            }
         }
         let files = self.hub.list(repository).await?;
         if let Some(shards) = source.choose_gguf(&paths(&files))? {
-            return self.download(repository, &files, &shards, partial, progress).await;
+            return self.download_gguf(repository, &files, &shards, partial, progress).await;
         }
-        let (quantization, originals) = (Quantization::named(source.variant.as_deref())?, partial.join(ORIGINALS));
+        let (quantization, originals) = (Quantization::named(variant)?, partial.join(ORIGINALS));
+        let weights = size_of_weights(&files);
+        disk::check_room(partial, weights + quantization.bytes_written(weights))?;
         self.fetch_originals(repository, &files, &originals, progress).await?;
         convert_into(&originals, partial, quantization, progress).await?;
         fs::remove_dir_all(&originals).map_err(LocalError::io(&originals))
+    }
+
+    async fn fetch_build(
+        &self,
+        repository: &str,
+        source: &Source,
+        partial: &Path,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<(), LocalError> {
+        let files = self.hub.list(repository).await?;
+        let shards = source.choose_gguf(&paths(&files))?;
+        let shards = shards.ok_or_else(|| LocalError::BadModel(format!("{repository} holds no GGUF file")))?;
+        self.download_gguf(repository, &files, &shards, partial, progress).await
+    }
+
+    async fn download_gguf(
+        &self,
+        repository: &str,
+        files: &[RemoteFile],
+        shards: &[&str],
+        partial: &Path,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<(), LocalError> {
+        let size = files.iter().filter(|file| shards.contains(&file.path.as_str())).map(|file| file.size).sum();
+        disk::check_room(partial, size)?;
+        self.download(repository, files, shards, partial, progress).await
     }
 
     async fn fetch_originals(
@@ -213,6 +260,10 @@ fn paths(files: &[RemoteFile]) -> Vec<&str> {
     files.iter().map(|file| file.path.as_str()).collect()
 }
 
+fn size_of_weights(files: &[RemoteFile]) -> u64 {
+    files.iter().filter(|file| convert::is_weights(&file.path)).map(|file| file.size).sum()
+}
+
 fn gguf_in(folder: &Path) -> Result<PathBuf, LocalError> {
     let first = file_names(folder)?.into_iter().find(|name| name.ends_with(".gguf"));
     first
@@ -226,9 +277,21 @@ async fn convert_into(
     quantization: Quantization,
     progress: &(dyn Fn(Progress<'_>) + Sync),
 ) -> Result<(), LocalError> {
-    progress(Progress::Converting);
-    let (from, to) = (from.to_owned(), to.join(CONVERTED));
-    off_thread(move || convert::to_gguf(&from, &to, quantization)).await
+    let weights = file_names(from)?.into_iter().filter(|name| convert::is_weights(name));
+    let total = quantization.bytes_written(weights.map(|name| disk::size_of(&from.join(name))).sum());
+    disk::check_room(to, total + disk::size_of(&to.join(ORIGINALS)))?;
+
+    let (input, output) = (from.to_owned(), to.join(CONVERTED));
+    let mut converting = pin!(off_thread(move || convert::to_gguf(&input, &output, quantization)));
+    // llama.cpp reports no progress, but its output grows.
+    let mut done = 0;
+    loop {
+        progress(Progress::Converting { done, total });
+        if let Ok(result) = tokio::time::timeout(Duration::from_millis(250), &mut converting).await {
+            return result;
+        }
+        done = convert::written_so_far(&to.join(CONVERTED)).clamp(done, total);
+    }
 }
 
 /// Runs slow work without holding up the async threads.

@@ -1,22 +1,27 @@
 //! Conversion and decoding, on a tiny model with random weights.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use thoughtloom_core::{Finish, Message, Model, ModelError, Request, Role, Schema};
-use thoughtloom_local::{Embedded, Hub, LocalError, Options, Source, Store};
+use thoughtloom_core::{Finish, Listener, Message, Model, ModelError, Request, Role, Schema};
+use thoughtloom_local::{Embedded, Expectation, Hub, LocalError, Options, Source, Store};
 use thoughtloom_testkit::tiny;
 use thoughtloom_testkit::tiny::{Files, WINDOW};
 
 async fn load(files: &Files) -> Result<Embedded, LocalError> {
+    load_with(files, Options::default()).await
+}
+
+async fn load_with(files: &Files, options: Options) -> Result<Embedded, LocalError> {
     let home = TempDir::new().unwrap();
     let folder = home.path().join("tiny");
     tiny::write(files, &folder);
     let file =
         Store::new(home.path(), Hub::new("", None)).prepare(&Source::parse(folder.to_str().unwrap())?, &|_| {}).await?;
-    Embedded::load("tiny", &file, None, Options { threads: 1.try_into().ok(), ..Options::default() }).await
+    Embedded::load("tiny", &file, None, Options { threads: 1.try_into().ok(), ..options }).await
 }
 
 async fn tiny() -> Embedded {
@@ -81,7 +86,7 @@ async fn a_loop_is_closed_before_the_output_cap() {
 }
 
 #[tokio::test]
-async fn calls_made_together_share_their_prefix_and_reply_as_they_would_alone() {
+async fn calls_made_together_share_their_prefix_and_expect_what_they_would_alone() {
     let requests = ["one", "two", "three"].map(|own| request(&format!("{} {own}", "shared words ".repeat(20))));
     let model = tiny().await;
     let together = try_join_all(requests.iter().map(|request| model.complete(request))).await.unwrap();
@@ -89,8 +94,16 @@ async fn calls_made_together_share_their_prefix_and_reply_as_they_would_alone() 
         together.iter().map(|reply| reply.tokens.unwrap().cached > 240).collect::<Vec<_>>(),
         [false, true, true]
     );
-    for (request, reply) in requests.iter().zip(together) {
-        assert_eq!(tiny().await.complete(request).await.unwrap().text, reply.text);
+    // Rounding depends on a batch's shape, and random weights have many near ties, so scores are compared and not text.
+    let distance = |a: &[Expectation], b: &[Expectation]| {
+        let pairs = a.iter().zip(b).flat_map(|(a, b)| a.logits.iter().zip(&b.logits));
+        pairs.map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
+    };
+    let together = try_join_all(requests.iter().map(|request| model.expectations(request, "xyz"))).await.unwrap();
+    for (request, expected) in requests.iter().zip(&together) {
+        let alone = tiny().await.expectations(request, "xyz").await.unwrap();
+        let (rounding, difference) = (distance(&alone, expected), distance(&together[0], &together[1]));
+        assert!(rounding < difference / 4.0, "{rounding} against {difference}");
     }
 }
 
@@ -153,9 +166,91 @@ async fn a_model_that_would_babble_or_crash_is_refused_with_the_reason() {
         (config_with("num_attention_heads", 0.into()), "config.json"),
         (("model.safetensors", tiny::files()["model.safetensors"][..5000].to_vec()), "cut short"),
         (("tokenizer_config.json", b"{}".into()), "no chat template"),
+        (("chat_template.jinja", b"{% if %}".into()), "its chat template cannot be used"),
         (("broken.gguf", b"not a model at all".into()), "broken.gguf"),
     ] {
         let files = tiny::files().into_iter().chain([file]).collect();
         assert!(matches!(load(&files).await, Err(LocalError::BadModel(message)) if message.contains(words)), "{words}");
     }
+}
+
+/// One whose template can switch its thinking off.
+async fn thinker() -> Embedded {
+    let mut tokenizer = tiny::tokenizer(&["ab", "<think>", "</think>"], tiny::gpt2_spelling);
+    let tags = [(4, "<think>"), (5, "</think>")].map(|(id, tag)| json!({"id": id, "content": tag, "special": false}));
+    tokenizer["added_tokens"].as_array_mut().unwrap().extend(tags);
+    let template = format!("{}{{% if not enable_thinking %}}<think></think>{{% endif %}}", tiny::CHAT_TEMPLATE);
+    let mut files = tiny::files();
+    files.extend([("tokenizer.json", tokenizer.to_string().into()), ("chat_template.jinja", template.into())]);
+    load(&files).await.unwrap()
+}
+
+#[tokio::test]
+async fn thinking_is_free_of_the_schema_and_at_its_cap_the_model_still_answers() {
+    let model = thinker().await;
+    let ask = async |thinking: Option<&str>| {
+        let request =
+            Request { thinking: thinking.map(|text| text.parse().unwrap()), ..shaped(json!({"const": 7}), 0) };
+        let reply = model.complete(&request).await.unwrap();
+        assert_eq!((reply.text.as_str(), reply.finish), ("7", Finish::Complete));
+        (reply.thinking.is_some(), reply.tokens.unwrap().thinking)
+    };
+    assert_eq!([ask(None).await, ask(Some("off")).await], [(false, 0); 2]);
+    // The words and the tag that close it are counted too.
+    assert_eq!(ask(Some("9")).await.1, ask(Some("4")).await.1 + 5);
+    assert!(matches!(ask(Some("on")).await, (true, 1..=220)));
+}
+
+#[tokio::test]
+async fn a_model_that_cannot_think_says_so_and_answers() {
+    let reply = tiny().await.complete(&Request { thinking: "on".parse().ok(), ..request("?") }).await.unwrap();
+    assert!(reply.thinking.is_none() && reply.notes[0].contains("no thinking mode"));
+}
+
+#[tokio::test]
+async fn guessing_ahead_changes_no_reply_and_a_listener_hears_only_what_is_kept() {
+    let (quick, naive) =
+        (tiny().await, load_with(&tiny::files(), Options { is_naive: true, ..Options::default() }).await);
+    let (naive, heard) = (naive.unwrap(), Arc::new(Mutex::new(String::new())));
+    // Three words of two letters make a reply that repeats itself, so guesses are made, and are both right and wrong.
+    let words = json!({"type": "string", "pattern": "^(xxxxy|xxxxz|yxxxx){9}$"});
+    for sample in 0..8 {
+        let ear = heard.clone();
+        let listener = Some(Listener(Arc::new(move |text| ear.lock().unwrap().push_str(text))));
+        let request = shaped(words.clone(), sample);
+        let reply = quick.complete(&Request { listener, ..request.clone() }).await.unwrap();
+        assert_eq!(reply.text, naive.complete(&request).await.unwrap().text);
+        assert_eq!(std::mem::take(&mut *heard.lock().unwrap()), reply.text);
+    }
+}
+
+#[tokio::test]
+async fn a_follow_up_does_not_read_the_reply_again() {
+    let (model, first) = (tiny().await, shaped(json!({"type": "string", "pattern": "^[c-z]{40}$"}), 0));
+    let reply = model.complete(&first).await.unwrap();
+    let turns = [Message::new(Role::Assistant, reply.text), Message::new(Role::User, "And?")];
+    let second = model.complete(&Request { messages: [&first.messages[..], &turns].concat(), ..request("") }).await;
+    assert!(second.unwrap().tokens.unwrap().cached >= reply.tokens.unwrap().input + 40);
+}
+
+#[tokio::test]
+async fn a_prefix_is_kept_between_runs_and_a_damaged_one_is_passed_over() {
+    let folder = TempDir::new().unwrap();
+    let ask = async |own: &str| {
+        let options = Options { prefix_folder: Some(folder.path().into()), ..Options::default() };
+        let model = load_with(&tiny::files(), options).await.unwrap();
+        let reply = model.complete(&request(&format!("{} {own}", "shared words ".repeat(20)))).await.unwrap();
+        (reply.tokens.unwrap().cached > 240, reply.text)
+    };
+    let (was_cached, text) = ask("one").await;
+    assert!(!was_cached && ask("two").await.0);
+    assert_eq!(ask("one").await, (true, text.clone()));
+
+    let of_model = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
+    for state in of_model.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        if state.extension().unwrap() == "state" {
+            std::fs::write(&state, &std::fs::read(&state).unwrap()[..3000]).unwrap();
+        }
+    }
+    assert_eq!(ask("one").await, (false, text));
 }

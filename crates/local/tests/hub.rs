@@ -15,14 +15,18 @@ use thoughtloom_testkit::{Received, Response, Server};
 
 /// Serves `files` as the repository `a/b`. `tamper` may change the bytes of each download.
 fn hub(files: Files, tamper: impl Fn(&mut Vec<u8>) + Send + Sync + 'static) -> Server {
+    hub_of("a/b", files, tamper)
+}
+
+fn hub_of(repository: &'static str, files: Files, tamper: impl Fn(&mut Vec<u8>) + Send + Sync + 'static) -> Server {
     Server::start(move |request| {
-        let Some(name) = request.path.strip_prefix("/a/b/resolve/main/") else {
+        let Some(name) = request.path.strip_prefix(&format!("/{repository}/resolve/main/")) else {
             let entry = |(name, bytes): (&&str, &Vec<u8>)| {
                 let sha256: String = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
                 json!({"path": name, "size": bytes.len(), "oid": sha256, "lfs": {"oid": sha256}})
             };
             return Response::json(
-                if request.path.starts_with("/api/models/a/b/") { 200 } else { 404 },
+                if request.path.starts_with(&format!("/api/models/{repository}/")) { 200 } else { 404 },
                 &files.iter().map(entry).collect(),
             );
         };
@@ -112,9 +116,9 @@ async fn safetensors_are_converted_once_and_then_deleted() {
     let file = store.prepare(&source, &record).await.unwrap();
 
     let size = tiny::files()["model.safetensors"].len();
-    let expected =
-        [format!("Downloading {{ name: \"model.safetensors\", done: {size}, total: {size} }}"), "Converting".into()];
-    assert!(steps.into_inner().unwrap().ends_with(&expected));
+    let steps = steps.into_inner().unwrap();
+    assert!(steps.contains(&format!("Downloading {{ name: \"model.safetensors\", done: {size}, total: {size} }}")));
+    assert!(steps.last().unwrap().starts_with("Converting"));
     assert_eq!(names_under(file.parent().unwrap()), ["model.gguf"]);
     assert!(file.metadata().unwrap().len() < size as u64 / 3);
     Embedded::load("tiny", &file, None, Options::default()).await.unwrap();
@@ -125,6 +129,26 @@ async fn another_architecture_is_refused_before_its_weights_are_fetched() {
     let mut files = tiny::files();
     files.insert("config.json", br#"{"model_type": "gpt2"}"#.into());
     let (home, server) = (TempDir::new().unwrap(), hub(files, |_| {}));
-    assert!(prepare(&home, &server, "a/b").await.unwrap_err().to_string().contains("only \"llama\" can be converted"));
+    assert!(prepare(&home, &server, "a/b").await.unwrap_err().to_string().contains("only these can be converted"));
     assert!(!server.received().iter().any(|request| request.path.ends_with("safetensors")));
+}
+
+#[tokio::test]
+async fn the_default_model_is_a_ready_build_where_one_is_served_and_is_otherwise_converted() {
+    let name = thoughtloom_local::CAPABLE_MODEL.trim_start_matches("local/");
+    let builds = Files::from([("m-Q8_0.gguf", vec![8; 10]), ("m-Q4_K_M.gguf", vec![4; 10])]);
+    for (repository, files, expected) in
+        [("unsloth/SmolLM3-3B-GGUF", builds, "m-Q4_K_M.gguf"), (name, tiny::files(), "model.gguf")]
+    {
+        let (home, server) = (TempDir::new().unwrap(), hub_of(repository, files, |_| {}));
+        assert!(prepare(&home, &server, name).await.unwrap().ends_with(expected));
+    }
+}
+
+#[tokio::test]
+async fn a_model_that_the_disk_cannot_hold_is_refused_before_it_is_fetched() {
+    let listing = json!([{"path": "model.safetensors", "size": 1_u64 << 60}, {"path": "config.json"}]);
+    let (home, server) = (TempDir::new().unwrap(), Server::start(move |_| Response::json(200, &listing)));
+    assert!(prepare(&home, &server, "a/b").await.unwrap_err().to_string().contains("GB of disk"));
+    assert_eq!(server.count(), 1);
 }

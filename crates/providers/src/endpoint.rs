@@ -242,6 +242,23 @@ impl Endpoint {
         self.provider == Provider::OpenAi
             && (generation("o").is_some() || generation("gpt-").is_some_and(|digit| digit >= 5))
     }
+
+    /// Whether the model may think unasked. Only OpenAI's names tell, and a user's own server often has a short window.
+    pub(crate) fn may_think_by_default(&self) -> bool {
+        self.provider != Provider::OpenAi || self.is_reasoning_model()
+    }
+
+    /// Whether it is Claude 5 or later, which may refuse a prompt that asks for its reasoning.
+    pub(crate) fn reasons_privately(&self) -> bool {
+        let Some((_, name)) = self.model.split_once("claude-") else { return false };
+        let generation = name.split(['-', '.', ':']).find_map(|part| part.parse::<u8>().ok());
+        name.contains("fable") || generation.is_some_and(|generation| generation >= 5)
+    }
+
+    /// Whether the server may be one that applies a chat template itself, as vLLM and llama-server do.
+    pub(crate) fn may_be_self_hosted(&self) -> bool {
+        self.provider == Provider::OpenAi && !self.is_reasoning_model() && self.url.host_str() != Some("api.openai.com")
+    }
 }
 
 impl fmt::Debug for Endpoint {

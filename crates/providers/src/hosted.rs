@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use reqwest::header::{HeaderMap, SERVER};
 use serde_json::Value;
 use thoughtloom_core::text::excerpt;
-use thoughtloom_core::{Complaint, Finish, Model, ModelError, ModelInfo, Reply, Request, lock};
+use thoughtloom_core::{Complaint, Finish, Model, ModelError, ModelInfo, Reply, Request, Thinking, lock};
 
 use crate::endpoint::{Endpoint, EndpointError};
 use crate::fault::{Fault, Kind};
@@ -20,7 +20,7 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 const MAX_RESPONSE_BYTES: usize = 16 << 20;
 const OUTPUT_CAP: u32 = 4096;
 /// The cap includes thinking.
-const REASONING_OUTPUT_CAP: u32 = 16_384;
+const THINKING_OUTPUT_CAP: u32 = 16_384;
 
 /// A model behind an HTTP API. It adapts to what the server refuses, but does not retry: wrap it in
 /// [`Retry`](crate::Retry).
@@ -36,14 +36,22 @@ pub struct Hosted {
 impl Endpoint {
     /// What is known about the model without calling it.
     pub fn info(&self) -> ModelInfo {
-        let default_cap = if self.is_reasoning_model() { REASONING_OUTPUT_CAP } else { OUTPUT_CAP };
+        let (max_output_tokens, thinking_room) = match self.options.max_output_tokens {
+            Some(chosen) => (chosen, 0),
+            None if self.may_think_by_default() => (THINKING_OUTPUT_CAP, THINKING_OUTPUT_CAP),
+            None => (OUTPUT_CAP, THINKING_OUTPUT_CAP - OUTPUT_CAP),
+        };
+        // Stored cache keys hold this spelling.
+        let window = self.options.context_window.map_or("None".into(), |tokens| format!("Some({tokens})"));
         // The query can pick the API's version, but may also hold a key.
         let query = blake3::hash(self.url.query().unwrap_or_default().as_bytes());
         ModelInfo {
             name: self.spec.clone(),
-            identity: format!("{} {} {query} {:?}", self.spec, self.address(), self.options.context_window),
+            identity: format!("{} {} {query} {window}", self.spec, self.address()),
             price: self.options.price,
-            max_output_tokens: self.options.max_output_tokens.unwrap_or(default_cap),
+            max_output_tokens,
+            thinking_room,
+            reasons_privately: self.reasons_privately(),
         }
     }
 }
@@ -94,6 +102,9 @@ impl Hosted {
             Quirk::NoTemperature => request.temperature.is_some(),
             Quirk::NoSeed => request.seed.is_some(),
             Quirk::NoSchema | Quirk::NoJsonMode => request.schema.is_some(),
+            Quirk::NoThinking => request.thinking.is_some(),
+            Quirk::NoThinkingOff => request.thinking == Some(Thinking::Off) && !outgoing.quirks.has(Quirk::NoThinking),
+            Quirk::NoThinkingLimit => request.thinking.and_then(Thinking::limit).is_some(),
             _ => true,
         };
         let mut notes: Vec<_> = outgoing.quirks.iter().filter(affects_request).filter_map(Quirk::note).collect();
@@ -158,7 +169,8 @@ impl Model for Hosted {
             own_quirks.iter().for_each(|&quirk| quirks.insert(quirk));
             let output_cap = quirks.output_cap(room_in_window.unwrap_or(request.max_output_tokens));
             let outgoing = Outgoing { endpoint: &self.endpoint, quirks: &quirks, request, output_cap };
-            let sent = self.wire.encode(outgoing)?;
+            let mut sent = self.wire.encode(outgoing)?;
+            wire::add_thinking(outgoing, &mut sent);
             let (status, headers, text) = self.post(&sent).await?;
             let body = serde_json::from_str(&text).unwrap_or_default();
             if headers.get(SERVER).is_some_and(|server| server == "llama.cpp") {

@@ -12,7 +12,8 @@ pub(crate) const SMALLEST_USEFUL_CAP: u32 = 256;
 
 const SIZE_WORDS: [&str; 9] =
     ["too large", "at most", "maximum", "less than", "range", "at least", "greater than", "between", "<="];
-const JSON_MODE_FIELDS: [&str; 3] = ["response_format", "output_config", "format"];
+const THINKING_WORDS: [&str; 4] = ["think", "reasoning", "effort", "chat_template_kwargs"];
+const JSON_MODE_FIELDS: [&str; 3] = ["/response_format", "/output_config/format", "/format"];
 const JSON_MODE_WORDS: [&str; 9] = [
     "response_format",
     "response format",
@@ -35,6 +36,14 @@ pub(crate) enum Quirk {
     NoMaxTokens,
     NoMaxCompletionTokens,
     NoCacheControl,
+    /// It takes no setting for thinking at all.
+    NoThinking,
+    NoThinkingOff,
+    NoThinkingLimit,
+    NoReasoningEffort,
+    NoTemplateSwitch,
+    /// An older Claude, which takes a budget of tokens instead.
+    NoAdaptiveThinking,
     OutputCap(u32),
     /// It compiles schemas to grammars, so the bounds that keep a small model from running on can be sent.
     EnforcesBounds,
@@ -67,7 +76,12 @@ impl Quirk {
             Self::NoMaxCompletionTokens => "does not take `max_completion_tokens`, so it was not sent".into(),
             Self::NoCacheControl => "does not take `cache_control`, so it was not sent".into(),
             Self::OutputCap(cap) => format!("writes at most {cap} tokens, so the output cap was lowered"),
-            Self::EnforcesBounds => return None,
+            Self::NoThinking => "takes no setting for thinking, so none was sent".into(),
+            Self::NoThinkingOff => "cannot stop thinking, so it was asked to think little".into(),
+            Self::NoThinkingLimit => "takes no limit on thinking, so the output cap alone bounded it".into(),
+            Self::NoReasoningEffort | Self::NoTemplateSwitch | Self::NoAdaptiveThinking | Self::EnforcesBounds => {
+                return None;
+            }
         })
     }
 }
@@ -113,7 +127,7 @@ impl Quirks {
         let refused = |name: &str| sent.get(name).is_some() && blames(name);
         let lower_cap = fault.numbers().filter(|number| (SMALLEST_USEFUL_CAP..output_cap).contains(number)).max();
         let is_about_size = fault.mentions(&SIZE_WORDS);
-        let json_mode = JSON_MODE_FIELDS.iter().find_map(|field| sent.get(field));
+        let json_mode = JSON_MODE_FIELDS.iter().find_map(|field| sent.pointer(field));
         let sent_schema = json_mode.is_some_and(|mode| mode.is_object() && mode["type"] != "json_object");
         let refused_json_mode = json_mode.is_some() && (JSON_MODE_WORDS.into_iter().any(blames) || refused("format"));
 
@@ -130,6 +144,34 @@ impl Quirks {
             (refused("max_tokens") && !is_about_size, Quirk::NoMaxTokens),
             (refused("max_completion_tokens") && !is_about_size, Quirk::NoMaxCompletionTokens),
         ];
-        candidates.into_iter().find(|&(applies, quirk)| applies && !self.has(quirk)).map(|(_, quirk)| quirk)
+        // A message about the output cap may well mention thinking.
+        let is_about_thinking =
+            THINKING_WORDS.into_iter().any(blames) && !refused("max_tokens") && !refused("max_completion_tokens");
+        let of_thinking = is_about_thinking.then(|| thinking_quirks(sent, blames)).into_iter().flatten();
+        of_thinking.chain(candidates).find(|&(applies, quirk)| applies && !self.has(quirk)).map(|(_, quirk)| quirk)
     }
+}
+
+/// What may explain a refused setting for thinking, from the least given up to the most, each with whether it applies.
+fn thinking_quirks(sent: &Value, blames: impl Fn(&str) -> bool) -> [(bool, Quirk); 6] {
+    let has = |field: &str| sent.pointer(field).is_some();
+    let is_off = sent["reasoning_effort"] == "none"
+        || sent["reasoning"]["effort"] == "none"
+        || sent["thinking"]["type"] == "disabled"
+        || sent["think"] == false;
+    let has_limit = ["/output_config/effort", "/reasoning/max_tokens", "/thinking_token_budget"].into_iter().any(has)
+        || sent["think"].is_string()
+        || (has("/thinking") && has("/reasoning_effort"));
+    let has_switch = has("/chat_template_kwargs");
+    [
+        (has_switch && blames("chat_template_kwargs"), Quirk::NoTemplateSwitch),
+        (has_switch && blames("reasoning_effort"), Quirk::NoReasoningEffort),
+        (sent["thinking"]["type"] == "adaptive" && blames("adaptive"), Quirk::NoAdaptiveThinking),
+        (is_off, Quirk::NoThinkingOff),
+        (has_limit, Quirk::NoThinkingLimit),
+        (
+            has_switch || ["/reasoning_effort", "/reasoning", "/thinking", "/think"].into_iter().any(has),
+            Quirk::NoThinking,
+        ),
+    ]
 }

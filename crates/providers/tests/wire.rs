@@ -2,20 +2,20 @@
 
 mod common;
 
-use common::{GOOD, KEY, ask, run};
+use common::{GOOD, KEY, ask, run, shaped};
 use serde_json::{Value, json};
 use thoughtloom_core::{Question, Schema, Stop, Trace};
-use thoughtloom_strategies::{Agot, Cot};
+use thoughtloom_strategies::{Agot, Cot, Io};
 use thoughtloom_testkit::{Received, Response, Script, Server};
 
 async fn exchange(spec: &str, question: &Question, reply: &Value) -> (Received, Trace) {
     let server = Server::in_turn([Response::json(200, reply)]);
-    let trace = run(spec, &server).solve(&Cot::default(), question).await;
+    let trace = run(spec, &server).solve(&Io::default(), question).await;
     (server.received().remove(0), trace)
 }
 
 fn pictured() -> Question {
-    Question::new("2 + 2?").system("Be brief.").image("image/png", b"png")
+    shaped().system("Be brief.").image("image/png", b"png")
 }
 
 fn completion(usage: &Value) -> Value {
@@ -23,7 +23,7 @@ fn completion(usage: &Value) -> Value {
 }
 
 async fn sent(spec: &str) -> Received {
-    exchange(spec, &"2 + 2?".into(), &completion(&json!({}))).await.0
+    exchange(spec, &shaped(), &completion(&json!({}))).await.0
 }
 
 fn keys(body: &Value) -> Vec<&str> {
@@ -46,15 +46,15 @@ async fn a_compatible_server_gets_a_strict_portable_schema_and_nothing_it_may_re
     assert_eq!((&request.body["model"], &request.body["temperature"]), (&json!("org/m"), &json!(0.3)));
     assert_eq!(request.body["messages"][1]["content"][1]["image_url"]["url"], "data:image/png;base64,cG5n");
     assert_eq!(request.body["response_format"]["json_schema"]["strict"], true);
-    assert_eq!(keys(&request.schema().unwrap()["properties"]), ["reasoning", "answer"]);
+    assert_eq!(keys(&request.schema().unwrap()["properties"]), ["answer"]);
     assert_eq!(keys(&request.schema().unwrap()["properties"]["answer"]), ["type", "description"]);
     assert_eq!((tokens(&trace), trace.calls[0].thinking.as_deref()), ([50, 9, 30], Some("hm")));
+    assert_eq!(trace.usage.thinking_tokens, 4);
 }
 
 #[tokio::test]
 async fn a_reasoning_model_gets_the_new_cap_and_no_temperature() {
-    let (request, trace) =
-        exchange("openai/gpt-5.6", &"2 + 2?".into(), &completion(&json!({"prompt_tokens": 1}))).await;
+    let (request, trace) = exchange("openai/gpt-5.6", &shaped(), &completion(&json!({"prompt_tokens": 1}))).await;
     assert_eq!(keys(&request.body), ["model", "messages", "max_completion_tokens", "response_format"]);
     assert_eq!(trace.notes, ["openai/gpt-5.6 does not take `temperature`, so it was not sent"]);
 }
@@ -94,9 +94,9 @@ async fn a_schema_that_strict_mode_cannot_express_is_checked_afterwards() {
 async fn a_run_needs_few_schemas_and_llama_server_gets_their_bounds() {
     let server = Server::start(|request| Response::following(Script::COMPLEX, request).header("server", "llama.cpp"));
     let trace = run("openai/m", &server).solve(&Agot::default(), &"?".into()).await;
-    assert_eq!(trace.schemas.len(), 5);
+    assert_eq!(trace.schemas.len(), 4);
     let bounded = |request: &Received| {
-        request.schema().unwrap().pointer("/properties/thoughts").map(|thoughts| thoughts.get("maxItems").is_some())
+        request.schema()?.pointer("/properties/thoughts").map(|thoughts| thoughts.get("maxItems").is_some())
     };
     assert_eq!(server.received().iter().filter_map(bounded).take(3).collect::<Vec<_>>(), [false, true, true]);
 }
@@ -140,7 +140,7 @@ async fn ollama_is_called_natively_and_may_not_cut_the_prompt() {
         (request.path.as_str(), [&body["stream"], &body["truncate"], &body["shift"]]),
         ("/api/chat", [&json!(false); 3])
     );
-    assert_eq!(body["options"], json!({"num_ctx": 8192, "num_predict": 4096, "temperature": 0.3}));
+    assert_eq!(body["options"], json!({"num_ctx": 8192, "num_predict": 16_384, "temperature": 0.3}));
     assert_eq!((&body["messages"][1]["images"], &body["format"]["type"]), (&json!(["cG5n"]), &json!("object")));
     assert_eq!(tokens(&trace), [50, 9, 0]);
 }

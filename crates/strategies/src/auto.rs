@@ -13,9 +13,8 @@ use crate::{Agot, cot, vote};
 
 const DRAFTS: usize = 3;
 
-const TRIAGE: &str = "Reply to the request. Do any working in `reasoning`, and put the reply alone in `answer`. Set \
-    `complex` to true if the request has a right answer that must be worked out, and to false if it is a greeting, \
-    small talk, or a plain piece of writing such as a title.";
+const TRIAGE: &str = "If the request is a greeting, small talk or a plain piece of writing such as a title, just reply to it, \
+    and ignore what follows. If it has a right answer that must be worked out, do as follows.";
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "auto",

@@ -7,9 +7,6 @@ use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, 
 use crate::registry::Entry;
 use crate::settings::{DEFAULT_TEMPERATURE, spec};
 
-const INSTRUCTION: &str =
-    "Work the problem out one step at a time in `reasoning`. Then put the answer alone in `answer`.";
-
 pub(crate) const ENTRY: Entry = Entry {
     name: "cot",
     summary: "one call, reasoning before the answer",
@@ -18,8 +15,10 @@ pub(crate) const ENTRY: Entry = Entry {
 };
 
 /// The call for one chain of thought, with which other strategies start too.
+///
+/// It has no instruction of its own, since every call that reasons is told to go step by step.
 pub(crate) fn prompt(agent: &str, question: &Question, temperature: f64) -> Prompt {
-    Prompt::new(agent, question, INSTRUCTION).temperature(temperature)
+    Prompt::new(agent, question, "").temperature(temperature)
 }
 
 /// Chain of thought: one call that reasons before it answers.

@@ -11,7 +11,7 @@ use crate::vote::Ballot;
 use crate::{cot, vote};
 
 const REVISE: &str = "Weigh the other debaters' reasoning against your own, and look for the first mistake in each. Keep \
-    your answer or change it, on the evidence alone. Argue in `reasoning`, and put the answer alone in `answer`.";
+    your answer or change it, on the evidence alone.";
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "debate",

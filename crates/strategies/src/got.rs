@@ -16,10 +16,9 @@ use crate::settings::VARIED_TEMPERATURE;
 const SCORE: &str = "Judge whether this solution answers the question rightly.";
 
 const AGGREGATE: &str = "Merge these solutions into one that is better than each: keep what is sound in them, and settle \
-    every point on which they differ. Work in `reasoning`, and put the answer alone in `answer`.";
+    every point on which they differ.";
 
-const REFINE: &str = "Improve this solution: mend what its review found, and anything else that is wrong or missing. Work \
-    in `reasoning`, and put the answer alone in `answer`.";
+const REFINE: &str = "Improve this solution: mend what its review found, and anything else that is wrong or missing.";
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "got",

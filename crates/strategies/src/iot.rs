@@ -20,8 +20,7 @@ const GUIDE: &str = "You guide a solver, and do not answer the question yourself
 
 const MAY_STOP: &str = "Set `final` to true only if the solver's latest answer is complete and sound.";
 
-const ANSWER: &str = "Follow the guide's latest prompt in `reasoning`. Then put your best answer to the user's question \
-    alone in `answer`.";
+const ANSWER: &str = "Follow the guide's latest prompt, and give your best answer to the user's question.";
 
 const LAST_ROUND: &str = "This is the last round, so settle on a final answer.";
 

@@ -35,3 +35,6 @@ pub use registry::{BuiltIn, Entry, STRATEGIES, parse, parse_with};
 pub use self_consistency::MOST_SAMPLES;
 pub use settings::{Setting, SpecError};
 pub use trained::{Resolve, Trained, TrainedPart};
+
+/// Raise it with any change to what a built-in strategy sends. Results under different versions are never mixed.
+pub const PROMPT_VERSION: u32 = 2;

@@ -1,20 +1,21 @@
 //! A model's score for a piece of work.
 
 use std::fmt;
+use std::sync::LazyLock;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use thoughtloom_core::{Context, Failure, Prompt};
+use serde_json::json;
+use thoughtloom_core::{Context, Failure, Prompt, Schema};
+
+use crate::schemas::schema;
 
 /// What ends the instruction of every agent that scores.
-pub(crate) const SCALE: &str =
-    "Check it in `reasoning`. Then give a `score` from 0, surely wrong, to 10, surely right.";
+pub(crate) const SCALE: &str = "Your answer is a score for it, from 0, surely wrong, to 10, surely right.";
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[schemars(deny_unknown_fields)]
+static SCORE: LazyLock<Schema> = LazyLock::new(|| schema(json!({"type": "number", "minimum": 0, "maximum": 10})));
+
+#[derive(Debug, Clone)]
 pub(crate) struct Rating {
     pub reasoning: String,
-    #[schemars(with = "u8", range(min = 0, max = 10))]
     pub score: f64,
 }
 
@@ -25,5 +26,5 @@ impl fmt::Display for Rating {
 }
 
 pub(crate) async fn rate(cx: Context, prompt: Prompt) -> Result<Rating, Failure> {
-    cx.json(prompt).await.map(|rating: Rating| Rating { score: rating.score.clamp(0.0, 10.0), ..rating })
+    cx.worked_value(prompt.reply_schema(SCORE.clone())).await.map(|(reasoning, score)| Rating { reasoning, score })
 }

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
 use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought};
 
 use crate::cot;
@@ -12,11 +10,10 @@ use crate::registry::Entry;
 use crate::rounds::{Rounds, show, work};
 use crate::settings::DEFAULT_TEMPERATURE;
 
-const FEEDBACK: &str = "Review the latest attempt. In `feedback`, check its facts, its steps and its form, and say exactly \
-    what to change. Set `final` to true if nothing needs changing, and otherwise to false.";
+const FEEDBACK: &str = "Review the latest attempt: check its facts, its steps and its form, and say exactly what to change, \
+    if anything. Your answer is to this question alone: is the attempt right as it stands?";
 
-const REFINE: &str = "Write a new attempt that acts on the feedback and repeats no earlier mistake. Work it out in \
-    `reasoning`, and put the answer alone in `answer`.";
+const REFINE: &str = "Write a new attempt that acts on the feedback and repeats no earlier mistake.";
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "self-refine",
@@ -37,11 +34,8 @@ struct SelfRefine {
     name: String,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[schemars(deny_unknown_fields)]
 struct Feedback {
     feedback: String,
-    #[serde(rename = "final")]
     is_final: bool,
 }
 
@@ -52,7 +46,7 @@ impl fmt::Display for Feedback {
 }
 
 async fn review(cx: Context, prompt: Prompt) -> Result<Feedback, Failure> {
-    cx.json(prompt).await
+    cx.worked_value(prompt).await.map(|(feedback, is_final)| Feedback { feedback, is_final })
 }
 
 impl Strategy for SelfRefine {

@@ -23,7 +23,7 @@ const PROPOSE: &str = "Propose different candidates for the single next step of 
 
 const VALUE: &str = "Judge whether these steps are sound and can lead to the right answer.";
 
-const ANSWER: &str = "Finish the solution from any steps above in `reasoning`. Then put the answer alone in `answer`.";
+const ANSWER: &str = "Finish the solution from any steps above.";
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "tot",

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde_json::Value;
 use thoughtloom_core::extract::final_answer;
-use thoughtloom_core::{Answer, Thought, Worked};
+use thoughtloom_core::{Answer, Thought, Worked, pattern};
 
 use crate::rounds::{Done, Rounds};
 
@@ -51,10 +51,12 @@ fn normalise(answer: &Value) -> Value {
 }
 
 fn normalise_text(text: &str) -> String {
-    let text = final_answer(text).text.to_lowercase();
+    let spelled = final_answer(text).text;
+    let text = spelled.to_lowercase();
     let mut words: Vec<_> =
         text.trim_matches(|c: char| c.is_whitespace() || "\"'“”!".contains(c)).split_whitespace().collect();
-    if let ["a" | "an" | "the", _, ..] = words[..] {
+    // `A` is also a name, an option and a key, so it is an article only in lower case and before a word.
+    if pattern!(r#"\A[\s"'“]*(?:(?i:the|an)|a)\s+\p{L}{3}"#).is_match(&spelled) {
         words.remove(0);
     }
     let joined = words.concat();
@@ -96,6 +98,12 @@ mod tests {
             json!(["12"]),
             json!(["B", "(B)", "b)", "B."]),
             json!(["The Nile", "\"nile\""]),
+            json!(["A B C"]),
+            json!(["a b"]),
+            json!(["B C"]),
+            json!(["A -> B", "A->B"]),
+            json!(["A minor"]),
+            json!(["minor", "a minor"]),
             json!(["(1 + 2) * 8", "(1+2)*8"]),
             json!(["1 + 2 * 8"]),
             json!([{"a": 1, "b": "X"}, {"b": "x", "a": 1.0}]),

@@ -99,12 +99,23 @@ fn every_agent_sees_the_question_and_its_context() {
 }
 
 #[test]
-fn evaluate_is_told_the_answers_that_its_thought_builds_on() {
-    let trace = solve(Scripted::following(Script::SIMPLE));
-    let prompt = prompt(&trace, call(&trace, "2.2", "evaluate"));
-    let (_, builds_on) = prompt.split_once("builds on these answers").unwrap();
-    let named = ["1.1", "1.2", "1.3"].map(|id| builds_on.contains(node(&trace, id).answer.as_ref().unwrap()));
-    assert_eq!(named, [true, false, true]);
+fn all_that_a_thought_found_reaches_those_that_build_on_it() {
+    const FOUND: &str = "Each has 8 legs.\nAnswer: a spider";
+    let trace = solve(simple_except(|_, prompt| {
+        (prompt.contains("Answer just that") && !prompt.contains("<notes")).then(|| Ok(Reply::new(FOUND)))
+    }));
+    let [child, last] = ["2.2", "4.1"].map(|id| prompt(&trace, call(&trace, id, "evaluate")));
+    assert!(child.contains(FOUND) && child.contains("(from note 1, 3)") && last.contains(FOUND));
+}
+
+#[test]
+fn the_last_call_is_asked_the_users_own_question_after_the_notes() {
+    let model = Scripted::following(Script::SIMPLE).shared();
+    let question = format!("{}Answer in French.", "A long preamble.\n".repeat(200));
+    block_on_paused(Run::new(model.clone()).solve(&Agot::default(), &question.into()));
+    let prompt = model.requests().pop().unwrap().messages[0].text();
+    let (_, after_notes) = prompt.rsplit_once("</notes>").unwrap();
+    assert!(after_notes.contains("A long preamble.\nAnswer in French.") && after_notes.len() < 1500);
 }
 
 #[test]
@@ -154,8 +165,7 @@ fn only_the_top_graphs_final_answer_must_fit_the_users_schema() {
     let question = Question::new(QUESTION).answer_schema(Schema::new(json!({"type": "integer"})).unwrap());
     let trace = block_on_paused(Run::new(model.clone()).solve(&Agot::default(), &question));
     assert_eq!(trace.answer.unwrap().as_json(), 42);
-    let asks_integer =
-        |request: &&Request| request.schema.as_ref().unwrap().as_json()["properties"]["answer"]["type"] == "integer";
+    let asks_integer = |request: &&Request| request.messages[0].text().contains("must be a whole number");
     assert_eq!(model.requests().iter().filter(asks_integer).count(), 1);
 }
 
@@ -163,20 +173,21 @@ fn only_the_top_graphs_final_answer_must_fit_the_users_schema() {
 fn an_agent_can_have_its_own_model_and_instruction() {
     let judge = Scripted::following(Script::SIMPLE).named("scripted/judge").shared();
     let mut run = Run::new(Arc::new(Scripted::following(Script::COMPLEX)));
-    run.cast
-        .agents
-        .insert("classify".into(), Agent { model: Some(judge.clone()), instruction: Some("Be lenient.".into()) });
+    run.cast.agents.insert(
+        "classify".into(),
+        Agent { model: Some(judge.clone()), instruction: Some("Be lenient.".into()), thinking: None },
+    );
     let trace = block_on_paused(run.solve(&Agot::default(), &QUESTION.into()));
     assert_eq!((trace.usage.calls, judge.requests().len()), (23, 9));
     let prompt = prompt(&trace, call(&trace, "1.1", "classify"));
-    assert!(prompt.contains("Be lenient.") && !prompt.contains("Judge the current thought"));
+    assert!(prompt.contains("Be lenient.") && !prompt.contains("It is simple if"));
 }
 
 #[test]
 fn one_failed_thought_does_not_sink_the_question() {
     let trace = solve(simple_except(|request, prompt| {
-        let current = prompt.split_once("Current thought: ")?.1.lines().next()?;
-        (current.ends_with("-2") && fields(request).contains(&"answer")).then(|| Err(ModelError::Failed("down".into())))
+        let current = prompt.split_once("For now, take only")?.1.lines().next()?;
+        (current.ends_with("-2") && request.schema.is_none()).then(|| Err(ModelError::Failed("down".into())))
     }));
     assert_eq!((node(&trace, "1.2").state, trace.stop), (State::Failed, Some(Stop::Answered)));
     assert_eq!((trace.answer.is_some(), trace.notes), (true, vec!["3 of 10 thoughts failed".into()]));
@@ -185,7 +196,7 @@ fn one_failed_thought_does_not_sink_the_question() {
 #[test]
 fn a_failed_final_thought_gets_a_second_try() {
     let trace = solve(simple_except(|_, prompt| {
-        (prompt.contains("This is the final thought") && prompt.contains("Layer 1")).then(|| Ok(Reply::new("{")))
+        (prompt.contains("Now solve the problem") && prompt.contains("<notes")).then(|| Ok(Reply::new("")))
     }));
     assert!(trace.answer.is_some(), "{:?}", trace.reason);
 }
@@ -204,7 +215,7 @@ fn a_question_too_long_stops_at_once_but_a_graph_too_long_still_answers() {
     let trace = solve(Scripted::new(move |_| full()));
     assert_eq!((trace.stop, trace.usage.calls, trace.answer), (Some(Stop::ContextFull), 1, None));
 
-    let trace = solve(simple_except(move |_, prompt| prompt.contains("Layer 2").then(full)));
+    let trace = solve(simple_except(move |_, prompt| prompt.contains("layer=\"2\"").then(full)));
     assert_eq!((trace.stop, trace.answer.is_some()), (Some(Stop::ContextFull), true));
 }
 
@@ -237,7 +248,7 @@ fn a_tight_budget_gives_up_depth_before_layers() {
 fn shares_that_go_unused_come_back_for_later_layers() {
     let complex_only_in_last_layer = simple_except(|request, prompt| {
         (fields(request) == ["complex"])
-            .then(|| Ok(Reply::new(json!({"complex": prompt.contains("Layer 2")}).to_string())))
+            .then(|| Ok(Reply::new(json!({"complex": prompt.contains("layer=\"2\"")}).to_string())))
     });
     let trace = solve_with(complex_only_in_last_layer, &Agot::default(), Budget::default().calls(23 + 13 + 1));
     assert_eq!(trace.graph(&node(&trace, "3.1").id).count(), 10);
@@ -266,10 +277,9 @@ fn time_is_kept_back_to_answer_before_the_deadline() {
 
 #[test]
 fn a_run_that_lost_a_whole_layer_answers_but_says_so() {
-    for lost in ["Answer the current thought", "Plan the next layer"] {
+    for lost in ["Answer just that", "Plan the next layer"] {
         let trace = solve(simple_except(move |_, prompt| {
-            (prompt.contains(lost) && !prompt.contains("the final thought"))
-                .then(|| Err(ModelError::Failed("down".into())))
+            prompt.contains(lost).then(|| Err(ModelError::Failed("down".into())))
         }));
         assert_eq!((trace.stop, trace.answer.is_some(), trace.nodes.len()), (Some(Stop::Outage), true, 4), "{lost}");
     }
@@ -279,7 +289,7 @@ fn a_run_that_lost_a_whole_layer_answers_but_says_so() {
 fn a_rationed_run_can_still_ask_again_for_its_final_answer() {
     let stumbling = Scripted::new(|request| {
         let prompt = request.messages.last().unwrap().text();
-        let stumbles = prompt.contains("This is the final thought") && !prompt.contains("Reply again");
+        let stumbles = prompt.contains("Now solve the problem") && !prompt.contains("Reply again");
         Ok(if stumbles { Reply::new("") } else { Script::COMPLEX.reply_to(request) })
     });
     let trace = solve_with(stumbling, &Agot::default(), Budget::default().calls(30));

@@ -33,7 +33,7 @@ fn unruly_reply(request: &Request, seed: u64) -> Result<Reply, ModelError> {
             json!({"strategy": "s", "thoughts": (0..roll(("count", 0), 6)).map(thought).collect::<Vec<_>>()})
         }
         (_, [.., "parents"]) => thought(0),
-        _ => json!({"reasoning": "r", "answer": roll(("answer", 0), 999)}),
+        _ => json!(roll(("answer", 0), 999)),
     };
     Ok(Reply::new(reply.to_string()))
 }

@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use proptest::prelude::*;
-use serde_json::{Value, json};
+use serde_json::json;
 use thoughtloom_core::{Budget, ModelError, Question, Reply, Request, Run, Schema, Stop, Strategy, Trace};
 use thoughtloom_strategies::{STRATEGIES, parse};
-use thoughtloom_testkit::{Script, Scripted, block_on_paused, fields};
+use thoughtloom_testkit::{Script, Scripted, asks_for_reasoning, block_on_paused, fields};
 
 fn solve_with(run: &Run, spec: &str) -> Trace {
     block_on_paused(run.solve(&parse(spec).unwrap(), &"What is it?".into()))
@@ -19,19 +19,22 @@ fn run_of(model: Scripted) -> Run {
 }
 
 /// Replies by `rule`, from a call's fields and its prompt, and otherwise by the script.
-fn ruled(rule: impl Fn(&str, &str) -> Option<Value> + Send + Sync + 'static) -> Run {
+fn ruled(rule: impl Fn(&str, &str) -> Option<String> + Send + Sync + 'static) -> Run {
     run_of(Scripted::new(move |request| {
         let reply = rule(&fields(request).join(" "), &request.messages.last().unwrap().text());
-        Ok(reply.map_or_else(|| Script::SIMPLE.reply_to(request), |reply| Reply::new(reply.to_string())))
+        Ok(reply.map_or_else(|| Script::SIMPLE.reply_to(request), Reply::new))
     }))
 }
 
+fn worked(answer: impl std::fmt::Display) -> String {
+    format!("because {answer}\nFinal answer: {answer}")
+}
+
 /// Gives these answers in turn to the calls that ask for one.
-fn answering(answers: &'static [&str], complex: bool) -> Run {
+fn answering(answers: &'static [&str]) -> Run {
     let turn = AtomicUsize::new(0);
-    ruled(move |fields, _| {
-        let answer = fields.contains("answer").then(|| answers.get(turn.fetch_add(1, Ordering::Relaxed))).flatten()?;
-        Some(json!({"reasoning": format!("because {answer}"), "answer": answer, "complex": complex}))
+    ruled(move |_, prompt| {
+        asks_for_reasoning(prompt).then(|| answers.get(turn.fetch_add(1, Ordering::Relaxed)))?.map(worked)
     })
 }
 
@@ -80,7 +83,7 @@ fn each_method_makes_its_calls_in_its_rounds() {
 
 #[test]
 fn a_vote_stops_once_its_lead_cannot_be_overturned() {
-    let vote = |answers| solve_with(&answering(answers, false), "self-consistency");
+    let vote = |answers| solve_with(&answering(answers), "self-consistency");
     assert_eq!(outcome(&vote(&["4", "4.0", "**4**"])), ("4", 3, 1));
     assert_eq!(outcome(&vote(&["5", "4", "4", "4"])), ("4", 4, 2));
     assert_eq!(outcome(&vote(&["5", "4", "5", "4", "4"])), ("4", 5, 3));
@@ -88,8 +91,18 @@ fn a_vote_stops_once_its_lead_cannot_be_overturned() {
 }
 
 #[test]
+fn a_leading_letter_a_is_part_of_an_answer() {
+    let winner = |answers| {
+        outcome(&solve_with(&answering(answers), &format!("self-consistency:samples={}", answers.len()))).0.to_owned()
+    };
+    assert_eq!(winner(&["B C", "A B C", "A B C"]), "A B C");
+    assert_eq!(winner(&["C", "C", "A -> B", "A->B", "A -> B"]), "A -> B");
+    assert_eq!(winner(&["A minor", "minor", "minor"]), "minor");
+}
+
+#[test]
 fn debaters_read_each_other_and_the_last_round_decides() {
-    let trace = solve_with(&answering(&["a", "a", "b", "b", "c", "b"], false), "debate:rounds=1");
+    let trace = solve_with(&answering(&["a", "a", "b", "b", "c", "b"]), "debate:rounds=1");
     assert_eq!(outcome(&trace), ("b", 6, 2));
     assert!(prompt(&trace, 3).contains("Debater 3:\nbecause b") && prompt(&trace, 3).contains("You are debater 1."));
 }
@@ -97,14 +110,14 @@ fn debaters_read_each_other_and_the_last_round_decides() {
 #[test]
 fn refining_and_guiding_stop_when_the_answer_is_judged_final() {
     let run = || {
-        ruled(|fields, prompt| match fields {
-            "reasoning answer" => Some(
-                json!({"reasoning": "", "answer": if prompt.contains("Carry the one") { "right" } else { "wrong" }}),
-            ),
-            "prompt" => Some(json!({"prompt": "Add."})),
-            _ => Some(
-                json!({"feedback": "Carry the one.", "prompt": "Carry the one.", "final": prompt.contains("Answer: right")}),
-            ),
+        ruled(|fields, prompt| {
+            let is_right = prompt.contains("Answer: right");
+            Some(match fields {
+                "prompt" => json!({"prompt": "Add."}).to_string(),
+                "final prompt" => json!({"prompt": "Carry the one.", "final": is_right}).to_string(),
+                _ if prompt.contains("Review") => format!("Carry the one.\nFinal answer: {is_right}"),
+                _ => worked(if prompt.contains("Carry the one") { "right" } else { "wrong" }),
+            })
         })
     };
     assert_eq!(outcome(&solve_with(&run(), "self-refine")), ("right", 4, 4));
@@ -124,8 +137,11 @@ fn maze() -> Run {
             .iter()
             .find(|(name, _)| *name == last)
             .map_or(1, |&(_, score)| score);
-        Some(json!({"steps": [step("a"), step("b")], "reasoning": "", "score": score, "answer": last}))
-            .filter(|_| !fields.is_empty())
+        Some(match fields {
+            "steps" => json!({"steps": [step("a"), step("b")]}).to_string(),
+            _ if prompt.contains("a score") => worked(score),
+            _ => worked(last),
+        })
     })
 }
 
@@ -141,13 +157,9 @@ fn the_tree_keeps_its_best_states_or_backtracks_to_them() {
 fn the_graph_merges_its_best_solutions_and_keeps_only_what_scores_better() {
     let turn = AtomicUsize::new(0);
     let trace = solve_with(
-        &ruled(move |fields, prompt| match fields {
-            "reasoning score" => {
-                Some(json!({"reasoning": "", "score": prompt.split("Answer: ").nth(1)?[..1].parse::<u8>().ok()?}))
-            }
-            _ => Some(
-                json!({"reasoning": "", "answer": (["1", "6", "2", "5", "8", "3", "4"][turn.fetch_add(1, Ordering::Relaxed)])}),
-            ),
+        &ruled(move |_, prompt| match prompt.contains("a score") {
+            true => Some(worked(&prompt.split("Answer: ").nth(1)?[..1])),
+            false => Some(worked(["1", "6", "2", "5", "8", "3", "4"][turn.fetch_add(1, Ordering::Relaxed)])),
         }),
         "got",
     );
@@ -161,9 +173,9 @@ fn the_graph_merges_its_best_solutions_and_keeps_only_what_scores_better() {
 
 #[test]
 fn auto_spends_more_only_on_disagreement() {
-    assert_eq!(outcome(&solve_with(&answering(&["Hello!"], false), "auto")), ("Hello!", 1, 1));
-    assert_eq!(outcome(&solve_with(&answering(&["4", "4", "4."], true), "auto")), ("4", 3, 2));
-    let trace = solve_with(&answering(&["4", "4", "5"], true), "auto");
+    assert_eq!(outcome(&solve_with(&ruled(|_, _| Some("Hello!".into())), "auto")), ("Hello!", 1, 1));
+    assert_eq!(outcome(&solve_with(&answering(&["4", "4", "4."]), "auto")), ("4", 3, 2));
+    let trace = solve_with(&answering(&["4", "4", "5"]), "auto");
     assert!(trace.usage.calls == 3 + 13 && prompt(&trace, 3).contains("Draft 3:\nbecause 5"));
 }
 

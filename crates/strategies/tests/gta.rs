@@ -78,7 +78,7 @@ fn each_stage_is_given_the_results_before_it() {
 fn a_stage_can_have_its_own_model() {
     let mut run = scripted();
     let planner = Scripted::following(Script::SIMPLE).shared();
-    run.cast.agents.insert("decomposer".into(), Agent { model: Some(planner.clone()), instruction: None });
+    run.cast.agents.insert("decomposer".into(), Agent { model: Some(planner.clone()), ..Agent::default() });
     solve_with(&run, "gta", &question("a b"));
     assert_eq!(planner.requests().iter().map(fields).collect::<Vec<_>>(), [["steps"]]);
 }
@@ -100,11 +100,11 @@ fn every_call_limit_is_kept_and_still_answers() {
 fn a_step_that_fails_is_left_to_the_next() {
     let model = Scripted::new(|request| match (fields(request).as_slice(), request.messages[0].text()) {
         (["steps"], _) => Ok(Reply::new(r#"{"steps": ["Count.", "Decide."]}"#)),
-        (_, prompt) if prompt.contains("Current step: Count.\n") => Err(ModelError::Failed("down".into())),
+        (_, prompt) if prompt.contains("is this. Count.\n") => Err(ModelError::Failed("down".into())),
         _ => Ok(Script::SIMPLE.reply_to(request)),
     });
     let trace = solve_with(&Run::new(model.shared()), "gta", &question("a b"));
-    assert!(trace.answer.is_some() && prompts(&trace)[3].contains("Current step: Count. Then: Decide."));
+    assert!(trace.answer.is_some() && prompts(&trace)[3].contains("is this. Count. Then: Decide."));
 }
 
 #[test]

@@ -9,7 +9,7 @@ pub mod tiny;
 pub use browser::Browser;
 pub use model::Scripted;
 use proptest::test_runner::{Config, RngSeed};
-pub use script::{Script, fields};
+pub use script::{Script, asks_for_reasoning, fields};
 pub use server::{Received, Response, Server};
 
 /// Property-test settings that try the same cases on every run.

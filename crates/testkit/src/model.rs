@@ -23,7 +23,14 @@ impl Scripted {
     pub fn new(reply: impl Fn(&Request) -> Result<Reply, ModelError> + Send + Sync + 'static) -> Self {
         let name = String::from("scripted/model");
         Self {
-            info: ModelInfo { identity: name.clone(), name, price: None, max_output_tokens: 1000 },
+            info: ModelInfo {
+                identity: name.clone(),
+                name,
+                price: None,
+                max_output_tokens: 1000,
+                thinking_room: 0,
+                reasons_privately: false,
+            },
             reply: Box::new(reply),
             delay: Box::new(|_| Duration::ZERO),
             requests: Mutex::default(),
@@ -60,6 +67,13 @@ impl Scripted {
     #[must_use]
     pub fn priced(mut self, price: Price) -> Self {
         self.info.price = Some(price);
+        self
+    }
+
+    /// Lets its output cap rise this far for thinking.
+    #[must_use]
+    pub fn with_thinking_room(mut self, tokens: u32) -> Self {
+        self.info.thinking_room = tokens;
         self
     }
 

@@ -1,16 +1,16 @@
-//! Replies made up from the schema that was asked for.
+//! Replies made up from the schema or the form that was asked for.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::{Value, json};
-use thoughtloom_core::{Reply, Request};
+use thoughtloom_core::{Message, Reply, Request};
 
 /// How to fill in a schema. Each text is its field's name and a tag, which depends on the prompt and nothing else.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Script {
-    /// The value of every `complex` field.
+    /// The value of every `complex` field, and whether a request needs working out.
     pub complex: bool,
-    /// The value of every `final` field.
+    /// The value of every `final` field, and whether a review finds nothing to change.
     pub early_final: bool,
     /// Text to append to every string.
     pub suffix: &'static str,
@@ -24,15 +24,41 @@ impl Script {
 
     /// A reply to a request.
     pub fn reply_to(&self, request: &Request) -> Reply {
-        Reply::new(self.reply(request.schema.as_ref().map(|schema| schema.as_json()), &request.messages))
+        let prompt: Vec<_> = request.messages.iter().map(Message::text).collect();
+        Reply::new(self.reply(request.schema.as_ref().map(|schema| schema.as_json()), &prompt.join("\n")))
     }
 
-    /// JSON that fits `schema`, or plain text without one.
-    pub fn reply(&self, schema: Option<&Value>, prompt: &impl Hash) -> String {
+    /// JSON that fits `schema`. Without one it is prose, which ends in an answer of the form that `prompt` asks for.
+    pub fn reply(&self, schema: Option<&Value>, prompt: &str) -> String {
         let mut hasher = DefaultHasher::new();
         prompt.hash(&mut hasher);
-        let tag = format!("{:08x}", hasher.finish() >> 32);
-        schema.map_or_else(|| format!("answer {tag}"), |schema| self.fill(schema, "", &tag).to_string())
+        self.tagged_reply(schema, prompt, &format!("{:08x}", hasher.finish() >> 32))
+    }
+
+    /// The same, with one tag for every prompt.
+    pub fn untagged_reply(&self, schema: Option<&Value>, prompt: &str) -> String {
+        self.tagged_reply(schema, prompt, "0")
+    }
+
+    fn tagged_reply(&self, schema: Option<&Value>, prompt: &str, tag: &str) -> String {
+        if let Some(schema) = schema {
+            return self.fill(schema, "", tag).to_string();
+        }
+        let is_small_talk = prompt.contains("small talk") && !self.complex;
+        let form = prompt.rsplit_once("The answer must be ").map_or("", |(_, form)| form);
+        let answer = match form {
+            _ if form.starts_with("yes or no") => {
+                let is_review = prompt.contains("Review the latest attempt");
+                if is_review && !self.early_final { "no".into() } else { "yes".into() }
+            }
+            _ if form.starts_with("a number from 0 to 10") => "10".into(),
+            _ if form.starts_with("a number") || form.starts_with("a whole number") => "42".into(),
+            _ => format!("answer {tag}{}", self.suffix),
+        };
+        match asks_for_reasoning(prompt) && !is_small_talk {
+            true => format!("reasoning {tag}{}\nFinal answer: {answer}", self.suffix),
+            false => answer,
+        }
     }
 
     fn fill(&self, schema: &Value, name: &str, tag: &str) -> Value {
@@ -55,6 +81,11 @@ impl Script {
             _ => format!("{name} {tag}{}", self.suffix).into(),
         }
     }
+}
+
+/// Whether a prompt asks for reasoning that ends in an answer.
+pub fn asks_for_reasoning(prompt: &str) -> bool {
+    prompt.contains("Final answer:")
 }
 
 /// The names of the fields that a request asks for, which tell its agent.

@@ -31,6 +31,11 @@ impl Received {
         self.headers.get(name)?.to_str().ok()
     }
 
+    /// Whether it asks for reasoning that ends in an answer.
+    pub fn asks_for_reasoning(&self) -> bool {
+        crate::asks_for_reasoning(&self.body["messages"].to_string())
+    }
+
     /// The schema of an OpenAI-style request.
     pub fn schema(&self) -> Option<&Value> {
         self.body.pointer("/response_format/json_schema/schema")

@@ -14,6 +14,10 @@ pub const WINDOW: usize = 512;
 const LAYERS: usize = 2;
 const VOCABULARY: usize = 320;
 
+/// The usual ChatML.
+pub const CHAT_TEMPLATE: &str = "{% for turn in messages %}<|im_start|>{{ turn.role }}\n{{ turn.content }}<|im_end|>\n\
+    {% endfor %}{% if add_generation_prompt %}<|im_start|>assistant{{ '\\n' }}{% endif %}";
+
 /// Contents by name.
 pub type Files = BTreeMap<&'static str, Vec<u8>>;
 
@@ -76,7 +80,7 @@ fn weights() -> Vec<u8> {
 
 /// All of its files.
 pub fn files() -> Files {
-    let settings = json!({"bos_token": "<|im_start|>", "eos_token": "<|im_end|>", "chat_template": "<|im_start|>"});
+    let settings = json!({"bos_token": "<|im_start|>", "eos_token": "<|im_end|>", "chat_template": CHAT_TEMPLATE});
     Files::from([
         ("config.json", config().to_string().into()),
         ("tokenizer.json", tokenizer(&["ab"], gpt2_spelling).to_string().into()),

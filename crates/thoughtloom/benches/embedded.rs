@@ -13,7 +13,7 @@ use etcetera::BaseStrategy;
 use serde_json::json;
 use thoughtloom::{Agot, Budget, Schema};
 use thoughtloom_core::{Message, Model, ModelError, ModelInfo, Reply, Request, Role, Run, lock};
-use thoughtloom_local::{DEFAULT_MODEL, Embedded, Hub, Options, Source, Store};
+use thoughtloom_local::{Embedded, Hub, Options, SMALL_MODEL, Source, Store};
 
 /// The command's own default for this model.
 const MOST_CALLS: u64 = 30;
@@ -51,9 +51,9 @@ async fn main() -> Result<(), Box<dyn Error>> {
 async fn load(options: Options) -> Result<Embedded, Box<dyn Error>> {
     let usual = etcetera::choose_base_strategy()?.cache_dir().join("thoughtloom");
     let models = std::env::var_os("THOUGHTLOOM_HOME").map_or(usual, PathBuf::from).join("models");
-    let source = Source::parse(DEFAULT_MODEL.trim_start_matches("local/"))?;
+    let source = Source::parse(SMALL_MODEL.trim_start_matches("local/"))?;
     let file = Store::new(models, Hub::from_env()).prepare(&source, &|_| {}).await?;
-    Ok(Embedded::load(DEFAULT_MODEL, &file, None, options).await?)
+    Ok(Embedded::load(SMALL_MODEL, &file, None, options).await?)
 }
 
 /// Free and constrained replies take turns, so that a busy machine slows both. Compiling the schema is counted.

@@ -1,9 +1,29 @@
 //! How often `graph ask` reads a question rightly, on the embedded model or on the one in `THOUGHTLOOM_MODEL`.
 
+use futures_util::{StreamExt, stream};
 use thoughtloom::{Answer, Context, Failure, Loom, Question, Strategy};
 use thoughtloom_strategies::{Reading, read_question};
 
-/// Answers with the reading, as a line of `paraphrases.tsv` without its question.
+/// Enough to fill the embedded model's batches.
+const AT_ONCE: usize = 8;
+
+/// Questions that are none of the tasks or that add a condition to one, so that no solver may answer them.
+const MISFITS: [&str; 12] = [
+    "Which airport would it hurt most to lose?",
+    "List everyone who is two steps away from Dana.",
+    "What share of all possible edges does the graph have?",
+    "In what order should these jobs be done?",
+    "What is the largest matching?",
+    "Which edge is the heaviest?",
+    "What is the shortest route from Bern to Basel that stops in Zug?",
+    "Is 4 still reachable from 11 once node 6 is removed?",
+    "How many triangles have only edges lighter than 5?",
+    "What is the biggest clique that Omar belongs to?",
+    "What is the maximum flow from A to F if every pipe is doubled?",
+    "Is there a Hamiltonian path that starts at vertex 3?",
+];
+
+/// Answers with the reading, as a line of `paraphrases.tsv` without its question. A condition makes it `other`.
 struct Read;
 
 impl Strategy for Read {
@@ -12,9 +32,10 @@ impl Strategy for Read {
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
-        let Reading { task, pair } = read_question(question, cx).await?;
-        let task = task.map_or("other", |task| task.name()).to_owned();
-        Ok([task].into_iter().chain(pair.into_iter().flatten()).collect::<Vec<_>>().join("\t").into())
+        let Reading { task: Some(task), pair, condition: None } = read_question(question, cx).await? else {
+            return Ok("other".into());
+        };
+        Ok([task.name().into()].into_iter().chain(pair.into_iter().flatten()).collect::<Vec<_>>().join("\t").into())
     }
 }
 
@@ -22,22 +43,25 @@ impl Strategy for Read {
 async fn main() -> Result<(), thoughtloom::Error> {
     let model = std::env::var("THOUGHTLOOM_MODEL").ok();
     let loom = model.into_iter().fold(Loom::builder(), |loom, model| loom.model(model)).build().await?;
-    let cases: Vec<Vec<_>> =
-        include_str!("paraphrases.tsv").lines().skip(1).map(|line| line.split('\t').collect()).collect();
+    let paraphrases = include_str!("paraphrases.tsv").lines().skip(1).map(|line| line.split('\t').collect());
+    score(&loom, "paraphrases", paraphrases.collect()).await;
+    score(&loom, "misfits", MISFITS.map(|question| vec!["other", question]).into()).await;
+    Ok(())
+}
 
-    let (mut right_task, mut right) = (0, 0);
-    for case in &cases {
+/// Each case is a task, a question and any two vertices.
+async fn score(loom: &Loom, name: &str, cases: Vec<Vec<&str>>) {
+    let is_read_rightly = async |case: &Vec<&str>| {
         let reading = loom.ask(&Read, case[1]).await;
         let reading = reading.map_or_else(|error| error.to_string(), |solved| solved.answer.to_string());
         // As leniently as a graph looks its vertices up.
         let loose = reading.to_lowercase().replace("\tvertex ", "\t").replace("\tnode ", "\t");
         let is_right = loose == [&case[..1], &case[2..]].concat().join("\t").to_lowercase();
-        right_task += usize::from(reading.split('\t').next() == Some(case[0]));
-        right += usize::from(is_right);
         if !is_right {
             println!("{:?} was read as {reading:?}, not {}", case[1], case[0]);
         }
-    }
-    println!("Of {} questions, {right} were read rightly, and {right_task} had the right task.", cases.len());
-    Ok(())
+        usize::from(is_right)
+    };
+    let marks: Vec<_> = stream::iter(&cases).map(is_read_rightly).buffered(AT_ONCE).collect().await;
+    println!("Of {} {name}, {} were read rightly.", cases.len(), marks.iter().sum::<usize>());
 }

@@ -8,9 +8,9 @@ use thoughtloom_core::Price;
 use thoughtloom_providers::ApiKey;
 
 use crate::config::{AgentSettings, CheckedPrice, Config, NamedModel};
-use crate::models::{self, DEFAULT_MODEL, ModelPlan};
+use crate::models::{self, ModelPlan, default_model};
 use crate::plan::Plan;
-use crate::{Budget, Error, Loom};
+use crate::{Budget, Error, Loom, Thinking};
 
 /// Sets a [`Loom`] up. With nothing set it runs the embedded model, with no limits and no cache.
 ///
@@ -25,6 +25,7 @@ pub struct Builder {
     max_output_tokens: Option<u32>,
     context_window: Option<u32>,
     threads: Option<u32>,
+    thinking: Option<Thinking>,
     concurrency: Option<usize>,
     budget: Budget,
     seed: Option<u64>,
@@ -72,6 +73,11 @@ impl Builder {
         Self { threads: Some(threads), ..self }
     }
 
+    /// Sets how much models think before they reply. By default a hosted model decides, and the embedded one does not.
+    pub fn thinking(self, thinking: Thinking) -> Self {
+        Self { thinking: Some(thinking), ..self }
+    }
+
     /// Limits the calls in flight, over all questions and models. The default is 16.
     pub fn concurrency(self, calls: usize) -> Self {
         Self { concurrency: Some(calls), ..self }
@@ -114,6 +120,12 @@ impl Builder {
         self
     }
 
+    /// Sets how much one agent thinks, whatever the others do.
+    pub fn agent_thinking(mut self, agent: impl Into<String>, thinking: Thinking) -> Self {
+        self.agents.entry(agent.into()).or_default().thinking = Some(thinking);
+        self
+    }
+
     /// Checks the settings and makes the models ready. The embedded model is downloaded on its first use.
     pub async fn build(self) -> Result<Loom, Error> {
         let config = self.config_file.as_deref().map(Config::read).transpose()?.unwrap_or_default();
@@ -122,12 +134,13 @@ impl Builder {
 
     pub(crate) fn plan(self, config: &Config) -> Result<Plan, Error> {
         let defaults = &config.defaults;
-        let main = self.model.as_deref().or(defaults.model.as_deref()).unwrap_or(DEFAULT_MODEL);
+        let main = self.model.as_deref().or(defaults.model.as_deref()).unwrap_or_else(|| default_model());
         let mut agents = config.agents.clone();
         for (name, set_here) in self.agents.clone() {
             let agent = agents.entry(name).or_default();
             agent.model = set_here.model.or(agent.model.take());
             agent.instruction = set_here.instruction.or(agent.instruction.take());
+            agent.thinking = set_here.thinking.or(agent.thinking);
         }
         let names = agents.values().filter_map(|agent| agent.model.as_deref()).chain([main]);
         let (mut models, mut settings) = (BTreeMap::new(), BTreeMap::new());
@@ -173,6 +186,7 @@ impl Builder {
             positive("max_output_tokens", self.max_output_tokens)?.or(settings.max_output_tokens);
         settings.context_window = positive("context_window", self.context_window)?.or(settings.context_window);
         settings.threads = positive("threads", self.threads)?.or(settings.threads);
+        settings.thinking = self.thinking.or(settings.thinking).or(config.defaults.thinking);
         if let (true, Some(price)) = (name == main, self.price) {
             settings.price = Some(CheckedPrice::try_from(price).map_err(Error::input)?);
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use thoughtloom_core::Price;
+use thoughtloom_core::{Price, Thinking};
 
 use crate::Error;
 use crate::files::{Mebibytes, read_text};
@@ -36,6 +36,7 @@ pub(crate) struct Defaults {
     pub concurrency: Option<NonZeroUsize>,
     pub cache: Option<bool>,
     pub seed: Option<u64>,
+    pub thinking: Option<Thinking>,
     pub max_calls: Option<NonZeroU64>,
     pub max_total_tokens: Option<NonZeroU64>,
     #[serde(deserialize_with = "dollars")]
@@ -57,6 +58,7 @@ pub(crate) struct NamedModel {
     pub max_output_tokens: Option<NonZeroU32>,
     pub context_window: Option<NonZeroU32>,
     pub threads: Option<NonZeroU32>,
+    pub thinking: Option<Thinking>,
     pub price: Option<CheckedPrice>,
 }
 
@@ -66,6 +68,7 @@ pub(crate) struct NamedModel {
 pub(crate) struct AgentSettings {
     pub model: Option<String>,
     pub instruction: Option<String>,
+    pub thinking: Option<Thinking>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize, Serialize)]

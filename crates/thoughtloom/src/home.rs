@@ -15,6 +15,8 @@ pub(crate) struct Home {
     pub models: PathBuf,
     pub datasets: PathBuf,
     pub cache_file: PathBuf,
+    /// The embedded model's state after reading prompts, which is part of the cache.
+    pub prefixes: PathBuf,
 }
 
 impl Home {
@@ -35,6 +37,7 @@ impl Home {
             models: cache.join("models"),
             datasets: cache.join("datasets"),
             cache_file: cache.join("calls.db"),
+            prefixes: cache.join("prefixes"),
         })
     }
 }

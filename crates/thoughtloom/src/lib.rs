@@ -37,7 +37,8 @@ mod trace;
 mod trained;
 
 pub use thoughtloom_core::{
-    Answer, Budget, Context, Failure, Prompt, Question, Schema, SchemaError, Stop, Strategy, Thought, Usage, Worked,
+    Answer, Budget, Context, Failure, Prompt, Question, Schema, SchemaError, Stop, Strategy, Thinking, Thought, Usage,
+    Worked,
 };
 pub use thoughtloom_strategies::{Agot, Cot, Io};
 

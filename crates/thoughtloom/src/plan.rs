@@ -23,7 +23,6 @@ pub(crate) struct Plan {
     pub main: String,
     pub models: BTreeMap<String, ModelPlan>,
     /// What each of `models` was made from.
-    #[cfg_attr(not(feature = "eval"), allow(dead_code))]
     pub settings: BTreeMap<String, NamedModel>,
     pub budget: Budget,
     pub agents: BTreeMap<String, AgentSettings>,
@@ -72,12 +71,14 @@ impl Plan {
         for (name, plan) in self.models {
             models.insert(name, plan.start(workshop, on_progress).await?);
         }
+        let thinking_of = |model: &String| self.settings[model].thinking;
         let agent = |settings: AgentSettings| Agent {
+            thinking: settings.thinking.or_else(|| thinking_of(settings.model.as_ref()?)),
             model: settings.model.map(|name| Arc::clone(&models[&name])),
             instruction: settings.instruction.map(|text| text.trim().into()),
         };
         let agents = self.agents.into_iter().map(|(name, settings)| (name, agent(settings))).collect();
-        let cast = Cast { model: Arc::clone(&models[&self.main]), agents };
+        let cast = Cast { model: Arc::clone(&models[&self.main]), thinking: thinking_of(&self.main), agents };
         Ok(Loom { run: Run { cast, budget: self.budget, seed: self.seed, repeat: 0, observer: None } })
     }
 }

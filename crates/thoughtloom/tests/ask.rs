@@ -215,12 +215,7 @@ fn a_dry_run_calls_nothing_and_never_shows_an_unknown_price_as_zero() {
 #[test]
 fn the_embedded_model_alone_has_a_default_budget() {
     let sandbox = Sandbox::new();
-    assert!(
-        sandbox
-            .run(&["ask", QUESTION, "--dry-run"])
-            .stdout
-            .contains("SmolLM2-360M-Instruct, with a budget of 30 calls")
-    );
+    assert!(sandbox.run(&["ask", QUESTION, "--dry-run"]).stdout.contains(", with a budget of 30 calls"));
     assert_eq!(sandbox.run(&["ask", QUESTION, "--dry-run", "--json", "--max-calls", "50"]).json()["max_calls"], 50);
     assert!(!sandbox.path("models").exists());
 }

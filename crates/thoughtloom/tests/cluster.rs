@@ -81,10 +81,10 @@ fn collections_through_s3_equal_local_ones() {
     let server = Server::start(|request| {
         let length = request.body.to_string().len() + request.body["seed"].as_u64().unwrap_or(0) as usize;
         let reply = match request.schema().is_some_and(|schema| schema["properties"]["steps"].is_object()) {
-            true => json!({"steps": ["Look on.".repeat(1 + length % 5)]}),
-            false => json!({"reasoning": "So.", "answer": if length.is_multiple_of(3) { "yes" } else { "no" }}),
+            true => json!({"steps": ["Look on.".repeat(1 + length % 5)]}).to_string(),
+            false => format!("So.\nFinal answer: {}", if length.is_multiple_of(3) { "yes" } else { "no" }),
         };
-        Response::completion(&reply.to_string())
+        Response::completion(&reply)
     });
     let sandbox = Sandbox::new();
     let collect = |line: &str, variables: &[(&str, String)]| {

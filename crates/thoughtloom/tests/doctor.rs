@@ -21,7 +21,7 @@ fn failures(ran: &Ran) -> Vec<String> {
 fn a_new_installation_is_sound_and_is_left_as_it_was() {
     let sandbox = Sandbox::new();
     let ran = sandbox.run(&["doctor"]);
-    assert!(ran.code == 0 && ran.stdout.contains("SmolLM2-360M-Instruct: not downloaded yet"), "{ran:?}");
+    assert!(ran.code == 0 && ran.stdout.contains(": not downloaded yet"), "{ran:?}");
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
 }
 

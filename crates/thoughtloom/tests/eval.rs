@@ -194,9 +194,7 @@ fn repeats_are_sampled_anew_and_a_warm_cache_changes_no_result() {
 #[test]
 fn the_judge_rules_on_what_is_no_exact_match_and_is_counted_apart() {
     let server = Server::start(|request| match request.body["model"].as_str() {
-        Some("judge") => {
-            Response::completion(&json!({"reasoning": "Close.", "same": number_asked(request) == 2}).to_string())
-        }
+        Some("judge") => Response::completion(&format!("Close.\nFinal answer: {}", number_asked(request) == 2)),
         _ => pupil(request),
     });
     let report = quiz(4).eval(&server, "--strategy io --judge openai/judge").json();
@@ -260,4 +258,26 @@ fn a_dry_run_calls_nothing() {
     let forecast = sandbox.eval(&server, "--strategy io agot --repeats 2 --dry-run").json();
     assert_eq!((&forecast["min_calls"], &forecast["max_calls"], server.count()), (&json!(120), &json!(2820), 0));
     assert!(!sandbox.path("run.db").exists());
+}
+
+#[test]
+fn thinking_reaches_each_agent_and_is_held_fixed_by_the_run_file() {
+    let (sandbox, server) = (quiz(1), Server::start(pupil));
+    let flags = "--strategy self-refine:max_rounds=1 --agent-thinking feedback=off";
+    sandbox.eval(&server, &format!("{flags} --thinking 500")).json();
+    let efforts: Vec<_> = server.received().iter().map(|request| request.body["reasoning_effort"].clone()).collect();
+    assert_eq!(efforts[..2], ["low", "none"]);
+    sandbox
+        .eval(&server, &format!("{flags} --thinking on"))
+        .assert_refused("--thinking for openai/m was 500, and is now on");
+}
+
+#[test]
+fn only_the_listed_items_are_run_and_an_unknown_one_is_refused() {
+    let (sandbox, server) = (quiz(5), Server::start(pupil));
+    sandbox.write("ids.txt", "\u{feff}q4\r\n\r\n q2 \r\n");
+    sandbox.eval(&server, "--strategy io --only ids.txt").json();
+    assert_eq!(sandbox.query("SELECT item FROM results ORDER BY 1"), ["q2", "q4"]);
+    sandbox.write("ids.txt", "q2\nq9");
+    sandbox.eval(&server, "--strategy io --only ids.txt").assert_refused("ids.txt: no question has the id \"q9\"");
 }

@@ -25,18 +25,19 @@ enum Kind {
 
 #[tokio::test]
 async fn an_answer_comes_back_typed_from_a_spawned_task() {
-    let server = Server::in_turn([Response::completion(
-        r#"{"reasoning": "", "answer": {"legs": 8, "kind": "Spider", "names": null}}"#,
-    )]);
+    let server = Server::in_turn([
+        Response::completion("It spins webs.\nFinal answer: a spider, with 8 legs"),
+        Response::completion(r#"{"answer": {"legs": 8, "kind": "Spider", "names": null}}"#),
+    ]);
     let loom = on(&server).price(1.0, 5.0).build().await.unwrap();
     let solved = tokio::spawn(async move { loom.ask_as::<Animal>(&Cot::default(), "What spins?").await })
         .await
         .unwrap()
         .unwrap();
     assert_eq!(solved.answer, Animal { legs: 8, kind: Kind::Spider, names: Vec::new() });
-    assert_eq!((solved.stop, solved.usage.cost), (Stop::Answered, Some(0.0002)));
+    assert_eq!((solved.stop, solved.usage.cost), (Stop::Answered, Some(0.0004)));
     assert_eq!(
-        server.received()[0].schema().unwrap()["properties"]["answer"]["properties"]["kind"]["enum"][1],
+        server.received()[1].schema().unwrap()["properties"]["answer"]["properties"]["kind"]["enum"][1],
         "Insect"
     );
 }

@@ -1,4 +1,4 @@
-//! Real questions on the real default model, which is downloaded once into Cargo's target folder.
+//! Real questions on the real small model, which is downloaded once into Cargo's target folder.
 
 #![cfg(all(feature = "cli", feature = "local"))]
 
@@ -10,7 +10,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard};
 
 use common::{Sandbox, eventually};
-use thoughtloom_local::{DEFAULT_MODEL, Hub, Source, Store};
+use thoughtloom_local::{Hub, SMALL_MODEL, Source, Store};
 
 const QUESTION: &str = "Who was born first, the author of Hamlet or the painter of the Mona Lisa?";
 
@@ -19,7 +19,7 @@ fn model() -> (PathBuf, MutexGuard<'static, ()>) {
     static PROCESSOR: Mutex<()> = Mutex::new(());
     let turn = thoughtloom_core::lock(&PROCESSOR);
     let store = Store::new(Path::new(env!("CARGO_TARGET_TMPDIR")).join("models"), Hub::from_env());
-    let source = Source::parse(DEFAULT_MODEL.trim_start_matches("local/")).unwrap();
+    let source = Source::parse(SMALL_MODEL.trim_start_matches("local/")).unwrap();
     (tokio::runtime::Runtime::new().unwrap().block_on(store.prepare(&source, &|_| {})).unwrap(), turn)
 }
 

@@ -42,7 +42,7 @@ impl School {
             let suited = if example["graph_type"] == "dense" { "nl" } else { "sl" };
             let is_right = example["representation"] == suited || prompt.contains(GOOD_STEP);
             let answer = if (example["answer"] == true) == is_right { "yes" } else { "no" };
-            Response::completion(&json!({"reasoning": "So.", "answer": answer}).to_string())
+            Response::completion(&format!("So.\nFinal answer: {answer}"))
         });
         Self { sandbox, server }
     }

@@ -8,7 +8,18 @@ use tokio::time::Instant;
 use super::Context;
 use crate::model::digest;
 use crate::trace::{Call, milliseconds};
-use crate::{Failure, Finish, ModelInfo, Prompt, Reply, Request, Schema, Stop, Tokens, Usage};
+use crate::{
+    Failure, Finish, Listener, ModelInfo, Prompt, Reply, Request, Schema, Stop, Thinking, Tokens, Usage, lock,
+};
+
+/// How a prompt is sent this time.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Sending<'a> {
+    pub schema: Option<&'a Schema>,
+    pub attempt: u32,
+    /// Whether an earlier attempt was all thinking, so that this one gets the room for that.
+    pub thinks_at_length: bool,
+}
 
 /// A call whose record is still open. Dropping it records the call as cancelled.
 pub(super) struct OpenCall<'a> {
@@ -16,6 +27,8 @@ pub(super) struct OpenCall<'a> {
     model: &'a ModelInfo,
     index: usize,
     output_cap: u32,
+    /// What the cap would be, but for the budget.
+    wanted_cap: u32,
     sent: Instant,
     latency: Option<Duration>,
     tokens: Tokens,
@@ -28,28 +41,32 @@ impl Context {
     pub(super) async fn call(
         &self,
         prompt: &Prompt,
-        schema: Option<&Schema>,
-        closing: &[Arc<str>],
-        attempt: u32,
+        Sending { schema, attempt, thinks_at_length }: Sending<'_>,
     ) -> Result<(Reply, OpenCall<'_>), Failure> {
         let model = self.shared.cast.model_of(&prompt.agent);
         let info = model.info();
-        let layout = prompt.lay_out(self.shared.cast.instruction_of(&prompt.agent), closing);
+        let layout = prompt.lay_out(self.shared.cast.instruction_of(&prompt.agent));
+        // A follow-up only restates what has been thought through.
+        let thinking = self.shared.cast.thinking_of(&prompt.agent);
+        let thinking = thinking.map(|thinking| if prompt.is_follow_up() { Thinking::Off } else { thinking });
+        let wanted_cap = info.output_cap(if thinks_at_length { Some(Thinking::On) } else { thinking });
         let mut request = Request {
             messages: layout.messages,
             cache_points: layout.cache_points,
             schema: schema.cloned(),
             temperature: prompt.temperature,
             seed: self.shared.seed,
+            thinking,
             ..Request::default()
         };
         let input = request.estimated_input_tokens();
-        let reservation = self.account.reserve(input, info.max_output_tokens.into(), info.price)?;
-        request.max_output_tokens = reservation.tokens.output.try_into().unwrap_or(info.max_output_tokens);
+        let reservation = self.account.reserve(input, wanted_cap.into(), info.price)?;
+        request.max_output_tokens = reservation.tokens.output.try_into().unwrap_or(wanted_cap);
 
         let start = self.account.now();
         let time_left = self.account.deadline().map_or(Duration::MAX, |deadline| deadline.saturating_sub(start));
         let mut call = self.open_call(&mut request, &prompt.agent, info, attempt, start);
+        call.wanted_cap = wanted_cap;
         // Siblings must read the clock before an instant replay moves it, or they would seem to run in turn.
         tokio::task::yield_now().await;
         let result = tokio::time::timeout(time_left, model.complete(&request)).await.ok();
@@ -119,11 +136,16 @@ impl Context {
             usage: Usage::default(),
             replayed: false,
         });
+        if state.recorder.is_observed() {
+            let shared = self.shared.clone();
+            request.listener = Some(Listener(Arc::new(move |text| lock(&shared.state).recorder.written(index, text))));
+        }
         OpenCall {
             cx: self,
             model,
             index,
             output_cap: request.max_output_tokens,
+            wanted_cap: request.max_output_tokens,
             sent: Instant::now(),
             latency: None,
             tokens: Tokens::default(),
@@ -135,10 +157,16 @@ impl Context {
 
 /// The server's count, or else an estimate that is noted as one.
 fn count_tokens(reply: &mut Reply, estimated_input: u64, model: &ModelInfo) -> Tokens {
-    reply.tokens.unwrap_or_else(|| {
+    let estimate = reply.estimated_tokens(estimated_input);
+    let Some(mut tokens) = reply.tokens else {
         reply.notes.push(format!("{} reported no usage, so its token counts are estimates", model.name));
-        reply.estimated_tokens(estimated_input)
-    })
+        return estimate;
+    };
+    // Several servers show thinking without counting it apart, so it gets its share by length.
+    if tokens.thinking == 0 && estimate.thinking > 0 {
+        tokens.thinking = tokens.output.saturating_mul(estimate.thinking) / estimate.output;
+    }
+    tokens
 }
 
 impl<'a> OpenCall<'a> {
@@ -147,7 +175,11 @@ impl<'a> OpenCall<'a> {
     }
 
     pub fn was_capped_by_budget(&self) -> bool {
-        self.output_cap < self.model.max_output_tokens
+        self.output_cap < self.wanted_cap
+    }
+
+    pub fn could_have_more_room(&self) -> bool {
+        !self.was_capped_by_budget() && self.output_cap < self.model.output_cap(Some(Thinking::On))
     }
 
     /// Closes the record with the reply and, if it was of no use, the reason.

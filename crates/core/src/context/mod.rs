@@ -1,5 +1,6 @@
 //! A strategy's only way to a model.
 
+mod answering;
 mod asking;
 mod call;
 mod thought;
@@ -11,7 +12,7 @@ use std::time::Duration;
 pub use self::thought::Thought;
 use crate::account::Account;
 use crate::trace::{NodeId, Recorder, Turn};
-use crate::{Answer, Cast, Failure, Prompt, Request, Run, Tokens, lock};
+use crate::{Answer, Cast, Failure, Prompt, Request, Run, Thinking, Tokens, lock};
 
 /// The reply length that planning assumes until it sees a longer one. Each call still reserves its real cap, lowered
 /// to fit its share.
@@ -73,11 +74,13 @@ impl Context {
     /// How many calls like this one the budget still pays for: `u64::MAX` without a limit, 0 past the deadline.
     pub fn affordable_calls(&self, like: &Prompt) -> u64 {
         let model = self.shared.cast.model_of(&like.agent).info();
-        let messages = like.lay_out(self.shared.cast.instruction_of(&like.agent), &[]).messages;
+        let messages = like.lay_out(self.shared.cast.instruction_of(&like.agent)).messages;
         let longest_with_margin = self.account.longest_reply().saturating_mul(5) / 4;
+        let thinking = self.shared.cast.thinking_of(&like.agent);
+        let planned = PLANNED_OUTPUT_TOKENS + u64::from(thinking.and_then(Thinking::limit).unwrap_or(0));
         let each = Tokens {
             input: Request { messages, ..Request::default() }.estimated_input_tokens(),
-            output: PLANNED_OUTPUT_TOKENS.max(longest_with_margin).min(model.max_output_tokens.into()),
+            output: planned.max(longest_with_margin).min(model.output_cap(thinking).into()),
             ..Tokens::default()
         };
         self.account.affordable(each, model.price)

@@ -3,6 +3,7 @@
 mod inline;
 mod portable;
 mod sketch;
+mod words;
 
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -11,9 +12,8 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use jsonschema::Validator;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::answer::Working;
 use crate::lock;
 use crate::text::excerpt;
 
@@ -30,7 +30,7 @@ struct Forms {
     portable: OnceLock<Option<Value>>,
     sketch: OnceLock<Arc<str>>,
     validator: OnceLock<Result<Validator, SchemaError>>,
-    envelopes: [OnceLock<Schema>; 3],
+    envelope: OnceLock<Schema>,
 }
 
 /// JSON that is not a usable JSON Schema.
@@ -78,7 +78,7 @@ impl Schema {
             portable: OnceLock::new(),
             sketch: OnceLock::new(),
             validator: OnceLock::new(),
-            envelopes: Default::default(),
+            envelope: OnceLock::new(),
         }))
     }
 
@@ -87,13 +87,27 @@ impl Schema {
         self.0.sketch.get_or_init(|| sketch::paragraph(self.as_json()).into()).clone()
     }
 
-    /// The schema as it must read when placed at `pointer` inside another.
-    pub(crate) fn relocated(&self, pointer: &str) -> Value {
-        self.0.inlined.clone().unwrap_or_else(|| inline::rebased(&self.0.written, pointer))
+    /// A sentence that tells a model what an answer must hold, without a word of JSON.
+    pub(crate) fn in_words(&self) -> Option<String> {
+        words::sentence(self.as_json())
     }
 
-    pub(crate) fn envelope(&self, working: Working) -> &OnceLock<Self> {
-        &self.0.envelopes[working as usize]
+    /// Whether its values can be written in a word or a number.
+    pub(crate) fn is_scalar(&self) -> bool {
+        let schema = self.as_json();
+        schema["enum"].is_array() || matches!(schema["type"].as_str(), Some("integer" | "number" | "boolean"))
+    }
+
+    /// The schema of a reply that carries such an answer. Providers want an object at the root, whatever the answer is.
+    pub(crate) fn envelope(&self) -> Self {
+        let enclose = || {
+            let answer =
+                self.0.inlined.clone().unwrap_or_else(|| inline::rebased(&self.0.written, "/properties/answer"));
+            Self::trusted(json!({
+                "type": "object", "properties": {"answer": answer}, "required": ["answer"], "additionalProperties": false,
+            }))
+        };
+        self.0.envelope.get_or_init(enclose).clone()
     }
 
     /// The value if it fits, or else what is wrong with it.

@@ -15,6 +15,8 @@ pub enum Event<'a> {
     NodeEnded(&'a Node),
     /// A call was sent.
     CallStarted(&'a Call),
+    /// A call in flight wrote some more. Only the embedded model tells this.
+    Written(&'a Call, &'a str),
     /// A call returned, failed or was cancelled.
     CallEnded(&'a Call),
     /// A new note was added to the trace.
@@ -106,6 +108,17 @@ impl Recorder {
         self.trace.calls.push(call);
         self.emit(Event::CallStarted(&self.trace.calls[at]));
         at
+    }
+
+    pub fn is_observed(&self) -> bool {
+        self.observer.is_some()
+    }
+
+    pub fn written(&self, at: usize, text: &str) {
+        let call = &self.trace.calls[at];
+        if call.is_in_flight() {
+            self.emit(Event::Written(call, text));
+        }
     }
 
     pub fn end_call(&mut self, at: usize, edit: impl FnOnce(&mut Call)) {

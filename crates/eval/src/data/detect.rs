@@ -1,9 +1,10 @@
 //! Telling which dataset a file or a folder holds.
 
+use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{Kind, file, gracore, nlgraph};
+use super::{Kind, bbh, file, gracore, nlgraph};
 use crate::EvalError;
 use crate::error::Result;
 
@@ -13,9 +14,10 @@ const HEAD_BYTES: u64 = 1 << 20;
 /// The kind, and the file or folder that its loader takes.
 pub(super) fn locate(path: &Path, kind: Option<Kind>) -> Result<(Kind, PathBuf)> {
     let whole = match kind {
-        Some(Kind::NlGraph | Kind::GraCoRe) => kind,
+        Some(Kind::NlGraph | Kind::GraCoRe | Kind::Bbh) => kind,
         None if path.is_dir() && !nlgraph::files(path).is_empty() => Some(Kind::NlGraph),
         None if path.is_dir() && !gracore::files(path).is_empty() => Some(Kind::GraCoRe),
+        None if path.is_dir() && !bbh::files(path).is_empty() => Some(Kind::Bbh),
         _ => None,
     };
     let path = if path.is_dir() && whole.is_none() { only_file(path)? } else { path.into() };
@@ -64,6 +66,8 @@ fn by_content(path: &Path) -> Result<Kind> {
         () if is_json && has(&["graph_name", "specail_qa"]) => Kind::GraCoRe,
         () if is_json && has(&["_id", "context", "answer_type"]) => Kind::MoreHopQa,
         () if is_json && has(&["_id", "context", "supporting_facts"]) => Kind::HotpotQa,
+        () if is_json && has(&["canary", "examples", "target"]) => Kind::Bbh,
+        () if is_gsm8k(&head) => Kind::Gsm8k,
         () if is_json && has(&["question_id", "table_id"]) => Kind::HybridQa,
         () if is_json && has(&["difficulty"]) && head.contains("\\nA:\"") && head.contains("\\nQ: ") => Kind::NlGraph,
         () if head.chars().filter(|c| !c.is_whitespace()).take(4).eq("[[[\"".chars()) => Kind::Crosswords,
@@ -71,4 +75,14 @@ fn by_content(path: &Path) -> Result<Kind> {
         () if ["rank", "puzzles", "solved rate"].iter().all(|column| header.contains(column)) => Kind::Game24,
         () => Kind::Custom,
     })
+}
+
+/// Its solutions mark calculations as `<<2*3=6>>`. A file with any other column is the user's own, and keeps that column.
+fn is_gsm8k(head: &str) -> bool {
+    let first = head.lines().next().and_then(|line| serde_json::from_str::<HashMap<String, String>>(line).ok());
+    first.is_some_and(|fields| {
+        fields.len() == 2
+            && fields.contains_key("question")
+            && fields.get("answer").is_some_and(|answer| answer.contains("\n#### "))
+    }) && head.contains("<<")
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use reqwest::{Client, StatusCode, Url};
 
-use super::{gracore, hybridqa, nlgraph};
+use super::{bbh, gracore, hybridqa, nlgraph};
 use crate::EvalError;
 use crate::error::Result;
 
@@ -68,6 +68,8 @@ fn source(name: &str) -> Option<Source> {
         "crosswords" => {
             github("princeton-nlp/tree-of-thought-llm/ab40034/src/tot/data/crosswords", one("mini0505.json"))
         }
+        "gsm8k" => github("openai/grade-school-math/3101c7d/grade_school_math/data", one("test.jsonl")),
+        "bbh" => github("suzgunmirac/BIG-Bench-Hard/9ee07bd/bbh", bbh::TASKS.map(|task| format!("{task}.json")).into()),
         _ => return None,
     })
 }

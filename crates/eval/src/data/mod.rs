@@ -1,11 +1,13 @@
 //! Datasets, from their official formats: a module for each.
 
+mod bbh;
 mod custom;
 mod detect;
 mod download;
 mod file;
 mod gpqa;
 mod gracore;
+mod gsm8k;
 mod gtbench;
 mod hybridqa;
 mod multihop;
@@ -18,6 +20,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::str::FromStr;
 
+use serde_json::Value;
 use thoughtloom_graphs::bench::Benchmark;
 use thoughtloom_graphs::{Representation, find_in_text};
 use thoughtloom_strategies::BuiltIn;
@@ -27,6 +30,7 @@ pub use self::download::{Mirrors, download, is_downloadable};
 pub(crate) use self::table::Table;
 use crate::error::Result;
 use crate::item::Form;
+use crate::store::Setting;
 use crate::{EvalError, Item, score};
 
 /// A dataset's format.
@@ -42,11 +46,13 @@ pub enum Kind {
     HybridQa,
     Game24,
     Crosswords,
+    Gsm8k,
+    Bbh,
     /// The user's own questions.
     Custom,
 }
 
-const KINDS: [(&str, Kind); 10] = [
+const KINDS: [(&str, Kind); 12] = [
     ("gtbench", Kind::GtBench),
     ("nlgraph", Kind::NlGraph),
     ("gracore", Kind::GraCoRe),
@@ -56,6 +62,8 @@ const KINDS: [(&str, Kind); 10] = [
     ("hybridqa", Kind::HybridQa),
     ("game24", Kind::Game24),
     ("crosswords", Kind::Crosswords),
+    ("gsm8k", Kind::Gsm8k),
+    ("bbh", Kind::Bbh),
     ("custom", Kind::Custom),
 ];
 
@@ -93,6 +101,8 @@ pub struct LoadOptions {
     pub hardest: Option<usize>,
     /// Only these tasks, if any are named.
     pub tasks: Vec<String>,
+    /// Only the items with these ids, if any are given.
+    pub ids: HashSet<String>,
     /// Only a sample of this many items. A larger sample holds every smaller one.
     pub limit: Option<usize>,
     /// The hashes of instances that have been trained on, which are left out before the limit is taken.
@@ -131,8 +141,8 @@ pub struct Dataset {
     pub notes: Vec<String>,
     /// The primary one first.
     pub(crate) metrics: Vec<&'static str>,
-    /// The options that change what is asked or how it is marked, by their flags.
-    pub(crate) settings: Vec<(&'static str, String)>,
+    /// The options that change what is asked or how it is marked.
+    pub(crate) settings: Vec<(Setting, Value)>,
     /// The ids of the items that were not chosen.
     pub(crate) left_out: HashSet<String>,
 }
@@ -150,6 +160,8 @@ impl Dataset {
             Kind::HybridQa => hybridqa::load(&path)?.into(),
             Kind::Game24 => puzzles::load_game24(&path)?,
             Kind::Crosswords => puzzles::load_crosswords(&path)?.into(),
+            Kind::Gsm8k => gsm8k::load(&path)?.into(),
+            Kind::Bbh => bbh::load(&path)?.into(),
             Kind::Custom => custom::load(&path, options)?,
         };
         let stem = path.file_stem().filter(|_| kind == Kind::Custom).map(|stem| stem.to_string_lossy());
@@ -184,10 +196,13 @@ impl Dataset {
         };
         let is_in_words = matches!(kind, Kind::HotpotQa | Kind::MoreHopQa | Kind::HybridQa | Kind::Custom);
         metrics.splice(..0, (options.is_judged && is_in_words).then_some(score::judge::METRIC));
-        let mut settings = vec![("--dataset", kind.name().into()), ("--scorer and --judge", metrics.join(","))];
-        settings.extend((kind == Kind::Custom).then(|| ("--scorer", options.scorer.unwrap_or_default().name().into())));
+        let mut settings =
+            vec![(Setting::DatasetKind, kind.name().into()), (Setting::Metrics, metrics.join(",").into())];
         settings.extend(
-            matches!(kind, Kind::Gpqa | Kind::GraCoRe).then(|| ("--unshuffled", options.is_unshuffled.to_string())),
+            (kind == Kind::Custom).then(|| (Setting::Scorer, options.scorer.unwrap_or_default().name().into())),
+        );
+        settings.extend(
+            matches!(kind, Kind::Gpqa | Kind::GraCoRe).then(|| (Setting::Unshuffled, options.is_unshuffled.into())),
         );
         let (mut items, mut left_out) =
             sample::choose(items, options, options.hardest.filter(|_| kind == Kind::Game24))?;
@@ -212,6 +227,11 @@ impl Dataset {
             settings,
             left_out: left_out.into_iter().map(|item| item.id).collect(),
         })
+    }
+
+    /// Whether it has an item with this id, chosen or not.
+    pub fn has_id(&self, id: &str) -> bool {
+        self.left_out.contains(id) || self.items.iter().any(|item| item.id == id)
     }
 
     /// The forms that its items come in, in the order they first appear.

@@ -44,6 +44,10 @@ pub(super) fn choose(
         options.tasks.iter().any(|wanted| item.task.is_some_and(|task| task.eq_ignore_ascii_case(wanted)))
     };
     rest.extend(items.extract_if(.., |item| !options.tasks.is_empty() && !is_wanted(item)));
+    rest.extend(items.extract_if(.., |item| !options.ids.is_empty() && !options.ids.contains(&item.id)));
+    if items.is_empty() {
+        return Err("none of its questions has an id that --only lists; `thoughtloom items` shows their ids".into());
+    }
 
     // Each kind is shuffled and then spread evenly over the whole order.
     let hash = |text: &str| digest([&options.seed.to_le_bytes(), text.as_bytes()]);

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use thoughtloom_core::text::{dollars, thousands};
+use thoughtloom_strategies::PROMPT_VERSION;
 
 use super::stats::{self, ALPHA, Difference};
 use super::summary::{Items, Summary};
@@ -174,6 +175,9 @@ fn label(arms: &mut [Summary], file_names: &[String]) {
         let form = arm.representation.as_ref().filter(|_| forms_differ).map(|form| format!(" ({form})"));
         let model = arm.model.as_ref().filter(|_| models_differ).map(|model| format!(" on {model}"));
         arm.label = format!("{}{}{}", arm.strategy, form.unwrap_or_default(), model.unwrap_or_default());
+        if arm.prompt_version != PROMPT_VERSION {
+            arm.label += &format!(" with the prompts of {}", arm.release);
+        }
     }
     let labels: Vec<_> = arms.iter().map(|arm| arm.label.clone()).collect();
     for arm in arms.iter_mut().filter(|arm| labels.iter().filter(|label| **label == arm.label).count() > 1) {

@@ -16,6 +16,9 @@ pub(super) struct Summary {
     pub strategy: String,
     pub model: Option<String>,
     pub representation: Option<String>,
+    /// The release that began it.
+    pub release: String,
+    pub prompt_version: u32,
     /// What tells it from the dataset's other arms.
     pub label: String,
     pub items: u64,
@@ -101,41 +104,37 @@ impl Items {
 impl Summary {
     /// Every arm of a file, in the order they were entered.
     pub fn read_all(file: &RunFile, number: usize, items: &mut Items) -> Result<Vec<Self>> {
-        let query = "SELECT arms.id, datasets.name, metrics, strategy, nullif(model, ''), nullif(representation, ''), planned,
-            matched_by, configuration FROM arms JOIN datasets ON datasets.id = dataset LEFT JOIN models ON models.name = model
-            ORDER BY arms.id";
-        let arms: Vec<(_, _, String, _, _, _, i64, _, _)> = file.rows(query, [])?;
-        let summarise = |(arm, dataset, metrics, strategy, model, representation, planned, rival, configuration): (
-            _,
-            _,
-            String,
-            _,
-            _,
-            _,
-            i64,
-            _,
-            _,
-        )| {
-            let mut summary = Self {
-                dataset,
-                strategy,
-                model,
-                representation,
-                primary_metric: metrics.split(',').take(1).collect(),
-                metrics: metrics.split(',').map(|name| (name.into(), 0.0)).collect(),
-                origin: Origin { file: number, arm, rival, configuration },
-                ..Self::default()
+        let query =
+            "SELECT arms.id, datasets.name, metrics, strategy, nullif(model, '') AS model, release, prompt_version,
+                nullif(representation, '') AS representation, planned, matched_by, configuration
+            FROM arms JOIN datasets ON datasets.id = dataset LEFT JOIN models ON models.name = model ORDER BY arms.id";
+        file.with(|connection| {
+            let summarise = |row: &rusqlite::Row<'_>| {
+                let (metrics, planned): (String, i64) = (row.get("metrics")?, row.get("planned")?);
+                let (arm, rival, configuration) = (row.get("id")?, row.get("matched_by")?, row.get("configuration")?);
+                let mut summary = Self {
+                    dataset: row.get("name")?,
+                    strategy: row.get("strategy")?,
+                    model: row.get("model")?,
+                    representation: row.get("representation")?,
+                    release: row.get("release")?,
+                    prompt_version: row.get("prompt_version")?,
+                    primary_metric: metrics.split(',').take(1).collect(),
+                    metrics: metrics.split(',').map(|name| (name.into(), 0.0)).collect(),
+                    origin: Origin { file: number, arm, rival, configuration },
+                    ..Self::default()
+                };
+                summary.add_outcomes(connection, items)?;
+                Ok(Self { pending: (planned as u64).saturating_sub(summary.items), ..summary })
             };
-            file.with(|connection| summary.add_outcomes(connection, items))?;
-            Ok(Self { pending: (planned as u64).saturating_sub(summary.items), ..summary })
-        };
-        arms.into_iter().map(summarise).collect()
+            connection.prepare(query)?.query_map([], summarise)?.collect()
+        })
     }
 
     fn add_outcomes(&mut self, connection: &rusqlite::Connection, items: &mut Items) -> rusqlite::Result<()> {
         let mut statement = connection.prepare(
             "SELECT name, fingerprint, cluster, task, split, size, is_commonest, grade, score, metrics, calls, input_tokens,
-                output_tokens, cached_tokens, cost, judge_usage, duration_ms, nodes, classified_nodes, complex_nodes,
+                output_tokens, cached_tokens, thinking_tokens, cost, judge_usage, duration_ms, nodes, classified_nodes, complex_nodes,
                 iif(answer IS NULL, NULL, nullif(stop, 'answered')) AS cut_short
             FROM outcomes JOIN questions ON questions.id = question WHERE arm = ?1 ORDER BY question, repeat",
         )?;
@@ -159,7 +158,8 @@ impl Summary {
             let mut usage = Usage::default();
             (usage.calls, usage.input_tokens, usage.output_tokens) =
                 (count("calls")?, count("input_tokens")?, count("output_tokens")?);
-            (usage.cached_tokens, usage.cost) = (count("cached_tokens")?, row.get("cost")?);
+            (usage.cached_tokens, usage.thinking_tokens) = (count("cached_tokens")?, count("thinking_tokens")?);
+            usage.cost = row.get("cost")?;
             self.usage += usage;
             self.judge_usage += row
                 .get::<_, Option<String>>("judge_usage")?

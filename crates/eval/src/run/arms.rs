@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use thoughtloom_core::{ModelInfo, Strategy};
-use thoughtloom_strategies::Trained;
+use serde_json::json;
+use thoughtloom_core::{Agent, ModelInfo, Strategy};
+use thoughtloom_graphs::{Representation, Shape, Task};
+use thoughtloom_strategies::{Table, Trained};
 
 use super::{Evaluation, Method, Player};
 use crate::error::Result;
-use crate::store::{ArmName, RunFile, Scope};
+use crate::store::{ArmName, RunFile, Scope, Setting};
 use crate::{Dataset, Form, Item, digest};
 
 /// A dataset, as the run file knows it.
@@ -37,23 +39,18 @@ impl Arm {
     /// Enters it in the file, which gives it its id.
     pub fn enrol(self, file: &RunFile, repeats: u32) -> Result<Self> {
         let (strategy, model) = (self.method.strategy.name(), &self.method.player.name);
-        let (run, scope) = (self.method.run(), Scope { strategy: Some(&strategy), model: Some(model), dataset: None });
+        let (run, scope) = (self.method.run(), Scope { strategy: &strategy, model, ..Scope::default() });
         for part in self.method.strategy.trained() {
-            let Trained::Table(table) = &part.trained else { continue };
-            let choices: BTreeSet<_> = table.iter().map(|choice| format!("{choice:?}")).collect();
-            file.fix(
-                &format!("the hash of the selector in {strategy} on {model}"),
-                &format!("{:08x}", digest(choices) >> 32),
-                scope,
-            )?;
+            if let Trained::Table(table) = &part.trained {
+                file.fix(Setting::Selector, &hash_of_table(table).into(), scope)?;
+            }
         }
         for &agent in self.method.strategy.entry().agents {
-            let settings = run.cast.agents.get(agent).cloned().unwrap_or_default();
-            let own_model = settings.model.map_or("the main model".into(), |model| describe(model.info()));
-            let instruction =
-                settings.instruction.map_or("its own".into(), |text| format!("{:08x}", digest([&*text]) >> 32));
-            file.fix(&format!("--agent-model for {agent} in {strategy} on {model}"), &own_model, scope)?;
-            file.fix(&format!("--agent-instruction for {agent} in {strategy} on {model}"), &instruction, scope)?;
+            let Agent { model, instruction, thinking } = run.cast.agents.get(agent).cloned().unwrap_or_default();
+            let scope = Scope { agent, ..scope };
+            file.fix(Setting::AgentModel, &model.map(|model| describe(model.info())).into(), scope)?;
+            file.fix(Setting::AgentInstruction, &instruction.map(|text| short_hash([&*text])).into(), scope)?;
+            file.fix(Setting::AgentThinking, &json!(thinking), scope)?;
         }
         let planned = self.field.dataset.items.iter().filter(|item| self.takes(item)).count() * repeats as usize;
         let name = ArmName { dataset: self.field.id, strategy: &strategy, model, form: self.method.form };
@@ -62,11 +59,18 @@ impl Arm {
 }
 
 fn describe(model: &ModelInfo) -> String {
-    format!("{} at {} with {} output tokens", model.identity, price(model), model.max_output_tokens)
+    let price = model.price.map_or("no price".into(), |price| json!(price).to_string());
+    format!("{} at {price} with {} output tokens", model.identity, model.max_output_tokens)
 }
 
-fn price(model: &ModelInfo) -> String {
-    model.price.map_or("no price".into(), |price| serde_json::json!(price).to_string())
+fn hash_of_table(table: &Table) -> String {
+    let line =
+        |((task, shape), form): (&(Task, Shape), &Representation)| [task.name(), shape.name(), form.name()].join(" ");
+    short_hash(table.iter().map(line).collect::<BTreeSet<_>>())
+}
+
+fn short_hash(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    format!("{:08x}", digest(texts) >> 32)
 }
 
 /// Checks every setting against the file, and enters what is new.
@@ -76,8 +80,8 @@ pub(super) fn enrol(evaluation: &mut Evaluation, file: &RunFile) -> Result<Vec<A
     let mut fields = Vec::new();
     for dataset in std::mem::take(&mut evaluation.datasets) {
         if let Some(judge) = judge_of(&dataset) {
-            let scope = Scope { dataset: Some(&dataset.name), ..Scope::default() };
-            file.fix(&format!("--judge for {}", dataset.name), &describe(judge.cast.model.info()), scope)?;
+            let scope = Scope { dataset: &dataset.name, ..Scope::default() };
+            file.fix(Setting::Judge, &describe(judge.cast.model.info()).into(), scope)?;
         }
         let enrolled = file.enrol_dataset(&dataset)?;
         fields.push(Arc::new(Field { dataset, id: enrolled.dataset, questions: enrolled.questions }));
@@ -102,27 +106,19 @@ pub(super) fn enrol(evaluation: &mut Evaluation, file: &RunFile) -> Result<Vec<A
 
 fn fix_player(Player { name, run, configuration, .. }: &Player, file: &RunFile) -> Result {
     let (model, budget) = (run.cast.model.info(), run.budget);
-    let or_unset = |value: Option<String>| value.unwrap_or("not set".into());
-    let for_model = Scope { model: Some(name), ..Scope::default() };
+    let (for_run, for_model) = (Scope::default(), Scope { model: name, ..Scope::default() });
     for (setting, value, scope) in [
-        ("--seed".into(), or_unset(run.seed.map(|seed| seed.to_string())), Scope::default()),
-        ("--max-calls".into(), or_unset(budget.max_calls.map(|limit| limit.to_string())), Scope::default()),
-        (
-            "--max-total-tokens".into(),
-            or_unset(budget.max_total_tokens.map(|limit| limit.to_string())),
-            Scope::default(),
-        ),
-        ("--max-cost".into(), or_unset(budget.max_cost.map(|limit| limit.to_string())), Scope::default()),
-        (
-            "--timeout".into(),
-            or_unset(budget.timeout.map(|limit| format!("{} s", limit.as_secs_f64()))),
-            Scope::default(),
-        ),
-        (format!("the --base-url, weights or --context-window of {name}"), model.identity.clone(), for_model),
-        (format!("--max-output-tokens for {name}"), model.max_output_tokens.to_string(), for_model),
-        (format!("the price of {name}"), price(model), for_model),
+        (Setting::Seed, json!(run.seed), for_run),
+        (Setting::MaxCalls, json!(budget.max_calls), for_run),
+        (Setting::MaxTotalTokens, json!(budget.max_total_tokens), for_run),
+        (Setting::MaxCost, json!(budget.max_cost), for_run),
+        (Setting::TimeoutSeconds, json!(budget.timeout.map(|limit| limit.as_secs_f64())), for_run),
+        (Setting::Identity, json!(model.identity), for_model),
+        (Setting::MaxOutputTokens, json!(model.max_output_tokens), for_model),
+        (Setting::Price, json!(model.price), for_model),
+        (Setting::Thinking, json!(run.cast.thinking), for_model),
     ] {
-        file.fix(&setting, &value, scope)?;
+        file.fix(setting, &value, scope)?;
     }
     file.enrol_model(name, configuration)
 }

@@ -10,7 +10,7 @@ use super::arms::{self, Arm};
 use super::{Assignment, Evaluation, Method, equal_cost};
 use crate::Item;
 use crate::error::Result;
-use crate::store::{Entry, Job, RunFile};
+use crate::store::{Entry, Job, RunFile, Scope};
 
 /// An evaluation that its run file has accepted.
 #[derive(Debug)]
@@ -61,6 +61,8 @@ impl Campaign<'_> {
         let query =
             "SELECT arm, question, repeat FROM outcomes WHERE NOT (?1 AND (grade = 'failed' OR stop = 'outage'))";
         let done = self.file.rows(query, [retries_failed])?;
+        let unfinished: HashSet<_> = pending(&arms, repeats, &done).map(|(job, ..)| job.arm).collect();
+        self.file.check_prompts(|arm| unfinished.contains(&arm), Scope::default())?;
         let total = jobs(&arms, repeats).count();
         let resumed = total - pending(&arms, repeats, &done).count();
         Ok(Some(Round { total, resumed, arms, repeats, done, journal: self.file.journal()? }))

@@ -1,5 +1,6 @@
 //! Marking replies. Nothing here calls a model but `judge`, and a reply that gives no answer never scores.
 
+mod brackets;
 mod choice;
 mod crossword;
 mod date;
@@ -19,6 +20,9 @@ pub(crate) use self::game24::solve as solve_24;
 pub(crate) use self::graph::{Goal, Validator, is_breadth_first};
 pub(crate) use self::number::Number;
 pub(crate) use self::overlap::Rules;
+
+/// Raise it with any change to how a reply is marked. Run files record it with each result.
+pub(crate) const VERSION: u32 = 2;
 
 /// How an answer was graded. Why its run stopped is another matter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +88,7 @@ pub(crate) enum Key {
     /// Any of these, once both sides are normalised.
     Text(Vec<String>, Rules),
     Choice(Choices),
+    Brackets(String),
     Game24([u32; 4]),
     /// The 25 letters, row by row.
     Crossword(Vec<char>),
@@ -111,6 +116,7 @@ impl Key {
             Self::Date(date) => Date::find(&found).map(|said| Marks::of(said, said == *date)),
             Self::Text(references, rules) => overlap::mark(reply, &found, references, *rules),
             Self::Choice(choices) => choices.mark(&found),
+            Self::Brackets(reference) => brackets::mark(reply, reference),
             Self::Game24(numbers) => anywhere(&|found| game24::mark(found, *numbers)),
             Self::Crossword(letters) => anywhere(&|found| crossword::mark(found, letters)),
             Self::Graph(validator) => anywhere(&|found| validator.mark(found)),

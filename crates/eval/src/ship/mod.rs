@@ -16,7 +16,8 @@ use thoughtloom_core::text::check_version;
 pub use self::crew::Crew;
 pub use self::parcel::{Manifest, Parcel};
 
-const VERSION: u64 = 1;
+/// Version 2 says which prompts a run has. A worker of version 1 would pass over that, and use its own.
+const VERSION: u64 = 2;
 const MOST_BYTES: u64 = 1 << 30;
 
 #[derive(Serialize, Deserialize)]
@@ -51,7 +52,7 @@ mod tests {
     fn what_is_cut_short_is_nothing_and_what_is_newer_is_refused() {
         let (sealed, mut newer) = (seal(&7), GzEncoder::new(Vec::new(), Compression::fast()));
         assert_eq!([&sealed, &sealed[..sealed.len() - 1], &[]].map(unseal), [Ok(Some(7)), Ok(None), Ok(None)]);
-        newer.write_all(br#"{"version": 2, "content": 7}"#).unwrap();
+        newer.write_all(br#"{"version": 3, "content": 7}"#).unwrap();
         assert!(unseal::<u8>(&newer.finish().unwrap()).unwrap_err().contains("upgrade"));
     }
 }

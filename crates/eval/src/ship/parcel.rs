@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use thoughtloom_core::Strategy;
 use thoughtloom_graphs::{Representation, Shape, Task};
-use thoughtloom_strategies::{Trained, parse_name};
+use thoughtloom_strategies::{PROMPT_VERSION, Trained, parse_name};
 
 use crate::run::{Assignment, Method};
-use crate::store::{Entry, Job};
+use crate::store::{Entry, Job, first_version};
 use crate::{Form, Item, Round, Troupe};
 
 /// Storing a range takes one transaction and holds all of its traces in memory.
@@ -21,6 +21,8 @@ pub struct Manifest {
     arms: BTreeMap<i64, Arm>,
     /// The fitted selectors, by their paths.
     selectors: BTreeMap<String, Vec<Choice>>,
+    #[serde(default = "first_version")]
+    prompt_version: u32,
 }
 
 type Choice = ((Task, Shape), Representation);
@@ -57,7 +59,7 @@ impl Round {
             let (strategy, player, metrics) = (strategy.name(), player.name.clone(), metrics.clone());
             arms.insert(id, Arm { strategy, player, form: *form, metrics, is_judged: judge.is_some() });
         }
-        Manifest { arms, selectors }
+        Manifest { arms, selectors, prompt_version: PROMPT_VERSION }
     }
 
     /// Its jobs that are not done, in ranges that each make at least `calls` calls.
@@ -82,6 +84,9 @@ impl Round {
 impl Manifest {
     /// Each arm's method, played by these models.
     pub(super) fn cast(&self, troupe: &Troupe) -> Result<HashMap<i64, Arc<Method>>, String> {
+        if self.prompt_version != PROMPT_VERSION {
+            return Err("the run has another release's prompts; give the workers the submitter's release".into());
+        }
         let method = |arm: &Arm| {
             let player = troupe.players.iter().find(|player| player.name == arm.player);
             let player = player.ok_or_else(|| format!("the run has no settings for {}", arm.player))?.clone();

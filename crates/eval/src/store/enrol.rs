@@ -2,20 +2,25 @@
 
 use std::collections::HashMap;
 
-use rusqlite::params;
+use rusqlite::{Connection, params};
+use serde_json::Value;
 use thoughtloom_core::text::excerpt;
+use thoughtloom_strategies::PROMPT_VERSION;
 
 use super::RunFile;
+use super::setting::{Scope, Setting, show};
 use crate::error::Result;
 use crate::{Dataset, EvalError, Form, digest};
 
-/// The results that a setting bears on: those of this dataset, strategy and model, where they are given.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Scope<'a> {
-    pub dataset: Option<&'a str>,
-    pub strategy: Option<&'a str>,
-    pub model: Option<&'a str>,
-}
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// Whether a model has replied for a row of `arms`, or may be replying on a worker.
+const HAS_REPLIES: &str =
+    "EXISTS (SELECT 1 FROM outcomes WHERE arm = arms.id AND (grade != 'failed' OR input_tokens > 0))
+    OR EXISTS (SELECT 1 FROM journal WHERE arm = arms.id) OR EXISTS (SELECT 1 FROM shipment)";
+
+/// An arm's id, version of prompts, release, strategy and dataset.
+type StoredArm = (i64, u32, String, String, String);
 
 /// One way of answering a dataset.
 #[derive(Debug, Clone, Copy)]
@@ -35,22 +40,42 @@ pub(crate) struct Enrolled {
 
 impl RunFile {
     /// Records a setting. It may change only until a model has replied under it, so that a wrong address can be mended.
-    pub(crate) fn fix(&self, name: &str, value: &str, scope: Scope<'_>) -> Result {
-        let stored: Vec<(String,)> = self.rows("SELECT value FROM settings WHERE name = ?1", [name])?;
-        match &stored[..] {
-            [(stored,)] if stored == value => Ok(()),
-            [(stored,)] if self.has_replies(scope)? => {
+    pub(crate) fn fix(&self, setting: Setting, value: &Value, scope: Scope<'_>) -> Result {
+        let query = "SELECT json FROM settings WHERE (name, dataset, strategy, model, agent) = (?1, ?2, ?3, ?4, ?5)";
+        let key = [&setting.stored_name(), scope.dataset, scope.strategy, scope.model, scope.agent];
+        let stored = self.rows::<(String,), Vec<_>>(query, key)?.pop();
+        match stored.map(|(json,)| serde_json::from_str(&json).unwrap_or(Value::String(json))) {
+            Some(stored) if stored == *value => Ok(()),
+            Some(stored) if !self.arms_with_replies(scope)?.is_empty() => {
+                // Defaults change with releases too, and undoing that would only lead to this refusal.
+                self.check_prompts(|_| true, scope)?;
+                let (name, stored, value) = (setting.describe(scope), show(&stored), show(value));
                 Err(self.refuse(format_args!("{name} was {stored}, and is now {value}")))
             }
-            _ => self.with(|connection| {
-                connection.execute("REPLACE INTO settings VALUES (?1, ?2)", [name, value]).map(drop)
-            }),
+            _ => self.with(|connection| put_setting(connection, setting, scope, value)),
         }
     }
 
+    /// Refuses if an arm that `is_wanted`, by its id, has replies to prompts that this build does not have.
+    pub(crate) fn check_prompts(&self, is_wanted: impl Fn(i64) -> bool, scope: Scope<'_>) -> Result {
+        let arms = self.arms_with_replies(scope)?;
+        let outdated = arms.iter().find(|&&(id, prompt_version, ..)| prompt_version != PROMPT_VERSION && is_wanted(id));
+        let Some((_, _, release, strategy, dataset)) = outdated else { return Ok(()) };
+        let (old, new) = (self.path.display(), self.path.with_extension("new.db"));
+        let new = new.display();
+        Err(EvalError::in_file(
+            &self.path,
+            format_args!(
+                "{strategy} on {dataset} was run with the prompts of Thoughtloom {release}, and more results from other \
+                 prompts would blur it; it is kept whole, so run this again with `--out {new}`, and compare the two with \
+                 `thoughtloom report {old} {new}`"
+            ),
+        ))
+    }
+
     pub(crate) fn enrol_dataset(&self, dataset: &Dataset) -> Result<Enrolled> {
-        let (name, scope) = (&dataset.name, Scope { dataset: Some(&dataset.name), ..Scope::default() });
-        dataset.settings.iter().try_for_each(|(flag, value)| self.fix(&format!("{flag} for {name}"), value, scope))?;
+        let (name, scope) = (&dataset.name, Scope { dataset: &dataset.name, ..Scope::default() });
+        dataset.settings.iter().try_for_each(|(setting, value)| self.fix(*setting, value, scope))?;
         let query = "SELECT questions.name, fingerprint FROM questions JOIN datasets ON datasets.id = dataset WHERE datasets.name = ?1";
         let mut stored: HashMap<String, i64> = self.rows(query, [name])?;
         let fingerprints: Vec<_> = dataset.items.iter().map(|item| item.fingerprint() as i64).collect();
@@ -66,7 +91,7 @@ impl RunFile {
                 let gone = stored.into_keys().filter(|id| !dataset.left_out.contains(id)).min()?;
                 Some(format!("item {gone:?} of {name} has been edited or removed"))
             });
-        let has_replies = self.has_replies(scope)?;
+        let has_replies = !self.arms_with_replies(scope)?.is_empty();
         if let Some(change) = change.as_ref().filter(|_| has_replies) {
             return Err(self.refuse(change));
         }
@@ -90,15 +115,24 @@ impl RunFile {
     }
 
     /// Records that an arm is to have at least `planned` results, and gives its id.
+    ///
+    /// One that has replies to other prompts stays as it is.
     pub(crate) fn enrol_arm(
         &self,
         ArmName { dataset, strategy, model, form }: ArmName<'_>,
         planned: usize,
     ) -> Result<i64> {
-        let upsert = "INSERT INTO arms (dataset, strategy, model, representation, planned) VALUES (?1, ?2, ?3, ?4, ?5)
-            ON CONFLICT DO UPDATE SET planned = ?5 RETURNING id";
-        let values = params![dataset, strategy, model, form.name().unwrap_or_default(), planned as i64];
-        self.transact(|transaction| transaction.query_row(upsert, values, |row| row.get(0)))
+        let insert = "INSERT INTO arms VALUES (NULL, ?1, ?2, ?3, ?4, 0, NULL, ?5, ?6)
+            ON CONFLICT DO UPDATE SET planned = planned RETURNING id";
+        let adopt = format!("UPDATE arms SET release = ?2, prompt_version = ?3 WHERE id = ?1 AND NOT ({HAS_REPLIES})");
+        let plan = "UPDATE arms SET planned = ?2 WHERE id = ?1 AND prompt_version = ?3";
+        self.transact(|transaction| {
+            let values = params![dataset, strategy, model, form.name().unwrap_or_default(), RELEASE, PROMPT_VERSION];
+            let id: i64 = transaction.query_row(insert, values, |row| row.get(0))?;
+            transaction.execute(&adopt, params![id, RELEASE, PROMPT_VERSION])?;
+            transaction.execute(plan, params![id, planned as i64, PROMPT_VERSION])?;
+            Ok(id)
+        })
     }
 
     pub(crate) fn enrol_model(&self, name: &str, configuration: &str) -> Result {
@@ -107,14 +141,12 @@ impl RunFile {
         })
     }
 
-    fn has_replies(&self, Scope { dataset, strategy, model }: Scope<'_>) -> Result<bool> {
-        let query = "SELECT EXISTS (
-            SELECT 1 FROM arms JOIN datasets ON datasets.id = dataset
-            WHERE name = coalesce(?1, name) AND strategy = coalesce(?2, strategy) AND model = coalesce(?3, model)
-            AND (EXISTS (SELECT 1 FROM outcomes WHERE arm = arms.id AND (grade != 'failed' OR input_tokens > 0))
-                OR EXISTS (SELECT 1 FROM shipment)
-                OR EXISTS (SELECT 1 FROM journal WHERE arm = arms.id)))";
-        self.with(|connection| connection.query_row(query, [dataset, strategy, model], |row| row.get(0)))
+    fn arms_with_replies(&self, scope: Scope<'_>) -> Result<Vec<StoredArm>> {
+        let query = format!(
+            "SELECT arms.id, prompt_version, release, strategy, name FROM arms JOIN datasets ON datasets.id = dataset
+            WHERE ?1 IN ('', name) AND ?2 IN ('', strategy) AND ?3 IN ('', model) AND ({HAS_REPLIES})"
+        );
+        self.rows(&query, [scope.dataset, scope.strategy, scope.model])
     }
 
     fn refuse(&self, change: impl std::fmt::Display) -> EvalError {
@@ -123,4 +155,14 @@ impl RunFile {
             format_args!("{change}, which would alter its results; undo that, or pass another --out"),
         )
     }
+}
+
+pub(super) fn put_setting(
+    connection: &Connection,
+    setting: Setting,
+    scope: Scope<'_>,
+    value: &Value,
+) -> rusqlite::Result<()> {
+    let values = [&setting.stored_name(), scope.dataset, scope.strategy, scope.model, scope.agent, &value.to_string()];
+    connection.execute("REPLACE INTO settings VALUES (?1, ?2, ?3, ?4, ?5, ?6)", values).map(drop)
 }

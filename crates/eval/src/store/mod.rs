@@ -2,7 +2,9 @@
 
 mod enrol;
 mod harvest;
+mod migrate;
 mod outcome;
+mod setting;
 mod shipment;
 mod writer;
 
@@ -14,14 +16,15 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction};
 use thoughtloom_core::lock;
 
-pub(crate) use self::enrol::{ArmName, Scope};
+pub(crate) use self::enrol::ArmName;
 pub use self::harvest::Harvest;
-pub(crate) use self::outcome::{Entry, Job, Outcome};
+pub(crate) use self::outcome::{Entry, Job, Outcome, first_version};
+pub(crate) use self::setting::{Scope, Setting};
 pub(crate) use self::writer::{Record, Writer};
 use crate::EvalError;
 use crate::error::Result;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// `TLRN`, which tells a run file from any other database.
 const APPLICATION_ID: u32 = 0x544c_524e;
 
@@ -61,27 +64,36 @@ impl Claim {
 }
 
 impl RunFile {
-    /// Opens a file to run an evaluation in, and creates it if need be. Only one process can at a time.
+    /// Opens a file to run an evaluation in, and creates or migrates it if need be. Only one process can at a time.
     pub fn create(path: &Path) -> Result<Self> {
         let claim = Claim::take(path)?;
         let file = Self::connect(path, Connection::open(path), Some(claim))?;
-        let is_new = file.is_empty()?;
+        let version = file.version()?;
         file.with(|connection| {
             connection.execute_batch(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8000",
             )
         })?;
-        if is_new {
-            file.make_tables()?;
+        match version {
+            None => file.make_tables()?,
+            Some(VERSION) => {}
+            Some(_) => file.transact(|transaction| {
+                migrate::from_version_1(transaction)?;
+                transaction.pragma_update(None, "user_version", VERSION)
+            })?,
         }
         Ok(file)
     }
 
-    /// Opens a file to read, even while an evaluation writes it.
+    /// Opens a file to read, even while an evaluation writes it. An older one is left as it is.
     pub fn open(path: &Path) -> Result<Self> {
         path.metadata().map_err(|error| EvalError::in_file(path, format_args!("{error}; check the path")))?;
         let file = Self::connect(path, Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY), None)?;
-        if file.is_empty()? { Err(not_a_run_file(path)) } else { Ok(file) }
+        match file.version()? {
+            None => Err(not_a_run_file(path)),
+            Some(VERSION) => Ok(file),
+            Some(_) => file.with(migrate::read_as_current).map(|()| file),
+        }
     }
 
     /// One that is never saved.
@@ -104,13 +116,13 @@ impl RunFile {
         Ok(file)
     }
 
-    /// Whether it has nothing in it yet. Anything but a run file that this build can read is an error.
-    fn is_empty(&self) -> Result<bool> {
+    /// `None` if it has nothing in it yet. Anything but a run file that this build can read is an error.
+    fn version(&self) -> Result<Option<u32>> {
         let query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
         match self.with(|connection| connection.query_row(query, [], |row| <(i64, u32, u32)>::try_from(row)))? {
-            (0, 0, 0) => Ok(true),
+            (0, 0, 0) => Ok(None),
             (id, ..) if id != i64::from(APPLICATION_ID) => Err(not_a_run_file(&self.path)),
-            (_, ..=VERSION, _) => Ok(false),
+            (_, version @ ..=VERSION, _) => Ok(Some(version)),
             (_, version, _) => Err(EvalError::in_file(
                 &self.path,
                 format_args!(
@@ -122,7 +134,8 @@ impl RunFile {
 
     fn make_tables(&self) -> Result {
         let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};");
-        self.transact(|transaction| transaction.execute_batch(&(marks + include_str!("schema.sql"))))
+        let schema = concat!(include_str!("tables.sql"), include_str!("settings.sql"), include_str!("views.sql"));
+        self.transact(|transaction| transaction.execute_batch(&(marks + schema)))
     }
 
     pub(crate) fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
@@ -151,7 +164,7 @@ impl Drop for RunFile {
     fn drop(&mut self) {
         let Some(claim) = &self.claim else { return };
         // At rest it is one file, which can be copied or read from a folder that cannot be written.
-        if self.is_empty() == Ok(false) {
+        if matches!(self.version(), Ok(Some(_))) {
             let _ = self
                 .with(|connection| connection.execute_batch("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE"));
         }

@@ -10,7 +10,7 @@ use thoughtloom_core::{Reply, Stop, Trace, Usage};
 
 use super::RunFile;
 use crate::error::Result;
-use crate::{EvalError, Grade, Marks};
+use crate::{EvalError, Grade, Marks, score};
 
 /// One arm's try at one question.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -46,6 +46,13 @@ pub(crate) struct Outcome {
     pub judge_usage: Option<Usage>,
     /// Without any time in which it only waited for its turn.
     pub duration_ms: u64,
+    #[serde(default = "first_version")]
+    pub scorer_version: u32,
+}
+
+/// Version 1 of the formats that workers exchange recorded no versions of prompts or scorers.
+pub(crate) fn first_version() -> u32 {
+    1
 }
 
 fn to_json(value: &impl serde::Serialize) -> String {
@@ -70,7 +77,17 @@ impl Outcome {
     pub fn new(job: Job, answer: Option<String>, marks: Marks, metrics: &[impl AsRef<str>]) -> Self {
         let metrics = metrics.iter().map(AsRef::as_ref).map(|name| (name.into(), marks.metric(name))).collect();
         let Marks { grade, extracted, .. } = marks;
-        Self { job, grade, metrics, answer, extracted, trace: None, judge_usage: None, duration_ms: 0 }
+        Self {
+            job,
+            grade,
+            metrics,
+            answer,
+            extracted,
+            trace: None,
+            judge_usage: None,
+            duration_ms: 0,
+            scorer_version: score::VERSION,
+        }
     }
 
     /// Whether `--retry-failed` leaves it be, so that its replies are of no more use.
@@ -83,8 +100,8 @@ impl Outcome {
         let metrics: serde_json::Map<_, _> =
             self.metrics.iter().map(|(name, score)| (name.clone(), json!(score))).collect();
         let usage = trace.map_or_else(Usage::default, |trace| trace.usage);
-        let [calls, input, output, cached] =
-            [usage.calls, usage.input_tokens, usage.output_tokens, usage.cached_tokens]
+        let [calls, input, output, cached, thinking] =
+            [usage.calls, usage.input_tokens, usage.output_tokens, usage.cached_tokens, usage.thinking_tokens]
                 .map(|count| count.min(1 << 40) as i64);
         let stop = trace.and_then(|trace| trace.stop);
         let nodes = |is_counted: fn(Option<bool>) -> bool| {
@@ -92,7 +109,7 @@ impl Outcome {
         };
         let id: i64 = transaction
             .prepare_cached(
-                "REPLACE INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "REPLACE INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )?
             .insert(params![
                 arm,
@@ -115,6 +132,8 @@ impl Outcome {
                 nodes(|_| true),
                 nodes(|complex| complex.is_some()),
                 nodes(|complex| complex == Some(true)),
+                thinking,
+                self.scorer_version,
             ])?;
         if self.is_final() {
             transaction

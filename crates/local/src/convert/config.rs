@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::architecture::{Architecture, LLAMA};
 use super::gguf::{Field, Metadata};
 use crate::LocalError;
 
@@ -14,10 +15,12 @@ const MAX_VOCABULARY: u32 = 1 << 21;
 const MAX_LAYERS: u32 = 512;
 const MAX_HEAD_SIZE: u32 = 4096;
 
-/// A Llama's architecture.
+/// The sizes of a model of Llama's family.
 #[derive(Debug, Deserialize)]
 #[allow(missing_docs, reason = "each field is as `transformers` defines it")]
 pub struct Config {
+    #[serde(skip, default = "plain_llama")]
+    pub(crate) architecture: &'static Architecture,
     pub vocab_size: u32,
     pub hidden_size: u32,
     pub intermediate_size: u32,
@@ -39,6 +42,10 @@ pub struct Config {
     pub eos_token_id: Value,
 }
 
+fn plain_llama() -> &'static Architecture {
+    &LLAMA
+}
+
 #[derive(Debug, Deserialize)]
 struct Rope {
     rope_type: Option<String>,
@@ -55,13 +62,8 @@ impl Config {
         let refuse =
             |problem: String| LocalError::bad_file(path, format!("{problem}; name a GGUF build of the model instead"));
         let json: Value = super::read_json(path)?;
-        if json["model_type"] != "llama" {
-            return Err(refuse(format!(
-                "its model_type is {}, and only \"llama\" can be converted",
-                json["model_type"]
-            )));
-        }
-        let config = Self::deserialize(&json).map_err(|error| refuse(error.to_string()))?;
+        let architecture = Architecture::of(&json).map_err(refuse)?;
+        let config = Self { architecture, ..Self::deserialize(&json).map_err(|error| refuse(error.to_string()))? };
         if !matches!(config.rope_kind(), "default" | "llama3") {
             return Err(refuse(format!("rope scaling of type {:?} cannot be converted", config.rope_kind())));
         }
@@ -118,20 +120,23 @@ impl Config {
     }
 
     pub(super) fn metadata(&self) -> Metadata {
-        vec![
-            ("general.architecture", Field::Text("llama".into())),
-            ("llama.vocab_size", Field::Count(self.vocab_size)),
-            ("llama.context_length", Field::Count(self.max_position_embeddings)),
-            ("llama.embedding_length", Field::Count(self.hidden_size)),
-            ("llama.feed_forward_length", Field::Count(self.intermediate_size)),
-            ("llama.block_count", Field::Count(self.num_hidden_layers)),
-            ("llama.attention.head_count", Field::Count(self.num_attention_heads.get())),
-            ("llama.attention.head_count_kv", Field::Count(self.key_value_heads())),
-            ("llama.attention.key_length", Field::Count(self.head_size())),
-            ("llama.attention.value_length", Field::Count(self.head_size())),
-            ("llama.attention.layer_norm_rms_epsilon", Field::Real(self.rms_norm_eps)),
-            ("llama.rope.dimension_count", Field::Count(self.head_size())),
-            ("llama.rope.freq_base", Field::Real(self.rope_base())),
-        ]
+        let name = self.architecture.gguf_name;
+        let settings = [
+            ("vocab_size", Field::Count(self.vocab_size)),
+            ("context_length", Field::Count(self.max_position_embeddings)),
+            ("embedding_length", Field::Count(self.hidden_size)),
+            ("feed_forward_length", Field::Count(self.intermediate_size)),
+            ("block_count", Field::Count(self.num_hidden_layers)),
+            ("attention.head_count", Field::Count(self.num_attention_heads.get())),
+            ("attention.head_count_kv", Field::Count(self.key_value_heads())),
+            ("attention.key_length", Field::Count(self.head_size())),
+            ("attention.value_length", Field::Count(self.head_size())),
+            ("attention.layer_norm_rms_epsilon", Field::Real(self.rms_norm_eps)),
+            ("rope.dimension_count", Field::Count(self.head_size())),
+            ("rope.freq_base", Field::Real(self.rope_base())),
+        ];
+        let mut metadata = vec![("general.architecture".into(), Field::Text(name.into()))];
+        metadata.extend(settings.map(|(key, field)| (format!("{name}.{key}"), field)));
+        metadata
     }
 }

@@ -7,7 +7,7 @@ use llama_cpp_sys_2::ggml_type;
 
 const ALIGNMENT: usize = 32;
 
-pub(super) type Metadata = Vec<(&'static str, Field)>;
+pub(super) type Metadata = Vec<(String, Field)>;
 
 #[derive(Debug)]
 pub(super) enum Field {

@@ -1,5 +1,6 @@
-//! From a Llama-architecture model in safetensors to a quantised GGUF file.
+//! From a model of Llama's family in safetensors to a quantised GGUF file.
 
+mod architecture;
 mod config;
 mod gguf;
 mod projection;
@@ -7,12 +8,13 @@ mod tensors;
 mod tokenizer;
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use llama_cpp_sys_2 as sys;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
+pub(crate) use self::architecture::LLAMA;
 pub use self::config::Config;
 use self::gguf::{Field, Metadata, Tensor};
 pub use self::projection::Projection;
@@ -25,31 +27,40 @@ const OPTIONAL: [&str; 2] = ["tokenizer_config.json", "chat_template.jinja"];
 
 /// How finely a converted model's weights are stored.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Quantization(sys::llama_ftype);
+pub(crate) struct Quantization {
+    name: &'static str,
+    file_type: sys::llama_ftype,
+    /// On average over a small model, whose embeddings are a large part of it and are kept finer.
+    bits_per_weight: f64,
+}
 
 impl Quantization {
-    const KNOWN: [(&str, sys::llama_ftype); 6] = [
-        ("Q8_0", sys::LLAMA_FTYPE_MOSTLY_Q8_0),
-        ("Q6_K", sys::LLAMA_FTYPE_MOSTLY_Q6_K),
-        ("Q5_K_M", sys::LLAMA_FTYPE_MOSTLY_Q5_K_M),
-        ("Q4_K_M", sys::LLAMA_FTYPE_MOSTLY_Q4_K_M),
-        ("Q4_0", sys::LLAMA_FTYPE_MOSTLY_Q4_0),
-        ("F16", sys::LLAMA_FTYPE_MOSTLY_F16),
+    const KNOWN: [Self; 6] = [
+        Self { name: "Q8_0", file_type: sys::LLAMA_FTYPE_MOSTLY_Q8_0, bits_per_weight: 8.5 },
+        Self { name: "Q6_K", file_type: sys::LLAMA_FTYPE_MOSTLY_Q6_K, bits_per_weight: 6.6 },
+        Self { name: "Q5_K_M", file_type: sys::LLAMA_FTYPE_MOSTLY_Q5_K_M, bits_per_weight: 5.8 },
+        Self { name: "Q4_K_M", file_type: sys::LLAMA_FTYPE_MOSTLY_Q4_K_M, bits_per_weight: 5.0 },
+        Self { name: "Q4_0", file_type: sys::LLAMA_FTYPE_MOSTLY_Q4_0, bits_per_weight: 4.7 },
+        Self { name: "F16", file_type: sys::LLAMA_FTYPE_MOSTLY_F16, bits_per_weight: 16.0 },
     ];
 
     pub fn named(name: Option<&str>) -> Result<Self, LocalError> {
         let name = name.unwrap_or("Q8_0");
-        let known = Self::KNOWN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        known.map(|&(_, file_type)| Self(file_type)).ok_or_else(|| {
+        Self::KNOWN.into_iter().find(|known| known.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
             LocalError::BadModel(format!(
                 "safetensors cannot be converted to {name}; choose one of {}",
-                Self::KNOWN.map(|(name, _)| name).join(", ")
+                Self::KNOWN.map(|known| known.name).join(", ")
             ))
         })
     }
+
+    /// About how many bytes converting this many bytes of 16-bit weights writes: a plain copy, and then the result.
+    pub fn bytes_written(self, weights: u64) -> u64 {
+        weights + (weights as f64 * self.bits_per_weight / 16.0) as u64
+    }
 }
 
-fn is_weights(name: &str) -> bool {
+pub(crate) fn is_weights(name: &str) -> bool {
     name.starts_with("model") && name.ends_with(".safetensors") && !name.contains('/')
 }
 
@@ -91,15 +102,24 @@ pub(crate) fn to_gguf(folder: &Path, output: &Path, quantization: Quantization) 
     let shards = Shard::open_all(folder)?;
     let tensors = tensors::for_gguf(folder, &shards, &config)?;
 
-    let unquantized = output.with_extension("unquantized");
+    let unquantized = unquantized_path(output);
     let written = File::create(&unquantized).and_then(|file| gguf::write(file, &metadata, &tensors));
     let result = written
         .map_err(LocalError::io(&unquantized))
-        .and_then(|()| llama::quantize(&unquantized, output, quantization.0));
+        .and_then(|()| llama::quantize(&unquantized, output, quantization.file_type));
     let _ = std::fs::remove_file(&unquantized);
     result?;
     // llama.cpp does not flush, and the file is about to be declared whole.
     File::options().append(true).open(output).and_then(|file| file.sync_all()).map_err(LocalError::io(output))
+}
+
+/// How many bytes a conversion to `output` has written so far.
+pub(crate) fn written_so_far(output: &Path) -> u64 {
+    [&unquantized_path(output), output].iter().flat_map(|path| path.metadata()).map(|file| file.len()).sum()
+}
+
+fn unquantized_path(output: &Path) -> PathBuf {
+    output.with_extension("unquantized")
 }
 
 pub(crate) fn check_weights(folder: &Path, shards: &[Shard], config: &Config) -> Result<(), LocalError> {
@@ -112,14 +132,18 @@ pub(crate) fn vocabulary_to_gguf(folder: &Path) -> Result<(Config, NamedTempFile
     Ok((config, temporary(&metadata, &[])?))
 }
 
-pub(crate) fn adapter_to_gguf(adapter: &Adapter, head_size: usize) -> Result<NamedTempFile, LocalError> {
-    let metadata = vec![
+pub(crate) fn adapter_to_gguf(
+    adapter: &Adapter,
+    architecture: String,
+    head_size: usize,
+) -> Result<NamedTempFile, LocalError> {
+    let metadata = [
         ("general.type", Field::Text("adapter".into())),
-        ("general.architecture", Field::Text("llama".into())),
+        ("general.architecture", Field::Text(architecture)),
         ("adapter.type", Field::Text("lora".into())),
         ("adapter.lora.alpha", Field::Real(adapter.alpha as f32)),
     ];
-    temporary(&metadata, &tensors::of_adapter(adapter, head_size))
+    temporary(&metadata.map(|(key, field)| (key.into(), field)).into(), &tensors::of_adapter(adapter, head_size))
 }
 
 fn temporary(metadata: &Metadata, tensors: &[Tensor<'_>]) -> Result<NamedTempFile, LocalError> {

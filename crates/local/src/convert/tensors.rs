@@ -109,7 +109,7 @@ pub(super) fn for_gguf<'a>(folder: &Path, shards: &'a [Shard], config: &Config) 
         tensors.push(convert(wanted, &view, config.head_size() as usize).map_err(refuse)?);
     }
     if let Some(extra) = found.keys().find(|name| *name != "lm_head.weight" && !name.ends_with("inv_freq")) {
-        return Err(refuse(format!("{extra:?} has no place in a plain Llama")));
+        return Err(refuse(format!("{extra:?} has no place in a {} model", config.architecture.model_type)));
     }
     tensors
         .extend(config.rope_divisors().map(|divisors| exact("rope_freqs.weight".into(), &[divisors.len()], &divisors)));

@@ -64,7 +64,7 @@ pub(super) fn metadata(folder: &Path, config: &Config) -> Result<Metadata, Local
     let (tokens, kinds) =
         tokenizer.vocabulary(config.vocab_size as usize).ok_or_else(|| refuse("it has more tokens than the model"))?;
 
-    let mut metadata = Metadata::new();
+    let mut metadata = Vec::new();
     for (key, name, fallback) in [
         ("tokenizer.ggml.bos_token_id", "bos_token", &config.bos_token_id),
         ("tokenizer.ggml.eos_token_id", "eos_token", &config.eos_token_id),
@@ -103,7 +103,7 @@ pub(super) fn metadata(folder: &Path, config: &Config) -> Result<Metadata, Local
         ("tokenizer.ggml.tokens", Field::Texts(tokens)),
         ("tokenizer.ggml.token_type", Field::Integers(kinds)),
     ]);
-    Ok(metadata)
+    Ok(metadata.into_iter().map(|(key, field)| (key.into(), field)).collect())
 }
 
 impl Tokenizer {

@@ -1,41 +1,62 @@
 //! The decoding loop. Each step feeds one batch that holds the next tokens of every call in flight.
 
 mod chat;
+mod draft;
 mod grammar;
+mod intake;
+mod json;
+pub(crate) mod load;
+mod prefixes;
 mod repetition;
+mod sampling;
 mod slots;
+mod template;
+mod thinking;
 mod writer;
 
 use std::collections::VecDeque;
 use std::num::NonZeroU32;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::mpsc::Receiver;
 
 use llama_cpp_2::context::LlamaContext;
-use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::llama_batch::LlamaBatch;
+use llama_cpp_2::model::LlamaModel;
 use llama_cpp_2::model::params::LlamaModelParams;
-use llama_cpp_2::model::{LlamaLoraAdapter, LlamaModel};
 use llama_cpp_2::token::LlamaToken;
-use llama_cpp_sys_2 as sys;
-use thoughtloom_core::text::thousands;
 use thoughtloom_core::{ModelError, Reply, Request, Tokens, lock};
 use tokio::sync::oneshot;
 
 pub(crate) use self::chat::Chat;
-use self::grammar::Grammars;
+use self::intake::Intake;
+use self::prefixes::Prefixes;
+pub(crate) use self::sampling::pick;
 use self::slots::{Memory, Slots};
 use self::writer::Writer;
-pub(crate) use self::writer::pick;
-use crate::{Adapter, Expectation, LocalError, Options, convert, llama};
+use crate::{Adapter, Expectation, LocalError, Options, llama};
 
 const DEFAULT_WINDOW: u32 = 16_384;
-const SLOTS: usize = 8;
-/// Small enough that a cancelled call frees the processor within a second or two.
-const BATCH_TOKENS: usize = 256;
-/// A prompt that leaves less room than this for its reply does not fit.
-const SMALLEST_REPLY: usize = 64;
+const SLOTS: usize = 16;
+/// Small enough that a cancelled call frees the processor within a few seconds.
+const BATCH_TOKENS: usize = 128;
+
+/// What the engine runs.
+#[derive(Debug)]
+pub(crate) struct Setup {
+    pub name: String,
+    pub file: PathBuf,
+    pub adapter: Option<Adapter>,
+    pub options: Options,
+    /// Where these weights' prompts are kept between runs, if anywhere.
+    pub prefix_folder: Option<PathBuf>,
+}
+
+/// What is known of a model once it is loaded.
+#[derive(Debug)]
+pub(crate) struct Loaded {
+    pub thinks_unasked: bool,
+}
 
 /// A call on its way to the engine. Dropping the other end of `reply` cancels it.
 #[derive(Debug)]
@@ -59,50 +80,23 @@ type ReplyTo = oneshot::Sender<Result<Written, ModelError>>;
 static PROCESSOR: Mutex<()> = Mutex::new(());
 
 /// Loads the model, says how that went, and answers jobs until the inbox closes.
-pub(crate) fn serve(
-    name: &str,
-    file: &Path,
-    adapter: Option<&Adapter>,
-    options: Options,
-    inbox: &Receiver<Job>,
-    loaded: oneshot::Sender<Result<(), LocalError>>,
-) {
+pub(crate) fn serve(setup: &Setup, inbox: &Receiver<Job>, loaded: oneshot::Sender<Result<Loaded, LocalError>>) {
     let mut loaded = Some(loaded);
     let mut work = || {
-        let mut model = load(file, &LlamaModelParams::default())?;
-        let mut lora = adapter.map(|adapter| load_adapter(&mut model, adapter)).transpose()?;
-        let mut engine = Engine::new(name, file, &model, options)?;
+        let mut model = load::model(&setup.file, &LlamaModelParams::default())?;
+        let mut lora = setup.adapter.as_ref().map(|adapter| load::adapter(&mut model, adapter)).transpose()?;
+        let mut engine = Engine::new(setup, &model)?;
         if let Some(lora) = &mut lora {
-            engine
-                .context
-                .lora_adapter_set(lora, 1.0)
-                .map_err(|error| LocalError::Failed(format!("{name}: {error}")))?;
+            let set = engine.context.lora_adapter_set(lora, 1.0);
+            set.map_err(|error| LocalError::Failed(format!("{}: {error}", setup.name)))?;
         }
-        loaded.take().map(|loaded| loaded.send(Ok(())));
+        loaded.take().map(|loaded| loaded.send(Ok(Loaded { thinks_unasked: engine.intake.chat.thinks_unasked() })));
         engine.run(inbox);
         Ok(())
     };
-    let ended = work();
-    loaded.map(|loaded| loaded.send(ended));
-}
-
-fn load_adapter(model: &mut LlamaModel, adapter: &Adapter) -> Result<LlamaLoraAdapter, LocalError> {
-    let head_size = model.meta_val_str("llama.attention.key_length").ok().and_then(|size| size.parse().ok());
-    let head_size = head_size.unwrap_or(model.n_embd() as usize / model.n_head().max(1) as usize);
-    model.lora_adapter_init(convert::adapter_to_gguf(adapter, head_size)?.path()).map_err(|_| {
-        let problem =
-            format!("it does not fit {}: {}; check base_model_name_or_path", adapter.base, llama::take_error());
-        LocalError::bad_file(&adapter.folder, problem)
-    })
-}
-
-pub(crate) fn load(file: &Path, parameters: &LlamaModelParams) -> Result<LlamaModel, LocalError> {
-    LlamaModel::load_from_file(llama::backend()?, file, parameters).map_err(|_| {
-        LocalError::bad_file(
-            file,
-            format!("{}; name a whole GGUF file, or a folder of safetensors", llama::take_error()),
-        )
-    })
+    if let Err(error) = work() {
+        loaded.map(|loaded| loaded.send(Err(error)));
+    }
 }
 
 /// A call that has been tokenized.
@@ -117,62 +111,42 @@ struct Running {
     call: Call,
     slot: usize,
     reused: usize,
-    /// Tokens that the model has yet to read: at first the rest of the prompt, and then each one written.
+    /// Tokens that the model has yet to read: at first the rest of the prompt, and then those just written.
     unread: VecDeque<LlamaToken>,
-    /// Where in this step's batch its next token's logits are.
+    /// Where in this step's batch its next token's logits are, if it read all that it had to.
     logits_at: Option<i32>,
+    /// Guesses at its next tokens, which are in this step's batch too, each with its place there.
+    draft: Vec<(LlamaToken, i32)>,
 }
 
 struct Engine<'m> {
     name: &'m str,
     model: &'m LlamaModel,
     context: LlamaContext<'m>,
-    window: usize,
-    chat: Chat<'m>,
-    grammars: Grammars,
+    intake: Intake<'m>,
     slots: Slots,
+    prefixes: Option<Prefixes>,
+    /// Whether a slot can be wound back, which sharing a prefix and a wrong guess both need.
+    can_rewind: bool,
     waiting: VecDeque<Call>,
     running: Vec<Running>,
 }
 
 impl<'m> Engine<'m> {
-    fn new(name: &'m str, file: &Path, model: &'m LlamaModel, options: Options) -> Result<Self, LocalError> {
+    fn new(
+        Setup { name, file, options, prefix_folder, .. }: &'m Setup,
+        model: &'m LlamaModel,
+    ) -> Result<Self, LocalError> {
         let window = options.context_window.map_or(DEFAULT_WINDOW, NonZeroU32::get).min(model.n_ctx_train());
-        let cores = || num_cpus::get_physical().min(num_cpus::get());
-        let threads = options.threads.map_or_else(cores, |threads| threads.get() as usize).min(512) as i32;
-        let backend = llama::backend()?;
-        // Flash attention slows decoding at depth on a CPU.
-        let flash = if backend.supports_gpu_offload() {
-            sys::LLAMA_FLASH_ATTN_TYPE_AUTO
-        } else {
-            sys::LLAMA_FLASH_ATTN_TYPE_DISABLED
-        };
-        let parameters = LlamaContextParams::default()
-            .with_n_ctx(NonZeroU32::new(window))
-            .with_n_batch(BATCH_TOKENS as u32)
-            .with_n_seq_max(SLOTS as u32)
-            .with_n_threads(threads)
-            .with_n_threads_batch(threads)
-            .with_flash_attention_policy(flash)
-            // Slots can share part of a prompt only in a unified cache; without one, the copy aborts.
-            .with_kv_unified(true);
-        let context = model.new_context(backend, parameters).map_err(|_| {
-            LocalError::Failed(format!(
-                "{name} could not start: {}; try a smaller --context-window",
-                llama::take_error()
-            ))
-        })?;
-        // A recurrent model's state cannot be wound back to a prefix.
-        let shares_prefixes = !model.is_recurrent() && !model.is_hybrid() && !options.is_naive;
-        let slots = if options.is_naive { 1 } else { SLOTS };
+        let can_rewind = !model.is_recurrent() && !model.is_hybrid() && !options.is_naive;
         Ok(Self {
             name,
             model,
-            context,
-            window: window as usize,
-            chat: Chat::new(model).map_err(|problem| LocalError::bad_file(file, problem))?,
-            grammars: Grammars::new(model).map_err(|problem| LocalError::bad_file(file, problem))?,
-            slots: Slots::new(slots, window as usize, shares_prefixes),
+            context: load::context(name, model, window, options)?,
+            intake: Intake::new(name, model, window).map_err(|problem| LocalError::bad_file(file, problem))?,
+            slots: Slots::new(if options.is_naive { 1 } else { SLOTS }, window as usize, can_rewind),
+            prefixes: prefix_folder.clone().filter(|_| can_rewind).map(Prefixes::open),
+            can_rewind,
             waiting: VecDeque::new(),
             running: Vec::new(),
         })
@@ -182,7 +156,7 @@ impl<'m> Engine<'m> {
         let mut batch = LlamaBatch::new(BATCH_TOKENS, 1);
         loop {
             if self.running.is_empty() && self.waiting.is_empty() {
-                let Ok(job) = inbox.recv() else { return };
+                let Ok(job) = inbox.recv() else { break };
                 self.accept(job);
             }
             inbox.try_iter().for_each(|job| self.accept(job));
@@ -192,56 +166,17 @@ impl<'m> Engine<'m> {
                 self.fail_running(&problem);
             }
         }
+        if let Some(prefixes) = &self.prefixes {
+            self.slots.drop_replies(&mut self.context);
+            prefixes.save(&self.context, &self.slots.contents().collect::<Vec<_>>());
+        }
     }
 
     fn accept(&mut self, Job { request, dictation, reply }: Job) {
-        match self.prepare(&request, dictation.as_deref()) {
+        match self.intake.prepare(&request, dictation.as_deref()) {
             Ok((prompt, writer)) => self.waiting.push_back(Call { prompt, writer, reply }),
             Err(error) => drop(reply.send(Err(error))),
         }
-    }
-
-    fn prepare(&self, request: &Request, dictation: Option<&str>) -> Result<(Vec<LlamaToken>, Writer), ModelError> {
-        let (name, window) = (self.name, self.window);
-        if request.messages.iter().any(|message| message.images().next().is_some()) {
-            return Err(ModelError::Rejected(
-                format!("{name} reads text only; pick a hosted model that takes pictures").into(),
-            ));
-        }
-        let can_grow = window < self.model.n_ctx_train() as usize;
-        let cure = if can_grow { "raise --context-window" } else { "pick a model with a longer window" };
-        let too_long = |size: String| {
-            ModelError::ContextFull(
-                format!(
-                    "the prompt has {size} tokens, and with its reply it must fit the {} of {name}; \
-                 shorten it or {cure}",
-                    thousands(window as u64),
-                )
-                .into(),
-            )
-        };
-        // Tokenizing megabytes only to refuse them would take long.
-        if request.estimated_input_tokens() > 16 * window as u64 {
-            return Err(too_long(format!("about {}", thousands(request.estimated_input_tokens()))));
-        }
-        let unfit = |problem| ModelError::Failed(format!("{name}: {problem}").into());
-        if let Some(text) = dictation {
-            let (prompt, reply) = self.chat.tokenize_with_reply(&request.messages, text).map_err(unfit)?;
-            if prompt.len() + reply.len() > window {
-                return Err(too_long(thousands(prompt.len() as u64)));
-            }
-            return Ok((prompt, Writer::dictating(request, reply)));
-        }
-        let prompt = self.chat.tokenize(&request.messages).map_err(unfit)?;
-        let (cap, room) = (request.max_output_tokens as usize, window.saturating_sub(prompt.len()));
-        if room < cap.clamp(1, SMALLEST_REPLY) {
-            return Err(too_long(thousands(prompt.len() as u64)));
-        }
-        let mut writer = Writer::new(request, cap.min(room));
-        if let Some(schema) = &request.schema {
-            writer.constrain(self.grammars.matcher(schema.as_json()));
-        }
-        Ok((prompt, writer))
     }
 
     fn drop_cancelled(&mut self) {
@@ -254,30 +189,26 @@ impl<'m> Engine<'m> {
     /// Starts waiting calls in order, until one cannot start; skipping it could starve a long prompt.
     fn admit(&mut self) {
         while let Some(call) = self.waiting.pop_front() {
+            self.restore_prefix(&call.prompt);
             let Some((slot, reused)) = self.slots.claim(&mut self.context, &call.prompt, call.writer.cap()) else {
                 return self.waiting.push_front(call);
             };
             let unread = call.prompt[reused..].iter().copied().collect();
-            self.running.push(Running { call, slot, reused, unread, logits_at: None });
+            self.running.push(Running { call, slot, reused, unread, logits_at: None, draft: Vec::new() });
+        }
+    }
+
+    fn restore_prefix(&mut self, prompt: &[LlamaToken]) {
+        if let Some(prefixes) = &mut self.prefixes
+            && let Some((state, tokens)) = prefixes.take_best(prompt, self.slots.longest_prefix(prompt))
+        {
+            self.slots
+                .restore(&mut self.context, &tokens, |context, slot| Prefixes::load(context, slot, &state, &tokens));
         }
     }
 
     fn step(&mut self, batch: &mut LlamaBatch) -> Result<(), String> {
-        batch.clear();
-        // Calls that are writing go first, so that a long prompt does not hold them up.
-        self.running.sort_by_key(|running| running.unread.len());
-        for running in &mut self.running {
-            running.logits_at = None;
-            while (batch.n_tokens() as usize) < BATCH_TOKENS
-                && let Some(token) = running.unread.pop_front()
-            {
-                running.logits_at = running.unread.is_empty().then(|| batch.n_tokens());
-                let position = self.slots.push(running.slot, token) as i32;
-                batch
-                    .add(token, position, &[running.slot as i32], running.logits_at.is_some())
-                    .map_err(|error| error.to_string())?;
-            }
-        }
+        self.fill(batch).map_err(|error| error.to_string())?;
         if batch.n_tokens() == 0 {
             return Ok(());
         }
@@ -286,9 +217,15 @@ impl<'m> Engine<'m> {
         drop(turn);
 
         for running in &mut self.running {
-            if let Some(at) = running.logits_at {
-                running.unread.extend(running.call.writer.write(self.context.get_logits_ith(at), &self.model.vocab()));
+            let Some(mut at) = running.logits_at else { continue };
+            let mut draft = running.draft.as_slice();
+            loop {
+                match (running.call.writer.write(self.context.get_logits_ith(at), &self.model.vocab()), draft) {
+                    ([written], [(guess, next), later @ ..]) if written == guess => (at, draft) = (*next, later),
+                    (written, _) => break running.unread.extend(written),
+                }
             }
+            self.slots.rewind(&mut self.context, running.slot, draft.len());
         }
         for Running { call, slot, reused, .. } in self.running.extract_if(.., |running| running.unread.is_empty()) {
             self.slots.release(&mut self.context, slot);
@@ -296,6 +233,50 @@ impl<'m> Engine<'m> {
             let _ = call.reply.send(Ok(call.writer.into_written(self.name, prompt)));
         }
         Ok(())
+    }
+
+    /// Puts in the batch what each call has yet to read, and then guesses at what they will write.
+    fn fill(&mut self, batch: &mut LlamaBatch) -> Result<(), llama_cpp_2::llama_batch::BatchAddError> {
+        batch.clear();
+        let has_room = |batch: &LlamaBatch| (batch.n_tokens() as usize) < BATCH_TOKENS;
+        // Calls that are writing go first, so that a long prompt does not hold them up.
+        self.running.sort_by_key(|running| running.unread.len());
+        for running in &mut self.running {
+            running.logits_at = None;
+            running.draft.clear();
+            while has_room(batch)
+                && let Some(token) = running.unread.pop_front()
+            {
+                running.logits_at = running.unread.is_empty().then(|| batch.n_tokens());
+                let position = self.slots.push(running.slot, token) as i32;
+                batch.add(token, position, &[running.slot as i32], running.logits_at.is_some())?;
+            }
+        }
+        let drafts = self.drafts(batch.n_tokens() as usize);
+        for (running, draft) in self.running.iter_mut().zip(drafts) {
+            for token in draft.into_iter().take(BATCH_TOKENS - batch.n_tokens() as usize) {
+                running.draft.push((token, batch.n_tokens()));
+                batch.add(token, self.slots.push(running.slot, token) as i32, &[running.slot as i32], true)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For each running call, the guesses to add to a batch of `certain` tokens.
+    fn drafts(&self, certain: usize) -> Vec<Vec<LlamaToken>> {
+        if !self.can_rewind {
+            return Vec::new();
+        }
+        let guess = |running: &Running| match (running.logits_at, running.call.writer.foreseen()) {
+            (None, _) => Vec::new(),
+            (_, Some(foreseen)) => foreseen[..foreseen.len() - 1].iter().map(|&token| (token, 1.0)).collect(),
+            _ => {
+                let history = self.slots.tokens(running.slot);
+                let sources = self.slots.contents().map(|(_, tokens)| tokens).chain([history]);
+                draft::guess(history, sources, running.call.writer.room().saturating_sub(1))
+            }
+        };
+        draft::worth_reading(certain, self.running.iter().map(guess).collect())
     }
 
     /// After a failed batch nothing in the cache can be trusted.

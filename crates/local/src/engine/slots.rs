@@ -26,6 +26,8 @@ struct Slot {
     cells: Vec<u64>,
     claim: Option<Claim>,
     last_used: u64,
+    /// How many of its tokens are a prompt. The rest are the reply to it.
+    prompt_length: usize,
 }
 
 #[derive(Debug, Clone)]
@@ -78,7 +80,8 @@ impl Slots {
 
         // Best is a slot whose contents this prompt mostly repeats, then an empty one, then the stalest.
         let idle = self.slots.iter().enumerate().filter(|(_, slot)| slot.claim.is_none());
-        let superseded = |index: usize, slot: &Slot| if 2 * held[index] >= slot.tokens.len() { held[index] } else { 0 };
+        let superseded =
+            |index: usize, slot: &Slot| if 2 * held[index] >= slot.prompt_length { held[index] } else { 0 };
         let rank = |&(index, slot): &(usize, &Slot)| {
             (superseded(index, slot), slot.tokens.is_empty(), u64::MAX - slot.last_used)
         };
@@ -94,6 +97,7 @@ impl Slots {
             self.slots[target].cells = self.slots[donor].cells[..reused].to_vec();
         }
         self.slots[target].claim = Some(Claim { prompt: prompt.to_vec(), length });
+        self.slots[target].prompt_length = prompt.len();
         self.evict_until_claims_fit(memory);
         Some((target, reused))
     }
@@ -107,11 +111,62 @@ impl Slots {
         slot.tokens.len() - 1
     }
 
-    /// Ends a claim. The prompt stays for later calls; the reply goes, since every cell in use slows attention.
+    /// Takes back the last tokens that a slot read.
+    pub fn rewind(&mut self, memory: &mut impl Memory, slot: usize, tokens: usize) {
+        if tokens > 0 {
+            self.truncate(memory, slot, self.slots[slot].tokens.len() - tokens);
+        }
+    }
+
+    /// Ends a claim. The prompt stays for later calls, and the reply for one that follows it up.
     pub fn release(&mut self, memory: &mut impl Memory, slot: usize) {
-        let prompt_length = self.slots[slot].claim.take().map_or(0, |claim| claim.prompt.len());
-        self.truncate(memory, slot, if self.shares_prefixes { prompt_length } else { 0 });
+        self.slots[slot].claim = None;
         self.slots[slot].last_used = self.counter;
+        if !self.shares_prefixes {
+            self.truncate(memory, slot, 0);
+        }
+    }
+
+    /// Leaves only the prompts.
+    pub fn drop_replies(&mut self, memory: &mut impl Memory) {
+        for slot in 0..self.slots.len() {
+            self.truncate(memory, slot, self.slots[slot].prompt_length);
+        }
+    }
+
+    /// Has `load` put these tokens' cells in the stalest idle slot, if there is room for them.
+    pub fn restore<M: Memory>(
+        &mut self,
+        memory: &mut M,
+        tokens: &[LlamaToken],
+        load: impl FnOnce(&mut M, usize) -> bool,
+    ) {
+        let idle = (0..self.slots.len()).filter(|&slot| self.slots[slot].claim.is_none());
+        let stalest = idle.min_by_key(|&slot| self.slots[slot].last_used);
+        let has_room = self.cells_needed(self.slots.iter(), &[]) + tokens.len() <= self.capacity;
+        let Some(slot) = stalest.filter(|_| has_room) else { return };
+        self.truncate(memory, slot, 0);
+        if !load(memory, slot) {
+            return memory.truncate(slot, 0);
+        }
+        for &token in tokens {
+            self.push(slot, token);
+        }
+        (self.slots[slot].prompt_length, self.slots[slot].last_used) = (tokens.len(), self.counter);
+    }
+
+    pub fn tokens(&self, slot: usize) -> &[LlamaToken] {
+        &self.slots[slot].tokens
+    }
+
+    /// Each slot with its tokens.
+    pub fn contents(&self) -> impl Iterator<Item = (usize, &[LlamaToken])> {
+        self.slots.iter().map(|slot| slot.tokens.as_slice()).enumerate()
+    }
+
+    /// The most of a prompt that any slot holds.
+    pub fn longest_prefix(&self, prompt: &[LlamaToken]) -> usize {
+        self.contents().map(|(_, tokens)| common_prefix(tokens, prompt)).max().unwrap_or(0)
     }
 
     pub fn clear(&mut self, memory: &mut impl Memory) {

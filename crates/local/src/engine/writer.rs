@@ -1,89 +1,75 @@
-//! Choosing one reply's tokens.
+//! Choosing one reply's tokens: first any thinking, and then prose or JSON.
 
 use llama_cpp_2::token::LlamaToken;
 use llama_cpp_2::vocab::LlamaVocab;
-use llguidance::Matcher;
-use rand::SeedableRng;
-use rand::distr::Distribution;
-use rand::distr::weighted::WeightedIndex;
-use rand_chacha::ChaCha8Rng;
-use thoughtloom_core::{Finish, Reply, Request, Tokens};
+use thoughtloom_core::{Finish, Listener, Reply, Request, Thinking, Tokens};
 
-use super::grammar::{Constraint, joined_to_quote};
+use super::grammar::Constraint;
+use super::json::Json;
+use super::sampling::{Candidate, Sampler};
+use super::thinking::{Stage, Tags};
 use super::{Written, repetition};
 use crate::Expectation;
 
-const TOP_K: usize = 40;
-const DEFAULT_TEMPERATURE: f64 = 0.7;
-
-type Candidate = (LlamaToken, f32);
+/// Thinking stops in time to leave the reply this many tokens, or half of a small cap.
+const ROOM_AFTER_THINKING: usize = 1024;
 
 /// One reply as it is being written.
 pub(super) struct Writer {
-    temperature: f32,
-    random: ChaCha8Rng,
+    sampler: Sampler,
     cap: usize,
-    matcher: Option<Matcher>,
+    stage: Stage,
+    thinking_cap: usize,
+    json: Option<Json>,
     tokens: Vec<LlamaToken>,
+    /// How many of `tokens` were thinking, with its tags.
+    thought: usize,
+    thinking: Vec<u8>,
     text: Vec<u8>,
-    place: Place,
-    /// Where the current string, or the free text, starts in `tokens`.
-    prose_start: usize,
-    /// Set when a loop is noticed, until the string or list that holds it is closed.
-    must_close: bool,
+    listener: Option<Listener>,
+    /// Bytes that the listener has yet to hear, since they end in part of a character.
+    unheard: Vec<u8>,
     /// The tokens that must come, if the reply is given rather than chosen.
     dictation: Option<Vec<LlamaToken>>,
     expectations: Vec<Expectation>,
-    finish: Finish,
+    /// `None` until it has ended.
+    finish: Option<Finish>,
     notes: Vec<&'static str>,
 }
 
-/// Where in JSON the next byte falls.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Place {
-    Structure,
-    String,
-    Escape,
-}
-
-impl Place {
-    fn after(self, byte: u8) -> Self {
-        match (self, byte) {
-            (Self::Structure, b'"') | (Self::Escape, _) => Self::String,
-            (Self::String, b'"') => Self::Structure,
-            (Self::String, b'\\') => Self::Escape,
-            _ => self,
-        }
-    }
-}
-
 impl Writer {
-    pub fn new(request: &Request, cap: usize) -> Self {
+    pub fn new(request: &Request, cap: usize, stage: Stage) -> Self {
+        let wants_thinking = request.thinking.is_some_and(|thinking| thinking != Thinking::Off);
+        let cannot_think = wants_thinking && matches!(stage, Stage::Answering);
+        let limit = request.thinking.and_then(Thinking::limit).map_or(usize::MAX, |limit| limit as usize);
         Self {
-            temperature: temperature_of(request),
-            random: random_for(request),
+            sampler: Sampler::new(request),
             cap,
-            matcher: None,
+            stage,
+            thinking_cap: limit.min(cap - ROOM_AFTER_THINKING.min(cap / 2)),
+            json: None,
             tokens: Vec::new(),
+            thought: 0,
+            thinking: Vec::new(),
             text: Vec::new(),
-            place: Place::Structure,
-            prose_start: 0,
-            must_close: false,
+            listener: request.listener.clone(),
+            unheard: Vec::new(),
             dictation: None,
             expectations: Vec::new(),
-            finish: Finish::Complete,
-            notes: Vec::new(),
+            finish: None,
+            notes: cannot_think.then_some("has no thinking mode, so it replied at once").into_iter().collect(),
         }
     }
 
     /// One that writes these tokens, of which there is at least one, and keeps what the model expected before each.
     pub fn dictating(request: &Request, tokens: Vec<LlamaToken>) -> Self {
-        let cap = tokens.len();
-        Self { dictation: Some(tokens), ..Self::new(request, cap) }
+        let plain = Self::new(request, tokens.len(), Stage::Answering);
+        Self { dictation: Some(tokens), notes: Vec::new(), ..plain }
     }
 
+    /// Binds what follows any thinking.
     pub fn constrain(&mut self, constraint: Constraint) {
-        self.matcher = Some(constraint.matcher);
+        self.json = Some(Json::new(constraint.matcher));
         if !constraint.is_whole {
             self.notes.push("cannot enforce the answer's schema, so replies were checked afterwards");
         }
@@ -93,84 +79,117 @@ impl Writer {
         self.cap
     }
 
-    /// Writes the next token. Gives it for the model to read, or `None` if the reply has ended.
-    pub fn write(&mut self, logits: &[f32], vocabulary: &LlamaVocab<'_>) -> Option<LlamaToken> {
-        if let Some(dictation) = &self.dictation {
-            let token = dictation[self.tokens.len()];
+    /// How many more tokens the model may be given to read.
+    pub fn room(&self) -> usize {
+        self.cap.saturating_sub(self.tokens.len())
+    }
+
+    /// What is known to come next, which is all of a dictation.
+    pub fn foreseen(&self) -> Option<&[LlamaToken]> {
+        Some(&self.dictation.as_ref()?[self.tokens.len()..])
+    }
+
+    /// Writes the next token and any that it forces. Gives them for the model to read, or none if the reply has ended.
+    pub fn write(&mut self, logits: &[f32], vocabulary: &LlamaVocab<'_>) -> &[LlamaToken] {
+        let before = self.tokens.len();
+        if let Some(&[token, ..]) = self.foreseen() {
             self.tokens.push(token);
             self.expectations.push(Expectation { token: token.0.cast_unsigned(), logits: logits.into() });
-            return (self.tokens.len() < self.cap).then_some(token);
+            self.finish = (self.room() == 0).then_some(Finish::Complete);
+        } else {
+            self.choose(logits, vocabulary);
         }
-        if !self.must_close && repetition::is_looping(&self.tokens) {
+        if self.room() == 0 {
+            self.finish.get_or_insert(Finish::Length);
+        }
+        if self.finish.is_some() { &[] } else { &self.tokens[before..] }
+    }
+
+    fn choose(&mut self, logits: &[f32], vocabulary: &LlamaVocab<'_>) {
+        match std::mem::replace(&mut self.stage, Stage::Answering) {
+            Stage::Undecided(tags) if logits.iter().all(|&logit| logit <= logits[tags.open.0 as usize]) => {
+                self.tokens.push(tags.open);
+                self.stage = Stage::Thinking(tags);
+            }
+            Stage::Undecided(_) | Stage::Answering => self.answer(logits, vocabulary),
+            Stage::Thinking(tags) => self.think(tags, logits, vocabulary),
+        }
+    }
+
+    fn think(&mut self, tags: Tags, logits: &[f32], vocabulary: &LlamaVocab<'_>) {
+        let must_stop = self.tokens.len() >= self.thinking_cap || repetition::is_looping(&self.tokens);
+        let goes_on = |token: &LlamaToken| *token != tags.closing[0] && !vocabulary.is_eog(*token);
+        if must_stop {
+            self.notes.push("was stopped in its thinking, and made to answer");
+            // Under a small cap, the answer needs the room more.
+            if self.room() >= 2 * tags.wrap_up.len() {
+                self.tokens.extend(&tags.wrap_up);
+            }
+        }
+        match self.sampler.sample(candidates(logits)).filter(|token| !must_stop && goes_on(token)) {
+            Some(token) => {
+                let piece = self.append(token, vocabulary);
+                self.thinking.extend(piece);
+                self.stage = Stage::Thinking(tags);
+            }
+            None => self.tokens.extend(tags.closing.iter().take(self.room())),
+        }
+        self.thought = self.tokens.len();
+    }
+
+    fn answer(&mut self, logits: &[f32], vocabulary: &LlamaVocab<'_>) {
+        let is_closing = self.json.as_ref().is_some_and(|json| json.must_close);
+        if !is_closing && repetition::is_looping(&self.tokens[self.thought..]) {
             self.notes.push("began to repeat itself in a reply, and was made to move on");
-            self.must_close = true;
-            self.matcher.as_ref()?;
+            match &mut self.json {
+                Some(json) => json.must_close = true,
+                // It would go on to the cap, so it ends as it would there.
+                None => return self.finish = Some(Finish::Length),
+            }
         }
-        let Some(token) = self.choose(logits, vocabulary) else {
-            self.finish = Finish::Discarded;
-            return None;
+        let chosen = match &mut self.json {
+            Some(json) => json.choose(logits, &mut self.sampler, vocabulary),
+            None => self.sampler.sample(candidates(logits)),
         };
-        if vocabulary.is_eog(token) {
-            return None;
+        match chosen {
+            None => self.finish = Some(Finish::Discarded),
+            Some(token) if vocabulary.is_eog(token) => self.finish = Some(Finish::Complete),
+            Some(token) => self.say(token, vocabulary),
         }
-        self.append(token, &vocabulary.token_to_piece(token, false, None));
-        if let Some(matcher) = &mut self.matcher
-            && (matcher.consume_token(token.0.cast_unsigned()).is_err() || matcher.is_stopped())
-        {
-            return None;
+        let json = self.json.as_mut().filter(|_| self.finish.is_none());
+        for token in json.map(|json| json.forced(vocabulary)).unwrap_or_default().into_iter().take(self.room()) {
+            self.say(token, vocabulary);
         }
-        if self.tokens.len() >= self.cap {
-            self.finish = Finish::Length;
-            return None;
-        }
-        Some(token)
     }
 
-    fn choose(&mut self, logits: &[f32], vocabulary: &LlamaVocab<'_>) -> Option<LlamaToken> {
-        let mut adjusted = logits.to_vec();
-        // Keys and punctuation must repeat, so only prose is held to account.
-        if self.matcher.is_none() || self.place == Place::String {
-            for (token, penalty) in repetition::penalties(&self.tokens[self.prose_start..]) {
-                let at = token.0 as usize;
-                adjusted[at] = adjusted[at].min(logits[at] - penalty);
-            }
+    fn say(&mut self, token: LlamaToken, vocabulary: &LlamaVocab<'_>) {
+        let piece = self.append(token, vocabulary);
+        if self.json.as_mut().is_some_and(|json| !json.advance(token, &piece)) {
+            self.finish = Some(Finish::Complete);
         }
-        let allowed = self.matcher.as_mut().map(Matcher::compute_mask).transpose().ok()?;
-        let is_allowed =
-            |(token, _): &Candidate| allowed.as_ref().is_none_or(|allowed| allowed.is_allowed(token.0.cast_unsigned()));
-        let mut candidates: Vec<Candidate> = (0..).map(LlamaToken).zip(adjusted).filter(is_allowed).collect();
-        if self.must_close {
-            let closers: &[u8] = if self.place == Place::String { b"\"" } else { b"]}" };
-            let closes = |(token, _): &Candidate| {
-                vocabulary.token_to_piece(*token, false, None).first().is_some_and(|first| closers.contains(first))
-            };
-            let closing: Vec<_> = candidates.iter().copied().filter(closes).collect();
-            if !closing.is_empty() {
-                (candidates, self.must_close) = (closing, false);
-            }
-        }
-        let token = sample(candidates, self.temperature, &mut self.random)?;
-        let matcher = self.matcher.as_mut().filter(|_| self.place == Place::Structure);
-        let joined = matcher.and_then(|matcher| joined_to_quote(token.0.cast_unsigned(), matcher));
-        Some(joined.map_or(token, |joined| LlamaToken(joined.cast_signed())))
+        self.text.extend(piece);
     }
 
-    fn append(&mut self, token: LlamaToken, piece: &[u8]) {
+    /// Adds a token, tells the listener, and gives its bytes.
+    fn append(&mut self, token: LlamaToken, vocabulary: &LlamaVocab<'_>) -> Vec<u8> {
         self.tokens.push(token);
-        self.text.extend_from_slice(piece);
-        for &byte in piece.iter().filter(|_| self.matcher.is_some()) {
-            if self.place == Place::Structure {
-                self.prose_start = self.tokens.len();
+        let piece = vocabulary.token_to_piece(token, false, None);
+        if let Some(Listener(hear)) = &self.listener {
+            self.unheard.extend(&piece);
+            if !matches!(str::from_utf8(&self.unheard), Err(error) if error.error_len().is_none()) {
+                hear(&String::from_utf8_lossy(&std::mem::take(&mut self.unheard)));
             }
-            self.place = self.place.after(byte);
         }
+        piece
     }
 
     /// The finished reply. `prompt` holds the counts of its input.
     pub fn into_written(self, model: &str, prompt: Tokens) -> Written {
+        let thinking = String::from_utf8_lossy(&self.thinking).trim().to_owned();
         let reply = Reply {
-            finish: self.finish,
-            tokens: Some(Tokens { output: self.tokens.len() as u64, ..prompt }),
+            thinking: (!thinking.is_empty()).then_some(thinking),
+            finish: self.finish.unwrap_or_default(),
+            tokens: Some(Tokens { output: self.tokens.len() as u64, thinking: self.thought as u64, ..prompt }),
             notes: self.notes.iter().map(|note| format!("{model} {note}")).collect(),
             ..Reply::new(String::from_utf8_lossy(&self.text))
         };
@@ -178,32 +197,6 @@ impl Writer {
     }
 }
 
-fn random_for(request: &Request) -> ChaCha8Rng {
-    ChaCha8Rng::seed_from_u64(u64::from(request.sampling_seed()) << 32 | request.estimated_input_tokens())
-}
-
-fn temperature_of(request: &Request) -> f32 {
-    request.temperature.unwrap_or(DEFAULT_TEMPERATURE) as f32
-}
-
-/// Picks one of some whole replies by their log-probabilities, as a token would be picked.
-pub(crate) fn pick(scores: impl IntoIterator<Item = f32>, request: &Request) -> Option<usize> {
-    let candidates = (0..).map(LlamaToken).zip(scores).collect();
-    sample(candidates, temperature_of(request), &mut random_for(request)).map(|picked| picked.0 as usize)
-}
-
-fn sample(mut candidates: Vec<Candidate>, temperature: f32, random: &mut ChaCha8Rng) -> Option<LlamaToken> {
-    let best_first = |a: &Candidate, b: &Candidate| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-    if candidates.len() > TOP_K {
-        candidates.select_nth_unstable_by(TOP_K, best_first);
-        candidates.truncate(TOP_K);
-    }
-    candidates.sort_unstable_by(best_first);
-    let &(best, highest) = candidates.first()?;
-    if temperature <= 0.0 {
-        return Some(best);
-    }
-    let weights =
-        WeightedIndex::new(candidates.iter().map(|(_, logit)| ((logit - highest) / temperature).exp())).ok()?;
-    Some(candidates[weights.sample(random)].0)
+fn candidates(logits: &[f32]) -> impl Iterator<Item = Candidate> {
+    (0..).map(LlamaToken).zip(logits.iter().copied())
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Role, Tokens};
 
-use super::{Outgoing, Wire, blocks, count, set};
+use super::{Outgoing, Wire, blocks, count, non_empty, set};
 use crate::quirks::Quirk;
 
 #[derive(Debug)]
@@ -39,13 +39,23 @@ impl Wire for Messages {
             Some("schema_enforcement_failed" | "pause_turn") => Finish::Discarded,
             _ => Finish::Complete,
         };
+        let text = match finish {
+            Finish::Refused => grounds(&body["stop_details"]).or_else(|| blocks(content, "text")),
+            _ => blocks(content, "text"),
+        };
         Some(Reply {
             thinking: blocks(content, "thinking"),
             finish,
             tokens: tokens(&body["usage"]),
-            ..Reply::new(blocks(content, "text").unwrap_or_default())
+            ..Reply::new(text.unwrap_or_default())
         })
     }
+}
+
+/// A refusal's category and explanation.
+fn grounds(details: &Value) -> Option<String> {
+    let stated = ["category", "explanation"].into_iter().filter_map(|field| non_empty(&details[field]));
+    stated.reduce(|category, explanation| format!("{category}: {explanation}"))
 }
 
 fn message(message: &Message, cache_points: &[usize]) -> Value {
@@ -72,5 +82,6 @@ fn tokens(usage: &Value) -> Option<Tokens> {
     let (cached, cache_written) =
         (count(&usage["cache_read_input_tokens"]), count(&usage["cache_creation_input_tokens"]));
     let input = usage["input_tokens"].as_u64()?.saturating_add(cached).saturating_add(cache_written);
-    Some(Tokens { input, output: count(&usage["output_tokens"]), cached, cache_written })
+    let thinking = count(&usage["output_tokens_details"]["thinking_tokens"]);
+    Some(Tokens { input, output: count(&usage["output_tokens"]), cached, cache_written, thinking })
 }

@@ -3,12 +3,14 @@
 mod anthropic;
 mod ollama;
 mod openai;
+mod thinking;
 
 use std::fmt::Debug;
 
 use serde_json::Value;
 use thoughtloom_core::{ModelError, Reply, Request};
 
+pub(crate) use self::thinking::add_thinking;
 use crate::endpoint::{Endpoint, Provider};
 use crate::quirks::{Quirk, Quirks};
 

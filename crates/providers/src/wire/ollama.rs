@@ -1,23 +1,31 @@
 //! Ollama's native chat API. Its OpenAI-style route cannot set the window, and cuts long prompts without a word.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use serde_json::{Value, json};
-use thoughtloom_core::{Finish, Message, ModelError, Reply, Tokens};
+use thoughtloom_core::{Finish, Message, ModelError, Reply, Thinking, Tokens};
 
 use super::{Outgoing, Wire, count, non_empty, set};
 
 const SMALLEST_WINDOW: u64 = 8192;
 
+/// The room kept for the reply of a model that does not think. A window takes memory whether or not it is used.
+const PLAIN_REPLY: u32 = 4096;
+
 #[derive(Debug, Default)]
 pub(super) struct Chat {
     /// Ollama reloads the model whenever the window changes, so it only ever grows, and by doubling.
     window: AtomicU64,
+    has_thought: AtomicBool,
 }
 
 impl Chat {
     fn window(&self, outgoing: Outgoing<'_>) -> u64 {
-        let needed = outgoing.request.estimated_input_tokens() + u64::from(outgoing.output_cap);
+        let thinking = outgoing.request.thinking.map(|thinking| thinking != Thinking::Off);
+        let is_long = outgoing.endpoint.options.max_output_tokens.is_some()
+            || thinking.unwrap_or_else(|| self.has_thought.load(Ordering::Relaxed));
+        let reply = if is_long { outgoing.output_cap } else { outgoing.output_cap.min(PLAIN_REPLY) };
+        let needed = outgoing.request.estimated_input_tokens() + u64::from(reply);
         let wanted = needed.next_power_of_two().max(SMALLEST_WINDOW);
         let grown = || self.window.fetch_max(wanted, Ordering::Relaxed).max(wanted);
         outgoing.endpoint.options.context_window.map_or_else(grown, u64::from)
@@ -42,8 +50,10 @@ impl Wire for Chat {
         let message = body.get("message")?;
         let tokens = |input| Tokens { input, output: count(&body["eval_count"]), ..Tokens::default() };
         let was_cut = body["done_reason"] == "length" || body["done"] == false;
+        let thinking = non_empty(&message["thinking"]);
+        self.has_thought.fetch_or(thinking.is_some(), Ordering::Relaxed);
         Some(Reply {
-            thinking: non_empty(&message["thinking"]),
+            thinking,
             finish: if was_cut { Finish::Length } else { Finish::Complete },
             tokens: body["prompt_eval_count"].as_u64().map(tokens),
             ..Reply::new(message["content"].as_str().unwrap_or_default())

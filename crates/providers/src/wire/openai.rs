@@ -84,11 +84,14 @@ fn message(message: &Message) -> Value {
 fn tokens(usage: &Value) -> Option<Tokens> {
     let input = usage["prompt_tokens"].as_u64().filter(|&input| input > 0)?;
     let details = &usage["prompt_tokens_details"];
+    let counted = count(&usage["completion_tokens"]);
+    // Gemini may count thinking in the total alone.
+    let uncounted = count(&usage["total_tokens"]).saturating_sub(input).saturating_sub(counted);
     Some(Tokens {
         input,
-        // Gemini may count thinking in the total alone.
-        output: count(&usage["completion_tokens"]).max(count(&usage["total_tokens"]).saturating_sub(input)),
+        output: counted.saturating_add(uncounted),
         cached: count(&details["cached_tokens"]).max(count(&usage["prompt_cache_hit_tokens"])),
         cache_written: count(&details["cache_write_tokens"]),
+        thinking: count(&usage["completion_tokens_details"]["reasoning_tokens"]).max(uncounted),
     })
 }

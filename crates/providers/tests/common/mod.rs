@@ -4,13 +4,14 @@
 
 use std::time::Duration;
 
-use thoughtloom_core::{Question, Run, Trace};
+use serde_json::json;
+use thoughtloom_core::{Question, Run, Schema, Trace};
 use thoughtloom_providers::{ApiKey, Endpoint, EndpointOptions, Hosted, Retry, RetryPolicy};
-use thoughtloom_strategies::Cot;
+use thoughtloom_strategies::Io;
 use thoughtloom_testkit::Server;
 
 pub const KEY: &str = "sk-test-0123456789abcdef";
-pub const GOOD: &str = r#"{"reasoning": "so", "answer": "4"}"#;
+pub const GOOD: &str = r#"{"answer": "4"}"#;
 
 pub fn hosted(spec: &str, url: &str) -> Retry<Hosted> {
     let options =
@@ -23,6 +24,11 @@ pub fn run(spec: &str, server: &Server) -> Run {
     Run::new(std::sync::Arc::new(hosted(spec, server.url())))
 }
 
+/// A question whose answer is asked for as JSON.
+pub fn shaped() -> Question {
+    Question::new("2 + 2?").answer_schema(Schema::new(json!({"type": "string", "minLength": 1})).unwrap())
+}
+
 pub async fn ask(run: &Run) -> Trace {
-    run.solve(&Cot::default(), &Question::new("2 + 2?")).await
+    run.solve(&Io::default(), &shaped()).await
 }

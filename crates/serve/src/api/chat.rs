@@ -94,6 +94,7 @@ fn usage(Completion { usage, .. }: &Completion) -> Value {
     json!({
         "prompt_tokens": usage.input_tokens, "completion_tokens": usage.output_tokens, "total_tokens": usage.total_tokens(),
         "prompt_tokens_details": {"cached_tokens": usage.cached_tokens},
+        "completion_tokens_details": {"reasoning_tokens": usage.thinking_tokens},
     })
 }
 

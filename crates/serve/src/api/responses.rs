@@ -186,7 +186,7 @@ impl Dialect for Responses {
         };
         whole["usage"] = json!({
             "input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens, "total_tokens": usage.total_tokens(),
-            "input_tokens_details": {"cached_tokens": usage.cached_tokens, "cache_write_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0},
+            "input_tokens_details": {"cached_tokens": usage.cached_tokens, "cache_write_tokens": 0}, "output_tokens_details": {"reasoning_tokens": usage.thinking_tokens},
         });
         whole["thoughtloom"] = json!(completion.about);
         whole

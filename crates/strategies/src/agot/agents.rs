@@ -1,6 +1,7 @@
 //! The six agents: what each is told, and what it replies.
 //!
-//! The prompts hold no worked examples, because small models copy them into their replies.
+//! The prompts hold no worked examples, because small models copy them into their replies. They are written as
+//! sentences, because a model that is shown a form goes on filling it in.
 
 use std::fmt;
 
@@ -15,48 +16,42 @@ use crate::schemas::{list, object, schema, text};
 
 pub(super) const NAMES: [&str; 6] = ["open", "open-nested", "extend", "classify", "evaluate", "conclude"];
 
-const SYSTEM: &str = "You solve the user's problem by building a graph of thoughts, one layer at a time. A thought is \
-    one small question. It is answered separately, and later thoughts build on its answer. Do only the job that \
-    ends the user's message.";
+const OPEN: &str = "Do not solve this yet. Say in a few words what must be found first, and list the questions that find it. \
+    Each asks for one fact or quantity, not for a method, and needs no other's answer.";
 
-const OPEN: &str = "Do not solve the problem yet. Say in one sentence what must be found first. Then list the smaller \
-    questions that find it, one for each fact or quantity that is needed, each with a short title. They must differ \
-    from each other, and none may need another's answer.";
+const OPEN_NESTED: &str = "That is too much to answer at once. Say in a few words what must be found first, and list the \
+    simpler questions that find it. Each asks for one fact or quantity, and needs no other's answer.";
 
-const OPEN_NESTED: &str = "The current thought is too complex to answer at once. Say in one sentence what must be \
-    found first. Then list the simpler questions that find it, each with a short title. They must differ from each \
-    other, and none may need another's answer.";
+const EXTEND: &str = "Plan the next layer. Say in a few words what is still unknown. If the notes are enough to solve the \
+    problem, `final` is true and the only thought asks for the result. Otherwise list only new questions. `parents` are \
+    the numbers of the notes that a thought needs.";
 
-const EXTEND: &str = "Plan the next layer. Say in one sentence what is still to be found or checked. Then list new \
-    questions that find it, each with a short title, and in `parents` the numbers of the thoughts whose answers it \
-    needs. Repeat no earlier question. If the answers above already settle the task, list one question that asks \
-    for the result, with `final` true. Otherwise `final` is false.";
+const CLASSIFY: &str = "It is simple if a fact or a short calculation answers it, and complex only if it needs a plan of \
+    its own. Which is it?";
 
-const CLASSIFY: &str = "Judge the current thought. It is complex only if answering it takes several separate pieces of \
-    work. A thought that one fact, one calculation or a few sentences can settle is not complex.";
+const MARK_COMPLEX: &str = "A question is `complex` only if it needs a plan of its own.";
 
-const MARK_COMPLEX: &str =
-    "Set a question's `complex` to true only if answering it takes several separate pieces of work.";
+/// The whole reply is the thought's answer, so that no fact is left behind in its reasoning.
+const EVALUATE: &str = "Answer just that, in a sentence or two, showing any calculation.";
 
-const EVALUATE: &str = "Answer the current thought's question, using any answers that it builds on. In `reasoning`, give \
-    the facts that bear on it and what follows from them, step by step. Then put the result alone in `answer`.";
+const CONCLUDE: &str = "No more layers will be added. Write the final thought: the one question that is left, and in \
+    `parents` the numbers of the notes that it needs.";
 
-const CONCLUDE: &str = "No more layers will be added. Write the final thought: a short title, the one question \
-    that is left to answer, and in `parents` the numbers of the thoughts whose answers it needs.";
+const FINAL_OF_TOP_GRAPH: &str = "Those notes may help, but they may be wrong. Now solve the problem itself:";
 
-const FINAL_OF_TOP_GRAPH: &str = "This is the final thought. Its answer is all that the user will see, so it must answer \
-    the user's question itself, in the form that they asked for.";
+const FINAL_OF_NESTED_GRAPH: &str = "Now return to the question that was split up:";
 
-const FINAL_OF_NESTED_GRAPH: &str = "This is the final sub-thought. Its answer must settle the task that was split up.";
-
-/// A task up to this many bytes is said again where a model would otherwise lose sight of it.
-const LONGEST_REMINDER: usize = 600;
+/// At most this many bytes of a task are said again, from its end, where it says what is asked and in what form.
+const LONGEST_REMINDER: usize = 1200;
 
 /// The reply of `open`, `open-nested` and `extend`.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(super) struct Layer {
     #[serde(default)]
     pub strategy: String,
+    /// Whether its thoughts are final, of which the first counts. It is asked for before the thoughts, so that a model that is done writes one.
+    #[serde(default, rename = "final")]
+    pub is_final: bool,
     #[serde(deserialize_with = "at_least_one")]
     pub thoughts: Vec<Proposal>,
 }
@@ -130,16 +125,18 @@ impl<'a> Agents<'a> {
         let most_thoughts = settings.max_layers * settings.max_nodes;
         let numbers = json!({"type": "array", "items": {"type": "integer"}, "maxItems": most_thoughts});
         let (text, flag) = (text(), json!({"type": "boolean"}));
-        let fields = [("title", &text), ("question", &text), ("parents", &numbers), ("final", &flag)];
-        let complex = [("complex", &flag)];
-        let layer = |fields: &[_]| {
-            schema(object(&[("strategy", &text), ("thoughts", &list(object(fields), settings.max_nodes))]))
+        let fields = [("title", &text), ("question", &text), ("parents", &numbers)];
+        let (heading, complex) = ([("strategy", &text), ("final", &flag)], [("complex", &flag)]);
+        let layer = |heading: &[(&str, &Value)], fields: &[_]| {
+            let thoughts = list(object(fields), settings.max_nodes);
+            schema(object(&[heading, &[("thoughts", &thoughts)]].concat()))
         };
+        let both = |heading, fields| [layer(heading, fields), layer(heading, &[fields, &complex].concat())];
         Self {
             question,
             settings,
-            layers: [&fields[..2], &fields].map(|fields| [layer(fields), layer(&[fields, &complex].concat())]),
-            conclusion: schema(object(&fields[..3])),
+            layers: [both(&heading[..1], &fields[..2]), both(&heading, &fields)],
+            conclusion: schema(object(&fields)),
             verdict: schema(object(&complex)),
         }
     }
@@ -149,7 +146,7 @@ impl<'a> Agents<'a> {
         let prompt = match (graph.layer_count(), graph.depth) {
             (0, 0) => self.prompt("open", OPEN),
             (0, _) => graph.show(self.prompt("open-nested", OPEN_NESTED)),
-            _ => self.remind(graph.show_parent_choices(self.prompt("extend", EXTEND)), graph),
+            _ => graph.show(self.prompt("extend", EXTEND)),
         };
         let marks_complex = self.settings.is_lean && graph.depth < self.settings.max_depth;
         let prompt = if marks_complex { prompt.detail(MARK_COMPLEX) } else { prompt };
@@ -161,17 +158,19 @@ impl<'a> Agents<'a> {
     }
 
     pub fn evaluate(&self, graph: &Graph, thought: &Planned) -> Prompt {
-        self.with_thought(graph.show(self.prompt("evaluate", EVALUATE)), graph, thought)
+        match thought.is_final {
+            true => graph.show(self.settle(graph)),
+            false => graph.show(self.prompt("evaluate", EVALUATE)).detail(graph.describe(thought)),
+        }
     }
 
-    /// `evaluate` with only the answers that the thought builds on, for when the whole graph is too much.
+    /// `evaluate` for a final thought with only the answers that it builds on, for when the whole graph is too much.
     pub fn evaluate_briefly(&self, graph: &Graph, thought: &Planned) -> Prompt {
-        self.with_thought(graph.show_task_alone(self.prompt("evaluate", EVALUATE)), graph, thought)
+        graph.show_parents_alone(self.settle(graph), thought)
     }
 
     pub fn conclude(&self, graph: &Graph) -> Prompt {
-        self.remind(graph.show_parent_choices(self.prompt("conclude", CONCLUDE)), graph)
-            .reply_schema(self.conclusion.clone())
+        graph.show(self.prompt("conclude", CONCLUDE)).reply_schema(self.conclusion.clone())
     }
 
     /// A call that stands for any other when the budget is divided.
@@ -179,21 +178,30 @@ impl<'a> Agents<'a> {
         self.evaluate(graph, &graph.plan(Proposal::plain_conclusion(), None))
     }
 
-    fn with_thought(&self, prompt: Prompt, graph: &Graph, thought: &Planned) -> Prompt {
-        let prompt = prompt.detail(graph.describe(thought));
-        match (thought.is_final, graph.depth) {
-            (false, _) => prompt,
-            (true, 0) => self.remind(prompt.detail(FINAL_OF_TOP_GRAPH), graph),
-            (true, _) => self.remind(prompt.detail(FINAL_OF_NESTED_GRAPH), graph),
+    /// A final thought is asked its graph's own task. A model's rewording of that often asks something else, and always
+    /// drops the form that the answer must take.
+    fn settle(&self, graph: &Graph) -> Prompt {
+        let (task, lead, instruction) = match &graph.task {
+            Some(task) => (task.clone(), FINAL_OF_NESTED_GRAPH, EVALUATE),
+            None => (self.question.text(), FINAL_OF_TOP_GRAPH, ""),
+        };
+        let prompt = self.prompt("evaluate", instruction);
+        match graph.latest_answer() {
+            Some(_) => prompt.detail(lead).detail(last_lines(&task)),
+            None => prompt,
         }
     }
 
-    fn remind(&self, prompt: Prompt, graph: &Graph) -> Prompt {
-        let task = graph.task.clone().unwrap_or_else(|| self.question.text());
-        if task.len() <= LONGEST_REMINDER { prompt.detail(format!("The question to settle: {task}")) } else { prompt }
-    }
-
     fn prompt(&self, agent: &str, instruction: &str) -> Prompt {
-        Prompt::new(agent, self.question, instruction).system(SYSTEM).temperature(self.settings.temperature)
+        Prompt::new(agent, self.question, instruction).temperature(self.settings.temperature)
+    }
+}
+
+fn last_lines(task: &str) -> String {
+    let start = task.ceil_char_boundary(task.len().saturating_sub(LONGEST_REMINDER));
+    match task[start..].split_once('\n') {
+        _ if start == 0 => task.into(),
+        Some((_, whole_lines)) => format!("…\n{whole_lines}"),
+        None => format!("…{}", &task[start..]),
     }
 }

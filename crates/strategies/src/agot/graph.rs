@@ -1,7 +1,5 @@
 //! The graph as the agents read it.
 
-use std::fmt::Write;
-
 use thoughtloom_core::{Prompt, Thought};
 
 use super::agents::Proposal;
@@ -65,8 +63,7 @@ impl Graph {
 
     /// An empty graph for solving one of this graph's thoughts.
     pub fn nested_in(&self, thought: &Planned) -> Self {
-        let opening = format!("The task now is to solve this thought alone.\n{}", self.describe(thought));
-        let enclosing = self.paragraphs().chain([opening]).collect();
+        let enclosing = self.paragraphs().chain([self.describe(thought)]).collect();
         Self { depth: self.depth + 1, task: Some(thought.content.clone()), enclosing, layers: Vec::new() }
     }
 
@@ -98,7 +95,7 @@ impl Graph {
     /// Whether a thought asks what this graph has answered, or copies one of its `siblings`. Siblings that differ in
     /// title alone may ask the same of different things.
     pub fn repeats(&self, thought: &Planned, siblings: &[Planned]) -> bool {
-        let asks_the_same = |other: &Planned| other.content.eq_ignore_ascii_case(&thought.content);
+        let asks_the_same = |other: &Planned| words(&other.content) == words(&thought.content);
         let mut answered = self.layers.iter().flatten().filter(|settled| settled.answer.is_some());
         (!thought.content.is_empty() && answered.any(|settled| asks_the_same(&settled.thought)))
             || siblings.iter().any(|sibling| asks_the_same(sibling) && sibling.title == thought.title)
@@ -115,30 +112,16 @@ impl Graph {
         self.paragraphs().fold(prompt, Prompt::shared)
     }
 
-    /// Says which numbers `parents` may hold. The schema cannot, because it must stay the same from call to call.
-    pub fn show_parent_choices(&self, prompt: Prompt) -> Prompt {
-        let numbers: Vec<_> = self.places().map(|place| self.number(place)).collect();
-        self.show(prompt).detail(format!("Possible parents: {numbers:?}"))
+    /// Adds only the thought that this graph solves, if it is nested, and the thoughts that one builds on.
+    pub fn show_parents_alone(&self, prompt: Prompt, thought: &Planned) -> Prompt {
+        let parents = thought.parents.iter().map(|&place| self.entry(place));
+        self.enclosing.last().cloned().into_iter().chain(parents).fold(prompt, Prompt::shared)
     }
 
-    /// Adds only the thought that this graph solves, if it is nested.
-    pub fn show_task_alone(&self, prompt: Prompt) -> Prompt {
-        self.enclosing.last().into_iter().fold(prompt, Prompt::shared)
-    }
-
-    /// A thought of the next layer, with the answers that it builds on.
+    /// A thought of the next layer.
     pub fn describe(&self, thought: &Planned) -> String {
-        let mut text =
-            thought.strategy.as_ref().map(|strategy| format!("This layer's aim: {strategy}\n")).unwrap_or_default();
-        if !thought.parents.is_empty() {
-            text.push_str("The current thought builds on these answers:\n");
-        }
-        for &(layer, index) in &thought.parents {
-            let parent = &self.layers[layer][index];
-            let _ = writeln!(text, "- {}: {}", parent.thought.title, parent.answer());
-        }
-        // Without a line of its own that calls it a question, small models copy it out as their answer.
-        text + &format!("Current thought: {}\nQuestion: {}", thought.title, thought.content)
+        let Planned { title, content, .. } = thought;
+        format!("For now, take only this question, about \"{title}\"{}: {content}", self.edges(thought))
     }
 
     fn places(&self) -> impl Iterator<Item = (usize, usize)> {
@@ -148,8 +131,10 @@ impl Graph {
             .flat_map(|(layer, thoughts)| (0..thoughts.len()).map(move |index| (layer, index)))
     }
 
-    fn number(&self, (layer, index): (usize, usize)) -> usize {
-        self.layers[..layer].iter().map(Vec::len).sum::<usize>() + index + 1
+    /// Each graph numbers its thoughts from 1, so those of a nested graph are marked.
+    fn label(&self, (layer, index): (usize, usize)) -> String {
+        let number = self.layers[..layer].iter().map(Vec::len).sum::<usize>() + index + 1;
+        format!("{}{number}", "sub-".repeat(self.depth))
     }
 
     fn paragraphs(&self) -> impl Iterator<Item = String> {
@@ -157,18 +142,19 @@ impl Graph {
     }
 
     fn layer_paragraph(&self, layer: usize) -> String {
-        // Each depth has a noun of its own, because each graph numbers its thoughts from 1.
-        let noun = format!("{}thought", "sub-".repeat(self.depth));
-        let strategy = self.layers[layer].first().and_then(|first| first.thought.strategy.as_deref());
-        let mut text = format!("Layer {} of {noun}s. Strategy: {}", layer + 1, strategy.unwrap_or("none given"));
-        for (index, settled) in self.layers[layer].iter().enumerate() {
-            let Planned { title, content, parents, .. } = &settled.thought;
-            let parents: Vec<_> = parents.iter().map(|&parent| self.number(parent).to_string()).collect();
-            let edges = if parents.is_empty() { String::new() } else { format!(" (builds on {})", parents.join(", ")) };
-            let number = self.number((layer, index));
-            let _ = write!(text, "\n[{noun} {number}]{edges} {title}: {content}\nAnswer: {}", settled.answer());
-        }
-        text
+        let entries: Vec<_> = (0..self.layers[layer].len()).map(|index| self.entry((layer, index))).collect();
+        format!("<notes layer=\"{}\">\n{}\n</notes>", layer + 1, entries.join("\n"))
+    }
+
+    fn entry(&self, place @ (layer, index): (usize, usize)) -> String {
+        let settled = &self.layers[layer][index];
+        let Planned { title, content, .. } = &settled.thought;
+        format!("{}. {title}{}: {content}\n{}", self.label(place), self.edges(&settled.thought), settled.answer())
+    }
+
+    fn edges(&self, thought: &Planned) -> String {
+        let parents: Vec<_> = thought.parents.iter().map(|&parent| self.label(parent)).collect();
+        if parents.is_empty() { String::new() } else { format!(" (from note {})", parents.join(", ")) }
     }
 }
 
@@ -176,4 +162,10 @@ impl Settled {
     fn answer(&self) -> &str {
         self.answer.as_deref().unwrap_or("(none was found)")
     }
+}
+
+/// A question's words, without the case, articles and closing marks in which a model's repeats of it differ.
+fn words(question: &str) -> Vec<String> {
+    let words = question.split_whitespace().map(|word| word.trim_end_matches(['?', '.', ',']).to_lowercase());
+    words.filter(|word| word != "the").collect()
 }

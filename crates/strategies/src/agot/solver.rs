@@ -13,11 +13,12 @@ use crate::rounds::carry_on;
 pub(super) struct Solver<'a> {
     limits: &'a Agot,
     agents: Agents<'a>,
+    has_schema: bool,
 }
 
 impl<'a> Solver<'a> {
     pub fn new(limits: &'a Agot, question: &'a Question) -> Self {
-        Self { limits, agents: Agents::new(limits, question) }
+        Self { limits, agents: Agents::new(limits, question), has_schema: question.schema().is_some() }
     }
 
     /// Grows `graph` until a thought is final or a limit is reached, and answers its final thought.
@@ -54,12 +55,19 @@ impl<'a> Solver<'a> {
             |per_layer: u64| per_layer.saturating_mul(layers_left).saturating_add(self.limits.closing_calls());
         let must_ration_nesting = to_finish(self.limits.flat_layer_calls()) < affordable
             && affordable < to_finish(self.limits.most_layer_calls(0));
-        match graph.depth {
+        let for_restating = self.final_calls(graph) - 1;
+        let for_closing = match graph.depth {
             // Being able to ask again for the final answer is worth more than one nested call.
             0 if must_ration_nesting => self.limits.closing_calls() + 1,
             // A layer of one thought is worth more than a written conclusion, so that is the first call to go.
             _ => affordable.saturating_sub(2).clamp(1, self.limits.closing_calls()),
-        }
+        };
+        for_closing + for_restating
+    }
+
+    /// The calls that answer a final thought. An answer that must fit a schema may take a second one.
+    fn final_calls(&self, graph: &Graph) -> u64 {
+        1 + u64::from(graph.depth == 0 && self.has_schema)
     }
 
     /// The next layer's thoughts, or `None` if the graph must conclude without one.
@@ -91,7 +99,7 @@ impl<'a> Solver<'a> {
     fn admit(&self, graph: &Graph, layer: Layer, cx: &Context) -> Vec<Planned> {
         let mut thoughts = Vec::new();
         for proposal in layer.thoughts {
-            let is_final = proposal.is_final && graph.layer_count() > 0;
+            let is_final = (layer.is_final || proposal.is_final) && graph.layer_count() > 0;
             let thought = graph.plan(Proposal { is_final, ..proposal }, Some(&layer.strategy));
             if !is_final && graph.repeats(&thought, &thoughts) {
                 cx.note(format!("dropped a repeated thought: {}", thought.title));
@@ -173,7 +181,7 @@ impl<'a> Solver<'a> {
         async move {
             let answer = match share.nests {
                 true => self.solve(graph.nested_in(thought), &cx).await.map(|answer| answer.to_string()),
-                false => cx.reasoned_text(self.agents.evaluate(graph, thought)).await,
+                false => cx.text(self.agents.evaluate(graph, thought)).await,
             };
             cx.resolve(&answer);
             answer.as_ref().err().map(|failure| carry_on(failure.clone(), &cx)).transpose()?;
@@ -184,7 +192,7 @@ impl<'a> Solver<'a> {
 
     async fn conclude(&self, graph: &Graph, cx: &Context) -> Result<Planned, Failure> {
         let typical = self.agents.typical(graph);
-        let cx = cx.all_but(1, &typical);
+        let cx = cx.all_but(self.final_calls(graph), &typical);
         let written = match (graph.latest_answer(), cx.affordable_calls(&typical)) {
             _ if self.limits.is_lean => None,
             (None, _) => None,
@@ -201,7 +209,7 @@ impl<'a> Solver<'a> {
     async fn finish(&self, graph: &Graph, thought: &Planned, cx: &Context) -> Result<Answer, Failure> {
         let evaluate = async |prompt| match graph.depth {
             0 => cx.reasoned_answer(prompt).await,
-            _ => cx.reasoned_text(prompt).await.map(Answer::from),
+            _ => cx.text(prompt).await.map(Answer::from),
         };
         let mut answer = evaluate(self.agents.evaluate(graph, thought)).await;
         if let Err(failure) = &answer

@@ -16,18 +16,19 @@ use crate::schemas::{list, object, schema, text};
 /// Without a system turn, some chat templates add their own, and an adapter would be trained on another prompt.
 const PLANNER: &str = "You prepare graph problems for a solver who works by hand.";
 
-const GENERATE: &str = "You are not shown the graph, so do not answer that question. Which method should the solver use, \
-    and what should they keep track of? Reply with a short plan, and no code.";
+const GENERATE: &str = "You are not shown the graph, so do not answer that question. In two or three sentences and no code, \
+    give the quickest sure way to find the answer by hand.";
 
 const DECOMPOSE: &str = "The solver can read the graph but cannot run code. Which steps should they take? Each step is one \
     concrete instruction whose result the next can use, and the last gives the answer. Do not carry them out.";
 
-const EXECUTE: &str = "Carry out the current step on the graph above, by reasoning alone. Show the work in `reasoning`, and \
-    put the result in `answer`.";
+/// The whole reply is the step's result, so that the next step has all that this one found.
+const EXECUTE: &str = "Do just that, on the graph above and without code. Be brief, and end with what you find.";
+
+const EXECUTE_LAST: &str = "Do that without code, and then answer the question itself.";
 
 pub(super) const DECOMPOSER: &str = "decomposer";
 
-const LAST_STEP: &str = "This is the last step, so `answer` must answer the question itself.";
 const ONLY_STEP: &str = "Answer the question.";
 
 #[derive(Deserialize, JsonSchema)]
@@ -136,10 +137,14 @@ impl<'a> Pipeline<'a> {
             if can_afford(cx, &prompt, 2) {
                 let place =
                     self.think(&cx.all_but(1, &prompt), Thought::new(format!("Step {number}")).content(&undone));
-                if let Some(result) =
-                    settle(place.reasoned_text(prompt.clone().detail(format!("Current step: {undone}"))).await, &place)?
-                {
-                    prompt = prompt.shared(format!("Step {number}: {}\nResult: {result}", std::mem::take(&mut undone)));
+                if let Some(result) = settle(
+                    place.text(prompt.clone().detail(format!("Your next task is this. {undone}"))).await,
+                    &place,
+                )? {
+                    prompt = prompt.shared(format!(
+                        "<notes>\nTask {number}, done: {}\n{result}\n</notes>",
+                        std::mem::take(&mut undone)
+                    ));
                     continue;
                 }
             }
@@ -147,7 +152,9 @@ impl<'a> Pipeline<'a> {
         }
         undone += last;
         let place = self.think(cx, Thought::new(format!("Step {}", steps.len())).content(&undone).concluding());
-        let answer = place.reasoned_answer(prompt.detail(format!("Current step: {undone}")).detail(LAST_STEP)).await;
+        let answer = place
+            .reasoned_answer(prompt.detail(format!("Your next task is this. {undone}")).instruction(EXECUTE_LAST))
+            .await;
         place.resolve(&answer);
         answer
     }

@@ -46,7 +46,7 @@ enum Action {
         #[arg(long, default_value_t = 20, value_name = "N")]
         limit: u32,
     },
-    /// Delete replies; downloaded models and traces stay
+    /// Delete replies, and prompts that the embedded model has kept; downloaded models and traces stay
     #[command(after_help = "Example:
   thoughtloom cache clear --model ollama/qwen3")]
     Clear {
@@ -84,9 +84,20 @@ impl CacheCommand {
             Action::Clear { model } => {
                 let model = model.map(stored_name).transpose()?;
                 let deleted = cache.clear(model.as_deref()).map_err(Internal::into_error)?;
+                forget_prefixes(model.as_deref())?;
                 (json!({"deleted": deleted}), vec![format!("Deleted {}", plural(deleted as u64, "call"))])
             }
         };
         if self.json { output::json(&object) } else { lines.iter().try_for_each(output::result) }
     }
+}
+
+/// Prefixes are kept by their weights and not by a name, so clearing any embedded model's replies clears them all.
+fn forget_prefixes(model: Option<&str>) -> Result<(), Error> {
+    let folder = Home::find(None)?.prefixes;
+    if folder.exists() && model.is_none_or(|model| model.starts_with("local/")) {
+        std::fs::remove_dir_all(&folder)
+            .map_err(|error| Error::system(format_args!("{}: {error}", folder.display())))?;
+    }
+    Ok(())
 }

@@ -16,7 +16,7 @@ use super::{Exit, block_on, output};
 use crate::config::Config;
 use crate::error::Internal;
 use crate::home::Home;
-use crate::models::{self, DEFAULT_MODEL};
+use crate::models::{self, default_model};
 use crate::plan::Plan;
 use crate::{Error, trained};
 
@@ -108,7 +108,7 @@ impl Doctor {
 
     /// Checks the model that was asked for, or else each one that the configuration could put to work.
     async fn models(&self, config: &Config) -> Vec<Check> {
-        let main = self.model.as_deref().or(config.defaults.model.as_deref()).unwrap_or(DEFAULT_MODEL);
+        let main = self.model.as_deref().or(config.defaults.model.as_deref()).unwrap_or(default_model());
         let of_agents = config.agents.values().filter_map(|agent| agent.model.as_deref());
         let named = config.models.keys().map(String::as_str).filter(|_| self.model.is_none());
         let others: BTreeSet<_> = of_agents.chain(named).filter(|&name| name != main).collect();

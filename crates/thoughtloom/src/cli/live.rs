@@ -1,16 +1,20 @@
 //! Showing the graph as it grows.
 
+use std::collections::HashMap;
 use std::io::IsTerminal;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use console::{Term, style, truncate_str};
+use console::{Term, measure_text_width, style, truncate_str};
 use indicatif::{ProgressBar, ProgressStyle};
 use thoughtloom_core::text::excerpt;
 use thoughtloom_core::trace::{Node, NodeId, Observer, State};
-use thoughtloom_core::{Event, Trace};
+use thoughtloom_core::{Event, Trace, lock};
 
 use super::output;
+
+/// What the calls in flight have written so far, by their places.
+type Writing = HashMap<NodeId, String>;
 
 /// A tree that is redrawn in place on a terminal, and a line for each event elsewhere.
 pub(super) struct Live {
@@ -31,10 +35,18 @@ impl Live {
     }
 
     pub fn observer(&self) -> Observer {
-        let screen = self.screen.clone();
-        Arc::new(move |event, trace| match &screen {
-            Some(screen) => redraw(screen, trace),
-            None => plain_line(event).into_iter().for_each(output::line),
+        let Some(screen) = self.screen.clone() else {
+            return Arc::new(|event, _| plain_line(event).into_iter().for_each(output::line));
+        };
+        let writing = Mutex::new(Writing::new());
+        Arc::new(move |event, trace| {
+            let mut writing = lock(&writing);
+            match event {
+                Event::Written(call, text) => writing.entry(call.node.clone()).or_default().push_str(text),
+                Event::CallEnded(call) => drop(writing.remove(&call.node)),
+                _ => {}
+            }
+            redraw(&screen, trace, &writing);
         })
     }
 
@@ -42,7 +54,8 @@ impl Live {
     pub fn finish(&self, trace: &Trace) {
         if let Some(screen) = &self.screen {
             screen.finish_and_clear();
-            trace.nodes.iter().for_each(|node| output::line(row(node, trace, Term::stderr().size().1.into())));
+            let width = Term::stderr().size().1.into();
+            trace.nodes.iter().for_each(|node| output::line(row(node, trace, &Writing::new(), width)));
             output::line("");
         }
     }
@@ -56,20 +69,22 @@ fn plain_line(event: Event<'_>) -> Option<String> {
     }
 }
 
-fn redraw(screen: &ProgressBar, trace: &Trace) {
+fn redraw(screen: &ProgressBar, trace: &Trace, writing: &Writing) {
     let (height, width) = Term::stderr().size();
     let room = usize::from(height).saturating_sub(3).max(1);
     // Rows that scroll off the screen cannot be redrawn, so finished nested graphs fold first and then old rows go.
     let is_folded = |node: &Node| trace.node(&node.id.owner()).is_some_and(|owner| owner.state != State::Open);
     let shown: Vec<_> = trace.nodes.iter().filter(|node| trace.nodes.len() <= room || !is_folded(node)).collect();
-    let rows = shown[shown.len().saturating_sub(room)..].iter().map(|node| row(node, trace, width.into()) + "\n");
+    let rows =
+        shown[shown.len().saturating_sub(room)..].iter().map(|node| row(node, trace, writing, width.into()) + "\n");
     screen.set_prefix(rows.collect::<String>());
-    let doing = activity(trace, NodeId::QUESTION).map(|agent| format!(" · {agent}…")).unwrap_or_default();
     // The line stays short of the edge, so that an echoed `^C` does not wrap it.
-    screen.set_message(excerpt(&format!("{}{doing}", trace.usage), usize::from(width).saturating_sub(12)));
+    let (usage, room) = (trace.usage.to_string(), usize::from(width).saturating_sub(12));
+    let doing = activity(trace, NodeId::QUESTION, writing, room.saturating_sub(usage.len() + 3));
+    screen.set_message(excerpt(&doing.map_or(usage.clone(), |doing| format!("{usage} · {doing}")), room));
 }
 
-fn row(node: &Node, trace: &Trace, width: usize) -> String {
+fn row(node: &Node, trace: &Trace, writing: &Writing, width: usize) -> String {
     let mark = match node.state {
         State::Open => style("○").cyan(),
         State::Answered if node.is_final => style("★").green(),
@@ -77,25 +92,28 @@ fn row(node: &Node, trace: &Trace, width: usize) -> String {
         State::Failed => style("✗").red(),
         State::Skipped => style("–").dim(),
     };
-    let tail = match node.state {
-        State::Open => activity(trace, &node.id).map(|agent| format!("{agent}…")).unwrap_or_default(),
-        _ => format!("→ {}", outcome(node)),
-    };
-    let row = format!(
-        "{}{} {} {}{} {}",
+    let head = format!(
+        "{}{} {} {}{}",
         "│ ".repeat(node.id.depth() - 1),
         mark.for_stderr(),
         style(&node.id).for_stderr().dim(),
         style(excerpt(&node.title, 40)).for_stderr().bold(),
         style(edges(node)).for_stderr().dim(),
-        tail,
     );
-    truncate_str(&row, width.saturating_sub(1), "…").into()
+    let room = width.saturating_sub(measure_text_width(&head) + 2);
+    let tail = match node.state {
+        State::Open => activity(trace, &node.id, writing, room).unwrap_or_default(),
+        _ => format!("→ {}", outcome(node)),
+    };
+    truncate_str(&format!("{head} {tail}"), width.saturating_sub(1), "…").into()
 }
 
-/// The agent that is working at this place now.
-fn activity<'a>(trace: &'a Trace, place: &NodeId) -> Option<&'a str> {
-    trace.calls.iter().rev().find(|call| call.is_in_flight() && call.node == *place).map(|call| call.agent.as_str())
+/// The agent that is working at this place now, and as much of the end of its reply as fits in `room` characters.
+fn activity(trace: &Trace, place: &NodeId, writing: &Writing, room: usize) -> Option<String> {
+    let agent = &trace.calls.iter().rev().find(|call| call.is_in_flight() && call.node == *place)?.agent;
+    let written = writing.get(place).map_or("", String::as_str);
+    let shown = written.char_indices().rev().take(room.saturating_sub(agent.len() + 2)).last();
+    Some(format!("{agent}… {}", excerpt(shown.map_or("", |(start, _)| &written[start..]), room)))
 }
 
 fn edges(node: &Node) -> String {

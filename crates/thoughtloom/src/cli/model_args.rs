@@ -8,11 +8,12 @@ use clap::Args;
 use clap::builder::FalseyValueParser;
 use thoughtloom_strategies::{READER, STRATEGIES};
 
-use super::input;
+use super::{input, output};
 use crate::config::{Config, parse_dollars, parse_duration};
 use crate::home::Home;
+use crate::models;
 use crate::plan::Plan;
-use crate::{Budget, Builder, Error};
+use crate::{Budget, Builder, Error, Thinking};
 
 pub(super) const MODEL_HELP: &str = "PROVIDER/NAME, where PROVIDER is local, openai, anthropic, gemini, ollama, openrouter, \
     deepseek or azure; or a configured name [default: the embedded model]";
@@ -24,7 +25,7 @@ pub(super) struct ModelArgs {
     #[arg(long, env = "THOUGHTLOOM_BASE_URL", hide_env_values = true, value_name = "URL")]
     pub base_url: Option<String>,
 
-    /// Calls in flight [default: 16, or 4 in an evaluation of the embedded model]
+    /// Calls in flight [default: 16, or 8 in an evaluation of the embedded model]
     #[arg(long, env = "THOUGHTLOOM_CONCURRENCY", value_name = "N")]
     concurrency: Option<NonZeroUsize>,
 
@@ -39,6 +40,10 @@ pub(super) struct ModelArgs {
     /// The cap on each reply, thinking included
     #[arg(long, env = "THOUGHTLOOM_MAX_OUTPUT_TOKENS", value_name = "N")]
     max_output_tokens: Option<NonZeroU32>,
+
+    /// Whether models think before they reply: off, on, or a cap in tokens [default: a hosted model's own way; off for the embedded one]
+    #[arg(long, env = "THOUGHTLOOM_THINKING", value_name = "off|on|N")]
+    thinking: Option<Thinking>,
 
     /// The context window of the embedded model or of Ollama
     #[arg(long, env = "THOUGHTLOOM_CONTEXT_WINDOW", value_name = "N")]
@@ -55,6 +60,10 @@ pub(super) struct ModelArgs {
     /// Replace one agent's instruction with a file's text; may be repeated
     #[arg(long, value_name = "AGENT=FILE", value_parser = assignment)]
     agent_instruction: Vec<(String, String)>,
+
+    /// Set how much one agent thinks; may be repeated
+    #[arg(long, value_name = "AGENT=off|on|N", value_parser = thinking_assignment)]
+    agent_thinking: Vec<(String, Thinking)>,
 
     /// The TOML configuration [default: config.toml in THOUGHTLOOM_HOME or ~/.config/thoughtloom]
     #[arg(long, env = "THOUGHTLOOM_CONFIG", value_name = "FILE")]
@@ -86,6 +95,11 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
         .ok_or("write the agent's name, = and its value")
 }
 
+fn thinking_assignment(text: &str) -> Result<(String, Thinking), &'static str> {
+    let (agent, thinking) = assignment(text)?;
+    Ok((agent, thinking.parse()?))
+}
+
 impl ModelArgs {
     pub fn read_config(&self, home: &Home) -> Result<Config, Error> {
         read_config(self.config.as_ref(), home)
@@ -95,11 +109,22 @@ impl ModelArgs {
         config_file(self.config.as_ref(), home)
     }
 
-    /// The flags that also apply to a judge or an adapter. Its budget and its instruction are not the strategies'.
+    /// The flags that also apply to a judge or an adapter. Its budget, instruction and thinking are not the strategies'.
     #[cfg(feature = "eval")]
     pub fn aside(&self) -> Self {
-        let (agent_model, agent_instruction, max_calls, max_total_tokens, max_cost, timeout) = Default::default();
-        Self { agent_model, agent_instruction, max_calls, max_total_tokens, max_cost, timeout, ..self.clone() }
+        let (agent_model, agent_instruction, agent_thinking, thinking) = Default::default();
+        let (max_calls, max_total_tokens, max_cost, timeout) = Default::default();
+        Self {
+            agent_model,
+            agent_instruction,
+            agent_thinking,
+            thinking,
+            max_calls,
+            max_total_tokens,
+            max_cost,
+            timeout,
+            ..self.clone()
+        }
     }
 
     /// The flags that an adapter shares with the models beside it.
@@ -111,8 +136,7 @@ impl ModelArgs {
     /// The flags for one of several models. `--base-url` is that of the first hosted one, and of others of its provider.
     #[cfg(any(feature = "eval", feature = "serve"))]
     pub fn for_one_of(&self, all: &[&String], model: &String, config: &Config) -> Self {
-        let provider =
-            |name: &String| crate::models::settings(name, config).model.split('/').take(1).collect::<String>();
+        let provider = |name: &String| models::settings(name, config).model.split('/').take(1).collect::<String>();
         let has_own = config.models.get(model).is_some_and(|named| named.base_url.is_some());
         let first_hosted = all.iter().find(|name| provider(name) != "local");
         let shares =
@@ -136,13 +160,17 @@ impl ModelArgs {
         agents: &[&str],
     ) -> Result<Plan, Error> {
         let plays = |agent: &String| agents.contains(&agent.as_str());
-        if let Some((agent, _)) =
-            self.agent_model.iter().chain(&self.agent_instruction).find(|(agent, _)| !plays(agent))
+        let named = self.agent_model.iter().chain(&self.agent_instruction).map(|(agent, _)| agent);
+        if let Some(agent) = named.chain(self.agent_thinking.iter().map(|(agent, _)| agent)).find(|agent| !plays(agent))
         {
             return Err(Error::input(format_args!("{strategy} has no agent {agent:?}; it has {}", agents.join(", "))));
         }
         // Another strategy's agents must not have their models loaded, or their keys demanded.
         config.agents.retain(|agent, _| plays(agent));
+
+        if model.is_none() && config.defaults.model.is_none() {
+            models::memory_note().into_iter().for_each(|note| output::warning("note:", note));
+        }
 
         let mut budget = Budget::default();
         budget.max_calls = self.max_calls.map(NonZeroU64::get);
@@ -158,6 +186,10 @@ impl ModelArgs {
         builder = set(builder, self.max_output_tokens.map(NonZeroU32::get), Builder::max_output_tokens);
         builder = set(builder, self.context_window.map(NonZeroU32::get), Builder::context_window);
         builder = set(builder, self.threads.map(NonZeroU32::get), Builder::threads);
+        builder = set(builder, self.thinking, Builder::thinking);
+        for (agent, thinking) in self.agent_thinking {
+            builder = builder.agent_thinking(agent, thinking);
+        }
         for (agent, model) in self.agent_model {
             builder = builder.agent_model(agent, model);
         }

@@ -18,7 +18,7 @@ use super::{block_on, interruption, output};
 use crate::config::{Config, parse_duration};
 use crate::error::Internal;
 use crate::home::Home;
-use crate::models::{DEFAULT_MODEL, ModelPlan, Workshop};
+use crate::models::{ModelPlan, Workshop, default_model};
 use crate::plan::Plan;
 use crate::{Error, trained};
 
@@ -150,7 +150,7 @@ impl Serve {
 
     /// The models that were named, and the configured hosted ones. No other embedded model is downloaded or loaded.
     async fn catalog(&self, config: Config) -> Result<Catalog, Error> {
-        let default = [config.defaults.model.clone().unwrap_or(DEFAULT_MODEL.into())];
+        let default = [config.defaults.model.clone().unwrap_or(default_model().into())];
         let named: Vec<_> = if self.model.is_empty() { &default[..] } else { &self.model }.iter().collect();
         let start =
             async |name: &String| self.start(&self.calling.for_one_of(&named, name, &config), name, &config).await;

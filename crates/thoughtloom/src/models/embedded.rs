@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use thoughtloom_core::{Model, ModelInfo};
-pub(crate) use thoughtloom_local::DEFAULT_MODEL;
+pub(crate) use thoughtloom_local::default_model;
 use thoughtloom_local::{Adapter, Embedded, Hub, Options, Progress, Source, Store};
 
 use super::Workshop;
@@ -14,7 +14,7 @@ use crate::config::NamedModel;
 use crate::error::Internal;
 use crate::home::Home;
 
-/// Hears what is being done to make a model ready and, for a download, the bytes so far and in all.
+/// Hears what is being done to make a model ready and, where they are counted, the bytes so far and in all.
 pub(crate) type OnProgress<'a> = dyn Fn(&str, Option<(u64, u64)>) + Sync + 'a;
 
 #[derive(Debug, Clone)]
@@ -34,7 +34,7 @@ impl LocalPlan {
             context_window: settings.context_window,
             max_output_tokens,
             threads: settings.threads,
-            is_naive: false,
+            ..Options::default()
         };
         Ok(Self { name: settings.model, source, adapter: adapter.map(Box::new), options })
     }
@@ -52,9 +52,24 @@ impl LocalPlan {
     pub async fn start(self, workshop: &Workshop, on_progress: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
         let store = store(workshop.home.as_deref())?;
         let file = store.prepare(&self.source, &in_words(on_progress)).await.map_err(Internal::into_error)?;
-        let model = Embedded::load(&self.name, &file, self.adapter.map(|adapter| *adapter), self.options).await;
+        let prefixes = Home::find(workshop.home.as_deref())?.prefixes;
+        let options = Options { prefix_folder: workshop.cache.is_some().then_some(prefixes), ..self.options };
+        let model = Embedded::load(&self.name, &file, self.adapter.map(|adapter| *adapter), options).await;
         Ok(workshop.wrap(model.map_err(Internal::into_error)?))
     }
+}
+
+/// Why the default is the small model, if it is.
+#[cfg(feature = "cli")]
+pub(crate) fn memory_note() -> Option<String> {
+    use thoughtloom_local::{CAPABLE_MODEL, CAPABLE_MODEL_MEMORY, SMALL_MODEL};
+    let gibibytes = CAPABLE_MODEL_MEMORY >> 30;
+    (default_model() == SMALL_MODEL).then(|| {
+        format!(
+            "this machine has under {gibibytes} GiB of memory, so the default is {SMALL_MODEL}, which is often \
+             wrong; --model {CAPABLE_MODEL} tries the usual one"
+        )
+    })
 }
 
 /// How the embedded model suits this processor.
@@ -72,6 +87,8 @@ pub(crate) fn in_words(on_progress: &OnProgress<'_>) -> impl Fn(Progress<'_>) + 
     |progress: Progress<'_>| match progress {
         Progress::Waiting => on_progress("Waiting for another process that is preparing this model", None),
         Progress::Downloading { name, done, total } => on_progress(&format!("Downloading {name}"), Some((done, total))),
-        Progress::Converting => on_progress("Converting the model to GGUF, which happens once", None),
+        Progress::Converting { done, total } => {
+            on_progress("Converting the model to GGUF, which happens once", Some((done, total)))
+        }
     }
 }

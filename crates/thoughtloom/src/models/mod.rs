@@ -15,11 +15,11 @@ use thoughtloom_providers::{
 };
 
 use self::embedded::LocalPlan;
-#[cfg(feature = "cli")]
-pub(crate) use self::embedded::processor;
-pub(crate) use self::embedded::{DEFAULT_MODEL, OnProgress};
+pub(crate) use self::embedded::{OnProgress, default_model};
 #[cfg(feature = "train")]
 pub(crate) use self::embedded::{in_words, store};
+#[cfg(feature = "cli")]
+pub(crate) use self::embedded::{memory_note, processor};
 use crate::Error;
 use crate::config::{Config, NamedModel};
 use crate::error::Internal;

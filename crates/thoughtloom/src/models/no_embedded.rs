@@ -8,7 +8,9 @@ use super::Workshop;
 use crate::Error;
 use crate::config::NamedModel;
 
-pub(crate) const DEFAULT_MODEL: &str = "local/";
+pub(crate) fn default_model() -> &'static str {
+    "local/"
+}
 
 pub(crate) type OnProgress<'a> = dyn Fn(&str, Option<(u64, u64)>) + Sync + 'a;
 
@@ -36,5 +38,10 @@ impl LocalPlan {
 
 #[cfg(feature = "cli")]
 pub(crate) fn processor() -> Option<Result<String, Error>> {
+    None
+}
+
+#[cfg(feature = "cli")]
+pub(crate) fn memory_note() -> Option<String> {
     None
 }

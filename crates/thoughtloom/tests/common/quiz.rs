@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use thoughtloom_testkit::{Received, Response, Script, Server};
 
 use super::{Ran, Sandbox, run};
@@ -31,10 +31,10 @@ pub fn pupil(request: &Received) -> Response {
     let number = number_asked(request);
     let answer = |is_right: bool| (2 * number + u32::from(!is_right)).to_string();
     match request.schema() {
+        None if request.asks_for_reasoning() => {
+            Response::completion(&format!("Add.\nFinal answer: {}", answer(!number.is_multiple_of(4))))
+        }
         None => Response::completion(&answer(number % 4 == 1)),
-        Some(schema) if schema["properties"].get("answer").is_some() => Response::completion(
-            &json!({"reasoning": "Add.", "answer": answer(!number.is_multiple_of(4)), "complex": true}).to_string(),
-        ),
         Some(_) => Response::following(Script::SIMPLE, request),
     }
 }

@@ -13,7 +13,7 @@ use self::references::References;
 use super::table::{Row, Table, place, words};
 use super::{LoadOptions, Loaded, by_name};
 use crate::error::Result;
-use crate::score::Key;
+use crate::score::{Choices, Key};
 use crate::{EvalError, Item};
 
 const QUESTIONS: [&str; 8] = ["question", "questions", "prompt", "problem", "instruction", "input", "query", "q"];
@@ -140,14 +140,17 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
         }
     }
     let references = References::new(&table, answer, options)?;
-    let item = |(row, choices): (&Row, Option<crate::score::Choices>)| {
+    let item = |(row, choices): (&Row, Option<Choices>)| {
         let mut item = match choices {
             Some(choices) => {
                 Item::new(choices.pose(row.get(question)), Key::Choice(choices.clone()), choices.right_letter())
             }
             None => {
                 let (key, reference) = references.of(row)?;
-                Item::new(format!("{}{}", row.get(question), references::hint(&key)), key, reference)
+                let words = format!("{}{}", row.get(question), references::hint(&key));
+                let listed = Choices::in_question(row.get(question), row.get(answer));
+                let listed = listed.filter(|_| options.scorer.unwrap_or_default() == Scorer::Auto);
+                Item::new(words, listed.map_or(key, Key::Choice), reference)
             }
         };
         item.id = id.map(|id| row.get(id).into()).unwrap_or_default();

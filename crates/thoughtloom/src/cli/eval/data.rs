@@ -10,16 +10,17 @@ use crate::cli::gtbench::BenchmarkArgs;
 use crate::cli::input::DecimalMark;
 use crate::cli::{block_on, output};
 use crate::error::Internal;
+use crate::files::{Mebibytes, read_text};
 use crate::home::Home;
 use crate::{Error, trained};
 
-pub(super) const DATA_HELP: &str = "A file or a folder; gtbench, which is generated; or one of nlgraph, gracore, gpqa, hotpotqa, \
+pub(super) const DATA_HELP: &str = "A file or a folder; gtbench, which is generated; or one of gsm8k, bbh, nlgraph, gracore, gpqa, hotpotqa, \
     morehopqa, hybridqa, game24, crosswords and gtbench-published, which are downloaded once";
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Questions")]
 pub(in crate::cli) struct DataArgs {
-    /// gtbench, nlgraph, gracore, gpqa, hotpotqa, morehopqa, hybridqa, game24, crosswords or custom [default: detected]
+    /// gsm8k, bbh, gtbench, nlgraph, gracore, gpqa, hotpotqa, morehopqa, hybridqa, game24, crosswords or custom [default: detected]
     #[arg(long, value_name = "KIND")]
     dataset: Option<Kind>,
 
@@ -30,6 +31,10 @@ pub(in crate::cli) struct DataArgs {
     /// Only these tasks, separated by commas
     #[arg(long, alias = "tasks", value_delimiter = ',')]
     task: Vec<String>,
+
+    /// Only the questions whose ids this file lists, one on each line; may be repeated
+    #[arg(long, value_name = "FILE")]
+    only: Vec<PathBuf>,
 
     /// Leave out the instances that this training data, adapter or selector holds; may be repeated
     #[arg(long, value_name = "PATH")]
@@ -84,8 +89,8 @@ struct OwnArgs {
 
 impl DataArgs {
     pub fn of_graphs(limit: NonZeroUsize, task: Vec<String>, generated: BenchmarkArgs) -> Self {
-        let (dataset, exclude, hardest, unshuffled, own) = Default::default();
-        Self { dataset, limit: Some(limit), task, exclude, hardest, unshuffled, generated, own }
+        let (dataset, only, exclude, hardest, unshuffled, own) = Default::default();
+        Self { dataset, limit: Some(limit), task, only, exclude, hardest, unshuffled, generated, own }
     }
 
     /// Loads the datasets, shows their notes, and refuses a flag that applies to none of them.
@@ -110,7 +115,9 @@ impl DataArgs {
             }
             Ok::<_, Error>(found)
         });
+        let listed = self.only.iter().map(|path| Ok((path, read_ids(path)?))).collect::<Result<Vec<_>, Error>>()?;
         let options = LoadOptions {
+            ids: listed.iter().flat_map(|(_, ids)| ids.iter().cloned()).collect(),
             excluded: excluded.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect(),
             kind: self.dataset,
             seed: seed.unwrap_or(0),
@@ -140,6 +147,12 @@ impl DataArgs {
             }
             dataset.notes.iter().for_each(|note| output::warning("note:", format_args!("{}: {note}", dataset.name)));
             datasets.push(dataset);
+        }
+        for (path, ids) in &listed {
+            if let Some(id) = ids.iter().find(|id| !datasets.iter().any(|dataset| dataset.has_id(id))) {
+                let problem = format!("no question has the id {id:?}; `thoughtloom items` shows their ids");
+                return Err(Error::in_file(path, problem));
+            }
         }
         let has = |kind| datasets.iter().any(|dataset| dataset.kind == kind);
         let misfits = [
@@ -177,6 +190,12 @@ impl DataArgs {
         };
         loaded.map_err(Internal::into_error)
     }
+}
+
+fn read_ids(path: &Path) -> Result<Vec<String>, Error> {
+    let text = read_text(path, Mebibytes(16))?;
+    let ids: Vec<_> = text.lines().map(str::trim).filter(|id| !id.is_empty()).map(String::from).collect();
+    if ids.is_empty() { Err(Error::in_file(path, "it lists no ids; write one on each line")) } else { Ok(ids) }
 }
 
 fn fetch(name: &str) -> Result<PathBuf, Error> {

@@ -15,8 +15,8 @@ use crate::models::Workshop;
 use crate::plan::{DEFAULT_CONCURRENCY, Plan};
 use crate::{Budget, Error};
 
-/// The embedded model keeps 8 prompts. With more items than this under way, each pushes the others' out between calls.
-const EMBEDDED_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(4).unwrap();
+/// The embedded model keeps 16 prompts. With more items than this under way, each pushes the others' out between calls.
+const EMBEDDED_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(8).unwrap();
 
 /// A model that answers no question by itself, such as a judge, and so has no agents and no budget.
 pub(super) fn plan_aside(model: &str, flags: &ModelArgs, config: &Config) -> Result<Plan, Error> {
@@ -132,7 +132,7 @@ mod tests {
     #[test]
     fn the_embedded_model_takes_few_items_at_once_unless_told_otherwise() {
         let (embedded, hosted) = (Builder::default, || Builder::default().model("ollama/m"));
-        assert_eq!(concurrency([embedded()]), 4);
+        assert_eq!(concurrency([embedded()]), 8);
         assert_eq!(concurrency([embedded().concurrency(16)]), 16);
         assert_eq!(concurrency([embedded(), hosted()]), 16);
     }

@@ -106,7 +106,10 @@ impl RunnerArgs {
         let mut calling = self.calling.clone();
         calling.is_for_workers = self.fleet.is_wanted();
         let flags_for = |model| calling.for_one_of(&all, model, &config);
-        let embedded = crate::models::DEFAULT_MODEL.to_owned();
+        let embedded = crate::models::default_model().to_owned();
+        if names.is_empty() {
+            crate::models::memory_note().into_iter().for_each(|note| output::warning("note:", note));
+        }
         let plans: Vec<_> = (names.iter().chain(names.is_empty().then_some(&embedded)))
             .map(|name| flags_for(name).plan(Some(name.clone()), config.clone(), "the evaluation", &agents))
             .collect::<Result<_, _>>()?;

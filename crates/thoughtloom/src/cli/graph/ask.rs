@@ -18,7 +18,7 @@ use crate::{Answer, Error, Question};
 
 /// Ask about a graph in words: a model reads the question, and the exact solver answers
 #[derive(Debug, Args)]
-#[command(after_help = "A question that is none of the 24 tasks goes to the gta strategy.
+#[command(after_help = "A question that is none of the 24 tasks, or adds a condition to one, goes to the gta strategy.
 
 Examples:
   thoughtloom graph ask roads.csv \"How far is it from Lyon to Nice?\"
@@ -84,8 +84,11 @@ impl Ask {
         let query = self.vertices.query(task, graph).map_err(|problem| self.file.error(problem))?;
         let started = Instant::now();
         let exact = solve(graph, &query, &Effort::time(self.run.calling.timeout.unwrap_or(TIME_LIMIT)));
-        let reading =
-            Reading { task: Some(task), pair: query.pair.map(|pair| pair.map(|vertex| graph.name(vertex).into())) };
+        let reading = Reading {
+            task: Some(task),
+            pair: query.pair.map(|pair| pair.map(|vertex| graph.name(vertex).into())),
+            condition: None,
+        };
         let findings =
             Findings { graph, reading: Some(&reading), exact: exact.as_ref().ok(), notes, as_json: self.run.json };
         match (&self.strategy, &exact) {
@@ -155,10 +158,7 @@ impl Findings<'_> {
         if let (Some(_), None) = (answer, correct) {
             output::warning(
                 "not checked:",
-                unsolved.map_or_else(
-                    || "the question was not read as one of the solver's tasks".into(),
-                    ToString::to_string,
-                ),
+                unsolved.map_or_else(|| "no solver answers the question as it was read".into(), ToString::to_string),
             );
         }
         if self.as_json {
@@ -181,9 +181,9 @@ impl Findings<'_> {
     }
 
     fn print_json(&self, answer: impl Serialize, correct: Option<bool>, mut run: Summary) -> Result<(), Error> {
-        let reading = self.reading.map(|Reading { task, pair }| {
+        let reading = self.reading.map(|Reading { task, pair, condition }| {
             let [source, target] = [0, 1].map(|end| pair.as_ref().map(|pair| &pair[end]));
-            json!({"task": task.map(Task::name), "source": source, "target": target})
+            json!({"task": task.map(Task::name), "source": source, "target": target, "condition": condition})
         });
         let exact = self.exact.map(|exact| exact.value.named(self.graph));
         let witness = self.exact.and_then(|exact| Some(exact.witness.as_ref()?.named(self.graph)));

@@ -78,7 +78,7 @@ impl InWords {
             }
             Err(failure) => return Err(failure),
         };
-        let Some(task) = reading.task else { return Ok(None) };
+        let Some(task) = reading.task.filter(|_| reading.condition.is_none()) else { return Ok(None) };
         let exact = match file::query(&self.graph, task, reading.pair.clone(), self.root.as_deref()) {
             Ok(query) => self.solve_off_thread(query).await,
             Err(problem) => Err(SolveError::Undefined(problem)),
@@ -104,11 +104,11 @@ impl InWords {
 }
 
 pub(super) fn describe(reading: &Reading) -> String {
-    match (reading.task, &reading.pair) {
-        (None, _) => "none of the 24 tasks".into(),
-        (Some(task), None) => format!("{task} ({})", task.summary()),
-        (Some(task), Some([source, target])) => format!("{task} ({}), for {source:?} and {target:?}", task.summary()),
-    }
+    let Some(task) = reading.task else { return "none of the 24 tasks".into() };
+    let pair = reading.pair.as_ref().map(|[source, target]| format!(", for {source:?} and {target:?}"));
+    let condition =
+        reading.condition.as_ref().map(|words| format!(", with a condition that its solver ignores: {words:?}"));
+    format!("{task} ({}){}{}", task.summary(), pair.unwrap_or_default(), condition.unwrap_or_default())
 }
 
 /// The question with the graph written into it. With a known task, its answer must be of the task's kind.

@@ -1,6 +1,4 @@
--- Version 1 of the run file. The views are its public face, and docs/run-files.md describes them.
-
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+-- The tables of a run file, but for its settings.
 
 -- One row: the dollars that every call so far has cost, whether or not its item was finished.
 CREATE TABLE ledger (cost REAL NOT NULL);
@@ -36,6 +34,8 @@ CREATE TABLE arms (
     representation TEXT NOT NULL,
     planned INTEGER NOT NULL,
     matched_by INTEGER REFERENCES arms,
+    release TEXT NOT NULL,
+    prompt_version INTEGER NOT NULL,
     UNIQUE (dataset, strategy, model, representation)
 );
 
@@ -61,6 +61,8 @@ CREATE TABLE outcomes (
     nodes INTEGER NOT NULL,
     classified_nodes INTEGER NOT NULL,
     complex_nodes INTEGER NOT NULL,
+    thinking_tokens INTEGER NOT NULL,
+    scorer_version INTEGER NOT NULL,
     UNIQUE (arm, question, repeat)
 );
 
@@ -88,32 +90,3 @@ CREATE TABLE journal (
 -- While workers have work from this file: one row of what they were given, and each range that has come back.
 CREATE TABLE shipment (terms TEXT NOT NULL);
 CREATE TABLE merged (number INTEGER PRIMARY KEY, results INTEGER NOT NULL);
-
-CREATE VIEW results AS
-SELECT
-    outcomes.id AS result, datasets.name AS dataset, strategy, model, nullif(representation, '') AS representation,
-    questions.name AS item, repeat, task, graph_type, split, size, excerpt AS question, reference, answer, extracted,
-    grade, score, outcomes.metrics, stop, reason, calls, input_tokens, output_tokens, cached_tokens, cost,
-    judge_usage, duration_ms, nodes, classified_nodes, complex_nodes
-FROM outcomes
-JOIN arms ON arms.id = arm
-JOIN datasets ON datasets.id = arms.dataset
-JOIN questions ON questions.id = outcomes.question;
-
-CREATE VIEW totals AS
-SELECT
-    dataset, strategy, model, representation, count(*) AS items, sum(grade = 'correct') AS correct,
-    sum(grade = 'wrong') AS wrong, sum(grade = 'unparsed') AS unparsed, sum(grade = 'truncated') AS truncated,
-    sum(grade = 'failed') AS failed, avg(score) AS score, sum(calls) AS calls, sum(input_tokens) AS input_tokens,
-    sum(output_tokens) AS output_tokens, CASE WHEN count(cost) = count(*) THEN sum(cost) END AS cost
-FROM results
-GROUP BY dataset, strategy, model, representation;
-
-CREATE VIEW calls AS
-SELECT
-    outcome AS result, call.key AS number, json_extract(call.value, '$.agent') AS agent,
-    json_extract(call.value, '$.model') AS model, json_extract(call.value, '$.reply') AS reply,
-    json_extract(call.value, '$.error') AS error, json_extract(call.value, '$.usage.input_tokens') AS input_tokens,
-    json_extract(call.value, '$.usage.output_tokens') AS output_tokens, json_extract(call.value, '$.usage.cost') AS cost,
-    json_extract(call.value, '$.latency_ms') AS latency_ms
-FROM traces, json_each(trace, '$.calls') AS call;

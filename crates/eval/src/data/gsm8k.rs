@@ -1,0 +1,28 @@
+//! GSM8K (Cobbe et al., 2021): word problems in arithmetic, each with a worked solution that ends in its result.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::file;
+use crate::error::Result;
+use crate::score::Key;
+use crate::{EvalError, Item};
+
+#[derive(Deserialize)]
+struct Record {
+    question: String,
+    answer: String,
+}
+
+pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
+    let item = |(number, Record { question, answer }): (usize, Record)| {
+        let result = answer.rsplit_once("####").and_then(|(_, result)| result.trim().replace(',', "").parse().ok());
+        let result: i64 = result.ok_or_else(|| {
+            let problem = format!("the answer of record {number} does not end in #### and a whole number; mend it");
+            EvalError::in_file(path, problem)
+        })?;
+        Ok(Item::new(question.trim(), Key::whole(result), result.to_string()))
+    };
+    (1..).zip(file::records(path, "GSM8K")?).map(item).collect()
+}
