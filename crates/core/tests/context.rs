@@ -265,3 +265,12 @@ fn a_lax_schema_does_not_make_any_object_the_answer() {
         3,
     );
 }
+
+#[test]
+fn a_model_that_keeps_a_listener_does_not_keep_itself_alive() {
+    let model = Scripted::saying(&[GOOD]).shared();
+    let run = Run { observer: Some(Arc::new(|_, _| {})), ..Run::new(model.clone()) };
+    block_on_paused(run.solve(&ONCE, &"2 + 2?".into()));
+    drop(run);
+    assert!(model.requests()[0].listener.is_some() && Arc::strong_count(&model) == 1);
+}

@@ -254,3 +254,15 @@ async fn a_prefix_is_kept_between_runs_and_a_damaged_one_is_passed_over() {
     }
     assert_eq!(ask("one").await, (false, text));
 }
+
+#[tokio::test]
+async fn a_long_prefix_that_many_calls_share_is_saved_once() {
+    let folder = TempDir::new().unwrap();
+    let options = Options { prefix_folder: Some(folder.path().into()), ..Options::default() };
+    let model = load_with(&tiny::files(), options).await.unwrap();
+    let requests = ["x", "y", "z"].map(|own| request(&format!("{} {}", "shared words ".repeat(20), own.repeat(30))));
+    try_join_all(requests.iter().map(|request| model.complete(request))).await.unwrap();
+    drop(model);
+    let of_model = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
+    assert_eq!(of_model.read_dir().unwrap().count(), 2);
+}

@@ -1,4 +1,5 @@
 //! How often `graph ask` reads a question rightly, on the embedded model or on the one in `THOUGHTLOOM_MODEL`.
+//! Name `tuning` to read the questions that the prompt may be tuned on, and see which were misread.
 
 use futures_util::{StreamExt, stream};
 use thoughtloom::{Answer, Context, Failure, Loom, Question, Strategy};
@@ -43,25 +44,33 @@ impl Strategy for Read {
 async fn main() -> Result<(), thoughtloom::Error> {
     let model = std::env::var("THOUGHTLOOM_MODEL").ok();
     let loom = model.into_iter().fold(Loom::builder(), |loom, model| loom.model(model)).build().await?;
-    let paraphrases = include_str!("paraphrases.tsv").lines().skip(1).map(|line| line.split('\t').collect());
-    score(&loom, "paraphrases", paraphrases.collect()).await;
-    score(&loom, "misfits", MISFITS.map(|question| vec!["other", question]).into()).await;
+    if std::env::args().any(|argument| argument == "tuning") {
+        let misreadings = score(&loom, "tuning questions", cases(include_str!("tuning.tsv"))).await;
+        misreadings.iter().for_each(|misreading| println!("{misreading}"));
+    } else {
+        // Which of these were misread is not shown, so that no prompt comes to be fitted to them.
+        score(&loom, "paraphrases", cases(include_str!("paraphrases.tsv"))).await;
+        score(&loom, "misfits", MISFITS.map(|question| vec!["other", question]).into()).await;
+    }
     Ok(())
 }
 
-/// Each case is a task, a question and any two vertices.
-async fn score(loom: &Loom, name: &str, cases: Vec<Vec<&str>>) {
-    let is_read_rightly = async |case: &Vec<&str>| {
+fn cases(table: &str) -> Vec<Vec<&str>> {
+    table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
+}
+
+/// Prints the score, and gives the misreadings. Each case is a task, a question and any two vertices.
+async fn score(loom: &Loom, name: &str, cases: Vec<Vec<&str>>) -> Vec<String> {
+    let misreading = async |case: &Vec<&str>| {
         let reading = loom.ask(&Read, case[1]).await;
         let reading = reading.map_or_else(|error| error.to_string(), |solved| solved.answer.to_string());
         // As leniently as a graph looks its vertices up.
         let loose = reading.to_lowercase().replace("\tvertex ", "\t").replace("\tnode ", "\t");
         let is_right = loose == [&case[..1], &case[2..]].concat().join("\t").to_lowercase();
-        if !is_right {
-            println!("{:?} was read as {reading:?}, not {}", case[1], case[0]);
-        }
-        usize::from(is_right)
+        (!is_right).then(|| format!("{:?} was read as {reading:?}, not {}", case[1], case[0]))
     };
-    let marks: Vec<_> = stream::iter(&cases).map(is_read_rightly).buffered(AT_ONCE).collect().await;
-    println!("Of {} {name}, {} were read rightly.", cases.len(), marks.iter().sum::<usize>());
+    let outcomes: Vec<_> = stream::iter(&cases).map(misreading).buffered(AT_ONCE).collect().await;
+    let misreadings: Vec<_> = outcomes.into_iter().flatten().collect();
+    println!("Of {} {name}, {} were read rightly.", cases.len(), cases.len() - misreadings.len());
+    misreadings
 }

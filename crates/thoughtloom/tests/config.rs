@@ -78,3 +78,19 @@ fn a_mistake_is_refused_by_file_and_line_without_quoting_a_key() {
         assert!(!ran.stderr.contains("sk-secret"));
     }
 }
+
+#[test]
+fn an_agents_thinking_beats_the_flag_which_beats_the_file() {
+    let (sandbox, server) = (Sandbox::new(), Server::following(Script::SIMPLE));
+    sandbox.write("config.toml", "[defaults]\nthinking = 9000\n[agents.feedback]\nthinking = false\n");
+    let efforts = |flags: &[&str]| {
+        let ask = ["ask", QUESTION, "-s", "self-refine", "-m", "openai/m", "--base-url", server.url(), "--json"];
+        let first = server.count();
+        sandbox.run(&[&ask, flags, &["--no-cache"]].concat()).json();
+        [first, first + 1].map(|call| server.received()[call].body["reasoning_effort"].clone())
+    };
+    assert_eq!([efforts(&[]), efforts(&["--thinking", "on"])], [["high", "none"], ["medium", "none"]]);
+
+    sandbox.write("config.toml", "[defaults]\nthinking = \"lots\"\n");
+    sandbox.run(&["ask", QUESTION, "--dry-run"]).assert_refused("line 2: give off, on, or a number");
+}

@@ -137,8 +137,13 @@ impl Context {
             replayed: false,
         });
         if state.recorder.is_observed() {
-            let shared = self.shared.clone();
-            request.listener = Some(Listener(Arc::new(move |text| lock(&shared.state).recorder.written(index, text))));
+            // The run owns its model, so a model that kept the run alive could end up dropping itself.
+            let state = Arc::downgrade(&self.shared.state);
+            request.listener = Some(Listener(Arc::new(move |text| {
+                if let Some(state) = state.upgrade() {
+                    lock(&state).recorder.written(index, text);
+                }
+            })));
         }
         OpenCall {
             cx: self,

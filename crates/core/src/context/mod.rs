@@ -38,7 +38,7 @@ pub(crate) struct Shared {
     seed: Option<u64>,
     repeat: u32,
     timeout: Option<Duration>,
-    pub state: Mutex<State>,
+    pub state: Arc<Mutex<State>>,
 }
 
 pub(crate) struct State {
@@ -57,7 +57,7 @@ impl Shared {
             seed: run.seed,
             repeat: run.repeat,
             timeout: run.budget.timeout,
-            state: state.into(),
+            state: Arc::new(state.into()),
         }
     }
 }

@@ -168,7 +168,7 @@ impl<'m> Engine<'m> {
         }
         if let Some(prefixes) = &self.prefixes {
             self.slots.drop_replies(&mut self.context);
-            prefixes.save(&self.context, &self.slots.contents().collect::<Vec<_>>());
+            prefixes.save(&self.context, self.slots.contents().collect());
         }
     }
 
@@ -200,10 +200,9 @@ impl<'m> Engine<'m> {
 
     fn restore_prefix(&mut self, prompt: &[LlamaToken]) {
         if let Some(prefixes) = &mut self.prefixes
-            && let Some((state, tokens)) = prefixes.take_best(prompt, self.slots.longest_prefix(prompt))
+            && let Some((state, tokens)) = prefixes.offer(prompt, self.slots.longest_prefix(prompt))
         {
-            self.slots
-                .restore(&mut self.context, &tokens, |context, slot| Prefixes::load(context, slot, &state, &tokens));
+            self.slots.restore(&mut self.context, tokens, |context, slot| Prefixes::load(context, slot, state, tokens));
         }
     }
 

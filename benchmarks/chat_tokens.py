@@ -1,6 +1,6 @@
 """Prints the tokens that `transformers` gives some conversations, which a test holds the embedded model to.
 
-python scripts/chat_tokens.py > crates/local/tests/fixtures/chat-tokens.jsonl
+python benchmarks/chat_tokens.py > crates/local/tests/fixtures/chat-tokens.jsonl
 """
 
 import json
