@@ -115,7 +115,7 @@ def main() -> None:
     options = parser.parse_args()
     restore()
     if options.items > 0:
-        evaluate(["gsm8k"], ["cot"], 60)
+        evaluate(["gsm8k"], ["io", "cot"], 60)
         for items in [*range(ITEMS_A_ROUND, options.items, ITEMS_A_ROUND), options.items]:
             evaluate(DATASETS, options.strategies, items)
     report()

@@ -401,5 +401,7 @@ fn gsm8k_and_big_bench_hard_are_known_by_their_content() {
         |target: &str| only(json!({"canary": "", "examples": [{"input": "Go on.", "target": target}]}).to_string());
     check(&hard("> )"), &["> )", ">)", "Final answer: `> )`"], &[")", "( < > )"], &["I am not sure"]);
     check(&hard("invalid"), &["Invalid.", "The argument is invalid."], &["valid"], &["The argument is not valid."]);
+    let blank = json!({"canary": "", "examples": [{"input": "Go on.", "target": " "}]}).to_string();
+    assert!(try_load("data", blank, &LoadOptions::default()).unwrap_err().contains("example 1"));
     check(&hard("ant bee"), &["ant, bee"], &["bee ant"], &[]);
 }

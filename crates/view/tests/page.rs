@@ -39,9 +39,7 @@ fn nested_graphs_open_in_place_and_a_click_shows_a_thought() {
     browser.click(&thought("2.1/2.3", ".face"));
     browser.click("#details summary");
     let node = trace.nodes.iter().find(|node| node.id.to_string() == "2.1/2.3").unwrap();
-    for shown in
-        [&node.content, node.answer.as_ref().unwrap(), "Answer just that", "1 call, ", "cost unknown"]
-    {
+    for shown in [&node.content, node.answer.as_ref().unwrap(), "Answer just that", "1 call, ", "cost unknown"] {
         assert!(browser.text("#details").contains(shown), "{shown}");
     }
     browser.screenshot("one-open");

@@ -65,6 +65,11 @@ pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
     for path in files {
         let task = TASKS.into_iter().find(|task| path.file_stem().is_some_and(|stem| stem == *task));
         let TaskFile { examples } = file::json(&path, "BIG-Bench Hard")?;
+        let is_empty = |example: &Example| example.input.trim().is_empty() || example.target.trim().is_empty();
+        if let Some(at) = examples.iter().position(is_empty) {
+            let problem = format!("example {} has an empty input or target; fill it in or delete it", at + 1);
+            return Err(EvalError::in_file(&path, problem));
+        }
         let item = |Example { input, target }| Item { task, ..Item::new(input.trim(), key(&input, &target), &target) };
         items.extend(examples.into_iter().map(item));
     }

@@ -17,6 +17,12 @@ struct Record {
 
 pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
     let item = |(number, Record { question, answer }): (usize, Record)| {
+        if question.trim().is_empty() {
+            return Err(EvalError::in_file(
+                path,
+                format_args!("record {number} has no question; fill it in or delete it"),
+            ));
+        }
         let result = answer.rsplit_once("####").and_then(|(_, result)| result.trim().replace(',', "").parse().ok());
         let result: i64 = result.ok_or_else(|| {
             let problem = format!("the answer of record {number} does not end in #### and a whole number; mend it");
