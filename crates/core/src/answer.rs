@@ -92,7 +92,8 @@ pub(crate) fn open_envelope(reply: &Value, schema: &Schema) -> Result<Answer, St
     enclosed.and_then(|answer| schema.conform(answer)).or_else(|problem| bare().ok_or(problem)).map(Answer)
 }
 
-fn json_in(text: &str) -> Option<Value> {
+/// The JSON that is all of a text, with or without a fence.
+pub(crate) fn json_in(text: &str) -> Option<Value> {
     serde_json::from_str(text.trim_start_matches("```json").trim_matches('`')).ok()
 }
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use crate::answer::json_in;
 use crate::reading;
 
 /// A regular expression that is compiled once.
@@ -129,8 +130,7 @@ fn without_thinking(reply: &str) -> &str {
 
 /// The `answer` of a reply that is one JSON object.
 fn answer_field(text: &str) -> Option<String> {
-    let unfenced = text.trim_start_matches("```json").trim_matches('`');
-    let fields: serde_json::Map<_, _> = serde_json::from_str(unfenced).ok()?;
+    let Value::Object(fields) = json_in(text)? else { return None };
     Some(match fields.get("final_answer").or_else(|| fields.get("answer"))? {
         Value::String(text) => text.clone(),
         Value::Null => String::new(),

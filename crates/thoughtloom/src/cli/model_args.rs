@@ -169,7 +169,7 @@ impl ModelArgs {
         config.agents.retain(|agent, _| plays(agent));
 
         if model.is_none() && config.defaults.model.is_none() {
-            models::memory_note().into_iter().for_each(|note| output::warning("note:", note));
+            warn_if_default_is_small();
         }
 
         let mut budget = Budget::default();
@@ -197,6 +197,13 @@ impl ModelArgs {
             builder = builder.agent_instruction(agent, input::document(Path::new(&file))?);
         }
         builder.plan(&config)
+    }
+}
+
+/// For when no model is named.
+pub(super) fn warn_if_default_is_small() {
+    if let Some(note) = models::memory_note() {
+        output::warning("note:", note);
     }
 }
 

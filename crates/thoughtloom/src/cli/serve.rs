@@ -151,7 +151,7 @@ impl Serve {
     /// The models that were named, and the configured hosted ones. No other embedded model is downloaded or loaded.
     async fn catalog(&self, config: Config) -> Result<Catalog, Error> {
         if self.model.is_empty() && config.defaults.model.is_none() {
-            crate::models::memory_note().into_iter().for_each(|note| output::warning("note:", note));
+            super::model_args::warn_if_default_is_small();
         }
         let default = [config.defaults.model.clone().unwrap_or(default_model().into())];
         let named: Vec<_> = if self.model.is_empty() { &default[..] } else { &self.model }.iter().collect();

@@ -148,8 +148,10 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
             None => {
                 let (key, reference) = references.of(row)?;
                 let words = format!("{}{}", row.get(question), references::hint(&key));
-                let listed = Choices::in_question(row.get(question), row.get(answer));
-                let listed = listed.filter(|_| options.scorer.unwrap_or_default() == Scorer::Auto);
+                let listed = match options.scorer.unwrap_or_default() {
+                    Scorer::Auto => Choices::in_question(row.get(question), row.get(answer)),
+                    _ => None,
+                };
                 Item::new(words, listed.map_or(key, Key::Choice), reference)
             }
         };

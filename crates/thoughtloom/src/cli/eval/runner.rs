@@ -17,7 +17,7 @@ use super::distinct;
 use super::models::{self, Lineup};
 use crate::cli::fleet::{FleetArgs, Submission};
 use crate::cli::gauge::Gauge;
-use crate::cli::model_args::ModelArgs;
+use crate::cli::model_args::{ModelArgs, warn_if_default_is_small};
 use crate::cli::running::show_forecast;
 use crate::cli::{Exit, block_on, interruption, output};
 use crate::config::parse_dollars;
@@ -108,7 +108,7 @@ impl RunnerArgs {
         let flags_for = |model| calling.for_one_of(&all, model, &config);
         let embedded = crate::models::default_model().to_owned();
         if names.is_empty() {
-            crate::models::memory_note().into_iter().for_each(|note| output::warning("note:", note));
+            warn_if_default_is_small();
         }
         let plans: Vec<_> = (names.iter().chain(names.is_empty().then_some(&embedded)))
             .map(|name| flags_for(name).plan(Some(name.clone()), config.clone(), "the evaluation", &agents))
