@@ -7,7 +7,7 @@ use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, 
 use crate::registry::Entry;
 use crate::settings::{DEFAULT_TEMPERATURE, spec};
 
-const INSTRUCTION: &str = "Give the answer alone, with no explanation.";
+const INSTRUCTION: &str = "Do not show any steps or explanation.";
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "io",

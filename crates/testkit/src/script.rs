@@ -85,7 +85,7 @@ impl Script {
 
 /// Whether a prompt asks for reasoning that ends in an answer.
 pub fn asks_for_reasoning(prompt: &str) -> bool {
-    prompt.contains("Final answer:")
+    prompt.contains("Final answer:") && !prompt.contains("Do not show any steps")
 }
 
 /// The names of the fields that a request asks for, which tell its agent.

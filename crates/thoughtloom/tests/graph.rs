@@ -137,6 +137,17 @@ fn a_question_outside_the_tasks_goes_to_gta() {
 }
 
 #[test]
+fn a_condition_or_a_vertex_that_the_task_ignores_keeps_the_solver_out() {
+    for (reading, condition) in [
+        (json!({"task": "shortest path", "source": "Lyon", "target": "Nice", "restriction": "by bus"}), "by bus"),
+        (json!({"task": "Hamiltonian path", "source": "Lyon", "target": "", "restriction": ""}), "for Lyon"),
+    ] {
+        let result = ask(&reader(reading), &["Can it be done?", "--json"]).json();
+        assert!(result["reading"]["condition"] == condition && result["exact"].is_null(), "{result}");
+    }
+}
+
+#[test]
 fn under_a_strategy_the_solver_says_whether_the_model_was_right() {
     // The script answers every yes/no question with yes, and every other with 42.
     let server = reader(json!({"task": "hamiltonian-path", "source": "", "target": ""}));

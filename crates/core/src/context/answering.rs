@@ -16,6 +16,9 @@ const EXPLAIN_BRIEFLY: &str = "Give a short explanation.";
 
 const END_WITH_ANSWER: &str = "End with \"Final answer:\" and then the answer alone.";
 
+/// Told only not to explain, a small model explains all the same. Given a form to fill, it mostly does not.
+const ANSWER_AT_ONCE: &str = "Reply with \"Final answer:\" and then the answer alone.";
+
 const ANSWER_NOW: &str =
     "There is no room for more. From what you have so far, write \"Final answer:\" and then your best answer alone.";
 
@@ -40,7 +43,7 @@ impl Context {
     pub async fn answer(&self, prompt: Prompt) -> Result<Answer, Failure> {
         match prompt.question.schema() {
             Some(schema) => self.structured(&prompt, schema).await,
-            None => self.text(prompt).await.map(Answer::from),
+            None => Ok(self.work_in_words(&prompt.closing(ANSWER_AT_ONCE)).await?.draft.answer),
         }
     }
 
