@@ -6,7 +6,6 @@ mod account;
 mod answer;
 mod budget;
 mod context;
-pub mod extract;
 mod forecast;
 mod message;
 mod model;
@@ -36,6 +35,7 @@ pub use schema::{Schema, SchemaError};
 pub use stop::{Failure, Stop};
 pub use strategy::{AnyStrategy, Strategy};
 pub use thinking::Thinking;
+pub use thoughtloom_answers::pattern;
 pub use trace::{Event, Trace};
 pub use usage::{Price, Tokens, Usage};
 

@@ -1,6 +1,7 @@
 //! Finding what was asked for in what a model wrote.
 
 use serde_json::Value;
+use thoughtloom_answers::without_thinking;
 
 use crate::{Finish, Reply};
 
@@ -17,34 +18,9 @@ pub(crate) enum Misread {
     Misfit(String),
 }
 
-/// The reply without any thinking written into it.
-pub(crate) fn content(text: &str) -> &str {
-    let text = text.trim();
-    // In a reply that starts as JSON, the tags can only be quoted.
-    if text.starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {
-        return text;
-    }
-    for (open, close) in [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("[THINK]", "[/THINK]")] {
-        if let Some((before, after)) = text.split_once(close) {
-            // Some templates put the opening tag in the prompt. In the middle of a sentence, a tag is only mentioned.
-            let ends_thinking = !before.contains(open) && after.trim_start_matches(' ').starts_with(['\n', '\r', '{']);
-            if opens_a_line(before, open) || ends_thinking || after.is_empty() {
-                return after.trim();
-            }
-        } else if opens_a_line(text, open) {
-            return "";
-        }
-    }
-    text
-}
-
-fn opens_a_line(text: &str, tag: &str) -> bool {
-    text.lines().any(|line| line.starts_with(tag))
-}
-
 /// The reply as whole, non-empty text.
 pub(crate) fn text(reply: &Reply) -> Result<&str, Misread> {
-    match (reply.finish, content(&reply.text)) {
+    match (reply.finish, without_thinking(&reply.text)) {
         (Finish::Length, _) => Err(Misread::Cut),
         (Finish::Discarded, _) | (_, "") => Err(Misread::Empty),
         (_, text) => Ok(text),
@@ -53,7 +29,7 @@ pub(crate) fn text(reply: &Reply) -> Result<&str, Misread> {
 
 /// Whether the reply ran out of room before it had done anything but think.
 pub(crate) fn is_unfinished_thinking(reply: &Reply) -> bool {
-    reply.finish == Finish::Length && content(&reply.text).is_empty()
+    reply.finish == Finish::Length && without_thinking(&reply.text).is_empty()
 }
 
 /// The last JSON object in the reply that `accept` takes; earlier ones are usually drafts or examples.
@@ -61,7 +37,7 @@ pub(crate) fn json<T>(reply: &Reply, accept: impl Fn(&Value) -> Result<T, String
     if reply.finish == Finish::Discarded {
         return Err(Misread::Misfit("it did not follow the schema".into()));
     }
-    let content = content(&reply.text);
+    let content = without_thinking(&reply.text);
     // An object that the model went on from, and was then cut off, is a draft.
     if reply.finish == Finish::Length && !content.trim_end_matches('`').trim_end().ends_with('}') {
         return Err(Misread::Cut);
@@ -212,11 +188,6 @@ mod tests {
         assert!(matches!(read(r#"Like {"answer": "5"}. Mine: {"answer" "4"}"#), Err(Misread::Misfit(_))));
         let cut = Reply { finish: Finish::Length, ..Reply::new(r#"{"answer": "5"} wait, that is wrong"#) };
         assert_eq!(json(&cut, |_| Ok(())), Err(Misread::Cut));
-    }
-
-    #[test]
-    fn a_tag_that_is_only_mentioned_stays() {
-        assert_eq!(content("It ends with </think> and answers."), "It ends with </think> and answers.");
     }
 
     #[test]

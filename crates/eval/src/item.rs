@@ -8,7 +8,7 @@ use thoughtloom_graphs::{Graph, Representation, Shape, Task, render};
 use thoughtloom_strategies::GraphProblem;
 
 use crate::digest;
-use crate::score::{Grade, Key, Marks};
+use crate::score::{Key, Marks};
 
 /// How a question's graph is put to a strategy.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -150,18 +150,7 @@ impl Item {
 
     /// Marks a reply.
     pub fn mark(&self, reply: &str) -> Marks {
-        self.key.mark(reply)
-    }
-
-    /// Marks what a strategy gave as its answer. That is known to be one, even if it is a sentence that does not say so.
-    pub(crate) fn mark_answer(&self, answer: &str) -> Marks {
-        let marks = self.mark(answer);
-        let is_one_line = !answer.trim().contains('\n');
-        if marks.grade == Grade::Unparsed && is_one_line {
-            self.mark(&format!("Final answer: {answer}"))
-        } else {
-            marks
-        }
+        self.key.mark(&self.words, reply)
     }
 
     /// Changes if the question or its answer does.

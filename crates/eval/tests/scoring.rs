@@ -2,10 +2,10 @@
 
 mod common;
 
-use common::{check, load, only};
+use common::{check, load, only, try_load};
 use proptest::prelude::*;
 use serde_json::json;
-use thoughtloom_eval::{Grade, Item};
+use thoughtloom_eval::{Form, Grade, Item, LoadOptions};
 
 fn custom(answer: &str) -> Item {
     only(json!({"question": "?", "answer": answer}).to_string())
@@ -85,13 +85,13 @@ fn a_number_keeps_what_changes_its_value_and_can_be_taken_back() {
             "\\boxed{\\sqrt{7}}",
             "\\boxed{7\\pi}",
             "Answer: 7 1/2",
-            "Answer: 7:30",
             "Answer: negative 7",
             "The answer is 7. Wait, no, that's wrong. It is 8.",
         ],
         &[
             "I can't work this out. The graph has 7 vertices.",
             "The answer isn't 7.",
+            "Answer: 7:30",
             "Vertex 3 has 7 neighbours, so we next look at",
             "Step 6: list the edges.\nStep 7:",
         ],
@@ -314,4 +314,53 @@ proptest! {
             prop_assert_eq!(marks.extracted.is_none(), marks.grade == Grade::Unparsed);
         }
     }
+}
+
+#[test]
+fn a_column_settles_what_its_cells_leave_open() {
+    let second =
+        |table: &str| load(table).items.into_iter().find(|item| item.prompt(Form::Original).unwrap() == "b?").unwrap();
+    let day_first = second("question,answer\na?,25/12/2024\nb?,03/04/2024");
+    check(&day_first, &["03/04/2024", "03.04.2024", "3 April 2024"], &["04/03/2024"], &[]);
+    check(&second("question,answer\na?,204\nb?,033\nc?,371"), &["33", "033"], &["330"], &[]);
+    check(&second("question,answer\na?,1010\nb?,0110"), &["0110"], &["110"], &[]);
+}
+
+#[test]
+fn a_list_in_a_cell_is_read_as_it_would_be_in_json() {
+    check(
+        &only("question,answer\n?,\"[\"\"Oslo\"\", \"\"Christiania\"\"]\""),
+        &["Oslo", "Christiania"],
+        &["Bergen"],
+        &[],
+    );
+    check(&only("question,answer\n?,['70']"), &["70", "70.0"], &["7"], &[]);
+    for choices in [
+        "{'text': ['red', 'blue', 'grey'], 'label': ['A', 'B', 'C']}",
+        "{'text': array(['red', 'blue', 'grey'], dtype=object), 'label': array(['A', 'B', 'C'], dtype=object)}",
+    ] {
+        check(&only(format!("question,choices,answer\n?,\"{choices}\",B")), &["blue"], &["grey"], &["D"]);
+    }
+}
+
+#[test]
+fn a_record_is_marked_as_one_under_any_scorer() {
+    let table = json!({"question": "?", "answer": {"category": "bug", "amount": 12.5}}).to_string();
+    for scorer in ["auto", "exact", "match"] {
+        let options = LoadOptions { scorer: scorer.parse().ok(), ..LoadOptions::default() };
+        let item = try_load("data", &table, &options).unwrap().items.swap_remove(0);
+        let wrong = [r#"{"category": "bug", "amount": 125}"#, r#"{"category": "bug", "amount": -12.5}"#];
+        check(&item, &[r#"{"amount":12.50,"category":"bug"}"#], &wrong, &[]);
+        assert_eq!(item.mark(wrong[0]).metric("f1"), 0.5);
+    }
+}
+
+#[test]
+fn an_option_in_the_question_is_named_by_its_letter_or_its_value() {
+    let item = |options: &str, answer| {
+        only(json!({"question": format!("Which?\nOptions:\n{options}"), "answer": answer}).to_string())
+    };
+    check(&item("(A) Stone\n(B) Apple", "(B)"), &["B", "The answer is (B) Apple.", "Apple"], &["Stone"], &[]);
+    check(&item("(A) $\\frac{1}{3}$\n(B) $\\frac{1}{2}$", "B"), &["(B)", "$\\frac{1}{2}$", "0.5"], &["1/3"], &[]);
+    check(&item("(A) One line\n(B) First line\nsecond line", "B"), &["First line\nsecond line"], &[], &[]);
 }

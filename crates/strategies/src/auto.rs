@@ -8,8 +8,8 @@ use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, 
 use crate::registry::Entry;
 use crate::rounds::{Done, Rounds, show, work};
 use crate::settings::VARIED_TEMPERATURE;
-use crate::vote::Ballot;
-use crate::{Agot, cot, vote};
+use crate::vote::{Ballot, Vote};
+use crate::{Agot, cot};
 
 const DRAFTS: usize = 3;
 
@@ -48,7 +48,7 @@ impl Auto {
             (1..).zip(drafts).map(|(number, draft)| show(format_args!("Draft {number}"), &draft.value)).collect();
         let informed =
             question.clone().context("drafts of the answer, which disagree and may all be wrong", shown.join("\n\n"));
-        let answer = match (self.graph.solve(&informed, &place).await, vote::leader(drafts)) {
+        let answer = match (self.graph.solve(&informed, &place).await, Vote::on(question).leader(drafts)) {
             (Err(failure), Some(leader)) if !failure.is_fatal() => {
                 place.cut_short(Failure::new(failure.stop(), format!("the drafts' majority stands: {failure}")));
                 Ok(leader)
@@ -78,8 +78,9 @@ impl Strategy for Auto {
         let more = (2..=DRAFTS).map(|number| (Thought::new(format!("Draft {number}")), asking.clone())).collect();
         let drafts: Vec<_> =
             [first].into_iter().chain(rounds.think(0, more, work).await?.into_iter().flatten()).collect();
-        if vote::tally(&drafts)[0].len() == DRAFTS || !rounds.can_afford(1, &asking) {
-            return vote::decide(rounds, &drafts);
+        let vote = Vote::on(question);
+        if vote.counts(&drafts)[0] == DRAFTS || !rounds.can_afford(1, &asking) {
+            return vote.decide(rounds, &drafts);
         }
         let thought = Thought::new("Settle the disagreement").parents(drafts.iter().map(|draft| draft.place));
         self.settle(question, &drafts, rounds.last_thought(thought)).await

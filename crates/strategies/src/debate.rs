@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought};
 
+use crate::cot;
 use crate::registry::Entry;
 use crate::rounds::{Rounds, show, work};
 use crate::settings::VARIED_TEMPERATURE;
-use crate::vote::Ballot;
-use crate::{cot, vote};
+use crate::vote::{Ballot, Vote};
 
 const REVISE: &str = "Weigh the other debaters' reasoning against your own, and look for the first mistake in each. Keep \
     your answer or change it, on the evidence alone.";
@@ -58,8 +58,9 @@ impl Strategy for Debate {
             |number| (Thought::new(format!("Debater {number}")), cot::prompt("answer", question, self.temperature));
         let opened = rounds.think(0, (1..=self.agents).map(opening).collect(), work).await?;
         let mut positions: Vec<_> = opened.into_iter().flatten().collect();
+        let vote = Vote::on(question);
         for _ in 0..self.rounds {
-            let Some(leader) = vote::leader(&positions) else { break };
+            let Some(leader) = vote.leader(&positions) else { break };
             cx.draft(leader);
             let turns = self.turns(question, &positions);
             if !rounds.can_afford(1, &turns[0].1) {
@@ -69,7 +70,7 @@ impl Strategy for Debate {
             // A debater whose call failed stands by what they said.
             positions = revised.into_iter().zip(positions).map(|(revised, before)| revised.unwrap_or(before)).collect();
         }
-        vote::decide(rounds, &positions)
+        vote.decide(rounds, &positions)
     }
 
     fn calls(&self) -> Option<RangeInclusive<u64>> {

@@ -7,10 +7,11 @@ use std::ops::RangeInclusive;
 
 use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy, Thought};
 
+use crate::cot;
 use crate::registry::Entry;
 use crate::rounds::{Rounds, work};
 use crate::settings::VARIED_TEMPERATURE;
-use crate::{cot, vote};
+use crate::vote::Vote;
 
 /// The most samples that may be asked for.
 pub const MOST_SAMPLES: usize = 1024;
@@ -37,10 +38,9 @@ struct SelfConsistency {
 }
 
 impl SelfConsistency {
-    /// How many of the samples that are `left` to draw next.
-    fn wave(&self, ballots: &[vote::Ballot], left: usize) -> usize {
-        let groups = vote::tally(ballots);
-        let [lead, runner_up] = [0, 1].map(|rank| groups.get(rank).map_or(0, Vec::len));
+    /// How many of the samples that are `left` to draw next, given the votes for each answer so far.
+    fn wave(&self, counts: &[usize], left: usize) -> usize {
+        let [lead, runner_up] = [0, 1].map(|rank| counts.get(rank).copied().unwrap_or(0));
         match (runner_up + left).checked_sub(lead) {
             _ if !self.stops_early => left,
             Some(gap) => (gap / 2 + 1).min(left),
@@ -56,8 +56,9 @@ impl Strategy for SelfConsistency {
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
         let prompt = cot::prompt("answer", question, self.temperature);
+        let vote = Vote::on(question);
         let (mut rounds, mut ballots, mut drawn) = (Rounds::new(cx), Vec::new(), 0);
-        while let wave @ 1.. = self.wave(&ballots, self.samples - drawn) {
+        while let wave @ 1.. = self.wave(&vote.counts(&ballots), self.samples - drawn) {
             let sample = |number| (Thought::new(format!("Sample {number}")), prompt.clone());
             let answered = rounds.think(0, (drawn + 1..=drawn + wave).map(sample).collect(), work).await?;
             if answered.iter().all(Option::is_none) {
@@ -65,9 +66,9 @@ impl Strategy for SelfConsistency {
             }
             ballots.extend(answered.into_iter().flatten());
             drawn += wave;
-            vote::leader(&ballots).into_iter().for_each(|answer| cx.draft(answer));
+            vote.leader(&ballots).into_iter().for_each(|answer| cx.draft(answer));
         }
-        vote::decide(rounds, &ballots)
+        vote.decide(rounds, &ballots)
     }
 
     fn calls(&self) -> Option<RangeInclusive<u64>> {

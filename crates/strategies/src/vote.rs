@@ -1,85 +1,107 @@
-//! Majorities among answers that may be spelt differently.
+//! Votes among a question's answers. Records are voted on field by field.
 
 use std::cmp::Reverse;
 
-use serde_json::Value;
-use thoughtloom_core::extract::final_answer;
-use thoughtloom_core::{Answer, Thought, Worked, pattern};
+use serde_json::{Map, Value};
+use thoughtloom_answers::Poll;
+use thoughtloom_core::{Answer, Failure, Question, Schema, Thought, Worked};
 
 use crate::rounds::{Done, Rounds};
 
 pub(crate) type Ballot = Done<Worked>;
 
-/// The ballots in groups that agree, the largest first. Of equal groups, the one that began earlier leads.
-pub(crate) fn tally(ballots: &[Ballot]) -> Vec<Vec<&Ballot>> {
-    let mut groups: Vec<(Value, Vec<&Ballot>)> = Vec::new();
-    for ballot in ballots {
-        let key = normalise(ballot.value.answer.as_json());
-        match groups.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, group)) => group.push(ballot),
-            None => groups.push((key, vec![ballot])),
+pub(crate) struct Vote {
+    poll: Poll,
+    schema: Option<Schema>,
+}
+
+/// The answer that won, the ballots that it comes from, and how far they agreed.
+struct Outcome {
+    answer: Answer,
+    sources: Vec<usize>,
+    agreement: String,
+}
+
+impl Vote {
+    pub fn on(question: &Question) -> Self {
+        Self { poll: Poll::new(&question.text()), schema: question.schema().cloned() }
+    }
+
+    /// How many ballots each different answer has, the most first.
+    pub fn counts(&self, ballots: &[Ballot]) -> Vec<usize> {
+        self.poll.groups(&answers(ballots)).iter().map(Vec::len).collect()
+    }
+
+    /// The leading answer.
+    pub fn leader(&self, ballots: &[Ballot]) -> Option<Answer> {
+        self.outcome(ballots).map(|outcome| outcome.answer)
+    }
+
+    /// Ends a run with the majority's answer, in a thought that builds on those who gave it.
+    pub fn decide(&self, rounds: Rounds<'_>, ballots: &[Ballot]) -> Result<Answer, Failure> {
+        let Some(Outcome { answer, mut sources, agreement }) = self.outcome(ballots) else {
+            return Err(rounds.failure());
+        };
+        sources.sort_unstable();
+        sources.dedup();
+        let thought = Thought::new("Majority").content(agreement).parents(sources.iter().map(|&at| ballots[at].place));
+        Ok(rounds.conclude(thought, answer))
+    }
+
+    fn outcome(&self, ballots: &[Ballot]) -> Option<Outcome> {
+        let answers = answers(ballots);
+        let winners = self.poll.groups(&answers).into_iter().next()?;
+        let records: Option<Vec<_>> = answers.iter().map(|answer| answer.as_object()).collect();
+        Some(match records.filter(|_| winners.len() < answers.len()) {
+            Some(records) => self.by_field(&records),
+            None => Outcome {
+                answer: answers[winners[0]].clone().into(),
+                agreement: format!("{} of {} answers agree.", winners.len(), answers.len()),
+                sources: winners,
+            },
+        })
+    }
+
+    /// A field with no majority, such as a summary, comes from the record that agrees most with the others.
+    fn by_field(&self, records: &[&Map<String, Value>]) -> Outcome {
+        // The question's options and units are those of the whole answer, and say nothing of one field.
+        let poll = Poll::new("");
+        let names: Map<_, _> =
+            records.iter().flat_map(|record| record.keys()).map(|name| (name.clone(), Value::Null)).collect();
+        let groups_of = |name: &String| {
+            poll.groups(&records.iter().map(|record| record.get(name).unwrap_or(&Value::Null)).collect::<Vec<_>>())
+        };
+        let fields: Vec<_> = names.keys().map(|name| (name, groups_of(name))).collect();
+        let mut support = vec![0; records.len()];
+        for group in fields.iter().flat_map(|(_, groups)| groups) {
+            group.iter().for_each(|&at| support[at] += group.len());
         }
-    }
-    groups.sort_by_key(|(_, group)| Reverse(group.len()));
-    groups.into_iter().map(|(_, group)| group).collect()
-}
+        let standing = |&at: &usize| (support[at], Reverse(at));
 
-/// The leading answer.
-pub(crate) fn leader(ballots: &[Ballot]) -> Option<Answer> {
-    Some(tally(ballots).first()?[0].value.answer.clone())
-}
-
-/// Ends a run with the majority's answer, in a thought that builds on those who gave it.
-pub(crate) fn decide(rounds: Rounds<'_>, ballots: &[Ballot]) -> Result<Answer, thoughtloom_core::Failure> {
-    let groups = tally(ballots);
-    let Some(winners) = groups.first() else { return Err(rounds.failure()) };
-    let thought = Thought::new("Majority")
-        .content(format!("{} of {} answers agree.", winners.len(), ballots.len()))
-        .parents(winners.iter().map(|ballot| ballot.place));
-    Ok(rounds.conclude(thought, winners[0].value.answer.clone()))
-}
-
-/// Removes what does not change an answer's meaning. Signs and operators stay, so that -5 is not 5.
-fn normalise(answer: &Value) -> Value {
-    match answer {
-        Value::String(text) => normalise_text(text).into(),
-        Value::Number(number) => normalise_text(&number.to_string()).into(),
-        Value::Array(items) => items.iter().map(normalise).collect(),
-        Value::Object(fields) => fields.iter().map(|(name, field)| (name.clone(), normalise(field))).collect(),
-        other => other.clone(),
-    }
-}
-
-fn normalise_text(text: &str) -> String {
-    let spelled = final_answer(text).text;
-    let text = spelled.to_lowercase();
-    let mut words: Vec<_> =
-        text.trim_matches(|c: char| c.is_whitespace() || "\"'“”!".contains(c)).split_whitespace().collect();
-    // `A` is also a name, an option and a key, so it is an article only in lower case and before a word.
-    if pattern!(r#"\A[\s"'“]*(?:(?i:the|an)|a)\s+\p{L}{3}"#).is_match(&spelled) {
-        words.remove(0);
-    }
-    let joined = words.concat();
-    let bare = joined.trim_end_matches('.');
-    let letter = bare.strip_prefix('(').unwrap_or(bare).strip_suffix(')').filter(|letter| letter.len() == 1);
-    let is_grouped = bare.split('.').take(1).flat_map(|whole| whole.split(',').skip(1)).all(|group| group.len() == 3);
-    let number =
-        Some(bare.replace(',', "")).filter(|digits| is_grouped && words.len() == 1 && digits.parse::<f64>().is_ok());
-    match (letter, number) {
-        (Some(letter), _) => letter.into(),
-        (_, Some(number)) if number.contains('.') && !number.contains('e') => {
-            number.trim_end_matches('0').trim_end_matches('.').into()
+        let mut record = Map::new();
+        let mut sources = Vec::new();
+        let mut counts = Vec::new();
+        for (name, groups) in &fields {
+            let leading = groups.iter().take_while(|group| group.len() == groups[0].len()).flatten();
+            let source = leading.copied().max_by_key(standing).unwrap_or(0);
+            record.extend(records[source].get(*name).map(|value| ((*name).clone(), value.clone())));
+            sources.push(source);
+            counts.push(format!("{} of {} on `{name}`", groups[0].len(), records.len()));
         }
-        (_, Some(number)) => number,
-        // Spaces matter only between digits.
-        _ if words
-            .windows(2)
-            .any(|pair| pair[0].ends_with(char::is_numeric) && pair[1].starts_with(char::is_numeric)) =>
-        {
-            words.join(" ").trim_end_matches('.').into()
+        let mut agreement = format!("Voted on field by field. The answers that agree are {}.", counts.join(", "));
+        let mut answer = Value::Object(record);
+        if self.schema.as_ref().is_some_and(|schema| !schema.allows(&answer)) {
+            let closest = (0..records.len()).max_by_key(standing).unwrap_or(0);
+            answer = records[closest].clone().into();
+            sources = vec![closest];
+            agreement += " Together the majorities do not fit the schema, so the answer closest to them stands.";
         }
-        _ => bare.into(),
+        Outcome { answer: answer.into(), sources, agreement }
     }
+}
+
+fn answers(ballots: &[Ballot]) -> Vec<&Value> {
+    ballots.iter().map(|ballot| ballot.value.answer.as_json()).collect()
 }
 
 #[cfg(test)]
@@ -88,31 +110,27 @@ mod tests {
 
     use super::*;
 
+    fn by_field(schema: Value, records: Value) -> Outcome {
+        let vote = Vote::on(&Question::new("?").answer_schema(Schema::new(schema).unwrap()));
+        vote.by_field(&records.as_array().unwrap().iter().map(|record| record.as_object().unwrap()).collect::<Vec<_>>())
+    }
+
     #[test]
-    fn spellings_of_one_answer_agree_and_different_answers_do_not() {
-        let groups = [
-            json!(["1200", "1,200.", "**1200.00**", "The answer is $\\boxed{1200}$.", 1200.0]),
-            json!(["-1200"]),
-            json!(["12 00"]),
-            json!(["1,2"]),
-            json!(["12"]),
-            json!(["B", "(B)", "b)", "B."]),
-            json!(["The Nile", "\"nile\""]),
-            json!(["A B C"]),
-            json!(["a b"]),
-            json!(["B C"]),
-            json!(["A -> B", "A->B"]),
-            json!(["A minor"]),
-            json!(["minor", "a minor"]),
-            json!(["(1 + 2) * 8", "(1+2)*8"]),
-            json!(["1 + 2 * 8"]),
-            json!([{"a": 1, "b": "X"}, {"b": "x", "a": 1.0}]),
-        ];
-        let keys: Vec<Vec<_>> =
-            groups.iter().map(|group| group.as_array().unwrap().iter().map(normalise).collect()).collect();
-        for (at, group) in keys.iter().enumerate() {
-            assert!(group.iter().all(|key| *key == group[0]), "{group:?}");
-            assert!(keys[..at].iter().all(|other| other[0] != group[0]), "{group:?}");
-        }
+    fn each_field_goes_to_its_majority_and_free_text_comes_from_a_record_that_agrees() {
+        let categories = ["bug", "billing", "billing", "Billing", "billing"];
+        let summaries = ["It crashes", "Charged twice", "Double charge", "Paid two times", "Billed again"];
+        let records = categories
+            .iter()
+            .zip(summaries)
+            .map(|(category, summary)| json!({"category": category, "summary": summary}));
+        let outcome = by_field(json!({}), records.collect());
+        assert_eq!(outcome.answer, json!({"category": "billing", "summary": "Charged twice"}).into());
+        assert!(outcome.agreement.contains("4 of 5 on `category`, 1 of 5 on `summary`"), "{}", outcome.agreement);
+    }
+
+    #[test]
+    fn majorities_that_break_the_schema_together_give_way_to_a_real_answer() {
+        let records = json!([{"a": 1, "b": 1}, {"b": 1, "c": 1}, {"a": 1, "c": 1}]);
+        assert_eq!(by_field(json!({"maxProperties": 2}), records).answer, json!({"a": 1, "b": 1}).into());
     }
 }

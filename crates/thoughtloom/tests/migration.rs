@@ -62,7 +62,7 @@ fn a_migrated_file_keeps_every_setting_and_takes_new_arms() {
     assert_eq!((each(&report, "prompt_version"), server.count()), (json!([1, 1, 2]), 2));
     let versions =
         "SELECT DISTINCT concat_ws(' ', strategy, scorer_version) FROM results WHERE length(strategy) < 4 ORDER BY 1";
-    assert_eq!(sandbox.query(versions), ["cot 2", "io 1"]);
+    assert_eq!(sandbox.query(versions), ["cot 3", "io 3"]);
 
     let fresh = quiz(2);
     fresh.eval(&server, "--strategy io").json();
@@ -77,4 +77,20 @@ fn a_run_file_of_the_second_version_opens_whole() {
     let report = sandbox.line("report run.db --json").json();
     assert_eq!([each(&report, "correct"), each(&report, "usage/thinking_tokens")], [json!([1]), json!([24])]);
     assert!(sandbox.line("view run.db --result 1 --format mermaid").stdout.contains("flowchart"));
+}
+
+#[test]
+fn answers_of_an_older_scorer_are_marked_again_with_no_calls() {
+    let server = Server::start(pupil);
+    let sandbox = first_version(&server);
+    // As if the old scorer had taken part of a pair for the answer.
+    let misread = "UPDATE outcomes SET answer = '(' || extracted || ', 7)' WHERE arm = 1 AND grade = 'correct'";
+    assert_eq!(rusqlite::Connection::open(sandbox.path("run.db")).unwrap().execute(misread, []).unwrap(), 1);
+    let read = sandbox.line("report run.db --json").json();
+    let verdict = read["verdicts"][0]["text"].as_str().unwrap();
+    assert!(each(&read, "correct")[0] == 0 && verdict.contains("3 stored answers again, and changed 1"), "{read}");
+
+    let stored = sandbox.eval(&server, "--strategy io --max-output-tokens 20").json();
+    assert_eq!((&stored["verdicts"], server.count()), (&read["verdicts"], 0));
+    assert_eq!(sandbox.query("SELECT DISTINCT grade FROM results WHERE strategy = 'io'"), ["wrong"]);
 }

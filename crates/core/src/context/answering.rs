@@ -4,6 +4,7 @@
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use thoughtloom_answers::without_thinking;
 
 use super::Context;
 use crate::reading::{self, Misread};
@@ -126,7 +127,7 @@ impl Context {
 
     /// Asks for prose, and takes it even if it is cut off.
     async fn write(&self, prompt: &Prompt) -> Result<Written, Failure> {
-        let read = |reply: &Reply| match (reply.finish, reading::content(&reply.text)) {
+        let read = |reply: &Reply| match (reply.finish, without_thinking(&reply.text)) {
             (Finish::Length, text) if !text.is_empty() => Ok(Written { text: text.into(), is_cut: true }),
             _ => reading::text(reply).map(|text| Written { text: text.into(), is_cut: false }),
         };

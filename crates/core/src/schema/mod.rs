@@ -110,6 +110,11 @@ impl Schema {
         self.0.envelope.get_or_init(enclose).clone()
     }
 
+    /// Whether a value fits.
+    pub fn allows(&self, value: &Value) -> bool {
+        self.validator().is_ok_and(|validator| validator.is_valid(value))
+    }
+
     /// The value if it fits, or else what is wrong with it.
     pub(crate) fn conform(&self, value: &Value) -> Result<Value, String> {
         let validator = self.validator().map_err(|error| format!("the schema is unusable: {error}"))?;

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::file;
 use crate::error::Result;
-use crate::score::{Choices, Key, Rules};
+use crate::score::{Choices, Key};
 use crate::{EvalError, Item};
 
 pub(super) const TASKS: [&str; 27] = [
@@ -76,7 +76,7 @@ pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-fn key(question: &str, target: &str) -> Key {
+pub(crate) fn key(question: &str, target: &str) -> Key {
     if let Some(choices) = Choices::in_question(question, target) {
         return Key::Choice(choices);
     }
@@ -87,6 +87,6 @@ fn key(question: &str, target: &str) -> Key {
             Key::Choice(Choices(["valid", "invalid"].map(|option| (option.into(), option == target)).into()))
         }
         _ if target.chars().all(|c| ")]}> ".contains(c)) => Key::Brackets(target.into()),
-        other => other.parse().map_or_else(|_| Key::Text(vec![target.into()], Rules::Plain), Key::whole),
+        _ => Key::value(target),
     }
 }

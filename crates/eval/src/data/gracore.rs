@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::Value;
+use thoughtloom_answers::{Options, Reference};
 use thoughtloom_core::pattern;
 use thoughtloom_graphs::{Attribute, Effort, Graph, Query, Task, Vertex, chromatic_number, solve};
 
@@ -14,7 +15,7 @@ use super::nlgraph::{from_zero, numbers, values};
 use super::{LoadOptions, file};
 use crate::error::Result;
 use crate::item::Drawing;
-use crate::score::{Choices, Goal, Key, Number, Validator, is_breadth_first};
+use crate::score::{Choices, Goal, Key, Validator, is_breadth_first};
 use crate::{EvalError, Item, digest};
 
 /// Each family's folder, our name for its question, and whether it is also asked the structural ones.
@@ -118,7 +119,7 @@ fn yes_or_no(question: &str, is_yes: bool) -> Asked {
 }
 
 fn counting(question: &str, count: u32) -> Asked {
-    (format!("{question} Answer with one number."), Key::whole(count.into()), count.to_string())
+    (format!("{question} Answer with one number."), Key::value(count), count.to_string())
 }
 
 fn special(
@@ -176,7 +177,7 @@ fn special(
 
 fn traversal(graph: &Graph, question: &str, label: &str, options: &LoadOptions) -> Option<Asked> {
     let orders: Vec<_> =
-        pattern!(r"\[[\d, ]+\]").find_iter(question).map(|order| numbers(order.as_str())).take(Choices::MOST).collect();
+        pattern!(r"\[[\d, ]+\]").find_iter(question).map(|order| numbers(order.as_str())).take(Options::MOST).collect();
     let labelled = orders.get(usize::from(label.bytes().next()?.checked_sub(b'A')?))?;
     let is_right = |order: &Vec<u32>| {
         order == labelled
@@ -193,7 +194,7 @@ fn structural(graph: &Arc<Graph>, rows: &[Vec<u32>]) -> Option<Vec<(&'static str
     let degree = (2.0 * rows.len() as f64 / graph.order() as f64).to_string();
     let degree = (
         "What is the average degree? Answer with one number, to one decimal.".into(),
-        Key::Number(Number::parse(&degree)?.within_one_decimal().into()),
+        Key::Value(Reference::new(&degree).within(0.0501)),
         degree,
     );
     let reaches = |to| {

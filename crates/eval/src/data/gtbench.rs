@@ -15,7 +15,7 @@ use thoughtloom_graphs::{AnswerKind, Attribute, Effort, Graph, Query, Representa
 use super::{Loaded, file};
 use crate::error::Result;
 use crate::item::{Drawing, Form, Given};
-use crate::score::{Key, Number};
+use crate::score::Key;
 use crate::{EvalError, Item, digest};
 
 const WHAT: &str = "GT Bench";
@@ -61,7 +61,10 @@ fn item(setting: Setting, graph: Graph, query: &Query, answer: &str) -> Option<I
         (AnswerKind::YesNo, "true" | "yes") => (Key::YesNo(true), "yes"),
         (AnswerKind::YesNo, "false" | "no") => (Key::YesNo(false), "no"),
         (AnswerKind::YesNo, _) => return None,
-        _ => (Key::Number(Number::parse(answer)?.into()), answer),
+        _ if thoughtloom_core::pattern!(r"\A-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?\z").is_match(answer) => {
+            (Key::value(answer), answer)
+        }
+        _ => return None,
     };
     let words = format!("{} {}", query.wording(&graph), hint(setting.task));
     Some(Item {

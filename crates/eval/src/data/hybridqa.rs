@@ -71,7 +71,7 @@ pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
         if !documents.contains_key(&record.table_id) {
             documents.insert(record.table_id.clone(), read_table(&tables, &file_of(&record.table_id, path)?)?);
         }
-        let key = Key::Text(vec![record.answer.clone()], Rules::Hybrid);
+        let key = Key::Overlap(vec![record.answer.clone()], Rules::Hybrid);
         Ok(Item {
             task: places.get(&record.question_id).copied(),
             id: record.question_id,

@@ -25,6 +25,7 @@ use thoughtloom_graphs::bench::Benchmark;
 use thoughtloom_graphs::{Representation, find_in_text};
 use thoughtloom_strategies::BuiltIn;
 
+pub(crate) use self::bbh::key as bbh_key;
 pub use self::custom::{Columns, Scorer};
 pub use self::download::{Mirrors, download, is_downloadable};
 pub(crate) use self::table::Table;

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use serde::Deserialize;
+use thoughtloom_answers::Reference;
 
 use super::file;
 use crate::error::Result;
-use crate::score::{Date, Key, Number, Rules};
+use crate::score::{Key, Rules};
 use crate::{Item, digest};
 
 pub(super) const BRIEFLY: &str = "Answer in as few words as possible.";
@@ -46,12 +47,14 @@ pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
 
 fn item(record: Record) -> Item {
     let task = TASKS.into_iter().find(|&task| record.kind.as_deref() == Some(task));
+    // A leading zero would make a number a code.
+    let number = Reference::new(thoughtloom_core::pattern!(r"\A0+([0-9])").replace(&record.answer, "$1"));
+    let date = Reference::new(&record.answer);
     let key = match task {
-        Some("number" | "year") => Number::parse(&record.answer).map(|number| Key::Number(number.into())),
-        Some("date" | "datetime") => Date::parse(&record.answer).map(Key::Date),
-        _ => None,
+        Some("number" | "year") if number.is_number() => Key::Value(number),
+        Some("date" | "datetime") if date.date().is_some() => Key::Value(date),
+        _ => Key::Overlap(vec![record.answer.clone()], Rules::Hotpot),
     };
-    let key = key.unwrap_or_else(|| Key::Text(vec![record.answer.clone()], Rules::Hotpot));
     let paragraph = |(title, sentences): &(String, Vec<String>)| {
         format!(
             "{title}: {}",

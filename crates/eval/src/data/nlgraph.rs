@@ -86,7 +86,7 @@ fn item(key: &str, Record { question, answer, difficulty }: Record) -> Option<It
     let (task, background, hint, right) = match name {
         "connectivity" => (Some(Task::Connectivity), String::new(), "Answer yes or no.", Key::YesNo(verdict)),
         "cycle" => (None, String::new(), "Answer yes or no.", Key::YesNo(verdict)),
-        "flow" => (Some(Task::MaxFlow), String::new(), "Answer with one number.", Key::whole(last_number?.into())),
+        "flow" => (Some(Task::MaxFlow), String::new(), "Answer with one number.", Key::value(last_number?)),
         "shortest_path" => (
             Some(Task::ShortestPath),
             String::new(),
@@ -129,7 +129,7 @@ fn item(key: &str, Record { question, answer, difficulty }: Record) -> Option<It
     };
     let reference = match right {
         Key::YesNo(is_yes) => if is_yes { "yes" } else { "no" }.into(),
-        Key::Number(_) => last_number?.to_string(),
+        Key::Value(_) => last_number?.to_string(),
         _ => answer,
     };
     Some(Item {

@@ -39,7 +39,9 @@ impl<'a> Report<'a> {
     /// Reads the files.
     pub fn new(files: &'a [&'a RunFile]) -> Result<Self> {
         let (mut items, mut datasets) = (Items::default(), Vec::<Vec<Summary>>::new());
+        let mut remarked = Vec::new();
         for (number, file) in files.iter().enumerate() {
+            remarked.extend(file.remark_for_report()?);
             for arm in Summary::read_all(file, number, &mut items)? {
                 match datasets
                     .iter_mut()
@@ -51,7 +53,21 @@ impl<'a> Report<'a> {
             }
         }
         let names: Vec<_> = files.iter().map(|file| file.path().display().to_string()).collect();
-        Ok(Self { files, sections: datasets.into_iter().map(|arms| Section::new(arms, &names, &items)).collect() })
+        let mut sections: Vec<_> = datasets.into_iter().map(|arms| Section::new(arms, &names, &items)).collect();
+        for (dataset, count) in remarked {
+            sections
+                .iter_mut()
+                .filter(|section| section.dataset == dataset)
+                .for_each(|section| section.remarked.push(count));
+        }
+        Ok(Self { files, sections })
+    }
+
+    /// Sets how far below the best arm a cheaper one may be, from 0 to 1, and still be recommended.
+    #[must_use]
+    pub fn margin(mut self, margin: f64) -> Self {
+        self.sections.iter_mut().for_each(|section| section.margin = margin);
+        self
     }
 
     /// For a terminal.

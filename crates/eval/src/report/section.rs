@@ -6,6 +6,9 @@ use thoughtloom_strategies::PROMPT_VERSION;
 
 use super::stats::{self, ALPHA, Difference};
 use super::summary::{Items, Summary};
+use crate::store::Remarked;
+
+const DEFAULT_MARGIN: f64 = 0.05;
 
 #[derive(Debug)]
 pub(super) struct Section {
@@ -15,6 +18,10 @@ pub(super) struct Section {
     pub comparisons: Vec<Comparison>,
     /// Whether spend is in dollars, rather than in tokens.
     pub is_priced: bool,
+    /// How far below the best arm a cheaper one may be, and still be recommended.
+    pub margin: f64,
+    /// One for each file.
+    pub remarked: Vec<Remarked>,
 }
 
 #[derive(Debug, Clone)]
@@ -70,7 +77,14 @@ impl Section {
             .for_each(|(comparison, corrected_p)| comparison.corrected_p = corrected_p);
         let is_priced =
             arms.iter().all(|arm| arm.usage.cost.is_some()) && arms.iter().any(|arm| arm.usage.cost > Some(0.0));
-        Self { dataset: arms[0].dataset.clone(), arms, comparisons, is_priced }
+        Self {
+            dataset: arms[0].dataset.clone(),
+            arms,
+            comparisons,
+            is_priced,
+            margin: DEFAULT_MARGIN,
+            remarked: Vec::new(),
+        }
     }
 
     /// What an arm spends on an item.

@@ -133,10 +133,12 @@ impl Summary {
 
     fn add_outcomes(&mut self, connection: &rusqlite::Connection, items: &mut Items) -> rusqlite::Result<()> {
         let mut statement = connection.prepare(
-            "SELECT name, fingerprint, cluster, task, split, size, is_commonest, grade, score, metrics, calls, input_tokens,
+            "SELECT name, fingerprint, cluster, task, split, size, is_commonest, coalesce(new_grade, grade) AS grade,
+                coalesce(new_score, score) AS score, coalesce(new_metrics, metrics) AS metrics, calls, input_tokens,
                 output_tokens, cached_tokens, thinking_tokens, cost, judge_usage, duration_ms, nodes, classified_nodes, complex_nodes,
                 iif(answer IS NULL, NULL, nullif(stop, 'answered')) AS cut_short
-            FROM outcomes JOIN questions ON questions.id = question WHERE arm = ?1 ORDER BY question, repeat",
+            FROM outcomes JOIN questions ON questions.id = question LEFT JOIN remarks ON outcome = outcomes.id
+            WHERE arm = ?1 ORDER BY question, repeat",
         )?;
         let (mut scores, mut durations, mut guessed, mut nodes) = (Vec::new(), Vec::new(), 0, [0; 3]);
         let mut rows = statement.query([self.origin.arm])?;

@@ -8,6 +8,7 @@ use thoughtloom_core::text::{plural, thousands};
 use super::section::{Comparison, Section};
 use super::summary::Summary;
 use super::tables::{percent, points};
+use crate::store::Remarked;
 
 /// A difference below a point is taken for none, and the items needed are then those for this one.
 const DIFFERENCE_WORTH_FINDING: f64 = 0.05;
@@ -16,9 +17,14 @@ const DIFFERENCE_WORTH_FINDING: f64 = 0.05;
 pub(super) struct Verdict {
     pub dataset: String,
     pub text: String,
-    /// The label of the cheapest arm that is not shown to be worse than the best.
+    /// The label of the cheapest arm that is shown to be within the margin of the best, which may be the best itself.
     pub recommended: Option<String>,
-    /// To tell the best arm from the recommended one, or else from the next.
+    /// Whether it was chosen over an arm that may yet prove better, or as good for less.
+    pub provisional: bool,
+    pub margin: f64,
+    /// Results that have been marked again by a newer scorer.
+    pub remarked: u64,
+    /// To tell the best arm from the next, if the choice is provisional.
     pub items_needed: Option<u64>,
     #[serde(skip)]
     pub choice: Option<usize>,
@@ -30,19 +36,26 @@ impl Verdict {
             dataset: section.dataset.clone(),
             text: String::new(),
             recommended: None,
+            provisional: false,
+            margin: section.margin,
+            remarked: section.remarked.iter().map(|count| count.results).sum(),
             items_needed: None,
             choice: None,
         };
         let Some(best) = section.best().filter(|_| section.arms.iter().any(|arm| arm.score() > 0.0)) else {
-            return Self { text: "Nothing has been answered rightly, so there is no winner.".into(), ..verdict };
+            let mut sentences = vec!["Nothing has been answered rightly, so there is no winner.".into()];
+            sentences.extend(remarking(section));
+            return Self { text: sentences.join(" "), ..verdict };
         };
         let (label, leader) = (|arm: usize| section.arms[arm].label.as_str(), &section.arms[best]);
         let (beaten, tied): (Vec<_>, Vec<_>) =
             section.against_the_best().into_iter().partition(|pair| pair.is_shown() && pair.difference.mean > 0.0);
         let names = |pairs: &[Comparison]| list(&pairs.iter().map(|pair| label(pair.arms[1])).collect::<Vec<_>>());
+        // No difference shown is not the same as shown to be close: on few items, a far worse arm passes the first test.
+        let is_close = |pair: &&Comparison| pair.difference.interval[1] <= section.margin;
         // An arm that is cheap because it failed is no bargain.
-        let contenders =
-            tied.iter().map(|pair| pair.arms[1]).filter(|&arm| 2 * section.arms[arm].failed < section.arms[arm].items);
+        let contenders = tied.iter().filter(is_close).map(|pair| pair.arms[1]);
+        let contenders = contenders.filter(|&arm| 2 * section.arms[arm].failed < section.arms[arm].items);
         let choice = contenders
             .fold(best, |cheapest, arm| if section.spend(arm) < section.spend(cheapest) { arm } else { cheapest });
 
@@ -70,7 +83,16 @@ impl Verdict {
                 names(&tied)
             ),
         }];
-        if let Some(closest) = tied.iter().find(|pair| pair.arms[1] == choice).or(tied.first()) {
+        let margin = format!("{} points", (section.margin * 1e4).round() / 100.0);
+        if choice != best {
+            sentences.push(format!(
+                "Take {}: it is shown to be within {margin} of {}, for {} an item against {}.",
+                label(choice),
+                leader.label,
+                spend(choice),
+                spend(best)
+            ));
+        } else if let Some(closest) = tied.first() {
             let size =
                 Some(closest.difference.mean.abs()).filter(|&size| size >= 0.01).unwrap_or(DIFFERENCE_WORTH_FINDING);
             let needed = round_up(
@@ -81,14 +103,18 @@ impl Verdict {
                 "About {about} items would be needed to show a difference of {:.1} points from {other}.",
                 100.0 * size
             ));
-            sentences.push(format!(
-                "Until then, take the cheapest that is not beaten: {}, at {} an item.",
-                label(choice),
-                spend(choice)
-            ));
+            let has_cheaper = tied.iter().any(|pair| section.spend(pair.arms[1]) < section.spend(best));
+            let reason = if has_cheaper {
+                format!(": nothing cheaper is shown to be within {margin} of it")
+            } else {
+                String::new()
+            };
+            sentences.push(format!("The provisional choice is {}, at {} an item{reason}.", leader.label, spend(best)));
+            verdict.provisional = true;
             verdict.items_needed = Some(needed);
         }
         sentences.extend(caveats(section, best));
+        sentences.extend(remarking(section));
         Self { text: sentences.join(" "), recommended: Some(label(choice).into()), choice: Some(choice), ..verdict }
     }
 }
@@ -127,6 +153,18 @@ fn caveats(section: &Section, best: usize) -> impl Iterator<Item = String> {
         (pending > 0).then(|| format!("The run is unfinished, with {} to come.", plural(pending, "result"))),
     ];
     caveats.into_iter().flatten()
+}
+
+fn remarking(section: &Section) -> impl Iterator<Item = String> {
+    let total = |part: fn(&Remarked) -> u64| section.remarked.iter().map(part).sum::<u64>();
+    let [results, changed, outdated] =
+        [total(|count| count.results), total(|count| count.changed), total(|count| count.outdated)];
+    let done = format!("A newer scorer has marked {} again, and changed {changed}.", plural(results, "stored answer"));
+    let left = format!(
+        "An older scorer's marks stand for {}; unless a judge gave them, the same `eval` command marks them again with no calls.",
+        plural(outdated, "answer")
+    );
+    [(results > 0).then_some(done), (outdated > 0).then_some(left)].into_iter().flatten()
 }
 
 /// To two significant digits.

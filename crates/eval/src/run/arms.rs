@@ -84,6 +84,7 @@ pub(super) fn enrol(evaluation: &mut Evaluation, file: &RunFile) -> Result<Vec<A
             file.fix(Setting::Judge, &describe(judge.cast.model.info()).into(), scope)?;
         }
         let enrolled = file.enrol_dataset(&dataset)?;
+        file.remark(&dataset, &enrolled.questions)?;
         fields.push(Arc::new(Field { dataset, id: enrolled.dataset, questions: enrolled.questions }));
     }
     let mut arms = Vec::new();

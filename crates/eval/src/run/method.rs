@@ -69,7 +69,7 @@ impl Assignment {
         let duration_ms = trace.duration_ms.saturating_sub(journal.time_queued().as_millis() as u64);
         let answer = trace.answer.as_ref().map(ToString::to_string);
         let mut marks = match (&answer, trace.stop) {
-            (Some(answer), _) => item.mark_answer(answer),
+            (Some(answer), _) => item.mark(answer),
             (None, Some(Stop::Truncated)) => Marks::none(Grade::Truncated),
             (None, Some(Stop::Unreadable)) => Marks::none(Grade::Unparsed),
             (None, _) => Marks::none(Grade::Failed),

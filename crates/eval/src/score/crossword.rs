@@ -1,6 +1,6 @@
 //! Mini crosswords: letters out of 25, words out of 10, and the whole game.
 
-use thoughtloom_core::extract::Final;
+use thoughtloom_answers::Stated;
 use thoughtloom_core::pattern;
 
 use super::Marks;
@@ -8,7 +8,7 @@ use super::Marks;
 const SIDE: usize = 5;
 const BLANK: char = '_';
 
-pub(super) fn mark(found: &Final, letters: &[char]) -> Option<Marks> {
+pub(super) fn mark(found: &Stated, letters: &[char]) -> Option<Marks> {
     let grid = on_one_line(&found.text).or_else(|| in_rows(&found.text)).or_else(|| on_one_line(found.line()))?;
     let is_right = |at: usize| grid[at] == letters[at];
     let rows = (0..SIDE).filter(|row| (0..SIDE).all(|column| is_right(row * SIDE + column)));

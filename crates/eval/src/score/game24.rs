@@ -3,23 +3,22 @@
 use std::iter::Peekable;
 
 use num_rational::Ratio;
-use thoughtloom_core::extract::Final;
+use thoughtloom_answers::{Stated, declines};
 use thoughtloom_core::pattern;
 
-use super::{Marks, prose};
+use super::Marks;
 
 type Value = Ratio<i128>;
 
 /// Bounds the parser's depth.
 const LONGEST: usize = 200;
 
-pub(super) fn mark(found: &Final, mut numbers: [u32; 4]) -> Option<Marks> {
+pub(super) fn mark(found: &Stated, mut numbers: [u32; 4]) -> Option<Marks> {
     let mut lines: Vec<_> = found.text.lines().collect();
     if !found.is_marked {
         lines.reverse();
     }
-    let expressions: Vec<_> =
-        lines.into_iter().take_while(|line| !prose::declines(line)).filter_map(expression_in).collect();
+    let expressions: Vec<_> = lines.into_iter().take_while(|line| !declines(line)).filter_map(expression_in).collect();
     // The steps that check an expression have fewer numbers than it has.
     let is_whole =
         |(_, expression): &&(&str, String)| pattern!(r"[0-9.]+").find_iter(expression).count() >= numbers.len();

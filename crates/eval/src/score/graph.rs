@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use thoughtloom_core::extract::Final;
+use thoughtloom_answers::Stated;
 use thoughtloom_core::pattern;
 use thoughtloom_graphs::{Graph, Vertex};
 
-use super::{Marks, prose};
+use super::Marks;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Validator {
@@ -42,20 +42,20 @@ pub(crate) enum Goal {
 }
 
 impl Validator {
-    pub(super) fn mark(&self, found: &Final) -> Option<Marks> {
-        if prose::declines(found.line()) {
+    pub(super) fn mark(&self, found: &Stated) -> Option<Marks> {
+        if found.declines() {
             return None;
         }
         match &self.goal {
             &Goal::Matching { applicants, size } => self.mark_matching(&found.text, applicants, size),
             Goal::Vectors(expected) => mark_vectors(&found.text, expected),
             Goal::Edges => self.mark_edges(&found.text),
-            _ if prose::yes_or_no(found) == Some(false) => Some(Marks::of("no", false)),
+            _ if found.truth() == Some(false) => Some(Marks::of("no", false)),
             _ => self.mark_sequence(found),
         }
     }
 
-    fn mark_sequence(&self, found: &Final) -> Option<Marks> {
+    fn mark_sequence(&self, found: &Stated) -> Option<Marks> {
         let mut sequences = sequences(&found.text);
         if !found.is_marked {
             sequences.reverse();

@@ -3,26 +3,21 @@
 mod brackets;
 mod choice;
 mod crossword;
-mod date;
 mod game24;
 mod graph;
 pub(crate) mod judge;
-mod number;
 mod overlap;
-mod prose;
 
 use serde::{Deserialize, Serialize};
-use thoughtloom_core::extract::{Final, final_answer};
+use thoughtloom_answers::{Mark, Reference, Stated};
 
 pub(crate) use self::choice::Choices;
-pub(crate) use self::date::Date;
 pub(crate) use self::game24::solve as solve_24;
 pub(crate) use self::graph::{Goal, Validator, is_breadth_first};
-pub(crate) use self::number::Number;
 pub(crate) use self::overlap::Rules;
 
 /// Raise it with any change to how a reply is marked. Run files record it with each result.
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 
 /// How an answer was graded. Why its run stopped is another matter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,14 +74,20 @@ impl Marks {
     }
 }
 
+impl From<Mark> for Marks {
+    fn from(Mark { answer, is_right, fields }: Mark) -> Self {
+        Self { partial: Vec::from_iter(fields.map(|share| ("f1", share))), ..Self::of(answer, is_right) }
+    }
+}
+
 /// What makes an answer right.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Key {
     YesNo(bool),
-    Number(Box<Number>),
-    Date(Date),
-    /// Any of these, once both sides are normalised.
-    Text(Vec<String>, Rules),
+    /// A value of any type.
+    Value(Reference),
+    /// Any of these, by a benchmark's own exact match and F1.
+    Overlap(Vec<String>, Rules),
     Choice(Choices),
     Brackets(String),
     Game24([u32; 4]),
@@ -96,26 +97,23 @@ pub(crate) enum Key {
 }
 
 impl Key {
-    pub fn whole(number: i64) -> Self {
-        Self::Number(Number::whole(number).into())
+    pub fn value(answer: impl ToString) -> Self {
+        Self::Value(Reference::new(answer))
     }
 
-    pub fn mark(&self, reply: &str) -> Marks {
-        let found = final_answer(reply);
+    pub fn mark(&self, question: &str, reply: &str) -> Marks {
+        let stated = || Stated::in_reply(reply);
         // A reply may give a path or a grid, and then announce only its total or that there is one.
-        let anywhere = |mark: &dyn Fn(&Final) -> Option<Marks>| {
-            mark(&found).or_else(|| {
-                (found.is_marked && !prose::declines(found.line())).then(|| mark(&found.unmarked())).flatten()
-            })
+        let anywhere = |mark: &dyn Fn(&Stated) -> Option<Marks>| {
+            let stated = stated();
+            mark(&stated)
+                .or_else(|| (stated.is_marked && !stated.declines()).then(|| mark(&stated.unmarked())).flatten())
         };
         let marks = match self {
-            Self::YesNo(is_yes) => {
-                prose::yes_or_no(&found).map(|said| Marks::of(if said { "yes" } else { "no" }, said == *is_yes))
-            }
-            Self::Number(number) => number::find(&found).map(|said| Marks::of(&said, number.accepts(&said))),
-            Self::Date(date) => Date::find(&found).map(|said| Marks::of(said, said == *date)),
-            Self::Text(references, rules) => overlap::mark(reply, &found, references, *rules),
-            Self::Choice(choices) => choices.mark(&found),
+            Self::YesNo(is_yes) => Reference::new(is_yes).mark(question, reply).map(Marks::from),
+            Self::Value(reference) => reference.mark(question, reply).map(Marks::from),
+            Self::Overlap(references, rules) => overlap::mark(reply, &stated(), references, *rules),
+            Self::Choice(choices) => choices.mark(&stated()),
             Self::Brackets(reference) => brackets::mark(reply, reference),
             Self::Game24(numbers) => anywhere(&|found| game24::mark(found, *numbers)),
             Self::Crossword(letters) => anywhere(&|found| crossword::mark(found, letters)),

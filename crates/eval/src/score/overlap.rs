@@ -1,11 +1,10 @@
-//! Exact match and F1 over normalised words.
+//! The benchmarks' own exact match and F1, over normalised words.
 
 use serde::{Deserialize, Serialize};
-use thoughtloom_core::extract::Final;
+use thoughtloom_answers::Stated;
 use thoughtloom_core::pattern;
-use unicode_normalization::UnicodeNormalization;
 
-use super::{Marks, prose};
+use super::Marks;
 
 /// Whose normalisation applies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,27 +13,11 @@ pub(crate) enum Rules {
     Hotpot,
     /// HybridQA's, which are the same without that rule.
     Hybrid,
-    /// Ours, which keep the signs that tell `C++` from `C` and `x-1` from `x+1`.
-    Plain,
 }
 
 impl Rules {
-    pub fn words(self, text: &str) -> Vec<String> {
-        self.words_of(text, false)
-    }
-
-    fn words_of(self, text: &str, keeps_articles: bool) -> Vec<String> {
-        let text = match self {
-            Self::Plain => {
-                let text = text.nfkc().collect::<String>().to_lowercase();
-                let text =
-                    pattern!(r#"["'‘’“”«»]|[.,;:!?。]+(?:\s|$)"#).replace_all(&text, |mark: &regex::Captures<'_>| {
-                        if mark[0].ends_with(char::is_whitespace) { " " } else { "" }
-                    });
-                pattern!(r"\s*([,;+*/=^()\[\]])\s*").replace_all(&text, " $1 ").replace(" , ", " ")
-            }
-            _ => text.to_lowercase().replace(|c: char| c.is_ascii_punctuation(), ""),
-        };
+    fn words(text: &str, keeps_articles: bool) -> Vec<String> {
+        let text = text.to_lowercase().replace(|c: char| c.is_ascii_punctuation(), "");
         let text = if keeps_articles { text.into() } else { pattern!(r"\b(?:a|an|the)\b").replace_all(&text, " ") };
         text.split_whitespace().map(String::from).collect()
     }
@@ -42,8 +25,8 @@ impl Rules {
     /// Exact match and F1.
     fn compare(self, answer: &str, reference: &str) -> (bool, f64) {
         // The official scripts reduce the reference `a` to nothing, which any other article then matches.
-        let keeps_articles = self.words(reference).is_empty();
-        let [answer_words, mut wanted] = [answer, reference].map(|text| self.words_of(text, keeps_articles));
+        let keeps_articles = Self::words(reference, false).is_empty();
+        let [answer_words, mut wanted] = [answer, reference].map(|text| Self::words(text, keeps_articles));
         if answer_words == wanted {
             let is_same = !wanted.is_empty() || answer.trim() == reference.trim();
             return (is_same, is_same.into());
@@ -60,23 +43,11 @@ impl Rules {
     }
 }
 
-pub(super) fn mark(reply: &str, found: &Final, references: &[String], rules: Rules) -> Option<Marks> {
+pub(super) fn mark(reply: &str, stated: &Stated, references: &[String], rules: Rules) -> Option<Marks> {
     // A reference may itself look like Markdown, a refusal or several lines.
     let is_verbatim = |text: &&str| references.iter().any(|reference| rules.compare(text, reference).0);
-    let line = found.line();
-    let next_sentence =
-        pattern!(r"\. (?:It|This|That|He|She|They|I|Let|Note|Hope)\b").find(line).filter(|_| found.is_marked);
-    let shortened = &line[..next_sentence.map_or(line.len(), |next| next.start())];
-    let shortened = found
-        .emphasised
-        .as_deref()
-        .filter(|bold| {
-            if found.is_marked { shortened.contains(bold) } else { found.text.contains(bold) && !prose::declines(line) }
-        })
-        .unwrap_or(shortened);
-    let answer = [reply.trim(), &found.text, line].into_iter().find(is_verbatim);
-    let answer =
-        answer.or(Some(shortened).filter(|line| !prose::declines(line))).filter(|answer| !answer.is_empty())?;
+    let answer = [reply.trim(), &stated.text, stated.line()].into_iter().find(is_verbatim).or(stated.phrase());
+    let answer = answer.filter(|answer| !answer.is_empty())?;
     let (is_exact, f1) = references
         .iter()
         .map(|reference| rules.compare(answer, reference))

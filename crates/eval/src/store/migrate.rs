@@ -28,7 +28,13 @@ pub(super) fn read_as_current(connection: &Connection) -> rusqlite::Result<()> {
         let (table, added) = (columns[0][0], added.join(", "));
         connection.execute_batch(&format!("CREATE TEMP VIEW {table} AS SELECT *, {added} FROM main.{table}"))?;
     }
-    Ok(())
+    // A report needs only the settings that say how a dataset is marked.
+    connection.execute_batch(
+        "CREATE TEMP VIEW settings AS
+        SELECT kinds.column1 AS name, datasets.name AS dataset, json_quote(value) AS json
+        FROM (VALUES ('dataset_kind', '--dataset'), ('scorer', '--scorer')) AS kinds, datasets
+        JOIN main.settings AS old ON old.name = kinds.column2 || ' for ' || datasets.name",
+    )
 }
 
 pub(super) fn from_version_1(transaction: &Transaction<'_>) -> rusqlite::Result<()> {

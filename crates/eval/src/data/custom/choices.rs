@@ -1,6 +1,7 @@
 //! The options of the user's multiple-choice questions, and which of them the answer names.
 
 use serde_json::Value;
+use thoughtloom_answers::Options;
 use thoughtloom_core::pattern;
 
 use super::{as_text, python_list};
@@ -38,7 +39,7 @@ pub(super) fn of(table: &Table<'_>, columns: &[usize], answer: usize) -> Result<
     let rows: Vec<_> = table.rows.iter().map(|row| (row, options(row, columns))).collect();
     let asked = || rows.iter().filter(|(_, options)| !options.is_empty());
     if let Some((row, _)) =
-        asked().find(|(_, options)| !(2..=Choices::MOST).contains(&options.len()) || options.contains(&String::new()))
+        asked().find(|(_, options)| !(2..=Options::MOST).contains(&options.len()) || options.contains(&String::new()))
     {
         let cure = "list 2 to 26 options with none empty, split by | or by lines, or as a JSON array";
         return Err(table.error(row.line, format_args!("these choices cannot be read; {cure}")));
@@ -91,6 +92,12 @@ fn split(cell: &str) -> Vec<String> {
     }
     if let Some(options) = python_list(cell) {
         return options;
+    }
+    // The same object as Python prints it. Split at its commas, it would give pieces of its syntax as options.
+    if cell.starts_with("{'") {
+        let texts =
+            pattern!(r#"'text': (?:array\()?(\[(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[,\s])*\])"#).captures(cell);
+        return texts.and_then(|texts| python_list(&texts[1])).unwrap_or_else(|| vec![cell.into()]);
     }
     let letter = pattern!(r"(?:^|[,;|]?\s+)\(?[A-Z][).:]\s+");
     let letters: String =

@@ -58,7 +58,7 @@ pub struct Columns {
 /// How answers to the user's own questions are compared.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Scorer {
-    /// Choices by letter, a numeric reference as a number, yes or no as such, and the rest as by `Match`.
+    /// As values of the reference's own type: an option, a number, a date, an expression, a record or text.
     #[default]
     Auto,
     /// As text, whatever its case, spacing, articles and stops.
@@ -186,12 +186,17 @@ fn strings(row: &Row, column: usize) -> Option<Vec<String>> {
     serde_json::from_value(value.get("text").cloned().unwrap_or(value)).ok()
 }
 
-/// The strings of a list as Python prints it.
+/// The strings of a cell that is a list of them and nothing else, as Python, NumPy or JSON prints one.
 fn python_list(cell: &str) -> Option<Vec<String>> {
-    let quoted = pattern!(r#"'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)""#).find_iter(cell);
-    let strings =
-        quoted.map(|quoted| cell[quoted.start() + 1..quoted.end() - 1].replace("\\'", "'").replace("\\\\", "\\"));
-    (cell.starts_with("['") || cell.starts_with("[\"")).then(|| strings.collect())
+    if let Ok(strings) = serde_json::from_str(cell) {
+        return Some(strings);
+    }
+    let quoted = pattern!(r#"'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*""#);
+    let is_list =
+        pattern!(r"^(?:array\()?\[(?:S,?\s*)+\](?:,\s*dtype=\w+\))?$").is_match(&quoted.replace_all(cell, "S"));
+    let unquoted =
+        |found: regex::Match<'_>| cell[found.start() + 1..found.end() - 1].replace("\\'", "'").replace("\\\\", "\\");
+    (is_list && quoted.is_match(cell)).then(|| quoted.find_iter(cell).map(unquoted).collect())
 }
 
 fn as_text(value: &Value) -> String {

@@ -1,6 +1,6 @@
-//! What the user's reference answers are: numbers, dates, yes or no, or text.
+//! The user's reference answers. The whole column settles what one cell leaves open, such as a decimal comma.
 
-use thoughtloom_core::extract::final_answer;
+use thoughtloom_answers::Reference;
 use thoughtloom_core::pattern;
 use unicode_normalization::UnicodeNormalization;
 
@@ -8,7 +8,7 @@ use super::{Scorer, python_list, strings};
 use crate::data::LoadOptions;
 use crate::data::table::{Row, Table};
 use crate::error::Result;
-use crate::score::{Date, Key, Number, Rules};
+use crate::score::{Key, Rules};
 
 /// What a spreadsheet leaves where a formula failed.
 const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"];
@@ -20,6 +20,8 @@ pub(super) struct References<'t> {
     has_decimal_comma: bool,
     /// Whether `(3)` is -3, as it is among plain numbers.
     has_accounts: bool,
+    /// Whether `033` is 33, as it is among plain numbers, and no code.
+    has_padding: bool,
     /// Of dates such as `01/02/2024`; `None` if none of them shows it.
     is_day_first: Option<bool>,
 }
@@ -57,7 +59,9 @@ impl<'t> References<'t> {
         let day_first = first(pattern!(r"^(?:1[3-9]|[23]\d)[-/.]\d\d?[-/.]\d{4}$")).map(|_| true);
         let is_day_first =
             day_first.or_else(|| first(pattern!(r"^\d\d?[-/.](?:1[3-9]|[23]\d)[-/.]\d{4}$")).map(|_| false));
-        Ok(Self { table, column, scorer, has_decimal_comma, has_accounts, is_day_first })
+        let has_numbers = first(pattern!(r"^[1-9]\d*$")).is_some() && first(pattern!(r"[2-9]")).is_some();
+        let has_padding = scorer == Scorer::Number || (has_numbers && first(pattern!(r"\D")).is_none());
+        Ok(Self { table, column, scorer, has_decimal_comma, has_accounts, has_padding, is_day_first })
     }
 
     /// A row's key, and a reply that is right.
@@ -68,44 +72,50 @@ impl<'t> References<'t> {
         }
         // GSM8K ends a worked solution with its result.
         let text = cell.rsplit_once("\n####").map_or(cell, |(_, result)| result.trim());
-        let listed = || python_list(cell).filter(|_| self.table.columns()[self.column] == "answers");
-        // A reference in LaTeX is read as a reply would be.
-        let in_latex =
-            || pattern!(r"\\(?:[dt]?frac|boxed|text)\{").is_match(text).then(|| vec![final_answer(text).line().into()]);
-        let accepted = strings(row, self.column)
-            .or_else(listed)
-            .or_else(in_latex)
-            .filter(|accepted| !accepted.is_empty())
-            .unwrap_or_else(|| vec![text.into()]);
+        let accepted = strings(row, self.column).or_else(|| python_list(cell)).filter(|accepted| !accepted.is_empty());
+        let accepted = accepted.unwrap_or_else(|| vec![text.into()]);
         let first = accepted[0].clone();
-        let number = || {
-            let plain = self.plain_number(&first).filter(|_| accepted.len() == 1)?;
-            Some((Key::Number(Number::parse(&plain)?.into()), plain))
-        };
-        let verdict = || {
-            let at = ["no", "yes", "false", "true"]
-                .iter()
-                .position(|word| word.eq_ignore_ascii_case(first.trim_end_matches('.')))?;
-            Some((Key::YesNo(at % 2 == 1), ["no", "yes"][at % 2].into()))
-        };
-        let as_text = |rules| (Key::Text(accepted.clone(), rules), first.clone());
+        let as_written = Reference::any_of(accepted.clone());
         Ok(match self.scorer {
-            Scorer::Auto => number()
-                .or_else(verdict)
-                .or_else(|| self.date(&first).filter(|_| accepted.len() == 1))
-                .unwrap_or_else(|| as_text(Rules::Plain)),
-            Scorer::Match | Scorer::Laas => as_text(Rules::Plain),
-            Scorer::Exact | Scorer::F1 => as_text(Rules::Hotpot),
-            Scorer::Number => number().ok_or_else(|| {
-                self.table
-                    .error(row.line, format_args!("{first:?} is not a number; write one, or choose another --scorer"))
-            })?,
+            Scorer::Auto => self.typed(&accepted),
+            Scorer::Number => match self.typed(&accepted) {
+                (Key::Value(reference), shown) if reference.is_number() => (Key::Value(reference), shown),
+                _ => {
+                    let problem = format!("{first:?} is not a number; write one, or choose another --scorer");
+                    return Err(self.table.error(row.line, problem));
+                }
+            },
+            Scorer::Exact | Scorer::F1 if !as_written.is_record() => (Key::Overlap(accepted, Rules::Hotpot), first),
+            _ => (Key::Value(as_written.as_text()), first),
         })
+    }
+
+    fn typed(&self, accepted: &[String]) -> (Key, String) {
+        let first = &accepted[0];
+        let verdict = ["no", "yes", "false", "true"]
+            .iter()
+            .position(|word| word.eq_ignore_ascii_case(first.trim_end_matches('.')));
+        if let Some(at) = verdict {
+            return (Key::YesNo(at % 2 == 1), ["no", "yes"][at % 2].into());
+        }
+        let unpadded =
+            |text: String| if self.has_padding { pattern!(r"^0+(\d)").replace(&text, "$1").into() } else { text };
+        let spelt = |text: &String| self.plain_number(text).unwrap_or_else(|| text.clone());
+        let reference =
+            Reference::any_of(accepted.iter().map(spelt).map(unpadded).collect()).day_first(self.is_day_first);
+        if self.is_day_first.is_none() && is_unclear_date(first) {
+            return (Key::Value(reference.as_text()), first.clone());
+        }
+        let shown = match accepted {
+            [only] => reference.date().unwrap_or_else(|| spelt(only)),
+            _ => first.clone(),
+        };
+        (Key::Value(reference), shown)
     }
 
     /// Says so if dates stay text because nothing shows their order.
     pub fn note(&self) -> Option<String> {
-        let is_unclear = |row: &&Row| pattern!(r"^(?:[01]?\d[-/.]){2}\d{4}$").is_match(row.get(self.column));
+        let is_unclear = |row: &&Row| is_unclear_date(row.get(self.column));
         let row = self
             .table
             .rows
@@ -117,22 +127,6 @@ impl<'t> References<'t> {
             row.line,
             row.get(self.column)
         ))
-    }
-
-    /// A date that is all of the text. One that could be read two ways stays text.
-    fn date(&self, text: &str) -> Option<(Key, String)> {
-        let is_date =
-            pattern!(r"^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[ -][A-Za-z]{3,9},?[ -]\d{4}|[A-Za-z]{3,9} \d\d?,? \d{4})$")
-                .is_match(text);
-        let date = match pattern!(r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})$").captures(text) {
-            Some(parts) => Date::parse(&if self.is_day_first? {
-                format!("{}/{}/{}", &parts[2], &parts[1], &parts[3])
-            } else {
-                text.into()
-            }),
-            None => Date::parse(text).filter(|_| is_date),
-        }?;
-        Some((Key::Date(date), date.to_string()))
     }
 
     /// The text with a decimal point and no grouping. A leading zero marks a code, such as `007`, and not a number.
@@ -148,7 +142,14 @@ impl<'t> References<'t> {
         } else {
             text
         };
-        Number::parse(&text).filter(|_| !pattern!(r"^0\d").is_match(&text))?;
-        Some(text.replace(|c: char| c == ',' || c.is_whitespace(), ""))
+        let number = pattern!(
+            r"^[-+]?[$€£¥]?-?(?:(?:[1-9]\d{0,2}(?:[,\s]\d{3})+|[1-9]\d*|0)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?(?:/[1-9]\d*)?\s?[%$€£¥]?$"
+        );
+        number.is_match(&text).then(|| text.replace(|c: char| c == ',' || c.is_whitespace(), ""))
     }
+}
+
+/// Whether it is a date whose day and month could be either way round.
+fn is_unclear_date(text: &str) -> bool {
+    pattern!(r"^(?:(?:0?\d|1[0-2])[-/.]){2}\d{4}$").is_match(text)
 }

@@ -61,8 +61,10 @@ fn write_results(
     let order: Vec<(i64,)> =
         file.rows("SELECT id FROM outcomes ORDER BY question, arm, repeat", []).map_err(io::Error::other)?;
     for chunk in order.chunks(CHUNK) {
-        let query = "SELECT outcomes.id, arm, name, task, excerpt, reference, coalesce(extracted, answer, reason, ''), grade, calls
-            FROM json_each(?1) JOIN outcomes ON outcomes.id = value JOIN questions ON questions.id = question ORDER BY key";
+        let query = "SELECT outcomes.id, arm, name, task, excerpt, reference,
+                coalesce(iif(new_grade IS NULL, extracted, new_extracted), answer, reason, ''), coalesce(new_grade, grade), calls
+            FROM json_each(?1) JOIN outcomes ON outcomes.id = value JOIN questions ON questions.id = question
+            LEFT JOIN remarks ON outcome = outcomes.id ORDER BY key";
         let ids = json!(chunk.iter().map(|&(id,)| id).collect::<Vec<_>>()).to_string();
         let mut rows: Vec<Listed> = file.rows(query, [ids]).map_err(io::Error::other)?;
         // An evaluation may have added arms since the report was read.

@@ -30,6 +30,10 @@ pub(in crate::cli) struct ReportCommand {
     #[arg(long)]
     json: bool,
 
+    /// Recommend a cheaper strategy only if it is shown to be within this many points of the best
+    #[arg(long, value_name = "POINTS", default_value_t = 5.0, value_parser = points)]
+    margin: f64,
+
     /// Write the recommended strategy and model as a configuration, to a new file or else to standard output
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
     emit_config: Option<PathBuf>,
@@ -55,7 +59,7 @@ impl ReportCommand {
         let files = self.files.iter().enumerate().filter(is_first).map(|(_, path)| RunFile::open(path));
         let files: Vec<_> = files.collect::<Result<_, _>>().map_err(Internal::into_error)?;
         let files: Vec<_> = files.iter().collect();
-        let report = Report::new(&files).map_err(Internal::into_error)?;
+        let report = Report::new(&files).map_err(Internal::into_error)?.margin(self.margin / 100.0);
         self.output.iter().try_for_each(|path| self.write(&report, path))?;
         if let Some(path) = &self.emit_config {
             let text = named_configuration(
@@ -89,6 +93,10 @@ impl ReportCommand {
             _ => Err(Error::in_file(path, "its extension names no format; end it in .html, .csv or .md")),
         }
     }
+}
+
+fn points(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|points| (0.0..=100.0).contains(points)).ok_or("give a number from 0 to 100")
 }
 
 fn is_table_of_results(path: &Path) -> bool {

@@ -1,0 +1,57 @@
+//! What a question's own words say about its answer.
+
+use std::collections::HashSet;
+
+use crate::value::singular;
+use crate::{is_among, pattern};
+
+/// In bytes. A longer question is read from its end, where it says what it asks.
+const LONGEST: usize = 4000;
+
+#[derive(Debug, Default)]
+pub(crate) struct Asked {
+    /// In lower case, and without spaces.
+    unspaced: String,
+    words: HashSet<String>,
+    /// The nouns after `how many` or `number of`, in the singular.
+    counted: Vec<String>,
+    pub wants_amount: bool,
+    pub takes_any_order: bool,
+}
+
+impl Asked {
+    pub fn of(question: &str) -> Self {
+        let question = &question[question.ceil_char_boundary(question.len().saturating_sub(LONGEST))..];
+        let question = crate::markup::normalised(&crate::markup::plain(question)).to_lowercase();
+        let phrase = pattern!(r"(?:how many|number of) ((?:[\p{L}-]+ ?){1,3})").captures_iter(&question).last();
+        let ends_noun = "are is was were do does did can could will would should must has have had in of for to go the";
+        let nouns = phrase.iter().flat_map(|phrase| phrase[1].split_whitespace());
+        let lists_all =
+            pattern!(r"\b(?:all|roots|solutions|zeros|values|solve|any order|set of)\b").is_match(&question);
+        let has_order = pattern!(r"\b(?:sort|rank|sequence|path|route|(?:in|de)creasing|(?:a|de)scending|(?:in|the|this|what) order|alphabetical|respectively|coordinates)").is_match(&question);
+        Self {
+            unspaced: question.split_whitespace().collect(),
+            words: pattern!(r"[0-9]+(?:[.,/][0-9]+)*|\p{L}+")
+                .find_iter(&question)
+                .map(|word| word.as_str().into())
+                .collect(),
+            counted: nouns.take_while(|word| !is_among(word, ends_noun)).map(singular).collect(),
+            wants_amount: pattern!(r"\bhow (?:many|much|long|far|old)\b").is_match(&question),
+            takes_any_order: lists_all && !has_order,
+        }
+    }
+
+    pub fn has_word(&self, word: &str) -> bool {
+        self.words.contains(word)
+    }
+
+    pub fn counts(&self, noun: &str) -> bool {
+        self.counted.iter().any(|counted| counted == noun)
+    }
+
+    /// Whether the text is the question's own sum, said back without being worked out.
+    pub fn is_echoed_by(&self, text: &str) -> bool {
+        let has_operation = pattern!(r"[0-9)] ?[-+*^]|[0-9]!|√").is_match(text);
+        has_operation && self.unspaced.contains(&text.to_lowercase().replace(' ', ""))
+    }
+}
