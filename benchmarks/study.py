@@ -19,11 +19,11 @@ from common import BINARY, ROOT
 STUDY = ROOT / "benchmarks" / "study"
 SAVED = STUDY / "run.db.gz"
 RUN_FILE = ROOT / "target" / "study" / "run.db"
-STRATEGIES = ["io", "cot", "self-consistency", "agot:max_depth=0,max_layers=2", "gta"]
+STRATEGIES = ["io", "cot", "self-consistency:samples=3", "agot:max_depth=0,max_layers=2", "gta"]
 DATASETS = ["gsm8k", "bbh", "gtbench"]
 # With its quantisation named, it is converted from the original weights, so every machine has the same file.
 MODEL = "local/HuggingFaceTB/SmolLM3-3B:Q4_K_M"
-FLAGS = ["--model", MODEL, "--seed", "2026", "--max-output-tokens", "512", "--concurrency", "16", "--no-cache"]
+FLAGS = ["--model", MODEL, "--seed", "2026", "--max-output-tokens", "512", "--no-cache"]
 GRAPH_FLAGS = ["--sizes", "6-8", "--per-setting", "10", "--as", "nl"]
 # Of each dataset, between saves.
 ITEMS_A_ROUND = 5

@@ -79,6 +79,9 @@ pub struct Request {
     /// `None` leaves it to the model. Fields added since the first release are left out when unset, to keep old keys.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thinking: Option<Thinking>,
+    /// The model's own parameters, which are sent as they are.
+    #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
+    pub parameters: serde_json::Map<String, serde_json::Value>,
     /// Hears the reply as it is written.
     #[serde(skip)]
     pub listener: Option<Listener>,
@@ -137,6 +140,9 @@ pub struct Reply {
     /// For a reply from the call cache, how long the original call took.
     #[serde(skip)]
     pub replayed: Option<Duration>,
+    /// For a reply from the call cache, when it was stored, in RFC 3339.
+    #[serde(skip)]
+    pub cached_at: Option<String>,
 }
 
 impl Reply {

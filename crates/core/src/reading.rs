@@ -3,7 +3,7 @@
 use serde_json::Value;
 use thoughtloom_answers::without_thinking;
 
-use crate::{Finish, Reply};
+use crate::{Finish, Reply, pattern};
 
 /// Why a reply was of no use. The texts are shown to the model when it is asked again.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -78,12 +78,13 @@ fn objects(mut text: &str) -> Result<Vec<Value>, Misread> {
 fn mended_object(text: &str) -> Option<(String, &str)> {
     let mut object = String::new();
     let (mut depth, mut in_string) = (0_usize, false);
+    let mut has_bare_latex = false;
     let mut chars = text.char_indices().peekable();
     while let Some((at, c)) = chars.next() {
         match c {
             '\\' if in_string => {
                 object.push('\\');
-                let escaped = chars.next_if(|&(at, _)| starts_with_escape(&text[at..]));
+                let escaped = chars.next_if(|&(at, _)| starts_with_escape(&text[at..], has_bare_latex));
                 object.push(escaped.map_or('\\', |(_, c)| c));
                 continue;
             }
@@ -101,7 +102,10 @@ fn mended_object(text: &str) -> Option<(String, &str)> {
                 chars.by_ref().take(length - 1).for_each(drop);
                 continue;
             }
-            '"' => in_string = !in_string,
+            '"' => {
+                in_string = !in_string;
+                has_bare_latex = in_string && shows_bare_latex(&text[at + 1..]);
+            }
             '{' | '[' if !in_string => depth += 1,
             '}' | ']' if !in_string => {
                 depth -= 1;
@@ -117,13 +121,28 @@ fn mended_object(text: &str) -> Option<(String, &str)> {
     None
 }
 
-fn starts_with_escape(after_backslash: &str) -> bool {
+/// Whether the string that `text` is inside has LaTeX with single backslashes, and not only what could be escapes.
+fn shows_bare_latex(text: &str) -> bool {
+    let string = pattern!(r#"(?s)\A(?:[^"\\]|\\.)*"#).find(text).map_or("", |string| string.as_str());
+    let mut backslashes = pattern!(r"(?s)\\.").find_iter(string);
+    backslashes.any(|backslash| !starts_with_escape(&text[backslash.start() + 1..], false))
+        || pattern!(r"\$[^$\\]{0,30}\\(?:to|top|tan|tau|nu|ne|neg|not)[^a-z$][^$]{0,30}\$|\$\\(?:tau|nu)\$")
+            .is_match(string)
+}
+
+fn starts_with_escape(after_backslash: &str, is_among_latex: bool) -> bool {
     /// LaTeX commands that start like a tab or a line break. Nobody means a backspace or a form feed before a letter.
-    const COMMANDS: &str = "times text textbf textit theta tan tanh tau tfrac tilde to top triangle neq neg nabla not notin right rightarrow rho rangle rceil rfloor";
+    const COMMANDS: &str =
+        "times textbf textit theta tfrac tilde triangle nabla notin right rightarrow rho rm rangle rceil rfloor";
+    /// These are as likely to be an escape before a word, as in code that is indented with tabs.
+    const DOUBTFUL: &str = "text tan tanh tau to top neq neg ne ni not nu";
     let word = after_backslash.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    let is_among = |commands: &str| commands.split(' ').any(|command| command == word);
+    let is_command =
+        is_among(COMMANDS) || after_backslash.starts_with("text{") || (is_among_latex && is_among(DOUBTFUL));
     match after_backslash.as_bytes() {
         [b'b' | b'f', ..] => word.len() == 1,
-        [b't' | b'n' | b'r', ..] => !COMMANDS.split(' ').any(|command| command == word),
+        [b't' | b'n' | b'r', ..] => !is_command,
         [b'u', digits @ ..] => digits.first_chunk::<4>().is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit)),
         [first, ..] => b"\"\\/".contains(first),
         [] => false,
@@ -180,6 +199,15 @@ mod tests {
         let latex = r"\frac{1}{2} \times \beta \neq \boxed{\rho}";
         check(&format!(r#"{{"answer": "{latex}\nnext\tone"}}"#), Ok(&format!("{latex}\nnext\tone")));
         check(r#"{"count": -1.5e3, "answer": 15511210043330985984000000}"#, Ok("15511210043330985984000000"));
+    }
+
+    #[test]
+    fn an_escape_is_latex_only_among_latex() {
+        let code = "for {\n\top := next()\n\to.Run(op)\n}\neg\not";
+        check(&json!({"answer": code}).to_string(), Ok(code));
+        for latex in [r"$\nu$", r"\rm kg", r"\alpha \to \nu", r"$x \to 0$"] {
+            check(&format!(r#"{{"answer": "{latex}"}}"#), Ok(latex));
+        }
     }
 
     #[test]

@@ -354,7 +354,7 @@ fn columns_and_the_scorer_can_be_named() {
 #[test]
 fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
     for (text, words) in [
-        ("Frage,Antwort\nWas?,Das", "--question-column and --answer-column; the columns found are frage, antwort"),
+        ("Frage,Antwort\nWas?,Das", "--question-column and --answer-column; the columns found are Frage, Antwort"),
         ("question,answer\nA?,1\n\nB?,\nC?,3", "line 4: the answer is empty"),
         ("question,Answer (model),Answer (gold)\nA?,1,2", "found are question, answer (model), answer (gold)"),
         ("question,answer\nA?,1\nB?", "line 3: the answer is empty"),
@@ -404,4 +404,38 @@ fn gsm8k_and_big_bench_hard_are_known_by_their_content() {
     let blank = json!({"canary": "", "examples": [{"input": "Go on.", "target": " "}]}).to_string();
     assert!(try_load("data", blank, &LoadOptions::default()).unwrap_err().contains("example 1"));
     check(&hard("ant bee"), &["ant, bee"], &["bee ant"], &[]);
+}
+
+#[test]
+fn a_column_that_is_not_there_is_named_beside_those_that_are() {
+    let mut options = LoadOptions::default();
+    options.columns.question = Some("bdy".into());
+    let error = try_load("data", "ticket_id,Body,answer\n1,Why?,So", &options).unwrap_err();
+    assert!(
+        error.ends_with("\"bdy\", which --question-column names; the columns found are ticket_id, Body, answer"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_comment_in_json_lines_is_named_by_its_line() {
+    let record = json!({"question": "Why?", "answer": "So"});
+    for (text, line) in [(format!("# mine\n{record}"), "line 1"), (format!("{record}\n// mine\n{record}"), "line 2")] {
+        let error = try_load("data", text, &LoadOptions::default()).unwrap_err();
+        assert!(error.contains(line), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "reads public data"]
+fn gsm8ks_own_solutions_are_right_without_their_last_line() {
+    let path = public_data("gsm8k/test.jsonl");
+    let items = Dataset::load(&path, &LoadOptions::default()).unwrap().items;
+    for line in std::fs::read_to_string(path).unwrap().lines() {
+        let record: serde_json::Value = serde_json::from_str(line).unwrap();
+        let is_asked =
+            |item: &&Item| item.prompt(Form::Original).unwrap() == record["question"].as_str().unwrap().trim();
+        let (solution, _) = record["answer"].as_str().unwrap().rsplit_once("\n####").unwrap();
+        assert_eq!(items.iter().find(is_asked).unwrap().mark(solution).grade, Grade::Correct, "{solution}");
+    }
 }

@@ -82,6 +82,20 @@ fn every_format_gives_the_same_graph() {
             "edges": [{"source": "A", "target": "B", "weight": 1.5}, {"source": "B", "target": "C", "weight": 2}]}"#,
         r#"{"nodes": [{"name": "A"}, {"name": "B"}, {"name": "C"}, {"name": "D"}],
             "links": [{"source": 0, "target": 1, "value": 1.5}, {"source": 1, "target": 2, "value": 2}]}"#,
+        "A,B,{'weight': 1.5, 'color': 'x'}\nB,C,{'color': 'y', 'weight': 2}\nD",
+        r#"<graphml><key id="d0" attr.name="weight"><default>2</default></key><graph><node id="A"/><node id="B"/><node id="C"/>
+            <node id="D"/><edge source="A" target="B"><data key="d0">1.5</data></edge><edge source="B" target="C"/></graph></graphml>"#,
+        r#"<?xml version="1.0"?><gexf xmlns="http://gexf.net/1.3"><graph defaultedgetype="undirected"><nodes><node id="0" label="A"/>
+            <node id="1" label="B"/><node id="2" label="C"/><node id="3" label="D"/></nodes>
+            <edges><edge id="0" source="0" target="1" weight="1.5"/><edge id="1" source="1" target="2" weight="2.0"/></edges></graph></gexf>"#,
+        "% roads\n*Vertices 4\n1 \"A\" 0.1 0.2\n2 B\n3 \"C\"\n4 D\n*Arcs\n*Edges\n1 2 1.5\n2 3 2 c Blue",
+        r#"{"elements": {"nodes": [{"data": {"id": "61", "name": "A"}}, {"data": {"id": "62", "name": "B"}}, {"data": {"id": "63", "name": "C"}},
+            {"data": {"id": "64", "name": "D"}}], "edges": [{"data": {"source": "61", "target": "62", "SUID": 70, "km": 1.5}},
+            {"data": {"source": "62", "target": "63", "SUID": 71, "km": 2}, "selected": false}]}}"#,
+        r#"[{"data": {"id": "A"}}, {"data": {"id": "B"}}, {"data": {"id": "C"}}, {"data": {"id": "D"}},
+            {"data": {"source": "A", "target": "B", "weight": 1.5}}, {"data": {"source": "B", "target": "C", "weight": 2}}]"#,
+        r#"{"directed": false, "nodes": [{"id": "A"}, {"id": "B"}, {"id": "C"}, {"id": "D"}], "adjacency": [[{"weight": 1.5, "id": "B"}],
+            [{"weight": 1.5, "id": "A"}, {"weight": 2, "id": "C"}], [{"weight": 2, "id": "B"}], []]}"#,
         r#"{"A": {"B": 1.5}, "B": {"C": {"weight": 2}}, "D": []}"#,
     ]);
 }
@@ -103,6 +117,10 @@ fn numbered_graphs_are_told_apart_by_their_shape() {
             r#"{"source": [1, 2], "target": {"0": 2, "1": 3}}"#,
             ",1,2,3\n1,,x,\n2,X,,x\n3,,x,",
             "digraph { edge [dir=none]; 1 -> 2 -> 3 }",
+            "# Undirected graph\n# not a directed graph\n1 2\n2 3",
+            "*vertices 3\n*edgeslist\n2 1 3",
+            "%%MatrixMarket matrix coordinate pattern symmetric\n% note\n3 3 2\n2 1\n3 2",
+            "%%MatrixMarket matrix coordinate pattern general\n3 3 4\n1 2\n2 1\n3 2\n2 3",
         ],
     );
     check("1-2 1-3 1-4 3-4", &["1 2 3 4\n2\n3 4\n4", "1: 2 3 4\n3: 4", "[[0,1,1,1],[1,0,0,0],[1,0,0,1],[1,0,1,0]]"]);
@@ -119,8 +137,30 @@ fn direction_comes_from_the_file() {
             "digraph { a -> b -> c }",
             "Source,Target,Type\na,b,Directed\nb,c,Directed",
             ",a,b,c\na,0,1,0\nb,0,0,1\nc,0,0,0",
+            "digraph { a -> b [labeldistance=2]; b -> c [labeldistance=2, pos=\"1,2\"] }",
+            r#"{"options": {"type": "mixed"}, "edges": [{"source": "a", "target": "b"}, {"source": "b", "target": "c"}]}"#,
         ],
     );
+    check(
+        "1>2=5 2>3=1",
+        &[
+            "# Directed, weighted\n1 2 5\n2 3 1",
+            "% asym posweighted\n1 2 5\n2 3 1",
+            "*Vertices 3\n*Arcs\n1 2 5\n2 3",
+            "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 5.0\n2 3 1e0",
+            "%%MatrixMarket matrix array real general\n3 3\n0\n0\n0\n5\n0.0\n0\n0\n1\n0",
+            r#"<gexf><graph defaultedgetype="directed"><edge source="1" target="2" weight="5"/><edge source="2" target="3"/></graph></gexf>"#,
+            r#"{"options": {"type": "directed"}, "nodes": [{"key": "1"}, {"key": "2"}, {"key": "3"}], "edges": [
+                {"source": "1", "target": "2", "attributes": {"weight": 5}}, {"source": "2", "target": "3", "attributes": {"weight": 1}}]}"#,
+        ],
+    );
+    let undirected = ReadOptions { directed: Some(false), ..ReadOptions::default() };
+    for way in ["both", "none"] {
+        assert_eq!(
+            answer(&format!("digraph {{ a -> b [dir={way}]; b -> c }}"), Task::BridgeCount, &undirected).unwrap(),
+            "2"
+        );
+    }
     check("a>b b>a b>c", &["a: b\nb: a, c", "digraph { a -> b [dir=both]; c -> b [dir=back] }"]);
 }
 
@@ -164,7 +204,24 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
         ("A -> B, C\nB -> C, D", Task::MinCycle, "does not look like one vertex"),
         ("A-B 3\nB-C 4", Task::MinCycle, "does not look like one vertex"),
         ("Name,Friend\nAl,\"Bo, Cy\"\nBo,Cy", Task::MinCycle, "does not look like one vertex"),
-        ("0 1\n1 {}\n1 0", Task::MinCycle, "does not look like one vertex"),
+        ("0 1\n1 {}\n1 0", Task::MinCycle, "multiline"),
+        ("a 2\nb {}\nc {}\nb 1\nc {}\nc 0", Task::TriangleCount, "multiline"),
+        ("4 5\n2 3 4\n1 3\n1 2 4\n1 3", Task::TriangleCount, "METIS"),
+        ("# a\nb\nc\n# b\nc 2", Task::TriangleCount, "LGL"),
+        ("link,A,B\n1,10,20\n2,20,30\n3,10,30", Task::TriangleCount, "--ends A,B"),
+        ("road,first,second\nM1,Lyon,Nice\nM2,Nice,Pau\nM3,Lyon,Pau", Task::TriangleCount, "--ends first,second"),
+        (",Lyon,Nice,Pau\nLyons,0,1,1\nNice,1,0,1\nPau,1,1,0", Task::TriangleCount, "\"Lyons\" is not both"),
+        ("town,Lyon,Nice,Pau\nLyons,0,1,1\nNice,1,0,1\nPau,1,1,0", Task::TriangleCount, "\"Lyons\" is not both"),
+        ("Lyon,Dijon,n/a\nDijon,Paris,3\nLyon,Paris,9", Task::Mst, "line 1: \"n/a\" is not a number"),
+        ("(0,1) (1,2)\n(2,3) (3,0)", Task::CycleCount, "may be an edge or a vertex"),
+        (
+            "%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2",
+            Task::Bipartite,
+            "line 2: the file has another number",
+        ),
+        ("%%MatrixMarket matrix coordinate pattern general\n3 4 0", Task::Bipartite, "is square"),
+        ("*Vertices 99999999999", Task::Bipartite, "not a number of vertices"),
+        ("*Vertices 2\n*Arcs\n1 2\n*Edges\n2 1", Task::Bipartite, "line 5: the graph mixes"),
         ("A -> B -> C", Task::MinCycle, "a chain of edges"),
         ("a,\"b\nb,c", Task::Bipartite, "line 1: a quotation mark is never closed"),
         ("a b\nb a\nb c", Task::BridgeCount, "it is 1 with --repeats keep, and 2 with --repeats merge"),
@@ -196,6 +253,32 @@ fn a_flaw_matters_only_to_a_task_that_it_would_change() {
         answer(text, Task::SpanningTreeCount, &ReadOptions { repeats: Some(repeats), ..default.clone() }).unwrap()
     };
     assert_eq!([Repeats::Keep, Repeats::Merge].map(with), ["5", "3"]);
+}
+
+#[test]
+fn no_edge_is_lost_to_an_unknown_value_or_an_odd_name() {
+    let answer = |text: &str, task| answer(text, task, &ReadOptions::default()).unwrap();
+    for unknown in ["n/a", "?"] {
+        assert_eq!(answer(&format!("Lyon,Dijon,{unknown}\nDijon,Paris,3\nLyon,Paris,9"), Task::TriangleCount), "1");
+    }
+    let grid =
+        "# grid\n(0, 0) (1, 0) (0, 1)\n(0, 1) (1, 1) (0, 2)\n(0, 2) (1, 2)\n(1, 0) (1, 1)\n(1, 1) (1, 2)\n(1, 2)";
+    assert_eq!(answer(grid, Task::CycleCount), "3");
+    assert_eq!(answer("(0, 0) (1, 0) 2\n(1, 0) (1, 1) 3", Task::Mst), "5");
+}
+
+#[test]
+fn the_column_of_weights_is_named() {
+    let notes = read("source,target,weight\na,b,4", &ReadOptions::default()).unwrap().notes;
+    assert_eq!(notes, ["\"weight\" is read as the weight; --weight none ignores it"]);
+}
+
+#[test]
+fn a_ring_at_the_limit_is_searched() {
+    let ring: String = (0..2048).map(|at| format!("{at} {}\n", (at + 1) % 2048)).collect();
+    for task in [Task::HamiltonianPath, Task::HamiltonianCircuit] {
+        assert_eq!(answer(&ring, task, &ReadOptions::default()).unwrap(), "yes");
+    }
 }
 
 #[test]
@@ -251,7 +334,7 @@ proptest! {
 
     #[test]
     fn any_text_is_a_sound_graph_or_an_error(
-        opening in r#"|graph \{|graph \[|\{"links": \[|\[\[|This is a directed graph with 2 vertices and 1 edges.\nThe vertices are 1 to 2.\n(Matrix of |Neighbours |Edges \()?|source,target\n"#,
+        opening in r#"|graph \{|graph \[|\{"links": \[|\[\[|This is a directed graph with 2 vertices and 1 edges.\nThe vertices are 1 to 2.\n(Matrix of |Neighbours |Edges \()?|\*Vertices 3\n(\*Arcs\n)?|%%MatrixMarket matrix (array|coordinate) real general\n2 2|source,target\n"#,
         rest in r#"([0-3ab ,;:\n\n\t"'{}\[\]()<>=.é-]|--|->|node|edge|id |weight){0,30}"#,
     ) {
         if let Ok(loaded) = read(&(opening + &rest), &ReadOptions::default()) {

@@ -152,3 +152,39 @@ async fn a_model_that_the_disk_cannot_hold_is_refused_before_it_is_fetched() {
     assert!(prepare(&home, &server, "a/b").await.unwrap_err().to_string().contains("GB of disk"));
     assert_eq!(server.count(), 1);
 }
+
+async fn prepare_with(home: &TempDir, variables: &[(&str, &str)]) -> Result<PathBuf, LocalError> {
+    let variable = |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, value)| value.to_string());
+    Store::new(home.path().join("models"), Hub::from_variables(variable)).prepare(&Source::parse("a/b")?, &|_| {}).await
+}
+
+#[tokio::test]
+async fn the_token_and_the_cache_of_the_hubs_own_client_are_used() {
+    let (home, server) = (TempDir::new().unwrap(), hub(gguf_files(), |_| {}));
+    let weights = &gguf_files()["m-Q8_0.gguf"];
+    let sha256: String = Sha256::digest(weights).iter().map(|byte| format!("{byte:02x}")).collect();
+    let blobs = home.path().join("hub/models--a--b/blobs");
+    std::fs::create_dir_all(&blobs).unwrap();
+    std::fs::write(blobs.join(sha256), weights).unwrap();
+    std::fs::write(home.path().join("token"), "hf_stored\n").unwrap();
+    let variables =
+        [("HF_ENDPOINT", server.url()), ("HF_HOME", home.path().to_str().unwrap()), ("HF_HUB_OFFLINE", "1")];
+
+    let offline = prepare_with(&home, &variables).await.unwrap_err().to_string();
+    assert!(offline.contains("HF_HUB_OFFLINE") && server.count() == 0, "{offline}");
+    let file = prepare_with(&home, &variables[..2]).await.unwrap();
+    assert_eq!((&std::fs::read(file).unwrap(), server.count()), (weights, 1));
+    assert_eq!(server.received()[0].header("authorization"), Some("Bearer hf_stored"));
+}
+
+#[tokio::test]
+async fn a_list_is_read_to_its_last_page_and_a_long_wait_is_named() {
+    let server = Server::in_turn([
+        Response::new(429, "").header("ratelimit", r#""api";r=0;t=0"#),
+        Response::json(200, &json!([])).header("link", r#"</api/models/a/b/tree/main?cursor=2>; rel="next""#),
+        Response::json(200, &json!([{"path": "m-Q8_0.gguf", "size": 4}])),
+        Response::new(429, "").header("retry-after", "3600"),
+    ]);
+    let error = prepare(&TempDir::new().unwrap(), &server, "a/b").await.unwrap_err().to_string();
+    assert!(error.contains("m-Q8_0.gguf") && error.contains("wait of 3600 s"), "{error}");
+}

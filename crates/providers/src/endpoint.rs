@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use reqwest::Url;
 use reqwest::header::HeaderValue;
 use thoughtloom_core::Price;
+use url::Url;
 
 /// Whose dialect a server speaks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -176,6 +176,13 @@ impl Endpoint {
         let variables = options.api_key_env.as_deref().map_or_else(|| known.key_variables.to_vec(), |name| vec![name]);
         let key_variable = variables.iter().find(|name| env(name).is_some()).unwrap_or(&variables[0]).to_string();
         let key = options.api_key.clone().or_else(|| env(&key_variable).as_deref().map(ApiKey::new));
+        // The name is shown in errors, so a key that was pasted in its place must not get through.
+        let is_key_like =
+            |word: &str| word.len() >= 20 || (word.len() >= 8 && word.contains(|c: char| c.is_ascii_digit()));
+        let key_variable = match key.is_none() && key_variable.split('_').any(is_key_like) {
+            true => "the variable that api_key_env names, which takes a name and not the key itself".into(),
+            false => key_variable,
+        };
         if key.as_ref().is_some_and(|key| !key.0.is_ascii() || HeaderValue::from_str(&key.0).is_err()) {
             return Err(EndpointError(format!(
                 "the key in {key_variable} has characters that no key has; copy it again"
@@ -215,6 +222,11 @@ impl Endpoint {
         Ok(format!("{} at {}, with {key}", self.spec, self.address()))
     }
 
+    /// Whether it answers one call at a time unless it is set up otherwise, so that more would only wait in its queue.
+    pub fn is_serial(&self) -> bool {
+        self.provider == Provider::Ollama
+    }
+
     pub(crate) fn check_key(&self) -> Result<(), EndpointError> {
         match self.key_is_missing {
             true => Err(EndpointError(format!("{} needs a key; set {}", self.spec, self.key_variable))),
@@ -243,6 +255,13 @@ impl Endpoint {
             && (generation("o").is_some() || generation("gpt-").is_some_and(|digit| digit >= 5))
     }
 
+    /// The version in a name such as `gpt-5.6-mini`, if it is of that family.
+    pub(crate) fn version_of(&self, family: &str) -> Option<(u32, u32)> {
+        let version = self.model.split_once(family)?.1.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
+        let (major, minor) = version.split_once('.').unwrap_or((version, "0"));
+        Some((major.parse().ok()?, minor.parse().ok()?))
+    }
+
     /// Whether the model may think unasked. Only OpenAI's names tell, and a user's own server often has a short window.
     pub(crate) fn may_think_by_default(&self) -> bool {
         self.provider != Provider::OpenAi || self.is_reasoning_model()
@@ -267,11 +286,28 @@ impl fmt::Debug for Endpoint {
     }
 }
 
+/// A base URL without its name and password, or any part of its query but the API's version.
+pub fn public_address(base: &str) -> String {
+    let Ok(mut url) = parse_base(base, Provider::Ollama) else { return String::new() };
+    if url.username().is_empty() && url.password().is_none() && url.query().is_none() && url.fragment().is_none() {
+        return base.into();
+    }
+    let version = url.query_pairs().find(|(name, _)| name == "api-version").map(|(_, version)| version.into_owned());
+    let _ = url.set_username("").and(url.set_password(None));
+    url.set_fragment(None);
+    url.set_query(None);
+    if let Some(version) = version {
+        url.query_pairs_mut().append_pair("api-version", &version);
+    }
+    url.into()
+}
+
 fn parse_base(base: &str, provider: Provider) -> Result<Url, EndpointError> {
     let base = base.trim();
     // Ollama's own variable is usually a bare host, with or without a port.
     let is_bare_host = provider == Provider::Ollama && !base.contains("://");
-    let url = Url::parse(&if is_bare_host { format!("http://{base}") } else { base.into() }).ok();
+    let default_host = if base.starts_with(':') { "127.0.0.1" } else { "" };
+    let url = Url::parse(&if is_bare_host { format!("http://{default_host}{base}") } else { base.into() }).ok();
     // The text may hold a password, so it is not repeated.
     let mut url = url.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
         EndpointError("the base URL is not an HTTP address; write it like http://127.0.0.1:8080/v1".into())
@@ -344,6 +380,27 @@ mod tests {
         check("anthropic/m", &[("ANTHROPIC_BASE_URL", "http://a.test/v1")], "http://a.test/v1/messages");
         check("ollama/m", &[("OLLAMA_HOST", "a.test")], "http://a.test:11434/api/chat");
         check("ollama/m", &[("OLLAMA_HOST", "http://a.test:9/v1")], "http://a.test:9/api/chat");
+        check("ollama/m", &[("OLLAMA_HOST", ":9")], "http://127.0.0.1:9/api/chat");
+    }
+
+    #[test]
+    fn a_public_address_loses_its_secrets_and_keeps_its_host() {
+        for base in ["http://127.0.0.1:9/v1/@cf/team", "http://127.0.0.1:9/accounts/me@example.test/v1", "a.test"] {
+            assert_eq!(public_address(base), base);
+        }
+        assert_eq!(
+            public_address("https://me:secret@a.test/@b?key=secret&api-version=2"),
+            "https://a.test/@b?api-version=2"
+        );
+    }
+
+    #[test]
+    fn a_key_in_place_of_its_variables_name_is_not_shown() {
+        let missing = |name: &str| {
+            let options = EndpointOptions { api_key_env: Some(name.into()), ..EndpointOptions::default() };
+            Endpoint::resolve("openai/m", options, |_| None).unwrap().check_key().unwrap_err().0
+        };
+        assert!(!missing("AK7F3Q9Z2X8C4V6B").contains("AK7F") && missing("MY_KEY_2").contains("MY_KEY_2"));
     }
 
     #[test]

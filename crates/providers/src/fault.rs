@@ -6,7 +6,8 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 use thoughtloom_core::text::excerpt;
 
-const OVERFLOW: [&str; 12] = [
+const OVERFLOW: [&str; 13] = [
+    "request too large for",
     "context_length_exceeded",
     "exceed_context_size",
     "maximum context length",
@@ -22,7 +23,8 @@ const OVERFLOW: [&str; 12] = [
 ];
 /// Matched against codes alone: Gemini words its per-minute limit as a matter of billing.
 const BILLING_CODES: [&str; 4] = ["insufficient_quota", "credit", "spend_limit", "billing"];
-const BAD_KEY: [&str; 4] = ["invalid_api_key", "authentication_error", "api key not valid", "valid api key"];
+const BAD_KEY: [&str; 5] =
+    ["invalid_api_key", "organization_on_hold", "authentication_error", "api key not valid", "valid api key"];
 const UNKNOWN_MODEL: [&str; 6] =
     ["model_not_found", "deploymentnotfound", "not a valid model", "model not exist", "unknown model", "invalid model"];
 
@@ -37,6 +39,7 @@ pub(crate) struct Fault {
     pub code: Option<String>,
     pub retry_after: Option<Duration>,
     should_retry: Option<bool>,
+    is_daily_quota: bool,
     /// Its machine-readable names for the error, in lower case.
     codes: String,
 }
@@ -46,11 +49,14 @@ pub(crate) struct Fault {
 pub(crate) enum Kind {
     BadKey,
     NoCredit,
+    DailyQuota,
     NotFound,
     Filtered,
     /// The server checked this one reply against the schema, and it failed.
     MissedSchema,
     Overflow,
+    /// Calls that share one cache have filled it, though each would fit alone.
+    SharedCacheFull,
     Transient,
     /// The server will not take the request as it is written.
     Invalid,
@@ -63,7 +69,7 @@ impl Fault {
         let envelope = body.get(0).unwrap_or(body);
         let choice = &envelope["choices"][0];
         let broke_off = Some(&choice["finish_reason"])
-            .filter(|reason| *reason == "error" || *reason == "insufficient_system_resource");
+            .filter(|reason| ["error", "abort", "insufficient_system_resource"].iter().any(|broken| *reason == broken));
         let is_set = |error: &&Value| !error.is_null() && **error != "" && **error != false;
         let error = [&envelope["error"], &choice["error"]].into_iter().find(is_set).or(broke_off);
         let is_success = (200..300).contains(&status);
@@ -77,12 +83,18 @@ impl Fault {
             error["code"].as_u64().and_then(|code| code.try_into().ok()).filter(|code| (400..600).contains(code));
         let implied_status = if codes.contains("invalid_request") { 400 } else { 502 };
         let header = |name| headers.get(name)?.to_str().ok();
+        // Gemini gives its wait, and which quota is spent, in the body alone.
+        let details = || error["details"].as_array().into_iter().flatten();
+        let delay = details().find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s'));
+        let mut violations = details().flat_map(|detail| detail["violations"].as_array().into_iter().flatten());
         Some(Self {
+            is_daily_quota: violations
+                .any(|violation| violation["quotaId"].as_str().is_some_and(|id| id.contains("PerDay"))),
             status: if is_success { inner_status.unwrap_or(implied_status) } else { status },
             message: excerpt(&words(error).unwrap_or_else(|| text.into()), 500),
             parameter: error["param"].as_str().map(String::from),
             code: error["code"].as_str().map(|code| excerpt(code, 100)),
-            retry_after: retry_after(header("retry-after-ms"), header("retry-after")),
+            retry_after: retry_after(header("retry-after-ms"), header("retry-after").or(delay)),
             should_retry: header("x-should-retry").and_then(|value| value.parse().ok()),
             codes,
         })
@@ -98,12 +110,20 @@ impl Fault {
         let is_billing = BILLING_CODES.iter().any(|code| self.codes.contains(code));
         let is_retryable = self.should_retry.unwrap_or(matches!(self.status, 408 | 409 | 429 | 500..));
         match self.status {
-            _ if is_billing || self.status == 402 || self.mentions(&["credit balance"]) => Kind::NoCredit,
-            _ if self.codes.contains("content_filter") => Kind::Filtered,
+            // OpenRouter holds credit for the calls in flight, and frees it as they end.
+            402 if self.retry_after.is_some() => Kind::Transient,
+            _ if is_billing || self.status == 402 || self.mentions(&["credit balance", "api usage limits"]) => {
+                Kind::NoCredit
+            }
+            429 if self.is_daily_quota => Kind::DailyQuota,
+            _ if self.codes.contains("content_filter") || self.codes.contains("invalid_prompt") => Kind::Filtered,
             _ if self.codes.contains("json_validate_failed") => Kind::MissedSchema,
             403 if self.mentions(&["flagged", "moderation"]) => Kind::Filtered,
             401 | 403 => Kind::BadKey,
-            429 if is_retryable => Kind::Transient,
+            429 if is_retryable && !self.mentions(&["request too large for"]) => Kind::Transient,
+            500.. if self.mentions(&["context size has been exceeded"]) => Kind::SharedCacheFull,
+            // Text Generation Inference bounds the sum of the two.
+            _ if self.mentions(&["max_new_tokens"]) && self.mentions(&["inputs"]) => Kind::Overflow,
             _ if self.status == 413 || self.mentions(&OVERFLOW) => Kind::Overflow,
             _ if self.mentions(&BAD_KEY) => Kind::BadKey,
             300..=399 | 404 | 405 => Kind::NotFound,
@@ -118,21 +138,29 @@ impl Fault {
         numbers(&self.message)
     }
 
-    /// For an overflow that the output cap caused, the tokens that the window has left after the prompt.
-    pub fn room_for_output(&self) -> Option<u32> {
-        if let Some((_, sum)) = self.message.split_once("context limit:") {
-            let mut terms = numbers(sum);
-            let (input, _cap, window) = (terms.next()?, terms.next()?, terms.next()?);
-            return window.checked_sub(input);
+    /// For an overflow that this output cap may have caused, a lower one to try.
+    pub fn room_for_output(&self, cap: u32) -> Option<u32> {
+        // vLLM stops counting at the first token too many, so its figure says nothing of the prompt.
+        if self.mentions(&["at least", " characters"]) {
+            return Some(cap / 2);
         }
-        let window = numbers(self.message.split_once("maximum context length is")?.1).next()?;
-        let before = |phrase| numbers(self.message.split_once(phrase)?.0).last();
-        window.checked_sub(["in the messages", "input tokens", "of text input"].into_iter().find_map(before)?)
+        let markers = ["<=", "maximum context length", "> "];
+        let window = markers.into_iter().find_map(|marker| numbers(self.message.split_once(marker)?.1).next())?;
+        // Whatever the wording, the prompt's size is the least of the other numbers, of which one may be the sum.
+        let mut others: Vec<_> = self.numbers().collect();
+        for known in [window, cap] {
+            if let Some(at) = others.iter().position(|&number| number == known) {
+                others.swap_remove(at);
+            }
+        }
+        window.checked_sub(others.into_iter().filter(|&number| number > 0).min()?)
     }
 }
 
+/// Those that stand alone, and so not the digits in a model's name.
 fn numbers(text: &str) -> impl Iterator<Item = u32> {
-    text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok())
+    let words = text.split(|c: char| c.is_whitespace() || "()[]=,".contains(c));
+    words.filter_map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()).parse().ok())
 }
 
 fn words(error: &Value) -> Option<String> {

@@ -1,5 +1,6 @@
 //! One call to a model over HTTP.
 
+use std::borrow::Cow;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -7,12 +8,13 @@ use async_trait::async_trait;
 use reqwest::header::{HeaderMap, SERVER};
 use serde_json::Value;
 use thoughtloom_core::text::excerpt;
-use thoughtloom_core::{Complaint, Finish, Model, ModelError, ModelInfo, Reply, Request, Thinking, lock};
+use thoughtloom_core::{Complaint, Finish, Model, ModelError, ModelInfo, Reply, Request, Role, Thinking, lock};
 
-use crate::endpoint::{Endpoint, EndpointError};
+use crate::endpoint::{Endpoint, EndpointError, Provider};
 use crate::fault::{Fault, Kind};
 use crate::http;
 use crate::quirks::{Quirk, Quirks, SMALLEST_USEFUL_CAP};
+use crate::secrets::Secrets;
 use crate::wire::{self, Outgoing, Wire};
 
 /// A total, not an idle limit: a queued request can be kept alive with blank lines for ten minutes.
@@ -31,6 +33,7 @@ pub struct Hosted {
     wire: Box<dyn Wire>,
     client: reqwest::Client,
     quirks: Mutex<Quirks>,
+    secrets: Secrets,
 }
 
 impl Endpoint {
@@ -61,7 +64,14 @@ impl Hosted {
     pub fn new(endpoint: Endpoint) -> Result<Self, EndpointError> {
         let client = http::client(&endpoint, |client| client.timeout(CALL_TIMEOUT))?;
         let quirks = Quirks::documented(&endpoint).into();
-        Ok(Self { info: endpoint.info(), wire: wire::of(endpoint.provider), endpoint, client, quirks })
+        Ok(Self {
+            info: endpoint.info(),
+            wire: wire::of(endpoint.provider),
+            secrets: Secrets::of(&endpoint),
+            endpoint,
+            client,
+            quirks,
+        })
     }
 
     async fn post(&self, body: &Value) -> Result<(u16, HeaderMap, String), ModelError> {
@@ -81,11 +91,7 @@ impl Hosted {
                 ));
             }
         }
-        let text = http::without_secrets(
-            &self.endpoint,
-            String::from_utf8_lossy(&bytes).into_owned(),
-            response.status().is_success(),
-        );
+        let text = String::from_utf8_lossy(&self.secrets.cut_from_body(&bytes, response.status().is_success())).into();
         Ok((response.status().as_u16(), std::mem::take(response.headers_mut()), text))
     }
 
@@ -108,6 +114,20 @@ impl Hosted {
             _ => true,
         };
         let mut notes: Vec<_> = outgoing.quirks.iter().filter(affects_request).filter_map(Quirk::note).collect();
+        notes.append(&mut reply.notes);
+        if request.schema.is_some() {
+            notes.extend(self.mend_structured(&mut reply).map(String::from));
+        }
+        if request.temperature.is_some() && outgoing.thinks_without_temperature() {
+            notes.push("ignores `temperature` while it thinks, so it was not sent".into());
+        }
+        let lacks_write_price = self.info.price.is_some_and(|price| price.cache_write.is_none());
+        if lacks_write_price && reply.tokens.is_some_and(|tokens| tokens.cache_written > 0) {
+            notes.push(
+                "wrote to its prompt cache, and its price has no `cache_write`, so the cost shown may be too low"
+                    .into(),
+            );
+        }
         if outgoing.output_cap < outgoing.quirks.output_cap(request.max_output_tokens) {
             notes.push("had no room in its window for the output cap, so that was lowered".into());
         }
@@ -116,6 +136,24 @@ impl Hosted {
         }
         reply.notes = notes.iter().map(|note| format!("{} {note}", self.info.name)).collect();
         Ok(reply)
+    }
+
+    /// Undoes what a schema does to thinking on some servers, and says what was done.
+    fn mend_structured(&self, reply: &mut Reply) -> Option<&'static str> {
+        let thinking = reply.thinking.as_deref()?;
+        let is_the_reply = || serde_json::from_str::<Value>(thinking).is_ok_and(|json| json.is_object());
+        if reply.text.trim().is_empty() && reply.finish == Finish::Complete && is_the_reply() {
+            reply.text = reply.thinking.take()?;
+            return Some("sent its reply as thinking, so it was read from there");
+        }
+        // Ollama thinks in a first run, applies the schema in a second, and counts only the second.
+        let estimate = reply.estimated_tokens(0);
+        let is_uncounted =
+            |output| self.endpoint.provider == Provider::Ollama && output < estimate.output - estimate.thinking / 2;
+        let tokens = reply.tokens.as_mut().filter(|tokens| is_uncounted(tokens.output))?;
+        tokens.thinking = estimate.thinking;
+        tokens.output += estimate.thinking;
+        Some("left its thinking out of its count, so that is an estimate")
     }
 
     fn transient(&self, problem: &str) -> ModelError {
@@ -141,6 +179,19 @@ impl Hosted {
             Kind::NoCredit => ModelError::Rejected(complain(&format!(
                 "{name} is out of credit; add some or raise the spending limit"
             ))),
+            Kind::DailyQuota => ModelError::Rejected(complain(&format!(
+                "{name} has used up its quota for the day; go on tomorrow, or raise the quota"
+            ))),
+            Kind::SharedCacheFull => {
+                let problem = format!(
+                    "{name} has no room for so many calls at once; lower --concurrency, or give it a larger window"
+                );
+                // As an overload, it lowers the calls in flight.
+                ModelError::Transient {
+                    message: Complaint { status: Some(503), ..complain(&problem) },
+                    retry_after: None,
+                }
+            }
             Kind::NotFound => ModelError::Rejected(complain(&format!(
                 "{name} was not found at {address}; check the model's name and the base URL"
             ))),
@@ -163,29 +214,34 @@ impl Model for Hosted {
 
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
         let (mut room_in_window, mut own_quirks) = (None, Vec::new());
-        // Each turn of the loop takes something out of the request, so it ends.
+        // Each turn of the loop takes something out of the request or widens a bounded window, so it ends.
         loop {
             let mut quirks = lock(&self.quirks).clone();
             own_quirks.iter().for_each(|&quirk| quirks.insert(quirk));
             let output_cap = quirks.output_cap(room_in_window.unwrap_or(request.max_output_tokens));
+            let request =
+                &*if quirks.has(Quirk::NoSystemRole) { without_system_turn(request) } else { Cow::Borrowed(request) };
             let outgoing = Outgoing { endpoint: &self.endpoint, quirks: &quirks, request, output_cap };
             let mut sent = self.wire.encode(outgoing)?;
             wire::add_thinking(outgoing, &mut sent);
+            wire::add_parameters(outgoing, &mut sent);
             let (status, headers, text) = self.post(&sent).await?;
-            let body = serde_json::from_str(&text).unwrap_or_default();
+            let body = serde_json::from_str(&text).ok().or_else(|| wire::join_events(&text)).unwrap_or_default();
             if headers.get(SERVER).is_some_and(|server| server == "llama.cpp") {
                 lock(&self.quirks).insert(Quirk::EnforcesBounds);
             }
             let Some(fault) = Fault::find(status, &headers, &text, &body) else {
                 return self.read_reply(outgoing, &text, &body);
             };
-            let room = fault.room_for_output().filter(|room| (SMALLEST_USEFUL_CAP..output_cap).contains(room));
+            let room =
+                fault.room_for_output(output_cap).filter(|room| (SMALLEST_USEFUL_CAP..output_cap).contains(room));
             match (fault.kind(), quirks.explain(&fault, &sent, output_cap)) {
-                (Kind::Overflow, _) if room.is_some() && room_in_window.is_none() => room_in_window = room,
+                (Kind::Overflow, _) if self.wire.widen(outgoing, &sent) => {}
+                (Kind::Overflow, _) if room.is_some() => room_in_window = room,
                 // One caller's odd value must not change what all others send.
                 (Kind::Invalid, Some(quirk)) if quirk.is_about_value(&fault) => own_quirks.push(quirk),
                 (Kind::Invalid, Some(quirk)) => lock(&self.quirks).insert(quirk),
-                // OpenRouter says that no backend takes a schema with a 404.
+                // OpenRouter says that no backend takes a parameter with a 404.
                 (Kind::NotFound, Some(quirk)) if fault.mentions(&["requested parameters"]) => {
                     lock(&self.quirks).insert(quirk)
                 }
@@ -193,4 +249,19 @@ impl Model for Hosted {
             }
         }
     }
+}
+
+/// The same request, with its system text at the start of the turn after it.
+fn without_system_turn(request: &Request) -> Cow<'_, Request> {
+    let [system, _, later @ ..] = &request.messages[..] else { return Cow::Borrowed(request) };
+    if system.role != Role::System {
+        return Cow::Borrowed(request);
+    }
+    let mut moved = request.clone();
+    moved.messages.remove(0);
+    moved.messages[0].parts.splice(..0, system.parts.iter().cloned());
+    if later.is_empty() {
+        moved.cache_points.iter_mut().for_each(|point| *point += system.parts.len());
+    }
+    Cow::Owned(moved)
 }

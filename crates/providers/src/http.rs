@@ -1,19 +1,15 @@
 //! What every way of calling an endpoint over HTTP shares.
 
-use std::borrow::Cow;
 use std::error::Error;
 use std::net::IpAddr;
 use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, ClientBuilder};
-use serde_json::Value;
 
 use crate::endpoint::{Endpoint, EndpointError};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
-/// Stand-in keys such as `none` are ordinary words, so a reply keeps short ones.
-pub(crate) const SHORTEST_KEY_IN_REPLY: usize = 16;
 
 pub(crate) fn client(
     endpoint: &Endpoint,
@@ -49,19 +45,6 @@ pub(crate) fn key_header(endpoint: &Endpoint, (name, scheme): (&'static str, &st
 pub(crate) fn unreachable(endpoint: &Endpoint, error: reqwest::Error) -> String {
     let cure = if error.is_connect() { "; check that the server is running at that address" } else { "" };
     format!("no reply from {}: {}{cure}", endpoint.address(), root_cause(&error.without_url()))
-}
-
-/// Servers echo keys.
-pub(crate) fn without_secrets(endpoint: &Endpoint, text: String, is_success: bool) -> String {
-    let is_reply = is_success && !text.contains("\"error\"");
-    // Writing an error out again undoes escapes that would hide a key.
-    let plainly = || serde_json::from_str::<Value>(&text).ok().map(|body| body.to_string());
-    let text = (!is_reply).then(plainly).flatten().unwrap_or(text);
-    let url = &endpoint.url;
-    let in_query = url.query_pairs().filter(|(name, _)| name != "api-version").map(|(_, value)| value);
-    let secrets = endpoint.key.iter().map(|key| key.expose()).chain(url.password()).map(Cow::from).chain(in_query);
-    let shortest = if is_reply { SHORTEST_KEY_IN_REPLY } else { 6 };
-    secrets.filter(|secret| secret.len() >= shortest).fold(text, |text, secret| text.replace(&*secret, "[key]"))
 }
 
 pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {

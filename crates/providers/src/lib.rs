@@ -3,21 +3,25 @@
 //! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
 
 mod cache;
+mod capacity;
 mod endpoint;
 mod fault;
 mod hosted;
 mod http;
 mod limit;
 mod pace;
+mod parameters;
 mod quirks;
 mod relay;
 mod retry;
+mod secrets;
 mod wire;
 
 pub use cache::{Cache, CacheEntry, CacheError, Cached, ModelSummary};
-pub use endpoint::{ApiKey, Endpoint, EndpointError, EndpointOptions, key_variables, providers};
+pub use endpoint::{ApiKey, Endpoint, EndpointError, EndpointOptions, key_variables, providers, public_address};
 pub use hosted::Hosted;
 pub use limit::{Limit, Slots};
 pub use pace::{Pace, Paced};
+pub use parameters::{WithParameters, check_parameter};
 pub use relay::{Relay, Relayed, Route};
 pub use retry::{Retry, RetryPolicy};

@@ -13,6 +13,8 @@ pub(crate) const SMALLEST_USEFUL_CAP: u32 = 256;
 const SIZE_WORDS: [&str; 9] =
     ["too large", "at most", "maximum", "less than", "range", "at least", "greater than", "between", "<="];
 const THINKING_WORDS: [&str; 4] = ["think", "reasoning", "effort", "chat_template_kwargs"];
+const SYSTEM_ROLE_WORDS: [&str; 6] =
+    ["system role", "system message", "'system'", "role system", "roles must alternate", "developer instruction"];
 const JSON_MODE_FIELDS: [&str; 3] = ["/response_format", "/output_config/format", "/format"];
 const JSON_MODE_WORDS: [&str; 9] = [
     "response_format",
@@ -36,6 +38,9 @@ pub(crate) enum Quirk {
     NoMaxTokens,
     NoMaxCompletionTokens,
     NoCacheControl,
+    NoSystemRole,
+    /// It replies only in events.
+    Streams,
     /// It takes no setting for thinking at all.
     NoThinking,
     NoThinkingOff,
@@ -74,12 +79,17 @@ impl Quirk {
             Self::NoSeed => "does not take `seed`, so it was not sent".into(),
             Self::NoMaxTokens => "does not take `max_tokens`, so it was not sent".into(),
             Self::NoMaxCompletionTokens => "does not take `max_completion_tokens`, so it was not sent".into(),
-            Self::NoCacheControl => "does not take `cache_control`, so it was not sent".into(),
+            Self::NoCacheControl => "does not take cache points, so none were sent".into(),
+            Self::NoSystemRole => "has no system role, so that text opened the first user turn".into(),
             Self::OutputCap(cap) => format!("writes at most {cap} tokens, so the output cap was lowered"),
             Self::NoThinking => "takes no setting for thinking, so none was sent".into(),
             Self::NoThinkingOff => "cannot stop thinking, so it was asked to think little".into(),
             Self::NoThinkingLimit => "takes no limit on thinking, so the output cap alone bounded it".into(),
-            Self::NoReasoningEffort | Self::NoTemplateSwitch | Self::NoAdaptiveThinking | Self::EnforcesBounds => {
+            Self::NoReasoningEffort
+            | Self::NoTemplateSwitch
+            | Self::NoAdaptiveThinking
+            | Self::EnforcesBounds
+            | Self::Streams => {
                 return None;
             }
         })
@@ -96,6 +106,10 @@ impl Quirks {
         let quirks: &[Quirk] = match endpoint.provider {
             Provider::Anthropic => &[Quirk::NoTemperature, Quirk::NoSeed],
             Provider::DeepSeek => &[Quirk::NoSchema],
+            // From Gemini 3 on, a low temperature can make it loop.
+            Provider::Gemini if endpoint.version_of("gemini-") >= Some((3, 0)) => {
+                &[Quirk::NoSeed, Quirk::NoTemperature]
+            }
             Provider::Gemini => &[Quirk::NoSeed],
             _ if endpoint.is_reasoning_model() => &[Quirk::NoTemperature],
             _ => &[],
@@ -124,7 +138,11 @@ impl Quirks {
         let blames = |name: &str| {
             fault.parameter.as_ref().map_or_else(|| fault.mentions(&[name]), |blamed| blamed.contains(name))
         };
+        // OpenRouter does not say which parameter no backend takes, so the least useful go first.
+        let is_unroutable = fault.mentions(&["requested parameters"]);
         let refused = |name: &str| sent.get(name).is_some() && blames(name);
+        let may_be_refused = |name: &str| refused(name) || (is_unroutable && sent.get(name).is_some());
+        let has_system_turn = sent["messages"][0]["role"] == "system";
         let lower_cap = fault.numbers().filter(|number| (SMALLEST_USEFUL_CAP..output_cap).contains(number)).max();
         let is_about_size = fault.mentions(&SIZE_WORDS);
         let json_mode = JSON_MODE_FIELDS.iter().find_map(|field| sent.pointer(field));
@@ -132,9 +150,11 @@ impl Quirks {
         let refused_json_mode = json_mode.is_some() && (JSON_MODE_WORDS.into_iter().any(blames) || refused("format"));
 
         let candidates = [
-            (refused("temperature"), Quirk::NoTemperature),
-            (refused("seed"), Quirk::NoSeed),
-            (blames("cache_control"), Quirk::NoCacheControl),
+            (may_be_refused("temperature"), Quirk::NoTemperature),
+            (may_be_refused("seed"), Quirk::NoSeed),
+            (blames("cache_control") || blames("prompt_cache"), Quirk::NoCacheControl),
+            (has_system_turn && fault.mentions(&SYSTEM_ROLE_WORDS), Quirk::NoSystemRole),
+            (sent.get("stream").is_none() && blames("stream") && !fault.mentions(&["upstream"]), Quirk::Streams),
             (refused_json_mode, if sent_schema { Quirk::NoSchema } else { Quirk::NoJsonMode }),
             (
                 blames("_tokens") && is_about_size && lower_cap.is_some(),

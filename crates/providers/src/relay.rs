@@ -1,6 +1,6 @@
 //! Sending a request, unread, to an endpoint's OpenAI-style routes.
 
-use std::str::Utf8Chunk;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -9,7 +9,8 @@ use reqwest::{Client, Response, StatusCode, Url};
 use thread_local::ThreadLocal;
 
 use crate::endpoint::{Endpoint, EndpointError, Provider};
-use crate::{ApiKey, http};
+use crate::http;
+use crate::secrets::{Secrets, holds_error};
 
 /// A stream may run for as long as it keeps arriving.
 const SILENCE: Duration = Duration::from_secs(15 * 60);
@@ -31,13 +32,17 @@ pub struct Relay {
     clients: ThreadLocal<Client>,
     urls: [Url; 2],
     headers: HeaderMap,
+    secrets: Arc<Secrets>,
 }
 
-/// A reply whose body is still to come. Dropping it cancels the call.
+/// A reply whose body is still to come, and from which secrets are cut. Dropping it cancels the call.
 #[derive(Debug)]
 pub struct Relayed {
     response: Response,
-    key: Option<ApiKey>,
+    secrets: Arc<Secrets>,
+    /// The end of the last part of a stream, which may be the start of a secret.
+    held_back: Vec<u8>,
+    has_error: bool,
 }
 
 impl Relay {
@@ -56,7 +61,8 @@ impl Relay {
         });
         let mut headers = http::key_header(&endpoint, key);
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        let relay = Self { endpoint, clients: ThreadLocal::new(), urls, headers };
+        let relay =
+            Self { secrets: Secrets::of(&endpoint).into(), endpoint, clients: ThreadLocal::new(), urls, headers };
         relay.client()?;
         Ok(relay)
     }
@@ -74,16 +80,13 @@ impl Relay {
     pub async fn send(&self, route: Route, body: Bytes) -> Result<Relayed, String> {
         let client = self.client().map_err(|error| error.to_string())?;
         let request = client.post(self.urls[route as usize].clone()).headers(self.headers.clone()).body(body);
-        let response = request.send().await.map_err(|error| http::unreachable(&self.endpoint, error))?;
-        Ok(Relayed {
-            response,
-            key: self.endpoint.key.clone().filter(|key| key.expose().len() >= http::SHORTEST_KEY_IN_REPLY),
-        })
-    }
-
-    /// An error's body as text, without any key that it echoes.
-    pub fn without_secrets(&self, body: &[u8]) -> String {
-        http::without_secrets(&self.endpoint, String::from_utf8_lossy(body).into(), false)
+        let mut response = request.send().await.map_err(|error| http::unreachable(&self.endpoint, error))?;
+        for value in response.headers_mut().values_mut() {
+            if let Ok(cut) = HeaderValue::from_bytes(&self.secrets.cut(value.as_bytes(), true)) {
+                *value = cut;
+            }
+        }
+        Ok(Relayed { response, secrets: self.secrets.clone(), held_back: Vec::new(), has_error: false })
     }
 }
 
@@ -106,31 +109,29 @@ impl Relayed {
 
     /// The next part of its body, or `None` at the end.
     pub async fn chunk(&mut self) -> Result<Option<Bytes>, String> {
-        let chunk = self.response.chunk().await;
-        let chunk = chunk
-            .map_err(|error| format!("the upstream's reply broke off: {}", http::root_cause(&error.without_url())))?;
-        Ok(chunk.map(|chunk| self.without_key(chunk)))
-    }
-
-    /// An error that echoes the key can arrive inside a 200, or in a stream.
-    fn without_key(&self, bytes: Bytes) -> Bytes {
-        let Some(key) = self.key.as_ref().map(ApiKey::expose) else { return bytes };
-        if !bytes.utf8_chunks().any(|piece| piece.valid().contains(key)) {
-            return bytes;
-        }
-        let cut = |piece: Utf8Chunk<'_>| [piece.valid().replace(key, "[key]").as_bytes(), piece.invalid()].concat();
-        bytes.utf8_chunks().flat_map(cut).collect()
+        let mut bytes = std::mem::take(&mut self.held_back);
+        let Some(chunk) = self.next_bytes().await? else { return Ok((!bytes.is_empty()).then(|| bytes.into())) };
+        bytes.extend_from_slice(&chunk);
+        self.has_error |= holds_error(&bytes);
+        let mut bytes = self.secrets.cut(&bytes, self.has_error);
+        self.held_back = bytes.split_off(bytes.len() - self.secrets.begun_at_end_of(&bytes));
+        Ok(Some(bytes.into()))
     }
 
     /// All of its body.
     pub async fn whole(&mut self) -> Result<Bytes, String> {
         let mut body = Vec::new();
-        while let Some(chunk) = self.chunk().await? {
+        while let Some(chunk) = self.next_bytes().await? {
             body.extend_from_slice(&chunk);
             if body.len() > MAX_RESPONSE_BYTES {
                 return Err("the upstream sent more than 64 MiB for one reply".into());
             }
         }
-        Ok(self.without_key(body.into()))
+        Ok(self.secrets.cut_from_body(&body, self.status().is_success()).into())
+    }
+
+    async fn next_bytes(&mut self) -> Result<Option<Bytes>, String> {
+        let chunk = self.response.chunk().await;
+        chunk.map_err(|error| format!("the upstream's reply broke off: {}", http::root_cause(&error.without_url())))
     }
 }

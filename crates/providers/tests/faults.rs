@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use common::{GOOD, KEY, ask, hosted, run};
 use serde_json::{Value, json};
-use thoughtloom_core::{Model, Request, Run, Stop, Trace};
+use thoughtloom_core::{Message, Model, Request, Role, Run, Stop, Trace};
+use thoughtloom_providers::{ApiKey, Endpoint, EndpointOptions, Hosted};
 use thoughtloom_testkit::{Response, Server};
 
 fn choice(message: &Value, finish: &str) -> Response {
@@ -41,6 +42,10 @@ async fn transient_faults_are_retried_and_are_not_calls() {
         check_recovers(Response::error(status, "busy", "later"), 1, 2).await;
     }
     check_recovers(choice(&json!({"content": ""}), "insufficient_system_resource"), 1, 2).await;
+    check_recovers(choice(&json!({"content": r#"{"answer": "5"}"#}), "abort"), 1, 2).await;
+    check_recovers(Response::error(500, "server_error", "Context size has been exceeded."), 1, 2).await;
+    check_recovers(Response::error(402, "", "Credit is held for calls in flight").header("retry-after", "0"), 1, 2)
+        .await;
     check_recovers(Response::new(502, "<html>Bad Gateway</html>"), 1, 2).await;
     check_recovers(Response::new(200, r#"{"choices": [{"mess"#), 1, 2).await;
     let per_minute = json!([{"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": "Check your plan and billing details."}}]);
@@ -122,7 +127,12 @@ async fn spent_credit_stops_at_once() {
     let openai =
         json!({"error": {"type": "insufficient_quota", "code": "project_spend_limit_exceeded", "message": "No."}});
     let anthropic = json!({"error": {"type": "rate_limit_error", "message": "No.", "details": {"error_code": "spend_limit_reached"}}});
-    for fault in [Response::json(429, &openai), Response::json(429, &anthropic), Response::new(402, "")] {
+    for fault in [
+        Response::json(429, &openai),
+        Response::json(429, &anthropic),
+        Response::new(402, ""),
+        Response::error(400, "", "You have reached your API usage limits."),
+    ] {
         check_stops(fault, Stop::Rejected, "out of credit").await;
     }
 }
@@ -165,6 +175,13 @@ async fn an_output_cap_that_does_not_fit_is_lowered() {
         ("This model's maximum context length is 2048 tokens and your request has 48 input tokens.", 2000),
         ("input length and `max_tokens` exceed context limit: 198000 + 4096 > 200000", 2000),
         ("max_tokens is too large: 4096. This model supports at most 1024 completion tokens.", 1024),
+        ("inputs plus max_new_tokens must be <= 4096, but they are 400 and 4096", 3696),
+        (
+            "`inputs` tokens + `max_new_tokens` must be <= 2048. Given: 100 `inputs` tokens and 4096 `max_new_tokens`",
+            1948,
+        ),
+        ("over the maximum context length of 2048: 100 tokens from the input messages, 4096 for the completion", 1948),
+        ("The maximum context length is 8192 tokens. You asked for 4096 and sent at least 4097 input tokens.", 2048),
     ] {
         let server =
             Server::in_turn([Response::error(400, "invalid_request_error", message), Response::completion(GOOD)]);
@@ -190,6 +207,8 @@ async fn an_error_inside_a_200_is_an_error() {
 async fn refusals_and_filters_are_not_answers() {
     check_stops(choice(&json!({"content": null, "refusal": "I cannot."}), "stop"), Stop::Refused, "I cannot.").await;
     check_stops(choice(&json!({"content": GOOD}), "content_filter"), Stop::Refused, "declined").await;
+    check_stops(choice(&json!({"content": GOOD}), "content_filter: RECITATION"), Stop::Refused, "declined").await;
+    check_stops(Response::error(400, "invalid_prompt", "Flagged"), Stop::Refused, "Flagged").await;
     check_stops(Response::error(400, "content_filter", "Blocked"), Stop::Refused, "Blocked").await;
 }
 
@@ -213,7 +232,9 @@ async fn useless_replies_are_asked_for_again() {
         Response::completion(r#"<think>Perhaps {"answer": "5"}"#),
         Response::completion("Four, I think."),
         Response::error(400, "json_validate_failed", "It does not match the schema"),
-        choice(&json!({"content": null, "reasoning_content": r#"{"answer": "5"}"#}), "stop"),
+        choice(&json!({"content": null, "reasoning_content": r#"{"answer": "5"}"#}), "length"),
+        choice(&json!({"content": null, "reasoning_content": r#"Perhaps {"answer": "5"}"#}), "stop"),
+        choice(&json!({"content": r#"{"answer": "5", "answer": "5"#}), "repetition"),
         choice(&json!({"content": r#"{"reasoning": "so", "answer": "5"#}), "length"),
         Response::json(200, &json!({"choices": []})),
     ] {
@@ -280,4 +301,83 @@ async fn an_error_that_blames_nothing_changes_nothing() {
     let echo = json!({"detail": [{"loc": ["body", "messages"], "msg": "bad", "input": {"temperature": 0.3}}]});
     check_stops(Response::json(422, &echo), Stop::Outage, "messages").await;
     check_stops(Response::error(400, "", "max_tokens must be at least 8192"), Stop::Outage, "at least").await;
+}
+
+#[tokio::test]
+async fn gemini_gives_its_wait_and_its_quota_in_the_body() {
+    let exhausted = |quota: &str| {
+        let details = json!([{"violations": [{"quotaId": quota}]}, {"retryDelay": "3600s"}]);
+        Response::json(429, &json!([{"error": {"code": 429, "message": "No.", "details": details}}]))
+    };
+    check_stops(exhausted("GenerateRequestsPerMinutePerProjectPerModel"), Stop::Rejected, "wait of 3600 s").await;
+    check_stops(exhausted("GenerateRequestsPerDayPerProjectPerModel"), Stop::Rejected, "quota for the day").await;
+}
+
+#[tokio::test]
+async fn odd_replies_are_read_with_a_note() {
+    for (reply, note) in [
+        (choice(&json!({"content": null, "reasoning_content": GOOD}), "stop"), "sent its reply as thinking"),
+        (choice(&json!({"content": GOOD}), "sleepy"), "unknown reason \"sleepy\""),
+    ] {
+        let (trace, received) = after(reply).await;
+        assert!(trace.answer == Some("4".into()) && received == 1 && trace.notes[0].contains(note), "{trace:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_only_streams_is_read() {
+    let event =
+        |delta: &str, finish: Value| json!({"choices": [{"delta": {"content": delta}, "finish_reason": finish}]});
+    let opening = format!(": ping\n\ndata: {}\n\n", event(&GOOD[..5], Value::Null));
+    let whole = Response::new(200, format!("{opening}data: {}\n\ndata: [DONE]\n\n", event(&GOOD[5..], json!("stop"))));
+    check_recovers(whole.clone(), 1, 1).await;
+    check_recovers(Response::new(200, opening), 1, 2).await;
+    let server = Server::start(move |request| match request.body["stream"] == true {
+        true => whole.clone(),
+        false => Response::error(400, "", "this model needs stream to be true"),
+    });
+    assert_eq!(ask(&run("openai/m", &server)).await.answer, Some("4".into()));
+}
+
+#[tokio::test]
+async fn a_server_with_no_system_role_gets_that_text_in_the_first_turn() {
+    let server = Server::start(|request| match request.body["messages"][0]["role"] == "system" {
+        true => Response::error(400, "", "this template has no system role"),
+        false => Response::completion("4"),
+    });
+    let messages = vec![Message::new(Role::System, "Be brief."), Message::new(Role::User, "2 + 2?")];
+    let reply = hosted("openai/m", server.url()).complete(&Request { messages, ..Request::default() }).await.unwrap();
+    assert!(reply.notes[0].contains("no system role"));
+    assert_eq!(server.received()[1].body["messages"], json!([{"role": "user", "content": "Be brief.\n\n2 + 2?"}]));
+}
+
+#[tokio::test]
+async fn openrouter_gives_up_the_temperature_before_the_schema() {
+    let server = Server::start(|request| match request.body.get("temperature") {
+        Some(_) => Response::error(404, "", "No endpoints found that can handle the requested parameters."),
+        None => Response::completion(GOOD),
+    });
+    assert!(ask(&run("openrouter/a/m", &server)).await.answer.is_some() && server.received()[1].schema().is_some());
+}
+
+#[tokio::test]
+async fn a_secret_is_cut_out_in_any_spelling() {
+    let echo = Server::start(|request| {
+        let said = format!("{} with {}", request.path, request.header("authorization").unwrap_or_default());
+        Response::error(401, "", &said)
+    });
+    let address = format!("{}/v1?code=SECRET%3D%3D", echo.url().replace("//", "//u:PASSWORD@"));
+    let endpoint = |url: &str, key: Option<&str>| {
+        let options =
+            EndpointOptions { base_url: Some(url.into()), api_key: key.map(ApiKey::new), ..Default::default() };
+        Run::new(Arc::new(Hosted::new(Endpoint::resolve("openai/m", options, |_| None).unwrap()).unwrap()))
+    };
+    let reason = ask(&endpoint(&address, None)).await.reason.unwrap();
+    assert!(reason.ends_with("?code=[key] with Basic [key]"), "{reason}");
+
+    let escaping = Server::in_turn([Response::new(
+        200,
+        r#"{"choices": [{"message": {"content": "{\"answer\": \"abcdefgh\/01234567\"}"}}]}"#,
+    )]);
+    assert_eq!(ask(&endpoint(escaping.url(), Some("abcdefgh/01234567"))).await.answer, Some("[key]".into()));
 }

@@ -55,7 +55,10 @@ async fn a_compatible_server_gets_a_strict_portable_schema_and_nothing_it_may_re
 #[tokio::test]
 async fn a_reasoning_model_gets_the_new_cap_and_no_temperature() {
     let (request, trace) = exchange("openai/gpt-5.6", &shaped(), &completion(&json!({"prompt_tokens": 1}))).await;
-    assert_eq!(keys(&request.body), ["model", "messages", "max_completion_tokens", "response_format"]);
+    assert_eq!(
+        keys(&request.body),
+        ["model", "messages", "prompt_cache_options", "max_completion_tokens", "response_format"]
+    );
     assert_eq!(trace.notes, ["openai/gpt-5.6 does not take `temperature`, so it was not sent"]);
 }
 
@@ -155,4 +158,55 @@ async fn ollamas_window_grows_with_the_prompt_and_never_shrinks() {
         server.received().iter().map(|request| request.body["options"]["num_ctx"].clone()).collect::<Vec<_>>(),
         [32_768; 2]
     );
+}
+
+#[tokio::test]
+async fn a_users_parameters_go_where_each_provider_takes_them() {
+    for (spec, pointers) in [
+        ("openai/m", ["/top_k", "/reasoning_effort"]),
+        ("anthropic/m", ["/top_k", "/output_config/effort"]),
+        ("ollama/m", ["/options/top_k", "/think"]),
+    ] {
+        let server = Server::in_turn([Response::error(401, "", "No.")]);
+        let parameters = json!({"top_k": 3, "reasoning_effort": "low"}).as_object().unwrap().clone();
+        let model = thoughtloom_providers::WithParameters::around(run(spec, &server).cast.model, parameters);
+        ask(&thoughtloom_core::Run::new(model)).await;
+        let body = &server.received()[0].body;
+        assert_eq!(
+            pointers.map(|pointer| body.pointer(pointer).cloned()),
+            [Some(json!(3)), Some(json!("low"))],
+            "{body}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn cache_points_are_marked_for_the_models_that_need_them() {
+    for (spec, mark) in [
+        ("openai/gpt-5.6", Some("prompt_cache_breakpoint")),
+        ("openai/gpt-6-luna", Some("prompt_cache_breakpoint")),
+        ("openrouter/anthropic/claude-sonnet-4", Some("cache_control")),
+        ("openai/gpt-5.5", None),
+    ] {
+        let server = Server::in_turn([Response::completion(GOOD)]);
+        ask(&run(spec, &server)).await;
+        let body = &server.received()[0].body;
+        let content = &body["messages"][0]["content"];
+        assert!(
+            mark.map_or(content.is_string(), |mark| content[0][mark].is_object() && content[1][mark].is_null()),
+            "{body}"
+        );
+        assert_eq!(body["prompt_cache_options"]["mode"] == "explicit", mark == Some("prompt_cache_breakpoint"));
+    }
+}
+
+#[tokio::test]
+async fn ollamas_window_doubles_when_the_estimate_was_too_low() {
+    let server = Server::start(|request| match request.body["options"]["num_ctx"].as_u64() {
+        Some(..=32_768) => Response::json(400, &json!({"error": "the input length exceeds the context length"})),
+        _ => Response::json(200, &json!({"message": {"content": "4"}, "done": true})),
+    });
+    let question = thoughtloom_core::Question::new("1 2\n".repeat(9000));
+    let trace = run("ollama/m", &server).solve(&thoughtloom_strategies::Io::default(), &question).await;
+    assert_eq!((trace.answer, server.count()), (Some("4".into()), 2));
 }

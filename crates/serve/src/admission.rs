@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -14,9 +15,14 @@ use crate::error::{ApiError, Result};
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 const BETWEEN_RELEASES: Duration = Duration::from_secs(2);
+/// A smaller body fits in its socket's buffer, and so holds none of our memory.
+const SMALLEST_COUNTED_BODY: u64 = 64 << 10;
+/// Of all the bodies that clients have yet to read.
+const MOST_KIBIBYTES_UNSENT: u32 = 256 << 10;
 
 #[derive(Debug)]
 pub(crate) struct Admission {
+    unsent: Arc<Semaphore>,
     places: Arc<Semaphore>,
     capacity: usize,
     has_worked: AtomicBool,
@@ -25,10 +31,24 @@ pub(crate) struct Admission {
 /// A request's places. They are free again when it is dropped.
 pub(crate) type Ticket = OwnedSemaphorePermit;
 
+/// A body, and what it takes up until the last of it has been written.
+struct Unsent {
+    bytes: Bytes,
+    _room: OwnedSemaphorePermit,
+    _place: Option<Ticket>,
+}
+
+impl AsRef<[u8]> for Unsent {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
 impl Admission {
     pub fn new(capacity: NonZeroU32) -> Self {
         let capacity = (capacity.get() as usize).min(Semaphore::MAX_PERMITS);
-        Self { places: Arc::new(Semaphore::new(capacity)), capacity, has_worked: AtomicBool::new(false) }
+        let unsent = Arc::new(Semaphore::new(MOST_KIBIBYTES_UNSENT as usize));
+        Self { unsent, places: Arc::new(Semaphore::new(capacity)), capacity, has_worked: AtomicBool::new(false) }
     }
 
     pub fn in_use(&self) -> usize {
@@ -74,6 +94,24 @@ impl Admission {
             |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the body took more than a minute to arrive");
         tokio::time::timeout(BODY_TIMEOUT, read).await.map_err(late)??;
         Ok((ticket, bytes.into()))
+    }
+
+    /// Counts a large body among the requests until its client has read it. A stream holds its own ticket.
+    ///
+    /// One that `is_paid_for` is not thrown away just because its place has been taken meanwhile.
+    pub async fn count_until_sent(&self, response: Response, is_paid_for: bool) -> Response {
+        let Some(size) = response.body().size_hint().exact().filter(|&size| size >= SMALLEST_COUNTED_BODY) else {
+            return response;
+        };
+        let place = self.places.clone().try_acquire_owned().ok();
+        let room = self.unsent.clone().try_acquire_many_owned((size >> 10).min(MOST_KIBIBYTES_UNSENT.into()) as u32);
+        let (head, body) = response.into_parts();
+        match (room, axum::body::to_bytes(body, usize::MAX).await) {
+            (Ok(room), Ok(bytes)) if is_paid_for || place.is_some() => {
+                Response::from_parts(head, Bytes::from_owner(Unsent { bytes, _room: room, _place: place }).into())
+            }
+            _ => ApiError::overloaded().into_response(),
+        }
     }
 
     /// glibc keeps what a burst has freed, unless it is asked to give it back.

@@ -13,6 +13,7 @@ use thoughtloom_core::text::excerpt;
 use thoughtloom_core::{
     Complaint, Event, Failure, Finish, Model, ModelError, ModelInfo, Question, Reply, Request, Run, Stop, lock,
 };
+use thoughtloom_providers::WithParameters;
 use thoughtloom_strategies::BuiltIn;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
@@ -33,7 +34,7 @@ enum Update {
 
 pub(crate) async fn answer(
     app: &Arc<App>,
-    (ask, mut dialect): (Ask, Box<dyn Dialect>),
+    (mut ask, mut dialect): (Ask, Box<dyn Dialect>),
     target: &Target,
     ticket: Ticket,
 ) -> Result<Response> {
@@ -43,6 +44,12 @@ pub(crate) async fn answer(
     // A user who asks again wants another answer, unless they or the operator asked for the same.
     run.repeat = if run.seed.is_some() || app.settings.is_cached { 0 } else { getrandom::u32().unwrap_or(0) };
 
+    if target.backend.relay.is_some() {
+        run.cast = run.cast.wrapped(|model| WithParameters::around(model, ask.parameters.clone()));
+    } else {
+        // The embedded model samples in one way.
+        ask.ignored.extend(ask.parameters.keys().cloned());
+    }
     let mut headers = headers(&ask, strategy.is_some());
 
     // The work is a task of its own, so that it can still record its trace when its client has gone.

@@ -17,9 +17,12 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
+use tokio_io_timeout::TimeoutStream;
 
 /// A connection that sends no whole request head for this long is closed. Proxies reuse theirs for a minute.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(75);
+/// A connection that takes no more of its response for this long is closed, since that holds memory and a place.
+const STALL_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Serves until `stop` completes and the requests in flight are over. Dropping the future cuts them off.
 pub(crate) async fn serve(mut listener: TcpListener, router: Router, stop: impl Future<Output = ()>) -> io::Result<()> {
@@ -60,7 +63,9 @@ async fn serve_lane(mut connections: UnboundedReceiver<std::net::TcpStream>, rou
     while let Some(stream) = connections.recv().await {
         if let Ok(stream) = stream.set_nodelay(true).and_then(|()| TcpStream::from_std(stream)) {
             let service = TowerToHyperService::new(router.clone());
-            tokio::spawn(open.watch(http.serve_connection(TokioIo::new(stream), service)));
+            let mut stream = TimeoutStream::new(stream);
+            stream.set_write_timeout(Some(STALL_TIMEOUT));
+            tokio::spawn(open.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), service)));
         }
     }
     open.shutdown().await;

@@ -54,6 +54,7 @@ pub(crate) struct Envelope<'b> {
     pub model: String,
     written_model: &'b str,
     fields: Fields<'b>,
+    body: &'b [u8],
 }
 
 impl<'b> Envelope<'b> {
@@ -62,7 +63,7 @@ impl<'b> Envelope<'b> {
         let written_model = fields.model.map_or("", RawValue::get);
         let model = serde_json::from_str(written_model)
             .map_err(|_| ApiError::invalid("model", "must be a name; GET /v1/models lists some"))?;
-        Ok(Self { model, written_model, fields })
+        Ok(Self { model, written_model, fields, body })
     }
 
     pub fn uses_tools(&self) -> bool {
@@ -74,7 +75,7 @@ impl<'b> Envelope<'b> {
         };
         let turns = || serde_json::from_str::<Vec<Turn<'_>>>(self.fields.messages.or(self.fields.input)?.get()).ok();
         [self.fields.tools, self.fields.functions].into_iter().flatten().any(is_filled)
-            || turns().iter().flatten().any(is_about_tool)
+            || (!crate::api::has_too_many_values(self.body) && turns().iter().flatten().any(is_about_tool))
     }
 
     /// The body with nothing changed but the model's name.
@@ -125,7 +126,7 @@ pub(crate) async fn pass(
             if is_stream { events(app, reply, ticket) } else { reply.whole().await.map_err(unreachable)?.into() };
         return Ok(Passed::Answered((status, headers, body).into_response()));
     }
-    let text = relay.without_secrets(&reply.whole().await.map_err(unreachable)?);
+    let text = String::from_utf8_lossy(&reply.whole().await.map_err(unreachable)?).into_owned();
     let body: Value = serde_json::from_str(&text).unwrap_or_default();
     let code = [&body["error"], &body[0]["error"], &body].into_iter().find_map(|error| error["code"].as_str());
     let response = if status.as_u16() >= 400 && body["error"].is_object() {

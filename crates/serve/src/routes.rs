@@ -53,7 +53,7 @@ async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Res
         (guard.allowed_origin(headers), headers.get(ACCESS_CONTROL_REQUEST_HEADERS).cloned());
     let mut response = match guard.check_source(headers).and_then(|()| guard.check_key(headers, is_page)) {
         _ if origin.is_some() && request.method() == Method::OPTIONS => StatusCode::NO_CONTENT.into_response(),
-        Ok(()) => next.run(request).await,
+        Ok(()) => app.admission.count_until_sent(next.run(request).await, !is_page).await,
         Err(error) if is_page && error.status == StatusCode::UNAUTHORIZED => {
             ([(WWW_AUTHENTICATE, r#"Basic realm="Thoughtloom: any name, with the key as the password""#)], error)
                 .into_response()

@@ -5,6 +5,8 @@ import json
 import openai
 import pytest
 
+from upstream import eventually
+
 FAULTS = [(401, "invalid_api_key"), (404, "model_not_found"), (429, "insufficient_quota")]
 
 
@@ -131,3 +133,30 @@ def test_one_clients_odd_value_changes_no_other_request(served, upstream):
     for temperature in (1.5, 0.5):
         served.chat("io", temperature=temperature)
     assert [request.body.get("temperature") for request in upstream.received] == [1.5, None, 0.5]
+
+
+def test_a_key_is_cut_from_a_header_and_across_the_chunks_of_a_stream(served, upstream):
+    def echo(exchange):
+        exchange.head(200, "text/event-stream", {"x-request-id": served.upstream_key})
+        exchange.wfile.write(f"data: {served.upstream_key[:9]}".encode())
+        exchange.wait()
+        exchange.wfile.write(f"{served.upstream_key[9:]} sk-".encode())
+
+    upstream.respond = echo
+    response = served.open("/v1/chat/completions", {"model": "other"}).getresponse()
+    opening = response.read(6)
+    upstream.gate.set()
+    assert (opening + response.read(), response.headers["x-request-id"]) == (b"data: [key] sk-", "[key]")
+
+
+def test_a_body_that_is_not_read_keeps_its_place(serve, upstream):
+    served = serve("--max-requests", "2")
+    upstream.respond = lambda exchange: exchange.say("a" * (12 << 20))
+    stalled = [served.open("/v1/chat/completions", {"model": "other"}).getresponse() for _ in range(3)]
+    assert [response.status for response in stalled] == [200, 200, 429]
+    stalled[0].read()
+    eventually(lambda: served.fetch("/v1/chat/completions", {"model": "other"}).status == 200)
+
+
+def test_a_body_of_too_many_values_is_refused(served):
+    assert served.fetch("/v1/chat/completions", {"model": "cot", "messages": [{}] * 100_000}).status == 413

@@ -63,12 +63,20 @@ def test_a_token_limit_caps_the_final_answer_alone(served, upstream, name):
 def test_known_parameters_are_honoured_and_unknown_ones_listed(served, upstream):
     harmless = {"n": 1, "top_p": 1.0, "presence_penalty": 0, "user": "app-7", "tools": []}
     completion, headers = served.chat_with_headers(
-        temperature=0.25, seed=5, stop=[" "], extra_body={"top_k": 3, "né\n": 1}, **harmless
+        temperature=0.25, seed=5, stop=[" "], extra_body={"models": ["dear"], "né\n": 1}, **harmless
     )
     assert completion.choices[0].message.content == "answer"
     assert {(request.body["temperature"], "seed" in request.body) for request in upstream.received} == {(0.25, True)}
-    assert headers["x-thoughtloom-ignored"] == r"top_k, n\u{e9}\n"
+    assert headers["x-thoughtloom-ignored"] == r"models, n\u{e9}\n"
     assert "app-7" in served.fetch(f"/runs/{headers['x-thoughtloom-trace']}.json").text
+
+
+def test_a_models_own_parameters_reach_every_call(served, upstream):
+    own = {"top_k": 3, "chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "low", "top_p": 0.5}
+    completion, headers = served.chat_with_headers(extra_body=own, store=True)
+    assert len(upstream.received) > 1 and all(own.items() <= request.body.items() for request in upstream.received)
+    assert headers["x-thoughtloom-ignored"] == "store"
+    assert served.fetch(f"/runs/{completion.id}.json").status == 200
 
 
 def test_no_parameter_that_the_client_knows_is_ignored(served):

@@ -26,6 +26,7 @@ pub struct Builder {
     context_window: Option<u32>,
     threads: Option<u32>,
     thinking: Option<Thinking>,
+    params: serde_json::Map<String, serde_json::Value>,
     concurrency: Option<usize>,
     budget: Budget,
     seed: Option<u64>,
@@ -78,7 +79,13 @@ impl Builder {
         Self { thinking: Some(thinking), ..self }
     }
 
-    /// Limits the calls in flight, over all questions and models. The default is 16.
+    /// Sets one of a hosted model's own parameters, such as `top_k`. Every call carries it.
+    pub fn param(mut self, name: impl Into<String>, value: impl Into<serde_json::Value>) -> Self {
+        self.params.insert(name.into(), value.into());
+        self
+    }
+
+    /// Limits the calls in flight, over all questions and models. The default is 16, or 4 on Ollama.
     pub fn concurrency(self, calls: usize) -> Self {
         Self { concurrency: Some(calls), ..self }
     }
@@ -136,7 +143,7 @@ impl Builder {
         let defaults = &config.defaults;
         let main = self.model.as_deref().or(defaults.model.as_deref()).unwrap_or_else(|| default_model());
         let mut agents = config.agents.clone();
-        for (name, set_here) in self.agents.clone() {
+        for (name, set_here) in models::settings(main, config).agents.into_iter().chain(self.agents.clone()) {
             let agent = agents.entry(name).or_default();
             agent.model = set_here.model.or(agent.model.take());
             agent.instruction = set_here.instruction.or(agent.instruction.take());
@@ -194,6 +201,7 @@ impl Builder {
         let same_provider = settings.model.split('/').next() == main_settings.model.split('/').next();
         let shares_server = name == main || (same_provider && !config.models.contains_key(name));
         if shares_server {
+            settings.params.extend(self.params.clone());
             settings.base_url = self.base_url.clone().or(main_settings.base_url);
             settings.api_key_env = main_settings.api_key_env;
         }

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::{Map, Value};
 use thoughtloom_core::{Price, Thinking};
 
 use crate::Error;
@@ -60,6 +61,12 @@ pub(crate) struct NamedModel {
     pub threads: Option<NonZeroU32>,
     pub thinking: Option<Thinking>,
     pub price: Option<CheckedPrice>,
+    /// The model's own parameters, which are sent as they are.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub params: Map<String, Value>,
+    /// Changes to agents that hold only under this name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub agents: BTreeMap<String, AgentSettings>,
 }
 
 /// Changes to one agent.

@@ -54,6 +54,9 @@ pub(crate) fn write_with<T, E: From<io::Error>>(
     std::fs::create_dir_all(folder)?;
     // Made like any file, so that it gets the user's usual permissions.
     let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+    if let Ok(replaced) = path.metadata() {
+        draft.as_file().set_permissions(replaced.permissions())?;
+    }
     let result = write(draft.as_file())?;
     draft.persist(path).map_err(|failure| failure.error)?;
     Ok(result)

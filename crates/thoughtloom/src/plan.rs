@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use thoughtloom_core::{Agent, Cast, Run};
-use thoughtloom_providers::{Cache, Pace, Slots};
+use thoughtloom_providers::{Cache, Pace, RetryPolicy, Slots, WithParameters};
 
 use crate::config::{AgentSettings, NamedModel};
 use crate::error::Internal;
@@ -14,7 +14,9 @@ use crate::home::Home;
 use crate::models::{ModelPlan, OnProgress, Workshop};
 use crate::{Budget, Error, Loom};
 
-pub(crate) const DEFAULT_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+const DEFAULT_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+/// Calls that wait in a server's own queue use up their time limit there.
+const SERIAL_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(4).unwrap();
 
 /// Settings that have been merged and checked. Nothing has been loaded, downloaded or called.
 #[derive(Debug)]
@@ -39,6 +41,11 @@ impl Plan {
         self.models.values().all(|model| matches!(model, ModelPlan::Local(_)))
     }
 
+    pub fn usual_concurrency(&self) -> NonZeroUsize {
+        let is_serial = |model: &ModelPlan| matches!(model, ModelPlan::Hosted(endpoint) if endpoint.is_serial());
+        if self.models.values().all(is_serial) { SERIAL_CONCURRENCY } else { DEFAULT_CONCURRENCY }
+    }
+
     pub fn check_cost_limit(&self, limit: Option<f64>) -> Result<(), Error> {
         let Some(limit) = limit else { return Ok(()) };
         if !(limit.is_finite() && limit > 0.0) {
@@ -61,15 +68,17 @@ impl Plan {
 
     pub fn workshop(&self) -> Result<Workshop, Error> {
         let cache = self.is_cached.then(|| open_cache(self.home.as_deref())).transpose()?;
-        let slots = Slots::new(self.concurrency.unwrap_or(DEFAULT_CONCURRENCY));
-        Ok(Workshop { slots, pace: Pace::default(), cache, home: self.home.clone() })
+        let slots = Slots::new(self.concurrency.unwrap_or(self.usual_concurrency()));
+        Ok(Workshop { slots, pace: Pace::default(), retry: RetryPolicy::default(), cache, home: self.home.clone() })
     }
 
     /// Starts the models with slots and a cache that others may share.
     pub async fn start_in(self, workshop: &Workshop, on_progress: &OnProgress<'_>) -> Result<Loom, Error> {
         let mut models = BTreeMap::new();
         for (name, plan) in self.models {
-            models.insert(name, plan.start(workshop, on_progress).await?);
+            let model =
+                WithParameters::around(plan.start(workshop, on_progress).await?, self.settings[&name].params.clone());
+            models.insert(name, model);
         }
         let thinking_of = |model: &String| self.settings[model].thinking;
         let agent = |settings: AgentSettings| Agent {

@@ -11,7 +11,7 @@ use std::time::Duration;
 use common::quiz::{EVERY_RESULT, each, number_asked, pupil, quiz};
 use common::{Sandbox, eventually, finish};
 use serde_json::json;
-use thoughtloom_testkit::{Response, Script, Server};
+use thoughtloom_testkit::{Received, Response, Script, Server};
 
 #[test]
 fn strategies_are_compared_on_the_same_items() {
@@ -122,7 +122,7 @@ fn a_bad_key_stops_the_run_and_leaves_it_free_to_change() {
 }
 
 #[test]
-fn failed_items_stay_in_the_denominator_until_they_are_run_again() {
+fn an_outage_is_no_wrong_answer_and_the_same_command_runs_its_items_again() {
     let is_down = Arc::new(AtomicBool::new(true));
     let server = Server::start({
         let is_down = is_down.clone();
@@ -136,18 +136,17 @@ fn failed_items_stay_in_the_denominator_until_they_are_run_again() {
         }
     });
     let sandbox = quiz(5);
-    let grades = |flags| {
-        let report = sandbox.eval(&server, flags).json();
-        json!(
-            ["correct", "wrong", "unparsed", "truncated", "failed", "metrics/accuracy"]
-                .map(|field| each(&report, field)[0].clone())
-        )
+    let grades = || {
+        let ran = sandbox.eval(&server, "--strategy io");
+        let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+        let fields = ["correct", "wrong", "unparsed", "truncated", "outages", "metrics/accuracy"];
+        let says_incomplete = report["verdicts"][0]["text"].as_str().unwrap().contains("incomplete");
+        json!([fields.map(|field| each(&report, field)[0].clone()), ran.code, report["finished"], says_incomplete])
     };
-    assert_eq!(grades("--strategy io"), json!([1, 1, 1, 1, 1, 0.2]));
+    assert_eq!(grades(), json!([[1, 1, 1, 1, 1, 0.25], 1, false, true]));
     is_down.store(false, Ordering::Relaxed);
     let before = server.count();
-    assert_eq!(grades("--strategy io"), json!([1, 1, 1, 1, 1, 0.2]));
-    assert_eq!((grades("--strategy io --retry-failed"), server.count()), (json!([2, 1, 1, 1, 0, 0.4]), before + 1));
+    assert_eq!((grades(), server.count()), (json!([[2, 1, 1, 1, 0, 0.4], 0, true, false]), before + 1));
 }
 
 #[test]
@@ -180,15 +179,79 @@ fn equal_cost_adds_a_vote_that_spends_as_much() {
 }
 
 #[test]
-fn repeats_are_sampled_anew_and_a_warm_cache_changes_no_result() {
+fn a_new_run_measures_the_model_anew_unless_it_is_told_to_replay() {
     let (sandbox, server) = (quiz(4), Server::start(pupil));
-    let run = |out| {
+    let run = |flags| {
         sandbox
-            .line(&format!("eval quiz.csv -s cot --repeats 3 --json -m openai/m --base-url {} -o {out}", server.url()))
+            .line(&format!("eval -s cot quiz.csv --repeats 3 --json -m openai/m --base-url {} {flags}", server.url()))
             .json()
     };
-    let (cold, warm) = (run("cold.db"), run("warm.db"));
+    let (cold, warm) = (run("--cache -o cold.db"), run("--cache -o warm.db"));
     assert_eq!((server.count(), &warm["spent"]["calls"], each(&warm, "usage")), (12, &json!(0), each(&cold, "usage")));
+    assert!(
+        warm["verdicts"][0]["text"].as_str().unwrap().contains("replayed 12 calls from the cache, the oldest from 20")
+    );
+    assert_eq!((&run("-o fresh.db")["verdicts"][0]["replayed"]["calls"], server.count()), (&json!(0), 24));
+}
+
+#[test]
+fn a_cheaper_arm_wins_only_if_it_is_shown_to_be_within_the_margin() {
+    // Reasoning is right on 5 of these and answering at once on 2, which is too few to show a difference.
+    let server =
+        Server::start(|request| if request.asks_for_reasoning() { pupil(request) } else { with_fewer_tokens(request) });
+    let sandbox = quiz(6);
+    let verdict = &sandbox.eval(&server, "--strategy io cot").json()["verdicts"][0];
+    assert!(verdict["recommended"] == "cot" && verdict["provisional"] == true, "{verdict}");
+    assert_eq!(sandbox.line("report run.db --json --margin 100").json()["verdicts"][0]["recommended"], "io");
+}
+
+fn with_fewer_tokens(request: &Received) -> Response {
+    let number = number_asked(request);
+    let message = json!({"content": (2 * number + u32::from(number % 4 != 1)).to_string()});
+    Response::json(
+        200,
+        &json!({"choices": [{"message": message}], "usage": {"prompt_tokens": 10, "completion_tokens": 2}}),
+    )
+}
+
+#[test]
+fn an_override_reaches_every_arm_and_then_only_the_winners_name() {
+    let (sandbox, server) = (quiz(2), Server::start(pupil));
+    sandbox.write("terse.txt", "Be terse.");
+    let flag = "--agent-instruction answer=terse.txt";
+    sandbox.eval(&server, &format!("--strategy cot,agot {flag}")).assert_refused("agot has no such agent");
+    sandbox.eval(&server, &format!("--strategy cot {flag}")).json();
+    assert_eq!(sandbox.line("report run.db --emit-config best.toml").code, 0);
+    sandbox.line("ask Why? --config best.toml -s agot").assert_refused("agot has no agent \"answer\"");
+    let is_terse = |flags: &str| {
+        sandbox.line(&format!("ask Why? --config best.toml --no-cache --json {flags}")).json();
+        server.received().pop().unwrap().body.to_string().contains("Be terse.")
+    };
+    assert!(is_terse("") && !is_terse(&format!("-s cot -m openai/other --base-url {}", server.url())));
+}
+
+#[test]
+fn a_models_own_parameters_are_sent_and_held_fixed() {
+    let (sandbox, server) = (quiz(2), Server::start(pupil));
+    sandbox.eval(&server, "--strategy cot --param top_k=3 --param reasoning_effort=low").json();
+    assert!(
+        server.received().iter().all(|request| request.body["top_k"] == 3 && request.body["reasoning_effort"] == "low")
+    );
+    sandbox.eval(&server, "--strategy cot --param top_k=4").assert_refused("--param");
+    sandbox.eval(&server, "--strategy cot --param max_tokens=4").assert_refused("set by Thoughtloom itself");
+    assert!(sandbox.line("report run.db --emit-config").stdout.contains("top_k = 3"));
+}
+
+#[test]
+fn cancelled_calls_count_towards_the_cap_on_resuming() {
+    let (sandbox, server) = (quiz(20), Server::start(|request| pupil(request).after(Duration::from_secs(600))));
+    let results = || {
+        sandbox.eval(&server, "--strategy io --max-output-tokens 100 --max-run-cost 0.55 --timeout 0.3");
+        sandbox.query("SELECT '' || count(*) FROM outcomes WHERE output_tokens = 0 AND stop = 'budget'")
+    };
+    let first = results();
+    let spent: f64 = sandbox.query("SELECT '' || cost FROM ledger")[0].parse().unwrap();
+    assert!((0.3..=0.55).contains(&spent) && results() == first, "{spent}");
 }
 
 #[test]

@@ -134,6 +134,7 @@ fn a_question_outside_the_tasks_goes_to_gta() {
     let server = reader(json!({"task": "other", "source": "", "target": ""}));
     let result = ask(&server, &["Is it planar?", "--json"]).json();
     assert!(result["answer"].is_string() && result["correct"].is_null() && result["usage"]["calls"] == 6, "{result}");
+    assert!(result["strategy"] == "gta" && result["notes"].to_string().contains("not checked"), "{result}");
 }
 
 #[test]

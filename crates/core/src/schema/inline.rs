@@ -5,6 +5,8 @@ use serde_json::{Map, Value};
 /// References can multiply a small schema's size, so writing them out stops after this many subschemas.
 const MAX_SUBSCHEMAS: usize = 5000;
 const MAX_DEPTH: usize = 48;
+/// Of all that references name, counted as often as it is named.
+const MAX_BYTES: usize = 1 << 20;
 
 /// Keywords that mean something only at the root, or nothing once references are written out.
 const ROOT_KEYWORDS: [&str; 4] = ["$schema", "$id", "$defs", "definitions"];
@@ -35,7 +37,7 @@ fn subschemas(schema: &mut Map<String, Value>) -> Vec<&mut Value> {
 /// The schema with each reference replaced by its target, or `None` if that would not end.
 pub(super) fn references(root: &Value) -> Option<Value> {
     let mut inlined = root.clone();
-    write_out(&mut inlined, root, 0, &mut 0)?;
+    write_out(&mut inlined, root, 0, &mut Written::default())?;
     Some(inlined)
 }
 
@@ -45,20 +47,46 @@ pub(super) fn is_whole(inlined: &Value) -> bool {
     [r#""$ref":"#, r#""$dynamicRef":"#, r#""$recursiveRef":"#].iter().all(|keyword| !text.contains(keyword))
 }
 
-fn write_out(schema: &mut Value, root: &Value, depth: usize, visited: &mut usize) -> Option<()> {
-    *visited += 1;
-    if depth > MAX_DEPTH || *visited > MAX_SUBSCHEMAS {
+/// Whether the targets of its references are too large, without following theirs in turn.
+pub(super) fn refers_to_too_much(root: &Value) -> bool {
+    let mut bytes = 0;
+    let mut pending = vec![root];
+    while let Some(value) = pending.pop().filter(|_| bytes <= MAX_BYTES) {
+        pending.extend(value.as_object().into_iter().flat_map(Map::values));
+        pending.extend(value.as_array().into_iter().flatten());
+        // A reference by an anchor or an id is taken at its worst.
+        let reference = ["$ref", "$dynamicRef"].into_iter().find_map(|keyword| value[keyword].as_str());
+        bytes += reference.map_or(0, |reference| target(root, reference).unwrap_or(root).to_string().len());
+    }
+    bytes > MAX_BYTES
+}
+
+fn target<'s>(root: &'s Value, reference: &str) -> Option<&'s Value> {
+    root.pointer(reference.strip_prefix('#')?)
+}
+
+#[derive(Default)]
+struct Written {
+    subschemas: usize,
+    bytes: usize,
+}
+
+fn write_out(schema: &mut Value, root: &Value, depth: usize, written: &mut Written) -> Option<()> {
+    written.subschemas += 1;
+    if depth > MAX_DEPTH || written.subschemas > MAX_SUBSCHEMAS || written.bytes > MAX_BYTES {
         return None;
     }
     let Value::Object(keywords) = schema else { return Some(()) };
     keywords.retain(|keyword, _| !ROOT_KEYWORDS.contains(&keyword.as_str()));
     if let Some(reference) = keywords.shift_remove("$ref") {
-        for (keyword, value) in root.pointer(reference.as_str()?.strip_prefix('#')?)?.as_object()? {
+        let target = target(root, reference.as_str()?)?;
+        written.bytes += target.to_string().len();
+        for (keyword, value) in target.as_object()? {
             keywords.entry(keyword).or_insert_with(|| value.clone());
         }
-        return write_out(schema, root, depth + 1, visited);
+        return write_out(schema, root, depth + 1, written);
     }
-    subschemas(keywords).into_iter().try_for_each(|inner| write_out(inner, root, depth + 1, visited))
+    subschemas(keywords).into_iter().try_for_each(|inner| write_out(inner, root, depth + 1, written))
 }
 
 /// The schema with its references adjusted for living at `pointer` inside another.

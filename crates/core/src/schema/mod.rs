@@ -3,19 +3,19 @@
 mod inline;
 mod portable;
 mod sketch;
+mod validator;
 mod words;
 
 use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-use jsonschema::Validator;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use self::validator::Validator;
 use crate::lock;
-use crate::text::excerpt;
 
 /// A JSON Schema that a reply or an answer must fit. Cloning is cheap.
 #[derive(Debug, Clone)]
@@ -41,8 +41,14 @@ pub struct SchemaError(String);
 impl Schema {
     /// Checks a schema. Its references must point inside it: nothing is fetched.
     ///
-    /// It may hold 5,000 objects, or 500 if its references are recursive or nest more than 48 deep.
+    /// It may hold 5,000 objects, or 500 if its references are recursive or nest more than 48 deep. All that its references
+    /// name may come to 1 MiB.
     pub fn new(schema: Value) -> Result<Self, SchemaError> {
+        if inline::refers_to_too_much(&schema) {
+            return Err(SchemaError(
+                "with its references written out, it is larger than the limit of 1 MiB; simplify it".into(),
+            ));
+        }
         let (objects, schema) = (count_objects(&schema), Self::trusted(schema));
         // The validator follows references on the stack.
         let limit = if schema.0.inlined.as_ref().is_some_and(inline::is_whole) { 5000 } else { 500 };
@@ -118,9 +124,12 @@ impl Schema {
     /// The value if it fits, or else what is wrong with it.
     pub(crate) fn conform(&self, value: &Value) -> Result<Value, String> {
         let validator = self.validator().map_err(|error| format!("the schema is unusable: {error}"))?;
-        let Err(error) = validator.validate(value) else { return Ok(value.clone()) };
-        let restored = self.without_stand_in_nulls(value);
-        if validator.is_valid(&restored) { Ok(restored) } else { Err(describe(&error)) }
+        if validator.is_valid(value) {
+            return Ok(value.clone());
+        }
+        let mut restored = self.without_stand_in_nulls(value);
+        restore_capitals(self.as_json(), &mut restored);
+        if validator.is_valid(&restored) { Ok(restored) } else { Err(validator.explain(value)) }
     }
 
     /// Undoes the portable form's way of leaving an optional property out.
@@ -131,7 +140,7 @@ impl Schema {
     }
 
     fn validator(&self) -> Result<&Validator, SchemaError> {
-        let compile = || jsonschema::validator_for(&self.0.written).map_err(|error| SchemaError(describe(&error)));
+        let compile = || Validator::new(&self.0.written).map_err(SchemaError);
         self.0.validator.get_or_init(compile).as_ref().map_err(Clone::clone)
     }
 }
@@ -144,16 +153,60 @@ fn count_objects(value: &Value) -> usize {
     }
 }
 
-fn describe(error: &jsonschema::ValidationError<'_>) -> String {
-    let problem = excerpt(&error.to_string(), 300);
-    match error.instance_path().as_str() {
-        "" => problem,
-        path => format!("at {path}, {problem}"),
+/// Some providers change the capitals of an enum's value, even while they enforce the schema.
+fn restore_capitals(schema: &Value, value: &mut Value) {
+    for alternative in portable::alternatives(schema).into_iter().flatten() {
+        restore_capitals(alternative, value);
+    }
+    match value {
+        Value::String(text) => {
+            let choices = schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            if let [only] =
+                choices.filter(|choice| choice.to_lowercase() == text.to_lowercase()).collect::<Vec<_>>()[..]
+            {
+                *text = only.into();
+            }
+        }
+        Value::Array(items) if schema["items"].is_object() => {
+            items.iter_mut().for_each(|item| restore_capitals(&schema["items"], item))
+        }
+        Value::Object(fields) if schema["properties"].is_object() => {
+            fields.iter_mut().for_each(|(name, field)| restore_capitals(&schema["properties"][name], field));
+        }
+        _ => {}
     }
 }
 
 impl Serialize for Schema {
     fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         self.as_json().serialize(to)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn references_may_not_multiply_a_schemas_bytes() {
+        let repeating = |count: usize, definition: Value| {
+            let properties: serde_json::Map<_, _> =
+                (0..count).map(|at| (at.to_string(), json!({"$ref": "#/$defs/d"}))).collect();
+            Schema::new(json!({"properties": properties, "$defs": {"d": definition}}))
+        };
+        for schema in [
+            repeating(2000, json!({"description": "a".repeat(9000)})),
+            repeating(200, json!({"enum": Vec::from_iter(0..5000)})),
+        ] {
+            assert!(schema.unwrap_err().0.contains("1 MiB"));
+        }
+        assert!(repeating(200, json!({"enum": Vec::from_iter(0..50)})).is_ok());
+    }
+
+    #[test]
+    fn a_choice_in_other_capitals_is_taken_if_it_is_clear() {
+        let schema = Schema::new(json!({"properties": {"state": {"enum": ["Needs review", "mW", "MW"]}}})).unwrap();
+        assert_eq!(schema.conform(&json!({"state": "Needs Review"})), Ok(json!({"state": "Needs review"})));
+        assert!(schema.conform(&json!({"state": "mw"})).is_err());
     }
 }

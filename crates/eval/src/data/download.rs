@@ -4,8 +4,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use backon::{ExponentialBuilder, Retryable};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use reqwest::{Client, StatusCode, Url};
+use reqwest::header::RETRY_AFTER;
+use reqwest::{Client, Response, StatusCode, Url};
+use sha2::{Digest, Sha256};
 
 use super::{bbh, gracore, hybridqa, nlgraph};
 use crate::EvalError;
@@ -15,6 +18,11 @@ const GITHUB: &str = "https://raw.githubusercontent.com";
 const HUB: &str = "https://huggingface.co";
 const AT_ONCE: usize = 8;
 const LARGEST_FILE: u64 = 1 << 30;
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
+/// Files that come from a copy, and not from their authors, each with its SHA-256.
+const CHECKSUMS: [(&str, &str); 1] =
+    [("hotpot_dev_distractor_v1.json", "e3da074df24e8369009918aa5cdbdd254dadcde4c63f7569d36afd6f2268caa8")];
 
 /// Where to fetch from instead, and with what.
 #[derive(Clone, Default)]
@@ -56,8 +64,9 @@ fn source(name: &str) -> Option<Source> {
         "gpqa" => {
             Source { base: format!("{HUB}/datasets/Idavidrein/gpqa/resolve/main"), files: one("gpqa_diamond.csv") }
         }
+        // The authors' server has no TLS, and is often down.
         "hotpotqa" => Source {
-            base: "http://curtis.ml.cmu.edu/datasets/hotpot".into(),
+            base: format!("{HUB}/datasets/namlh2004/hotpotqa/resolve/7e54db4656209750ff487f6fdf8e39a66dba136b"),
             files: one("hotpot_dev_distractor_v1.json"),
         },
         "morehopqa" => github("Alab-NII/morehopqa/27c72b1/datasets/files", one("morehopqa_final.json")),
@@ -101,6 +110,29 @@ pub async fn download(
     Ok(fetcher.folder)
 }
 
+/// Why a file was not fetched.
+struct Setback {
+    error: EvalError,
+    /// `None` if another try is no use, and otherwise the least wait before one.
+    wait: Option<Duration>,
+}
+
+impl Setback {
+    fn passing(error: EvalError) -> Self {
+        Self { error, wait: Some(Duration::ZERO) }
+    }
+}
+
+impl From<EvalError> for Setback {
+    fn from(error: EvalError) -> Self {
+        Self { error, wait: None }
+    }
+}
+
+fn retry_after(response: &Response) -> Option<Duration> {
+    response.headers().get(RETRY_AFTER)?.to_str().ok()?.trim().parse().ok().map(Duration::from_secs)
+}
+
 struct Fetcher<'a> {
     folder: PathBuf,
     mirrors: &'a Mirrors,
@@ -141,8 +173,18 @@ impl Fetcher<'_> {
             .map(drop)
     }
 
-    /// A file gets its name only once it is whole.
     async fn fetch(&self, client: &Client, base: &Url, token: Option<&str>, file: &str) -> Result {
+        let pauses =
+            ExponentialBuilder::new().with_min_delay(Duration::from_millis(500)).with_max_times(4).with_jitter();
+        let attempts = (|| self.try_to_fetch(client, base, token, file)).retry(pauses);
+        let pause = |setback: &Setback, usual: Option<Duration>| {
+            Some(usual?.max(setback.wait?)).filter(|&wait| wait <= LONGEST_WAIT)
+        };
+        attempts.adjust(pause).await.map_err(|setback| setback.error)
+    }
+
+    /// A file gets its name only once it is whole.
+    async fn try_to_fetch(&self, client: &Client, base: &Url, token: Option<&str>, file: &str) -> Result<(), Setback> {
         let (mut url, path) = (base.clone(), self.folder.join(file));
         url.path_segments_mut().into_iter().for_each(|mut segments| _ = segments.extend(file.split('/')));
         let failed = |problem: &dyn std::fmt::Display| {
@@ -151,14 +193,19 @@ impl Fetcher<'_> {
                 "{address} could not be downloaded: {problem}; try again, or fetch it yourself and give its path"
             ))
         };
+        let broken = |error: reqwest::Error| Setback::passing(failed(&error.without_url()));
         let request = token.into_iter().fold(client.get(url.clone()), reqwest::RequestBuilder::bearer_auth);
-        let mut response = request.send().await.map_err(|error| failed(&error.without_url()))?;
+        let mut response = request.send().await.map_err(broken)?;
         match response.status() {
             StatusCode::OK => {}
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN if file.starts_with("gpqa") => {
-                return Err(failed(&"it is gated, so accept its terms on Hugging Face and set HF_TOKEN"));
+                return Err(failed(&"it is gated, so accept its terms on Hugging Face and set HF_TOKEN").into());
             }
-            status => return Err(failed(&format_args!("the server said {status}"))),
+            status => {
+                let is_passing = status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS;
+                let wait = is_passing.then(|| retry_after(&response).unwrap_or_default());
+                return Err(Setback { error: failed(&format_args!("the server said {status}")), wait });
+            }
         }
         let unwritable =
             |error: std::io::Error| EvalError::System(format!("{} could not be written: {error}", path.display()));
@@ -167,16 +214,23 @@ impl Fetcher<'_> {
             .and_then(|()| tempfile::NamedTempFile::new_in(folder))
             .map_err(unwritable)?;
         let mut size = 0;
-        while let Some(chunk) = response.chunk().await.map_err(|error| failed(&error.without_url()))? {
+        let mut hasher = Sha256::new();
+        while let Some(chunk) = response.chunk().await.map_err(broken)? {
             if size == 0 && chunk.trim_ascii_start().starts_with(b"<") {
-                return Err(failed(&"the server sent a web page"));
+                return Err(failed(&"the server sent a web page").into());
             }
             size += chunk.len() as u64;
             if size > LARGEST_FILE {
-                return Err(failed(&"it is larger than 1 GiB"));
+                return Err(failed(&"it is larger than 1 GiB").into());
             }
+            hasher.update(&chunk);
             draft.write_all(&chunk).map_err(unwritable)?;
         }
-        draft.persist(&path).map(drop).map_err(|failure| unwritable(failure.error))
+        let checksum: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        if CHECKSUMS.iter().any(|&(name, expected)| name == file && expected != checksum) {
+            return Err(failed(&"its checksum is not that of the published file").into());
+        }
+        draft.persist(&path).map_err(|failure| unwritable(failure.error))?;
+        Ok(())
     }
 }

@@ -20,6 +20,8 @@ pub(crate) struct Table<'p> {
     path: &'p Path,
     /// As [`words`].
     columns: Vec<String>,
+    /// As the file has them.
+    pub spellings: Vec<String>,
     pub rows: Vec<Row>,
     /// `None` for JSON.
     pub separator: Option<u8>,
@@ -79,20 +81,43 @@ impl Row {
 impl<'p> Table<'p> {
     /// Reads a file whose header is the first row that `is_header` takes. `wanted` says what that row must name.
     pub fn read(path: &'p Path, wanted: &str, is_header: impl Fn(&[String]) -> bool) -> Result<Self> {
+        Self::read_or_say(path, |_| wanted.into(), is_header)
+    }
+
+    /// The same, where what is `wanted` depends on the columns that were found.
+    pub fn read_or_say(
+        path: &'p Path,
+        wanted: impl Fn(&[String]) -> String,
+        is_header: impl Fn(&[String]) -> bool,
+    ) -> Result<Self> {
         // Text that was copied from a page or a chat keeps its hard spaces and its fence.
         let text = file::text(path)?.replace('\u{a0}', " ");
         let fenced =
             text.trim().strip_prefix("```").and_then(|opened| opened[opened.find('\n')?..].strip_suffix("```"));
         let text = fenced.unwrap_or(&text);
-        let mut table = Self { path, columns: Vec::new(), rows: Vec::new(), separator: None, notes: Vec::new() };
-        let is_json =
-            text.trim_start().strip_prefix('[').map_or(text.trim_start(), str::trim_start).starts_with(['{', ']']);
+        let mut table = Self {
+            path,
+            columns: Vec::new(),
+            spellings: Vec::new(),
+            rows: Vec::new(),
+            separator: None,
+            notes: Vec::new(),
+        };
+        // JSON under a comment is still JSON, so that the error is about that line.
+        let mut start = text.trim_start();
+        while let Some((_, rest)) = start.split_once('\n').filter(|_| start.starts_with('#') || start.starts_with("//"))
+        {
+            start = rest.trim_start();
+        }
+        let is_json = start.strip_prefix('[').map_or(start, str::trim_start).starts_with(['{', ']']);
         match is_json {
             true => table.read_json(text, &is_header)?,
             false => table.read_separated(text, &is_header)?,
         }
         if !is_header(&table.columns) {
-            let found = if table.columns.is_empty() { "none".into() } else { excerpt(&table.columns.join(", "), 200) };
+            let found =
+                if table.columns.is_empty() { "none".into() } else { excerpt(&table.spellings.join(", "), 200) };
+            let wanted = wanted(&table.columns);
             return Err(EvalError::in_file(path, format_args!("it needs {wanted}; the columns found are {found}")));
         }
         Ok(table)
@@ -109,6 +134,7 @@ impl<'p> Table<'p> {
     fn read_separated(&mut self, text: &str, is_header: impl Fn(&[String]) -> bool) -> Result {
         let names =
             |row: &Row| row.cells.iter().flatten().take(MOST_COLUMNS).map(|cell| words(cell)).collect::<Vec<_>>();
+        let spellings = |row: &Row| row.filled().take(MOST_COLUMNS).map(String::from).collect();
         let top = |separator: &u8| {
             records(text, *separator)
                 .take(TITLE_ROWS)
@@ -122,12 +148,14 @@ impl<'p> Table<'p> {
         else {
             let widest = candidates.iter().rev().map(|(_, row)| row).max_by_key(|row| row.filled().count().min(2));
             self.columns = widest.map(names).unwrap_or_default();
+            self.spellings = widest.map(spellings).unwrap_or_default();
             return Ok(());
         };
         if header.filled().count() > MOST_COLUMNS {
             return Err(self.error(header.line, format_args!("a table may have {MOST_COLUMNS} columns; drop some")));
         }
         (self.columns, self.separator) = (names(header), Some(*separator));
+        self.spellings = spellings(header);
         for row in records(text, *separator) {
             let row =
                 row.map_err(|line| self.error(line, "a quotation mark is never closed; close it or remove it"))?;
@@ -201,16 +229,19 @@ impl<'p> Table<'p> {
     fn read_records<'t>(&mut self, records: impl IntoIterator<Item = Record<'t>>) -> Result {
         for (line, fields) in records {
             let mut row = Row { line, cells: Vec::new(), nested: Vec::new() };
-            for (name, value) in
+            for (spelling, value) in
                 fields.ok_or_else(|| self.error(line, "each record must be an object; mend this one"))?
             {
-                let name = words(&name);
+                let name = words(&spelling);
                 let column = self.columns.iter().position(|known| *known == name).unwrap_or(self.columns.len());
                 if column == MOST_COLUMNS {
                     return Err(self
                         .error(line, format_args!("the records may have {MOST_COLUMNS} different fields; drop some")));
                 }
-                self.columns.extend((column == self.columns.len()).then_some(name));
+                if column == self.columns.len() {
+                    self.columns.push(name);
+                    self.spellings.push(spelling.to_string());
+                }
                 row.cells.resize(row.cells.len().max(column + 1), None);
                 // A number stays as it is written, so that it keeps every digit.
                 row.cells[column] = serde_json::from_str(value.get()).unwrap_or_else(|_| Some(value.get().into()));

@@ -60,6 +60,11 @@ impl<'a> Report<'a> {
                 .filter(|section| section.dataset == dataset)
                 .for_each(|section| section.remarked.push(count));
         }
+        for (number, file) in files.iter().enumerate() {
+            let replays = file.replays()?;
+            let is_in_file = |section: &&mut Section| section.arms.iter().any(|arm| arm.origin.file == number);
+            sections.iter_mut().filter(is_in_file).for_each(|section| section.replays.add(replays.clone()));
+        }
         Ok(Self { files, sections })
     }
 

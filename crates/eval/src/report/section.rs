@@ -6,7 +6,7 @@ use thoughtloom_strategies::PROMPT_VERSION;
 
 use super::stats::{self, ALPHA, Difference};
 use super::summary::{Items, Summary};
-use crate::store::Remarked;
+use crate::store::{Remarked, Replays};
 
 const DEFAULT_MARGIN: f64 = 0.05;
 
@@ -22,6 +22,8 @@ pub(super) struct Section {
     pub margin: f64,
     /// One for each file.
     pub remarked: Vec<Remarked>,
+    /// Of the files that its arms are in.
+    pub replays: Replays,
 }
 
 #[derive(Debug, Clone)]
@@ -84,6 +86,7 @@ impl Section {
             is_priced,
             margin: DEFAULT_MARGIN,
             remarked: Vec::new(),
+            replays: Replays::default(),
         }
     }
 

@@ -7,6 +7,7 @@ use thoughtloom_core::Usage;
 
 use super::stats::{self, Cluster};
 use crate::error::Result;
+use crate::store::MET_OUTAGE;
 use crate::{Grade, RunFile};
 
 /// How one strategy did with one model and representation on one dataset. Its fields are those of `--json`.
@@ -27,8 +28,10 @@ pub(super) struct Summary {
     pub unparsed: u64,
     pub truncated: u64,
     pub failed: u64,
-    /// Planned, and not yet run.
+    /// Planned, and not yet answered.
     pub pending: u64,
+    /// Of those, the ones that met an outage.
+    pub outages: u64,
     /// Answers from a run that did less than its method asks, by why it stopped.
     pub cut_short: BTreeMap<String, u64>,
     pub metrics: BTreeMap<String, f64>,
@@ -132,17 +135,21 @@ impl Summary {
     }
 
     fn add_outcomes(&mut self, connection: &rusqlite::Connection, items: &mut Items) -> rusqlite::Result<()> {
-        let mut statement = connection.prepare(
-            "SELECT name, fingerprint, cluster, task, split, size, is_commonest, coalesce(new_grade, grade) AS grade,
+        let mut statement = connection.prepare(&format!(
+            "SELECT {MET_OUTAGE} AS met_outage, name, fingerprint, cluster, task, split, size, is_commonest, coalesce(new_grade, grade) AS grade,
                 coalesce(new_score, score) AS score, coalesce(new_metrics, metrics) AS metrics, calls, input_tokens,
                 output_tokens, cached_tokens, thinking_tokens, cost, judge_usage, duration_ms, nodes, classified_nodes, complex_nodes,
                 iif(answer IS NULL, NULL, nullif(stop, 'answered')) AS cut_short
             FROM outcomes JOIN questions ON questions.id = question LEFT JOIN remarks ON outcome = outcomes.id
             WHERE arm = ?1 ORDER BY question, repeat",
-        )?;
+        ))?;
         let (mut scores, mut durations, mut guessed, mut nodes) = (Vec::new(), Vec::new(), 0, [0; 3]);
         let mut rows = statement.query([self.origin.arm])?;
         while let Some(row) = rows.next()? {
+            if row.get("met_outage")? {
+                self.outages += 1;
+                continue;
+            }
             let count = |column: &str| row.get::<_, i64>(column).map(|count| count as u64);
             let (score, grade): (f64, String) = (row.get("score")?, row.get("grade")?);
             scores.push((

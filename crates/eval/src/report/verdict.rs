@@ -8,7 +8,7 @@ use thoughtloom_core::text::{plural, thousands};
 use super::section::{Comparison, Section};
 use super::summary::Summary;
 use super::tables::{percent, points};
-use crate::store::Remarked;
+use crate::store::{Remarked, Replays};
 
 /// A difference below a point is taken for none, and the items needed are then those for this one.
 const DIFFERENCE_WORTH_FINDING: f64 = 0.05;
@@ -24,6 +24,7 @@ pub(super) struct Verdict {
     pub margin: f64,
     /// Results that have been marked again by a newer scorer.
     pub remarked: u64,
+    pub replayed: Replays,
     /// To tell the best arm from the next, if the choice is provisional.
     pub items_needed: Option<u64>,
     #[serde(skip)]
@@ -39,12 +40,13 @@ impl Verdict {
             provisional: false,
             margin: section.margin,
             remarked: section.remarked.iter().map(|count| count.results).sum(),
+            replayed: section.replays.clone(),
             items_needed: None,
             choice: None,
         };
         let Some(best) = section.best().filter(|_| section.arms.iter().any(|arm| arm.score() > 0.0)) else {
             let mut sentences = vec!["Nothing has been answered rightly, so there is no winner.".into()];
-            sentences.extend(remarking(section));
+            sentences.extend(provenance(section));
             return Self { text: sentences.join(" "), ..verdict };
         };
         let (label, leader) = (|arm: usize| section.arms[arm].label.as_str(), &section.arms[best]);
@@ -114,7 +116,7 @@ impl Verdict {
             verdict.items_needed = Some(needed);
         }
         sentences.extend(caveats(section, best));
-        sentences.extend(remarking(section));
+        sentences.extend(provenance(section));
         Self { text: sentences.join(" "), recommended: Some(label(choice).into()), choice: Some(choice), ..verdict }
     }
 }
@@ -126,8 +128,10 @@ fn caveats(section: &Section, best: usize) -> impl Iterator<Item = String> {
         format!("At equal cost, {} {outcome} {}.", leader.label, section.arms[pair.arms[1]].label)
     });
     let is_at_chance = leader.constant_guess > 0.0 && leader.interval[0] <= leader.constant_guess;
-    let [failed, pending] =
-        [section.arms.iter().map(|arm| arm.failed).sum::<u64>(), section.arms.iter().map(|arm| arm.pending).sum()];
+    let [failed, pending] = [
+        section.arms.iter().map(|arm| arm.failed).sum::<u64>(),
+        section.arms.iter().map(|arm| arm.pending.saturating_sub(arm.outages)).sum(),
+    ];
     let is_mostly_cut = |arm: &&Summary| 2 * arm.cut_short.values().sum::<u64>() > arm.items;
     let mostly_cut: Vec<_> = section.arms.iter().filter(is_mostly_cut).collect();
     let stops: BTreeSet<_> = mostly_cut.iter().flat_map(|arm| arm.cut_short.keys().map(String::as_str)).collect();
@@ -155,7 +159,8 @@ fn caveats(section: &Section, best: usize) -> impl Iterator<Item = String> {
     caveats.into_iter().flatten()
 }
 
-fn remarking(section: &Section) -> impl Iterator<Item = String> {
+/// Where the results are not simply the model's replies of today under today's scorer.
+fn provenance(section: &Section) -> impl Iterator<Item = String> {
     let total = |part: fn(&Remarked) -> u64| section.remarked.iter().map(part).sum::<u64>();
     let [results, changed, outdated] =
         [total(|count| count.results), total(|count| count.changed), total(|count| count.outdated)];
@@ -164,7 +169,15 @@ fn remarking(section: &Section) -> impl Iterator<Item = String> {
         "An older scorer's marks stand for {}; unless a judge gave them, the same `eval` command marks them again with no calls.",
         plural(outdated, "answer")
     );
-    [(results > 0).then_some(done), (outdated > 0).then_some(left)].into_iter().flatten()
+    let outages = section.arms.iter().map(|arm| arm.outages).sum();
+    let incomplete =
+        format!("The run is incomplete: an outage left {} unanswered, and out of the scores.", plural(outages, "item"));
+    let replayed = section.replays.oldest.as_ref().map(|oldest| {
+        format!("The run replayed {} from the cache, the oldest from {oldest}.", plural(section.replays.calls, "call"))
+    });
+    [(outages > 0).then_some(incomplete), replayed, (results > 0).then_some(done), (outdated > 0).then_some(left)]
+        .into_iter()
+        .flatten()
 }
 
 /// To two significant digits.

@@ -10,7 +10,7 @@ use super::arms::{self, Arm};
 use super::{Assignment, Evaluation, Method, equal_cost};
 use crate::Item;
 use crate::error::Result;
-use crate::store::{Entry, Job, RunFile, Scope};
+use crate::store::{Entry, Job, MET_OUTAGE, RunFile, Scope};
 
 /// An evaluation that its run file has accepted.
 #[derive(Debug)]
@@ -59,8 +59,8 @@ impl Campaign<'_> {
             _ => return Ok(None),
         };
         let query =
-            "SELECT arm, question, repeat FROM outcomes WHERE NOT (?1 AND (grade = 'failed' OR stop = 'outage'))";
-        let done = self.file.rows(query, [retries_failed])?;
+            format!("SELECT arm, question, repeat FROM outcomes WHERE NOT ({MET_OUTAGE} OR (?1 AND grade = 'failed'))");
+        let done = self.file.rows(&query, [retries_failed])?;
         let unfinished: HashSet<_> = pending(&arms, repeats, &done).map(|(job, ..)| job.arm).collect();
         self.file.check_prompts(|arm| unfinished.contains(&arm), Scope::default())?;
         let total = jobs(&arms, repeats).count();

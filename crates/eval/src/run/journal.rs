@@ -12,7 +12,7 @@ use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::Ending;
-use super::purse::Purse;
+use super::purse::{Hold, Purse};
 use crate::store::{Entry, Job, Record, Writer};
 
 /// What one machine has room for.
@@ -99,6 +99,27 @@ impl Journal {
     }
 }
 
+/// A call under a cap. If it is dropped before its end, all that it could cost is stored as spent.
+struct InFlight<'a> {
+    desk: &'a Desk,
+    most_cost: Option<f64>,
+}
+
+impl InFlight<'_> {
+    fn end(mut self) {
+        self.most_cost = None;
+    }
+}
+
+impl Drop for InFlight<'_> {
+    fn drop(&mut self) {
+        if let Some(cost) = self.most_cost {
+            *lock(&self.desk.cost) += cost;
+            drop(self.desk.writer.send(Record::Cancelled { cost }));
+        }
+    }
+}
+
 #[derive(Debug)]
 struct Journaled {
     model: Arc<dyn Model>,
@@ -137,7 +158,9 @@ impl Model for Journaled {
         }
         journal.count(-1, 1);
         let started = Instant::now();
+        let in_flight = InFlight { desk, most_cost: hold.as_ref().map(Hold::amount) };
         let result = self.model.complete(request).await;
+        in_flight.end();
         let latency = started.elapsed();
         journal.count(0, -1);
 
@@ -148,7 +171,15 @@ impl Model for Journaled {
         if let Ok(reply) = &result {
             let spent = reply.replayed.is_none().then(|| tokens(reply).usage(self.info().price));
             let latency = reply.replayed.unwrap_or(latency);
-            let entry = Entry { job: journal.job, key, reply: reply.clone(), latency, cost, spent };
+            let entry = Entry {
+                job: journal.job,
+                key,
+                reply: reply.clone(),
+                latency,
+                cost,
+                spent,
+                cached_at: reply.cached_at.clone(),
+            };
             desk.writer
                 .write(Record::Entry(entry.into()))
                 .await

@@ -65,7 +65,7 @@ pub struct Evaluation {
     pub concurrency: NonZeroUsize,
     /// The most dollars for all that the run file holds, the judge's included.
     pub cap: Option<f64>,
-    /// Whether items that failed or met an outage are run again.
+    /// Whether items that failed are run again, as those that met an outage always are.
     pub retries_failed: bool,
     /// Whether each strategy gets a rival of equal cost.
     pub is_equal_cost: bool,

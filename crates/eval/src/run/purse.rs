@@ -55,6 +55,10 @@ impl Purse {
 }
 
 impl Hold<'_> {
+    pub fn amount(&self) -> f64 {
+        self.amount
+    }
+
     pub fn settle(self, cost: f64) {
         let mut funds = lock(&self.purse.funds);
         (funds.left, funds.margin) = (funds.left + self.amount - cost, funds.margin.max(cost - self.estimate));

@@ -63,7 +63,7 @@ impl<OnProgress: FnMut(&Progress)> Runner<OnProgress> {
             None => outages.store(0, Ordering::Relaxed),
             Some(reason) if outages.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_OUTAGES_IN_A_ROW => {
                 let reason = format!(
-                    "{MOST_OUTAGES_IN_A_ROW} items in a row failed, the last because {reason}; go on later with --retry-failed"
+                    "{MOST_OUTAGES_IN_A_ROW} items in a row failed, the last because {reason}; the same command goes on from here"
                 );
                 let _ = self.desk.ending.set(Ending::Stopped(reason));
             }

@@ -6,7 +6,7 @@ use rusqlite::Transaction;
 use serde::{Deserialize, Serialize};
 use thoughtloom_core::Usage;
 
-use super::{Entry, Outcome, Record};
+use super::{Entry, Outcome, Record, Replays};
 use crate::Grade;
 
 /// What some work has come to: one batch of records, or all that a range has had.
@@ -18,6 +18,8 @@ pub struct Harvest {
     pub cost: f64,
     /// The calls that were newly answered.
     pub spent: Usage,
+    #[serde(default)]
+    replays: Replays,
 }
 
 impl Harvest {
@@ -41,12 +43,14 @@ impl Harvest {
         self.entries.retain(|entry| !settled.contains(&entry.job));
         self.cost += later.cost;
         self.spent += later.spent;
+        self.replays.add(later.replays);
     }
 
     pub(super) fn insert(self, transaction: &Transaction<'_>) -> rusqlite::Result<()> {
         if self.cost > 0.0 {
             transaction.prepare_cached("UPDATE ledger SET cost = cost + ?1")?.execute([self.cost])?;
         }
+        self.replays.insert(transaction)?;
         self.entries.iter().try_for_each(|entry| entry.insert(transaction))?;
         self.outcomes.into_iter().try_for_each(|outcome| outcome.insert(transaction))
     }
@@ -57,7 +61,10 @@ impl Extend<Record> for Harvest {
         for record in records {
             match record {
                 Record::Outcome(outcome) => self.outcomes.push(*outcome),
+                Record::Cancelled { cost } => self.cost += cost,
                 Record::Entry(entry) => {
+                    self.replays
+                        .add(Replays { calls: entry.cached_at.is_some().into(), oldest: entry.cached_at.clone() });
                     self.cost += entry.cost;
                     self.spent += entry.spent.unwrap_or_default();
                     self.entries.push(*entry);

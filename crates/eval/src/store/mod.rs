@@ -5,6 +5,7 @@ mod harvest;
 mod migrate;
 mod outcome;
 mod remark;
+mod replays;
 mod setting;
 mod shipment;
 mod writer;
@@ -19,8 +20,9 @@ use thoughtloom_core::lock;
 
 pub(crate) use self::enrol::ArmName;
 pub use self::harvest::Harvest;
-pub(crate) use self::outcome::{Entry, Job, Outcome, first_version};
+pub(crate) use self::outcome::{Entry, Job, MET_OUTAGE, Outcome, first_version};
 pub(crate) use self::remark::Remarked;
+pub(crate) use self::replays::Replays;
 pub(crate) use self::setting::{Scope, Setting};
 pub(crate) use self::writer::{Record, Writer};
 use crate::EvalError;
@@ -48,9 +50,13 @@ struct Claim {
 impl Claim {
     /// The lock is on a file of its own, since SQLite has uses for the database's locks.
     fn take(run_file: &Path) -> Result<Self> {
+        let folder = run_file.parent().map_or(Ok(()), std::fs::create_dir_all);
+        // A link has no canonical path until its target exists, and two processes would then lock two files.
+        if run_file.is_symlink() && !run_file.exists() {
+            let _ = File::options().append(true).create(true).open(run_file);
+        }
         let mut path = run_file.canonicalize().unwrap_or(run_file.into()).into_os_string();
         path.push("-lock");
-        let folder = run_file.parent().map_or(Ok(()), std::fs::create_dir_all);
         let file = folder.and_then(|()| File::options().append(true).create(true).open(&path));
         let file =
             file.map_err(|error| EvalError::System(format!("{} could not be written: {error}", run_file.display())))?;

@@ -12,6 +12,9 @@ use super::RunFile;
 use crate::error::Result;
 use crate::{EvalError, Grade, Marks, score};
 
+/// In SQL, whether a row of `outcomes` met an outage, in its own calls or its judge's. It says nothing of the model.
+pub(crate) const MET_OUTAGE: &str = "(stop IS 'outage' OR (grade = 'failed' AND answer IS NOT NULL))";
+
 /// One arm's try at one question.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Job {
@@ -30,6 +33,9 @@ pub(crate) struct Entry {
     pub cost: f64,
     /// `None` if the cache replayed it.
     pub spent: Option<Usage>,
+    /// When the cache stored it, if it came from there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cached_at: Option<String>,
 }
 
 /// A job that is over.
@@ -192,10 +198,18 @@ impl RunFile {
         Trace::from_json(&to_json(&whole)).map_err(|error| damaged(&error))
     }
 
-    /// Why the first failed item failed, if any did.
+    /// Why the first item failed, of those that failed or met an outage.
     pub fn first_failure(&self) -> Result<Option<String>> {
-        let query = "SELECT reason FROM outcomes WHERE grade = 'failed' AND reason IS NOT NULL ORDER BY id LIMIT 1";
-        self.with(|connection| connection.query_row(query, [], |row| row.get(0)).optional())
+        let query = format!(
+            "SELECT reason FROM outcomes WHERE (grade = 'failed' OR {MET_OUTAGE}) AND reason IS NOT NULL ORDER BY id"
+        );
+        self.with(|connection| connection.query_row(&query, [], |row| row.get(0)).optional())
+    }
+
+    /// How many items met an outage, and are still to be answered.
+    pub fn outages(&self) -> Result<u32> {
+        let query = format!("SELECT count(*) FROM outcomes WHERE {MET_OUTAGE}");
+        self.with(|connection| connection.query_row(&query, [], |row| row.get(0)))
     }
 
     /// The replies that each unfinished job has had.
@@ -206,7 +220,15 @@ impl RunFile {
             let reply = serde_json::from_str(&reply)
                 .map_err(|error| EvalError::in_file(&self.path, format_args!("{error}; its journal is damaged")))?;
             let (job, latency) = (Job { arm, question, repeat }, Duration::from_millis(latency_ms.into()));
-            journal.entry(job).or_default().push(Entry { job, key, reply, latency, cost: 0.0, spent: None });
+            journal.entry(job).or_default().push(Entry {
+                job,
+                key,
+                reply,
+                latency,
+                cost: 0.0,
+                spent: None,
+                cached_at: None,
+            });
         }
         Ok(journal)
     }

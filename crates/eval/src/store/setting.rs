@@ -50,7 +50,7 @@ impl Setting {
             Self::MaxTotalTokens => "--max-total-tokens".into(),
             Self::MaxCost => "--max-cost".into(),
             Self::TimeoutSeconds => "--timeout".into(),
-            Self::Identity => format!("the --base-url, weights or --context-window of {model}"),
+            Self::Identity => format!("the --base-url, weights, --param or --context-window of {model}"),
             Self::MaxOutputTokens => format!("--max-output-tokens for {model}"),
             Self::Price => format!("the price of {model}"),
             Self::Thinking => format!("--thinking for {model}"),

@@ -19,6 +19,7 @@ SELECT
     sum(grade = 'failed') AS failed, avg(score) AS score, sum(calls) AS calls, sum(input_tokens) AS input_tokens,
     sum(output_tokens) AS output_tokens, CASE WHEN count(cost) = count(*) THEN sum(cost) END AS cost
 FROM results
+WHERE NOT (stop IS 'outage' OR (grade = 'failed' AND answer IS NOT NULL))
 GROUP BY dataset, strategy, model, representation;
 
 CREATE VIEW calls AS

@@ -12,6 +12,10 @@ use crate::error::Result;
 pub(crate) enum Record {
     Entry(Box<Entry>),
     Outcome(Box<Outcome>),
+    /// A call that was given up, and may be billed all the same.
+    Cancelled {
+        cost: f64,
+    },
 }
 
 type Letter = (Record, oneshot::Sender<Result>);
@@ -49,9 +53,16 @@ impl Writer {
 
     /// Returns once the record would outlive a kill. It is written even if the caller is cancelled.
     pub async fn write(&self, record: Record) -> Result {
+        self.send(record).await.unwrap_or_else(|_| Err(EvalError::System("the run file's writer stopped".into())))
+    }
+
+    /// The same, for a caller that need not wait.
+    pub fn send(&self, record: Record) -> oneshot::Receiver<Result> {
         let (sender, written) = oneshot::channel();
-        self.queue.iter().zip([(record, sender)]).for_each(|(queue, letter)| _ = queue.send(letter));
-        written.await.unwrap_or_else(|_| Err(EvalError::System("the run file's writer stopped".into())))
+        if let Some(queue) = &self.queue {
+            let _ = queue.send((record, sender));
+        }
+        written
     }
 }
 

@@ -9,6 +9,10 @@ use crate::Vertex;
 type Attribute<'t> = (Cow<'t, str>, Cow<'t, str>);
 type Attributes<'t> = Vec<Attribute<'t>>;
 
+/// Graphviz's attributes of an edge that can be numbers, and that say only how it is drawn.
+const FOR_DRAWING: &str = "arrowsize color fillcolor fontcolor fontsize head_lp id labelangle labeldistance labelfontsize \
+    layer lp minlen penwidth pos samehead sametail showboxes tail_lp xlp";
+
 pub(super) fn starts(text: &str) -> bool {
     opening(&mut Lexer::new(text, true)).is_some()
 }
@@ -105,7 +109,9 @@ impl<'t> Parser<'t, '_, '_> {
         let direction = attributes.clone().filter(|(name, _)| name == "dir").last().map(|(_, value)| &**value);
         let ways: &[_] = match (direction, self.is_directed) {
             (Some("back"), _) => &[[to, from]],
-            (Some("both" | "none"), true) if from != to => &[[from, to], [to, from]],
+            (Some("both" | "none"), true) if from != to && self.draft.options.directed != Some(false) => {
+                &[[from, to], [to, from]]
+            }
             _ => &[[from, to]],
         };
         if !self.is_directed {
@@ -114,7 +120,8 @@ impl<'t> Parser<'t, '_, '_> {
         self.has_one_way_edge |= ways.len() == 1;
         for &ends in ways {
             self.draft.join(ends, line)?;
-            attributes.clone().for_each(|(name, value)| self.draft.set_named(name, value, line));
+            let values = attributes.clone().filter(|(name, _)| !FOR_DRAWING.split(' ').any(|drawn| drawn == name));
+            values.for_each(|(name, value)| self.draft.set_named(name, value, line));
         }
         Ok(())
     }

@@ -14,11 +14,12 @@ const MAX_COLUMNS: usize = 256;
 
 const WEIGHTS: [&str; 12] =
     ["weight", "weights", "cost", "length", "distance", "dist", "value", "price", "time", "duration", "w", "wt"];
-const MISSING: [&str; 8] = ["NA", "N/A", "n/a", "#N/A", "NaN", "None", "null", "NULL"];
+pub(super) const MISSING: [&str; 8] = ["NA", "N/A", "n/a", "#N/A", "NaN", "None", "null", "NULL"];
 const CAPACITIES: [&str; 4] = ["capacity", "capacities", "cap", "bandwidth"];
 /// Numbers that say nothing about how heavy an edge is.
-const BOOKKEEPING: [&str; 14] = [
+const BOOKKEEPING: [&str; 15] = [
     "",
+    "suid",
     "id",
     "key",
     "index",
@@ -74,6 +75,11 @@ pub(super) fn words(name: &str) -> String {
     plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
+/// Whether a column's name says that it holds weights or capacities.
+pub(super) fn names_amounts(name: &str) -> bool {
+    words(name).split(' ').any(|word| WEIGHTS.contains(&word) || CAPACITIES.contains(&word))
+}
+
 fn small_number(name: &str) -> Option<usize> {
     let is_canonical = name.len() <= 7 && (name == "0" || !name.starts_with(['0', '+']));
     is_canonical.then(|| name.parse().ok()).flatten()
@@ -121,6 +127,17 @@ impl<'a> Draft<'a> {
             self.names.push(name.into());
         }
         vertex
+    }
+
+    /// Declares the vertices from 1 to a count, and no others. A file of a few `bytes` may not ask for millions.
+    pub fn declare_numbered(&mut self, count: &str, bytes: usize, line: usize) -> Read {
+        let most = bytes.max(1_000_000);
+        let Some(count) = count.parse().ok().filter(|&count: &usize| count <= most) else {
+            return at_line(line, format_args!("{} is not a number of vertices up to {most}; mend it", quote(count)));
+        };
+        (1..=count).for_each(|number| _ = self.declare(&number.to_string()));
+        self.is_closed = true;
+        Ok(())
     }
 
     pub fn vertex(&mut self, name: &str, line: usize) -> Read<Vertex> {
@@ -178,6 +195,13 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Sets a value of every edge, each with its line.
+    pub fn set_column<'v>(&mut self, name: &str, values: impl Iterator<Item = (&'v str, usize)>) {
+        if let Some(column) = self.column(name) {
+            values.enumerate().for_each(|(edge, (text, line))| self.columns[column].1.set(edge, text, line));
+        }
+    }
+
     /// Records one edge's direction, in a format where each edge has its own.
     pub fn edge_is_directed(&mut self, is_directed: bool, line: usize) -> Read {
         if *self.is_directed.get_or_insert(is_directed) != is_directed && self.options.directed.is_none() {
@@ -203,6 +227,19 @@ impl<'a> Draft<'a> {
         paired.or_else(|| names().find(|name| name.contains("->") || name.starts_with('{') || is_list(name)))
     }
 
+    /// Has vertices go by their labels, if their ids are only numbers and each has a label of its own.
+    pub fn name_serial_vertices(&mut self, labels: &[(Vertex, String)]) {
+        let is_serial = |id: &str| id.strip_prefix('n').unwrap_or(id).parse::<u64>().is_ok();
+        let differ = labels.iter().any(|(vertex, label)| *self.names[*vertex as usize] != **label);
+        if differ && self.names.iter().all(|id| is_serial(id)) {
+            let note = match self.rename(labels) {
+                true => "vertices go by their names, not their ids",
+                false => "vertices go by their ids, since some lack a name or share one",
+            };
+            self.notes.push(note.into());
+        }
+    }
+
     /// Gives vertices other names, if all the new ones differ.
     pub fn rename(&mut self, labels: &[(Vertex, String)]) -> bool {
         let distinct: HashSet<_> =
@@ -224,16 +261,7 @@ impl<'a> Draft<'a> {
         }
         let capacity = self.named(self.options.capacity.as_deref(), "--capacity", &CAPACITIES)?;
         let weight = match self.named(self.options.weight.as_deref(), "--weight", &WEIGHTS)? {
-            found if found.is_empty() && self.options.weight.is_none() => {
-                let found = self.unclaimed_numbers(&capacity);
-                if let [only] = found[..] {
-                    self.notes.push(format!(
-                        "{} is read as the weight; --weight none ignores it",
-                        quote(&self.columns[only].0)
-                    ));
-                }
-                found
-            }
+            found if found.is_empty() && self.options.weight.is_none() => self.unclaimed_numbers(&capacity),
             found => {
                 found.into_iter().filter(|column| self.options.weight.is_some() || !capacity.contains(column)).collect()
             }
@@ -243,6 +271,11 @@ impl<'a> Draft<'a> {
             Graph::numbered(names.len(), edges).directed(self.options.directed.or(self.is_directed).unwrap_or(false));
         graph.names = names.iter().zip(1..).any(|(name, number)| small_number(name) != Some(number)).then_some(names);
         graph.weights = self.attribute(&weight, "--weight", &graph);
+        // A tie's strength or a count would otherwise become a distance without a word.
+        let mut filled = weight.iter().map(|&at| &self.columns[at]).filter(|(_, values)| !values.is_empty());
+        if let (Attribute::Present(_), None, Some((name, _))) = (&graph.weights, &self.options.weight, filled.next()) {
+            self.notes.push(format!("{} is read as the weight; --weight none ignores it", quote(name)));
+        }
         graph.capacities = self.attribute(&capacity, "--capacity", &graph);
         let other_numbers = self.unclaimed_numbers(&weight);
         if capacity.is_empty() && self.options.capacity.is_none() && weight.len() == 1 && !other_numbers.is_empty() {

@@ -2,7 +2,7 @@
 
 use csv::StringRecord;
 
-use super::draft::words;
+use super::draft::{MISSING, names_amounts, words};
 use super::numbers::is_number;
 use super::table::{Row, Table, unquote};
 use super::{Draft, Read, ReadError, at_line, quote};
@@ -113,6 +113,14 @@ impl Layout {
         let mut filled = (0..)
             .zip(&header.unwrap_or(first).cells)
             .filter(|(_, cell)| !cell.is_empty() && (header.is_none() || !is_row_number(cell)));
+        if let (Some(header), None) = (header, ends) {
+            check_first_column(header, &body)?;
+            if draft.options.header.is_none() {
+                draft
+                    .notes
+                    .push(format!("line {} is read as a header; pass --no-header if it is an edge", header.line));
+            }
+        }
         let ends = ends.unwrap_or_else(|| [(); 2].map(|()| filled.next().map_or(0, |(at, _)| at)));
         let is_numbered = |row: &&&&Row| ends.iter().all(|&at| row.cells.get(at).is_some_and(|cell| is_number(cell)));
         let has_numbered_vertices = !body.is_empty() && 4 * body.iter().filter(is_numbered).count() >= 3 * body.len();
@@ -217,6 +225,11 @@ impl Layout {
         {
             draft.edge_is_directed(is_directed, line)?;
         }
+        // The commas of networkx's dictionary may have been taken for separators.
+        if self.header.is_none() && cell(self.ends[1] + shift + 1).starts_with('{') {
+            read_dictionary(&cells.iter().skip(self.ends[1] + shift + 1).collect::<Vec<_>>().join(","), line, draft);
+            return Ok(false);
+        }
         let width = self.header.as_ref().map_or(self.ends[1] + 3 + shift, Vec::len);
         if let Some(extra) = cells.iter().skip(width).map(str::trim).find(|extra| !extra.is_empty()) {
             let cure = if self.header.is_some() {
@@ -228,8 +241,9 @@ impl Layout {
         }
         for &(at, column) in &self.values {
             match cell(at + shift) {
-                text if self.header.is_some() || text.is_empty() || is_number(text) => draft.set(column, text, line),
-                text if text.starts_with('{') => read_dictionary(text, line, draft),
+                text if self.header.is_some() || text.is_empty() || is_number(text) || is_missing(text) => {
+                    draft.set(column, text, line)
+                }
                 text => {
                     return at_line(
                         line,
@@ -265,6 +279,36 @@ impl Layout {
         }
         draft.declare(name);
         Ok(true)
+    }
+}
+
+fn is_missing(cell: &str) -> bool {
+    MISSING.iter().chain(&["?", "unknown", "tbd"]).any(|mark| cell.eq_ignore_ascii_case(mark))
+}
+
+/// Refuses a table whose first column may be the edges' own names, and not one of their ends.
+fn check_first_column(header: &Row, body: &[&&Row]) -> Read {
+    let column = |at: usize| body.iter().filter_map(|row| row.cells.get(at)).collect::<foldhash::HashSet<_>>();
+    let [first, second, third] = [0, 1, 2].map(column);
+    let is_serial = || {
+        [0, 1]
+            .iter()
+            .any(|&start| (start..).zip(body).all(|(number, row): (usize, _)| row.cells[0] == number.to_string()))
+    };
+    let names_edges = first.len() == body.len() && (first.is_disjoint(&second) || is_serial());
+    match &header.cells[..] {
+        [name, from, to, ..]
+            if names_edges && !second.is_disjoint(&third) && !is_row_number(name) && !names_amounts(to) =>
+        {
+            at_line(
+                header.line,
+                format_args!(
+                    "{} may name the edges or one of their ends; pass --ends {from},{to} or --ends {name},{from}",
+                    quote(name)
+                ),
+            )
+        }
+        _ => Ok(()),
     }
 }
 
@@ -335,7 +379,15 @@ fn unnamed_header<'r>(rows: &[&'r Row]) -> Option<&'r Row> {
             >= 3 * below.len()
     };
     let heads_numbers = (0..header.cells.len()).any(|place| !header.cells[place].is_empty() && is_numeric(place));
-    (heads_numbers && !header.filled().any(is_number) && header.cells.len() == below[0].cells.len() && at < 6)
+    // In `Lyon,Dijon,n/a`, the last cell is a value that is not known.
+    let returns =
+        below.iter().flat_map(|row| row.filled().take(2)).any(|cell| header.filled().take(2).any(|name| name == cell));
+    let is_edge = header.filled().skip(2).any(is_missing) || (returns && !header.filled().any(names_amounts));
+    (heads_numbers
+        && !is_edge
+        && !header.filled().any(is_number)
+        && header.cells.len() == below[0].cells.len()
+        && at < 6)
         .then_some(header)
 }
 
@@ -356,7 +408,7 @@ fn header_of_words<'r>(rows: &[&'r Row]) -> Option<&'r Row> {
 
 /// networkx's `{'weight': 3, 'capacity': 4}`.
 fn read_dictionary(text: &str, line: usize, draft: &mut Draft<'_>) {
-    for (key, value) in text.trim_matches(['{', '}']).split(',').filter_map(|entry| entry.split_once(':')) {
+    for (key, value) in text.trim().trim_matches(['{', '}']).split(',').filter_map(|entry| entry.split_once(':')) {
         let value = value.trim();
         let bare = value
             .strip_prefix("np.")

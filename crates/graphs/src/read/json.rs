@@ -1,4 +1,5 @@
-//! JSON: networkx's node-link form, an array of edges, a matrix, or a map from each vertex to its neighbours.
+//! JSON: nodes and edges as networkx, D3, Gephi and Cytoscape write them, an array of edges, a matrix, or a map from each
+//! vertex to its neighbours.
 //!
 //! Values stay raw text until they are used, so numbers keep every digit and each has a line.
 
@@ -10,6 +11,7 @@ use serde_json::value::RawValue;
 use super::adjacency_list::{Listed, settle};
 use super::table::{self, Row};
 use super::{Draft, Read, ReadError, at_line, edge_list};
+use crate::Vertex;
 
 /// An object's fields, in order.
 #[derive(Default)]
@@ -41,6 +43,23 @@ impl<'t> Object<'t> {
 
 fn object(value: &RawValue) -> Option<Object<'_>> {
     serde_json::from_str(value.get()).ok()
+}
+
+/// A node's or an edge's fields, with those that Gephi and Cytoscape keep one level down.
+fn flattened(value: &RawValue) -> Option<Object<'_>> {
+    let (nested, own): (Vec<_>, Vec<_>) = object(value)?
+        .0
+        .into_iter()
+        .partition(|(name, value)| ["data", "attributes"].contains(&name.as_str()) && value.get().starts_with('{'));
+    Some(Object(
+        own.into_iter()
+            .chain(nested.into_iter().filter_map(|(_, value)| object(value)).flat_map(|inner| inner.0))
+            .collect(),
+    ))
+}
+
+fn is_true(flag: &RawValue) -> bool {
+    matches!(text(flag).to_lowercase().as_str(), "true" | "1")
 }
 
 fn array(value: &RawValue) -> Option<Vec<&RawValue>> {
@@ -79,54 +98,127 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
             |row: &&RawValue| array(row).into_iter().flatten().map(RawValue::get).collect::<Vec<_>>().join("\t") + "\n";
         return if is_square {
             table::read(&rows.iter().map(as_line).collect::<String>(), None, draft).map(drop)
+        } else if rows.first().and_then(|first| object(first)).is_some_and(|first| first.get(&["data"]).is_some()) {
+            elements(root, &source, draft)
         } else {
-            edges(root, &source, draft)
+            edges(&rows, None, &source, draft)
         };
     };
-    let Some(links) = graph.get(&["links", "edges"]) else {
+    let options = graph.get(&["options"]).and_then(object).unwrap_or_default();
+    let kind = options.get(&["type"]).map(self::text);
+    let is_directed = graph.get(&["directed"]).map(is_true).or(kind.as_ref().map(|kind| kind != "undirected"));
+    let is_multigraph = graph.get(&["multigraph"]).or(options.get(&["multi"])).is_some_and(is_true);
+    let nodes = graph.get(&["nodes", "vertices"]).filter(|_| graph.get(&["n"]).is_none()).and_then(array);
+    let links = graph.get(&["links", "edges"]);
+    let adjacency = graph.get(&["adjacency"]).filter(|_| nodes.is_some());
+    let listed = graph.get(&["elements"]).filter(|listed| listed.get().contains("\"data\""));
+    if links.or(adjacency).or(listed).is_none() {
         return match as_records(&graph, draft) {
             Some(records) => read(&records, draft),
             None => neighbours(&graph, &source, draft),
         };
-    };
-    draft.is_directed =
-        graph.get(&["directed"]).map(|flag| matches!(self::text(flag).to_lowercase().as_str(), "true" | "1"));
-    draft.repeats_are_meant = graph.get(&["multigraph"]).is_some_and(|flag| flag.get() == "true");
-
-    let mut names = Vec::new();
-    for (position, node) in graph
-        .get(&["nodes", "vertices"])
-        .filter(|_| graph.get(&["n"]).is_none())
-        .and_then(array)
-        .into_iter()
-        .flatten()
-        .enumerate()
-    {
-        let fields = object(node);
-        // D3 may leave ids out, and link nodes by their places.
-        let id = fields.as_ref().map_or(Some(node), |fields| fields.get(&["id", "key"])).map(self::text);
-        let name = fields.and_then(|fields| fields.get(&["name", "label"])).map(self::text).filter(|_| id.is_none());
-        names.extend(name.map(|name| (position as u32, name)));
-        draft.declare(&id.unwrap_or_else(|| position.to_string()));
     }
+    // In Gephi's mixed graph, each edge has its own direction.
+    draft.is_directed = is_directed.filter(|_| kind.as_deref() != Some("mixed"));
+    draft.repeats_are_meant = is_multigraph;
+    if let Some(listed) = listed {
+        return elements(listed, &source, draft);
+    }
+    let names = declare(&nodes.unwrap_or_default(), draft);
     // A line of GT Bench gives a count instead.
-    let count: usize = graph
-        .get(&["n"])
-        .and_then(|count| count.get().parse().ok())
-        .filter(|&count| count <= text.len().max(100_000))
-        .unwrap_or(0);
-    (1..=count).for_each(|number| _ = draft.declare(&number.to_string()));
-    draft.is_closed = draft.order() > 0;
-    edges(links, &source, draft)?;
-    draft.rename(&names);
+    if let Some(count) = graph.get(&["n"]).filter(|count| count.get().parse::<u64>().is_ok()) {
+        draft.declare_numbered(count.get(), text.len(), source.line_of(count))?;
+    }
+    match (links, adjacency) {
+        (Some(links), _) => edges(&list(links, &source)?, kind.as_deref(), &source, draft)?,
+        (None, Some(adjacency)) => lists_of_neighbours(&list(adjacency, &source)?, &source, draft)?,
+        (None, None) => {}
+    }
+    names.apply(kind.is_some(), draft);
     Ok(())
 }
 
-fn edges(list: &RawValue, source: &Source<'_>, draft: &mut Draft<'_>) -> Read {
-    let Some(list) = array(list) else { return at_line(source.line_of(list), "the edges must be an array") };
-    for edge in list {
+fn list<'t>(value: &'t RawValue, source: &Source<'_>) -> Read<Vec<&'t RawValue>> {
+    array(value).map_or_else(|| at_line(source.line_of(value), "the edges must be an array"), Ok)
+}
+
+/// The names that nodes have beside their ids.
+struct Names {
+    names: Vec<(Vertex, String)>,
+    has_ids: bool,
+}
+
+impl Names {
+    /// In networkx an id is the vertex itself, while an editor makes ids up.
+    fn apply(&self, is_from_editor: bool, draft: &mut Draft<'_>) {
+        if !self.has_ids {
+            draft.rename(&self.names);
+        } else if is_from_editor {
+            draft.name_serial_vertices(&self.names);
+        }
+    }
+}
+
+fn declare(nodes: &[&RawValue], draft: &mut Draft<'_>) -> Names {
+    let mut names = Names { names: Vec::new(), has_ids: false };
+    for (position, &node) in nodes.iter().enumerate() {
+        let fields = flattened(node);
+        // D3 may leave ids out, and link nodes by their places.
+        let id = fields.as_ref().map_or(Some(node), |fields| fields.get(&["id", "key"])).map(text);
+        names.has_ids |= id.is_some();
+        let vertex = draft.declare(&id.unwrap_or_else(|| position.to_string()));
+        names.names.extend(fields.and_then(|fields| fields.get(&["name", "label"])).map(|name| (vertex, text(name))));
+    }
+    draft.is_closed = draft.order() > 0;
+    names
+}
+
+/// Cytoscape's elements: nodes and edges apart, or in one array.
+fn elements(listed: &RawValue, source: &Source<'_>, draft: &mut Draft<'_>) -> Read {
+    let groups = object(listed)
+        .map_or(vec![listed], |groups| ["nodes", "edges"].iter().filter_map(|name| groups.get(&[name])).collect());
+    let is_edge = |element: &&RawValue| flattened(element).is_some_and(|fields| fields.get(&["source"]).is_some());
+    let all = groups.into_iter().map(|group| list(group, source)).collect::<Read<Vec<_>>>()?.concat();
+    let (links, nodes): (Vec<_>, Vec<_>) = all.into_iter().partition(is_edge);
+    let names = declare(&nodes, draft);
+    edges(&links, None, source, draft)?;
+    names.apply(true, draft);
+    if draft.is_directed.or(draft.options.directed).is_none() {
+        draft.notes.push(
+            "the file does not say whether edges run one way, so they run both; --directed overrules that".into(),
+        );
+    }
+    Ok(())
+}
+
+/// networkx's adjacency form: for each node in turn, its neighbours. An undirected edge is at both of its ends.
+fn lists_of_neighbours(lists: &[&RawValue], source: &Source<'_>, draft: &mut Draft<'_>) -> Read {
+    let lists_twice = draft.is_directed != Some(true) && draft.options.directed != Some(true);
+    for (from, &neighbours) in (0..).zip(lists) {
+        for neighbour in list(neighbours, source)? {
+            let line = source.line_of(neighbour);
+            let fields = object(neighbour).unwrap_or_default();
+            let Some(id) = fields.get(&["id"]).filter(|_| lists.len() == draft.order()) else {
+                return at_line(
+                    line,
+                    r#"each node needs one list of neighbours, and each of those an "id"; mend this one"#,
+                );
+            };
+            let to = draft.vertex(&text(id), line)?;
+            if !lists_twice || from <= to {
+                draft.join([from, to], line)?;
+                fields.0.iter().for_each(|(name, value)| draft.set_named(name, &text(value), line));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `kind` is Gephi's type of graph.
+fn edges(list: &[&RawValue], kind: Option<&str>, source: &Source<'_>, draft: &mut Draft<'_>) -> Read {
+    for &edge in list {
         let line = source.line_of(edge);
-        let fields = object(edge).map(|fields| fields.0).or_else(|| {
+        let fields = flattened(edge).map(|fields| fields.0).or_else(|| {
             let cells = array(edge).filter(|cells| cells.len() <= 4)?;
             let named = ["source", "target", "weight", "capacity"].map(String::from).into_iter().zip(cells);
             Some(
@@ -150,6 +242,9 @@ fn edges(list: &RawValue, source: &Source<'_>, draft: &mut Draft<'_>) -> Read {
             );
         };
         draft.edge([&from, &to], line)?;
+        if kind == Some("mixed") {
+            draft.edge_is_directed(!place("undirected").is_some_and(|at| is_true(fields[at].1)), line)?;
+        }
         fields
             .iter()
             .enumerate()

@@ -56,8 +56,13 @@ pub(super) fn recognise(table: &Table<'_>, sample: &[Row], draft: &Draft<'_>) ->
 }
 
 pub(super) fn read(rows: &[Row], draft: &mut Draft<'_>) -> Read {
-    let matrix = Matrix::find(rows)
-        .ok_or_else(|| ReadError("this is not a square matrix; give each vertex one row and one column".into()))?;
+    let matrix = Matrix::find(rows).ok_or_else(|| {
+        let unmatched = unmatched_label(rows).map(|label| format!(": {} is not both a row and a column", quote(label)));
+        ReadError(format!(
+            "this is not a square matrix{}; give each vertex one row and one column",
+            unmatched.unwrap_or_default()
+        ))
+    })?;
     matrix.labels.iter().for_each(|label| _ = draft.declare(label));
     if !matrix.is_labelled {
         draft.notes.push("the matrix has no labels, so its vertices are numbered from 1".into());
@@ -198,11 +203,23 @@ fn counts_from(first: usize, labels: &[String]) -> bool {
     (first..).zip(labels).all(|(number, label)| *label == number.to_string())
 }
 
-/// Whether the table has an empty corner, and columns that are named like its rows.
+/// Whether the table is numbers, with columns that are named like its rows.
 fn is_meant_as_matrix(rows: &[Row]) -> bool {
-    let is_row_label = |name: &&str| rows[1..].iter().any(|row| row.cells[0] == *name);
-    let is_numbers = || rows[1..].iter().flat_map(|row| &row.cells[1..]).all(|cell| is_entry(cell));
-    rows.first().is_some_and(|header| {
-        is_numbers() && header.cells[0].is_empty() && header.filled().filter(is_row_label).count() > 1
-    })
+    let Some((header, body)) = rows.split_first() else { return false };
+    let is_numbers = body.iter().flat_map(|row| &row.cells[1..]).all(|cell| is_entry(cell));
+    let shared = header.filled().filter(|name| body.iter().any(|row| row.cells[0] == *name));
+    let shared_words = shared.clone().filter(|name| !is_number(name)).count();
+    match header.cells[0].is_empty() {
+        true => is_numbers && (shared.count() > 1 || (shared_words == 1 && header.cells.len() == body.len() + 1)),
+        false => is_numbers && shared_words > 1 && header.cells.len() > 2,
+    }
+}
+
+/// A row's label that heads no column, or else a column's that heads no row.
+fn unmatched_label(rows: &[Row]) -> Option<&str> {
+    let (header, body) = rows.split_first()?;
+    let mut of_rows = body.iter().map(|row| row.cells[0].as_str());
+    let of_column =
+        header.cells[1..].iter().map(String::as_str).find(|name| !of_rows.clone().any(|label| label == *name));
+    of_rows.find(|label| !header.filled().any(|name| name == *label)).or(of_column).filter(|label| !is_number(label))
 }

@@ -4,14 +4,19 @@ mod adjacency_list;
 mod dot;
 mod draft;
 mod edge_list;
+mod gexf;
 mod gml;
 mod graphml;
 mod json;
 mod lexer;
+mod lookalikes;
 mod matrix;
+mod matrix_market;
 mod numbers;
+mod pajek;
 mod rendered;
 mod table;
+mod xml;
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -35,23 +40,41 @@ pub enum FileFormat {
     Adjacency,
     /// GraphML.
     Graphml,
+    /// GEXF.
+    Gexf,
+    /// Pajek's NET.
+    Pajek,
+    /// Matrix Market.
+    MatrixMarket,
     /// GML.
     Gml,
     /// Graphviz's DOT.
     Dot,
-    /// Node-link JSON, an array of edges, or a map of neighbours.
+    /// The JSON of networkx, Gephi or Cytoscape, an array of edges, or a map of neighbours.
     Json,
     /// One of our four representations.
     Rendered,
 }
 
 impl FileFormat {
-    const ALL: [Self; 8] =
-        [Self::Edges, Self::Matrix, Self::Adjacency, Self::Graphml, Self::Gml, Self::Dot, Self::Json, Self::Rendered];
+    const ALL: [Self; 11] = [
+        Self::Edges,
+        Self::Matrix,
+        Self::Adjacency,
+        Self::Graphml,
+        Self::Gexf,
+        Self::Pajek,
+        Self::MatrixMarket,
+        Self::Gml,
+        Self::Dot,
+        Self::Json,
+        Self::Rendered,
+    ];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
-        ["edges", "matrix", "adjacency", "graphml", "gml", "dot", "json", "rendered"][self as usize]
+        ["edges", "matrix", "adjacency", "graphml", "gexf", "pajek", "mtx", "gml", "dot", "json", "rendered"]
+            [self as usize]
     }
 }
 
@@ -132,6 +155,9 @@ pub fn read(text: &str, options: &ReadOptions) -> Read<Loaded> {
     let mut format = options.format.or_else(|| recognise(text));
     match format {
         Some(FileFormat::Graphml) => graphml::read(text, &mut draft)?,
+        Some(FileFormat::Gexf) => gexf::read(text, &mut draft)?,
+        Some(FileFormat::Pajek) => pajek::read(text, &mut draft)?,
+        Some(FileFormat::MatrixMarket) => matrix_market::read(text, &mut draft)?,
         Some(FileFormat::Gml) => gml::read(text, &mut draft)?,
         Some(FileFormat::Dot) => dot::read(text, &mut draft)?,
         Some(FileFormat::Json) => json::read(text, &mut draft)?,
@@ -154,14 +180,22 @@ fn without_fence(text: &str) -> &str {
 /// The format, if the text starts in a way that no table does.
 fn recognise(text: &str) -> Option<FileFormat> {
     let start = text.trim_start();
+    let first_line = start.lines().map(str::trim).find(|line| !line.is_empty() && !table::is_comment(line, true));
     let is_one_of = |opening: &str, next: &[char]| {
         start.strip_prefix(opening).is_some_and(|rest| rest.trim_start().starts_with(next))
     };
     if start.starts_with('<')
-        && ["<?xml", "<graphml", "<!--", "<!DOCTYPE"].iter().any(|opening| start.starts_with(opening))
+        && ["<?xml", "<graphml", "<gexf", "<!--", "<!DOCTYPE"].iter().any(|opening| start.starts_with(opening))
     {
-        Some(FileFormat::Graphml)
-    } else if start.starts_with('{') || is_one_of("[", &['[', '{']) {
+        Some(if xml::root_name(start) == Some("gexf") { FileFormat::Gexf } else { FileFormat::Graphml })
+    } else if matrix_market::starts(start) {
+        Some(FileFormat::MatrixMarket)
+    } else if pajek::starts(start) {
+        Some(FileFormat::Pajek)
+    } else if first_line.is_some_and(|line| line.starts_with("{\""))
+        || start.starts_with('{')
+        || is_one_of("[", &['[', '{'])
+    {
         Some(FileFormat::Json)
     } else if rendered::starts(start) {
         Some(FileFormat::Rendered)

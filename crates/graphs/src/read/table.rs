@@ -2,7 +2,8 @@
 
 use csv::StringRecord;
 
-use super::{Draft, FileFormat, Read, ReadError, adjacency_list, at_line, edge_list, matrix};
+use super::draft::words;
+use super::{Draft, FileFormat, Read, ReadError, adjacency_list, at_line, edge_list, lookalikes, matrix};
 
 /// The layout is judged from this many rows.
 pub(super) const SAMPLE_ROWS: usize = 64;
@@ -15,7 +16,7 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub fn filled(&self) -> impl Iterator<Item = &str> {
+    pub fn filled(&self) -> impl Iterator<Item = &str> + Clone {
         self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty())
     }
 }
@@ -24,33 +25,27 @@ pub(super) struct Table<'t> {
     pub text: &'t str,
     /// `None` for white space.
     pub separator: Option<u8>,
+    has_tuple_names: bool,
 }
 
 /// Reads the text in the given layout, or in the one that it has, and says which that was.
 pub(super) fn read(text: &str, layout: Option<FileFormat>, draft: &mut Draft<'_>) -> Read<FileFormat> {
-    for (number, line) in (1..).zip(text.lines().take(SAMPLE_ROWS)) {
-        let line = line.to_lowercase();
-        if ["%%matrixmarket", "*vertices", "p edge ", "p sp ", "p max ", "p col ", ">>graph6", ">>sparse6"]
-            .iter()
-            .any(|opening| line.starts_with(opening))
-        {
-            return at_line(
-                number,
-                "Matrix Market, Pajek, DIMACS and graph6 files are not read; export an edge list or GraphML",
-            );
-        }
-        if line.starts_with("# directed graph") {
-            draft.is_directed = Some(true);
+    lookalikes::check_openings(text)?;
+    if let Some(line) = text.lines().take(SAMPLE_ROWS).position(declares_direction) {
+        draft.is_directed = Some(true);
+        if draft.options.directed.is_none() {
+            draft.notes.push(format!("line {} says that the graph is directed; --undirected overrules that", line + 1));
         }
     }
-    let table = Table { text, separator: separator(text) };
+    let has_tuple_names = has_tuple_names(text, layout)?;
+    let table = Table { text, separator: separator(text).filter(|_| !has_tuple_names), has_tuple_names };
     let sample = table.rows(SAMPLE_ROWS)?;
     let layout = match layout {
         Some(layout) => layout,
         None if adjacency_list::has_colons(text) => FileFormat::Adjacency,
         None if matrix::recognise(&table, &sample, draft)? => FileFormat::Matrix,
         None if adjacency_list::recognise(&table, &sample)? => FileFormat::Adjacency,
-        None => FileFormat::Edges,
+        None => lookalikes::check_shape(&table, &sample).map(|()| FileFormat::Edges)?,
     };
     match layout {
         FileFormat::Matrix => matrix::read(&table.rows(usize::MAX)?, draft)?,
@@ -58,6 +53,41 @@ pub(super) fn read(text: &str, layout: Option<FileFormat>, draft: &mut Draft<'_>
         _ => edge_list::read(&table, &sample, draft)?,
     }
     Ok(layout)
+}
+
+/// Whether it is a comment such as `# Directed graph`, `# directed: true` or KONECT's `% asym`.
+fn declares_direction(line: &str) -> bool {
+    if !is_comment(line.trim_start(), true) {
+        return false;
+    }
+    let words = words(line);
+    let words: Vec<_> = words.split(' ').collect();
+    let Some(at) = words.iter().position(|word| ["directed", "asym", "digraph"].contains(word)) else { return false };
+    let is_denied = words[..at].iter().any(|word| ["not", "non", "un", "no"].contains(word))
+        || words.get(at + 1).is_some_and(|word| ["by", "false", "no", "0", "or"].contains(word));
+    let is_about_graph =
+        |word: &&str| ["graph", "multigraph", "network", "edge", "edges", "type", "weighted"].contains(word);
+    !is_denied && (at == 0 || words.iter().any(is_about_graph))
+}
+
+/// Whether vertices have names such as `(0, 1)`, as networkx gives those of a grid. A tuple alone on a line is an edge.
+fn has_tuple_names(text: &str, layout: Option<FileFormat>) -> Read<bool> {
+    let lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| line.starts_with('(')).take(SAMPLE_ROWS);
+    let paired: Vec<_> = lines.filter(|(_, line)| line.contains(") (") || line.contains(")\t(")).collect();
+    let names: Vec<_> = paired
+        .iter()
+        .flat_map(|(_, line)| line.split('(').filter_map(|rest| rest.split_once(')')))
+        .map(|(name, _)| name)
+        .collect();
+    let is_shared = names.iter().collect::<foldhash::HashSet<_>>().len() < names.len();
+    match paired.first() {
+        Some(&(line, _)) if !is_shared && layout.is_none() => at_line(
+            line,
+            "each pair in brackets may be an edge or a vertex's name; write one edge on each line, or pass --format edges if \
+             they are names",
+        ),
+        first => Ok(first.is_some()),
+    }
 }
 
 /// Whether a line, or a line's first cell, starts a comment. `#rust,#go` is an edge.
@@ -121,7 +151,7 @@ impl Table<'_> {
         };
         let Some(separator) = self.separator else {
             for (number, line) in (1..).zip(self.text.lines()) {
-                split_words(line, &mut record);
+                split_words(line, self.has_tuple_names, &mut record);
                 if !offer(number, &record)? {
                     break;
                 }
@@ -159,14 +189,19 @@ pub(super) fn unquote(cell: &str) -> &str {
 }
 
 /// Splits at white space, keeping quoted names and networkx's `{…}` whole, and dropping a final comment.
-fn split_words(line: &str, words: &mut StringRecord) {
+pub(super) fn split_words(line: &str, has_tuple_names: bool, words: &mut StringRecord) {
     words.clear();
     let line = line.trim().trim_end_matches([';', ',']);
-    let tuple = line.strip_prefix(['(', '[']).and_then(|inner| inner.strip_suffix([')', ']']));
+    let tuple =
+        line.strip_prefix(['(', '[']).and_then(|inner| inner.strip_suffix([')', ']'])).filter(|_| !has_tuple_names);
     let is_gap = |c: char| c.is_whitespace() || (tuple.is_some() && c == ',');
     let mut rest = tuple.unwrap_or(line).trim_start_matches(is_gap);
     while let Some(first) = rest.chars().next().filter(|&first| first != '#' || words.is_empty()) {
-        let closing = matches!(first, '"' | '\'').then(|| rest[1..].find(first)).flatten().map(|at| at + 2);
+        let closing = match first {
+            '"' | '\'' => rest[1..].find(first).map(|at| at + 2),
+            '(' if has_tuple_names => rest.find(')').map(|at| at + 1),
+            _ => None,
+        };
         let word = &rest[..rest.find(is_gap).unwrap_or(rest.len())];
         let arrow = ["<->", "-->", "->", "--"]
             .iter()

@@ -13,7 +13,8 @@ macro_rules! with_width {
         match $size {
             0..=64 => $function::<1>($($argument),*),
             65..=256 => $function::<4>($($argument),*),
-            257..=2048 => $function::<32>($($argument),*),
+            // The search for a Hamiltonian path or circuit adds a vertex of its own.
+            257..=2049 => $function::<33>($($argument),*),
             size => Err($crate::SolveError::TooLarge(format!("it must search {size} vertices at once, and the limit is 2048"))),
         }
     };

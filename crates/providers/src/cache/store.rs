@@ -130,13 +130,23 @@ impl Cache {
     }
 
     pub(super) fn get(&self, key: &blake3::Hash) -> Result<Option<Reply>, CacheError> {
-        let row: Option<(String, u32)> = self.with(|connection| {
-            let mut statement = connection.prepare_cached("SELECT reply, latency_ms FROM calls WHERE key = ?1")?;
+        let row: Option<(String, u32, String)> = self.with(|connection| {
+            let mut statement =
+                connection.prepare_cached("SELECT reply, latency_ms, created_at FROM calls WHERE key = ?1")?;
             statement.query_row([key.as_bytes()], |row| row.try_into()).optional()
         })?;
-        let Some((reply, latency_ms)) = row else { return Ok(None) };
-        let reply = serde_json::from_str(&reply).map_err(|error| unusable(&self.path, &error))?;
-        Ok(Some(Reply { replayed: Some(Duration::from_millis(latency_ms.into())), ..reply }))
+        let Some((reply, latency_ms, created_at)) = row else { return Ok(None) };
+        let Ok(reply) = serde_json::from_str(&reply) else {
+            // A damaged row would otherwise keep its call from ever being stored again.
+            return self.with(|connection| {
+                connection.execute("DELETE FROM calls WHERE key = ?1", [key.as_bytes()]).map(|_| None)
+            });
+        };
+        Ok(Some(Reply {
+            replayed: Some(Duration::from_millis(latency_ms.into())),
+            cached_at: Some(created_at),
+            ..reply
+        }))
     }
 
     pub(super) fn put(

@@ -1,15 +1,19 @@
 //! The three wire formats. Each turns a request into JSON and JSON into a reply, and does no I/O.
 
 mod anthropic;
+mod events;
 mod ollama;
 mod openai;
+mod parameters;
 mod thinking;
 
 use std::fmt::Debug;
 
 use serde_json::Value;
-use thoughtloom_core::{ModelError, Reply, Request};
+use thoughtloom_core::{ModelError, Reply, Request, Thinking};
 
+pub(crate) use self::events::join_events;
+pub(crate) use self::parameters::add_parameters;
 pub(crate) use self::thinking::add_thinking;
 use crate::endpoint::{Endpoint, Provider};
 use crate::quirks::{Quirk, Quirks};
@@ -25,7 +29,14 @@ pub(crate) struct Outgoing<'a> {
 
 impl Outgoing<'_> {
     fn temperature(&self) -> Option<f64> {
-        self.request.temperature.filter(|_| !self.quirks.has(Quirk::NoTemperature))
+        self.request
+            .temperature
+            .filter(|_| !self.quirks.has(Quirk::NoTemperature) && !self.thinks_without_temperature())
+    }
+
+    /// DeepSeek takes a temperature while it thinks, and ignores it.
+    pub fn thinks_without_temperature(&self) -> bool {
+        self.endpoint.provider == Provider::DeepSeek && self.request.thinking != Some(Thinking::Off)
     }
 
     /// Sent only when the user chose one: some servers refuse it, and a fixed seed would hide all variety.
@@ -50,6 +61,11 @@ pub(crate) trait Wire: Debug + Send + Sync {
 
     /// `None` if the body is not a reply in this format.
     fn decode(&self, body: &Value) -> Option<Reply>;
+
+    /// Makes the window larger after this body overflowed it. False if that cannot be done.
+    fn widen(&self, _outgoing: Outgoing<'_>, _sent: &Value) -> bool {
+        false
+    }
 
     fn headers(&self) -> &'static [(&'static str, &'static str)] {
         &[]

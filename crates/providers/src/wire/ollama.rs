@@ -46,6 +46,20 @@ impl Wire for Chat {
         Ok(body)
     }
 
+    /// The estimate of a prompt can be too low, though never by half.
+    fn widen(&self, outgoing: Outgoing<'_>, sent: &Value) -> bool {
+        let window = count(&sent["options"]["num_ctx"]);
+        let most = 2 * outgoing.request.estimated_input_tokens() + u64::from(outgoing.output_cap.min(PLAIN_REPLY));
+        let is_ours = outgoing.endpoint.options.context_window.is_none()
+            && !outgoing.request.parameters.contains_key("num_ctx")
+            && !outgoing.request.parameters.contains_key("options");
+        let may_widen = is_ours && window < most;
+        if may_widen {
+            self.window.fetch_max(2 * window, Ordering::Relaxed);
+        }
+        may_widen
+    }
+
     fn decode(&self, body: &Value) -> Option<Reply> {
         let message = body.get("message")?;
         let tokens = |input| Tokens { input, output: count(&body["eval_count"]), ..Tokens::default() };

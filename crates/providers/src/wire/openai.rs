@@ -1,19 +1,38 @@
 //! OpenAI's Chat Completions, which most other servers imitate.
 
 use serde_json::{Value, json};
+use thoughtloom_core::text::excerpt;
 use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Tokens};
 
 use super::{Outgoing, Wire, blocks, count, non_empty, set};
 use crate::endpoint::Provider;
 use crate::quirks::Quirk;
 
+const BREAKPOINT: &str = "prompt_cache_breakpoint";
+
+/// Other servers' words for a reply that is whole.
+const WHOLE: [&str; 7] = ["", "stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls"];
+
 #[derive(Debug)]
 pub(super) struct ChatCompletions;
 
 impl Wire for ChatCompletions {
     fn encode(&self, outgoing: Outgoing<'_>) -> Result<Value, ModelError> {
-        let messages: Vec<_> = outgoing.request.messages.iter().map(message).collect();
+        let mut messages: Vec<_> = outgoing.request.messages.iter().map(message).collect();
+        let mark = cache_mark(outgoing);
+        if let (Some(mark), Some(last), Some(encoded)) = (&mark, outgoing.request.messages.last(), messages.last_mut())
+        {
+            encoded["content"] = marked_parts(last, &outgoing.request.cache_points, mark);
+        }
         let mut body = json!({"model": outgoing.endpoint.model, "messages": messages});
+        if mark.is_some_and(|(field, _)| field == BREAKPOINT) {
+            // The implicit breakpoint is at the prompt's end, where no other call would read what it pays to write.
+            body["prompt_cache_options"] = json!({"mode": "explicit"});
+        }
+        if outgoing.quirks.has(Quirk::Streams) {
+            body["stream"] = true.into();
+            body["stream_options"] = json!({"include_usage": true});
+        }
         if let Some(field) = cap_field(outgoing) {
             body[field] = outgoing.output_cap.into();
         }
@@ -37,17 +56,25 @@ impl Wire for ChatCompletions {
         let choice = body["choices"].as_array()?.first().unwrap_or(&Value::Null);
         let message = &choice["message"];
         let refusal = non_empty(&message["refusal"]);
-        let finish = match choice["finish_reason"].as_str() {
-            _ if refusal.is_some() => Finish::Refused,
-            Some("content_filter") => Finish::Refused,
-            Some("length") => Finish::Length,
-
-            _ => Finish::Complete,
+        let reason = choice["finish_reason"].as_str().unwrap_or_default().to_lowercase();
+        let mut notes = Vec::new();
+        let finish = match reason.as_str() {
+            _ if refusal.is_some() || reason.starts_with("content_filter") => Finish::Refused,
+            "length" | "max_tokens" | "model_length" | "repetition" => Finish::Length,
+            whole if WHOLE.contains(&whole) => Finish::Complete,
+            unknown => {
+                notes.push(format!(
+                    "ended a reply for the unknown reason {:?}, so it may not be whole",
+                    excerpt(unknown, 60)
+                ));
+                Finish::Complete
+            }
         };
         let text = refusal.or_else(|| non_empty(&message["content"])).or_else(|| blocks(&message["content"], "text"));
         Some(Reply {
             thinking: non_empty(&message["reasoning_content"]).or_else(|| non_empty(&message["reasoning"])),
             finish,
+            notes,
             tokens: tokens(&body["usage"]),
             ..Reply::new(text.unwrap_or_default())
         })
@@ -67,11 +94,39 @@ fn cap_field(outgoing: Outgoing<'_>) -> Option<&'static str> {
     fields.into_iter().find(|&(_, refusal)| !outgoing.quirks.has(refusal)).map(|(field, _)| field)
 }
 
-fn message(message: &Message) -> Value {
-    let part = |part: &Part| match part {
+/// The field that ends a prefix to cache, and its value, for a model that caches only where it is told to.
+fn cache_mark(Outgoing { endpoint, quirks, request, .. }: Outgoing<'_>) -> Option<(&'static str, Value)> {
+    match endpoint.provider {
+        _ if request.cache_points.is_empty() || quirks.has(Quirk::NoCacheControl) => None,
+        Provider::OpenAi if endpoint.is_reasoning_model() && endpoint.version_of("gpt-") >= Some((5, 6)) => {
+            Some((BREAKPOINT, json!({"mode": "explicit"})))
+        }
+        Provider::OpenRouter if endpoint.model.contains("claude") => {
+            Some(("cache_control", json!({"type": "ephemeral"})))
+        }
+        _ => None,
+    }
+}
+
+/// Paragraphs open with the break between them, so that a part is the same whether or not another follows.
+fn marked_parts(message: &Message, cache_points: &[usize], (field, mark): &(&str, Value)) -> Value {
+    let marked = |(at, given): (usize, &Part)| {
+        let mut encoded = part(given);
+        set(&mut encoded, "text", given.as_text().filter(|_| at > 0).map(|text| format!("\n\n{text}")));
+        set(&mut encoded, field, cache_points.contains(&at).then(|| mark.clone()));
+        encoded
+    };
+    message.parts.iter().enumerate().map(marked).collect()
+}
+
+fn part(part: &Part) -> Value {
+    match part {
         Part::Text(text) => json!({"type": "text", "text": text}),
         Part::Image(image) => json!({"type": "image_url", "image_url": {"url": image.url()}}),
-    };
+    }
+}
+
+fn message(message: &Message) -> Value {
     // Text-only servers often refuse an array of parts.
     let content: Value = if message.images().next().is_some() {
         message.parts.iter().map(part).collect()

@@ -33,9 +33,11 @@ pub(crate) struct Ask {
     pub max_tokens: Option<u32>,
     pub stop: Vec<String>,
     pub is_streamed: bool,
+    /// The model's own parameters, which every call carries.
+    pub parameters: Map<String, Value>,
     /// The client's own labels, for the trace.
     pub notes: Vec<String>,
-    /// The parameters that are none of OpenAI's.
+    /// The hints, and the parameters that are none of OpenAI's.
     pub ignored: Vec<String>,
 }
 
@@ -68,7 +70,7 @@ pub(crate) trait Dialect: Send {
 
 /// The response will name `model`.
 pub(crate) fn read(route: Route, body: &[u8], model: &str) -> Result<(Ask, Box<dyn Dialect>)> {
-    if count_values(body) > MOST_VALUES {
+    if has_too_many_values(body) {
         let problem = format!("the body holds more than the limit of {MOST_VALUES} JSON values; send less");
         return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "request_too_large", problem));
     }
@@ -85,14 +87,14 @@ pub(crate) fn read(route: Route, body: &[u8], model: &str) -> Result<(Ask, Box<d
 }
 
 /// Counts the commas and openings outside strings.
-fn count_values(json: &[u8]) -> usize {
+pub(crate) fn has_too_many_values(json: &[u8]) -> bool {
     let (mut is_in_string, mut is_escaped) = (false, false);
     let starts_value = |&&byte: &&u8| {
         is_in_string ^= byte == b'"' && !is_escaped;
         is_escaped = byte == b'\\' && !is_escaped;
         !is_in_string && matches!(byte, b',' | b'[' | b'{')
     };
-    json.iter().filter(starts_value).count()
+    json.iter().filter(starts_value).nth(MOST_VALUES).is_some()
 }
 
 pub(crate) fn not_json(error: serde_json::Error) -> ApiError {

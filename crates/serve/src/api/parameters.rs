@@ -46,6 +46,37 @@ impl Parameters {
         Ok(limits.into_iter().flatten().min().map(|limit| limit.get().try_into().unwrap_or(u32::MAX)))
     }
 
+    /// The parameters that tune how a model samples and thinks, unless they ask for the default.
+    ///
+    /// Only these are passed on, since others could change the model, or what a call may cost.
+    pub fn of_model(&mut self) -> Result<Map<String, Value>> {
+        let mut own = Map::new();
+        for (name, range, default) in
+            [("top_p", 0.0..=1.0, 1.0), ("frequency_penalty", -2.0..=2.0, 0.0), ("presence_penalty", -2.0..=2.0, 0.0)]
+        {
+            match self.take::<f64>(name)? {
+                Some(value) if !range.contains(&value) => {
+                    return Err(ApiError::invalid(
+                        name,
+                        format_args!("must be from {} to {}", range.start(), range.end()),
+                    ));
+                }
+                value => own.extend(value.filter(|&value| value != default).map(|value| (name.into(), value.into()))),
+            }
+        }
+        own.extend(self.take::<String>("reasoning_effort")?.map(|effort| ("reasoning_effort".into(), effort.into())));
+        // A client's own template could hold any program.
+        let switches = self.take::<Map<_, _>>("chat_template_kwargs")?;
+        if switches.as_ref().is_some_and(|switches| switches.contains_key("chat_template")) {
+            return Err(refuse("chat_template_kwargs.chat_template"));
+        }
+        own.extend(switches.map(|switches| ("chat_template_kwargs".into(), switches.into())));
+        for name in ["top_k", "min_p", "typical_p", "repetition_penalty", "repeat_penalty"] {
+            own.extend(self.take::<serde_json::Number>(name)?.map(|number| (name.into(), number.into())));
+        }
+        Ok(own)
+    }
+
     /// The client's own labels, which change no answer and are kept in the trace.
     pub fn labels(&mut self) -> Vec<String> {
         let label = |name: &str| {
@@ -54,17 +85,23 @@ impl Parameters {
         ["user", "metadata", "safety_identifier", "prompt_cache_key"].into_iter().filter_map(label).collect()
     }
 
-    /// Refuses each of these known parameters, unless its value asks for what happens anyway. Gives the names of the rest.
+    /// Refuses each of these known parameters, unless its value asks for what happens anyway. Gives the names of the rest,
+    /// and of any hints about storage, which change no answer.
     pub fn finish(mut self, known: &[(&str, Value)]) -> Result<Vec<String>> {
+        let hints = [
+            ("store", self.take("store")? == Some(true)),
+            ("prompt_cache_retention", self.take::<String>("prompt_cache_retention")?.is_some()),
+            (
+                "prompt_cache_options",
+                self.take::<Map<_, _>>("prompt_cache_options")?.is_some_and(|given| !given.is_empty()),
+            ),
+        ];
         let common = [
-            ("top_p", json!([1])),
             ("top_logprobs", json!([0])),
             ("tools", json!([[]])),
             ("tool_choice", json!(["none", "auto"])),
             ("parallel_tool_calls", json!([true, false])),
             ("service_tier", json!(["auto", "default"])),
-            ("prompt_cache_retention", json!([])),
-            ("prompt_cache_options", json!([{}])),
             ("moderation", json!([])),
         ];
         for (name, harmless) in common.iter().chain(known) {
@@ -78,7 +115,8 @@ impl Parameters {
                 return Err(refuse(name));
             }
         }
-        Ok(self.0.into_iter().map(|(name, _)| name).collect())
+        let hints = hints.into_iter().filter(|(_, is_given)| *is_given).map(|(name, _)| name.into());
+        Ok(hints.chain(self.0.into_iter().map(|(name, _)| name)).collect())
     }
 }
 

@@ -19,7 +19,7 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<d
     let include: Vec<String> = parameters.take("include")?.unwrap_or_default();
     let refused = [
         ("text.verbosity", !text["verbosity"].is_null() && text["verbosity"] != "medium"),
-        ("reasoning.effort", !reasoning["effort"].is_null()),
+        ("reasoning.effort", !reasoning["effort"].is_null() && !reasoning["effort"].is_string()),
         ("include", include.iter().any(|part| part.contains("logprobs"))),
     ];
     refused.into_iter().try_for_each(|(name, is_asked)| if is_asked { Err(refuse(name)) } else { Ok(()) })?;
@@ -43,9 +43,9 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<d
         max_tokens: parameters.token_limit(&["max_output_tokens"])?,
         stop: Vec::new(),
         is_streamed: parameters.take("stream")?.unwrap_or(false),
+        parameters: parameters.of_model()?,
         notes: parameters.labels(),
         ignored: parameters.finish(&[
-            ("store", json!([false])),
             ("background", json!([false])),
             ("truncation", json!(["disabled"])),
             ("stream_options", json!([{}, {"include_obfuscation": false}])),
@@ -60,6 +60,7 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<d
             ("storage_routing", json!([])),
         ])?,
     };
+    ask.parameters.extend(reasoning["effort"].as_str().map(|effort| ("reasoning_effort".into(), effort.into())));
     ask.ignored.extend(conversation::ignored(&turns));
     Ok((ask, Box::new(dialect)))
 }

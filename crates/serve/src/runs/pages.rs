@@ -56,6 +56,8 @@ pub(super) fn row(id: &str, trace: &Trace) -> String {
 /// `ID` is the page, `ID.json` the trace, and `ID.data` what the page asks for while the run goes on.
 pub(crate) async fn one(State(app): State<Arc<App>>, Path(name): Path<String>) -> Result<Response> {
     let (id, form) = name.split_once('.').unwrap_or((&name, ""));
+    // A response's own id names its run too.
+    let id = id.trim_start_matches("chatcmpl-").trim_start_matches("resp_");
     let gone = || {
         ApiError::new(
             StatusCode::NOT_FOUND,

@@ -25,7 +25,7 @@ pub(super) struct ModelArgs {
     #[arg(long, env = "THOUGHTLOOM_BASE_URL", hide_env_values = true, value_name = "URL")]
     pub base_url: Option<String>,
 
-    /// Calls in flight [default: 16, or 8 in an evaluation of the embedded model]
+    /// Calls in flight [default: 16; 4 on Ollama; 8 in an evaluation of the embedded model]
     #[arg(long, env = "THOUGHTLOOM_CONCURRENCY", value_name = "N")]
     concurrency: Option<NonZeroUsize>,
 
@@ -44,6 +44,10 @@ pub(super) struct ModelArgs {
     /// Whether models think before they reply: off, on, or a cap in tokens [default: a hosted model's own way; off for the embedded one]
     #[arg(long, env = "THOUGHTLOOM_THINKING", value_name = "off|on|N")]
     thinking: Option<Thinking>,
+
+    /// Send a hosted model one of its own parameters, such as top_k=20; VALUE is JSON or else text; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parameter)]
+    param: Vec<(String, serde_json::Value)>,
 
     /// The context window of the embedded model or of Ollama
     #[arg(long, env = "THOUGHTLOOM_CONTEXT_WINDOW", value_name = "N")]
@@ -95,6 +99,16 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
         .ok_or("write the agent's name, = and its value")
 }
 
+fn parameter(text: &str) -> Result<(String, serde_json::Value), &'static str> {
+    let (name, value) =
+        assignment(text).ok().filter(|(name, _)| !name.is_empty()).ok_or("write its name, = and its value")?;
+    match serde_json::from_str(&value) {
+        Ok(serde_json::Value::Null) => Err("null sets nothing; leave the parameter out"),
+        Err(_) if value.starts_with(['{', '[']) => Err("its value is not valid JSON; put it in single quotes"),
+        json => Ok((name, json.unwrap_or(value.into()))),
+    }
+}
+
 fn thinking_assignment(text: &str) -> Result<(String, Thinking), &'static str> {
     let (agent, thinking) = assignment(text)?;
     Ok((agent, thinking.parse()?))
@@ -119,6 +133,7 @@ impl ModelArgs {
             agent_instruction,
             agent_thinking,
             thinking,
+            param: Vec::new(),
             max_calls,
             max_total_tokens,
             max_cost,
@@ -130,7 +145,7 @@ impl ModelArgs {
     /// The flags that an adapter shares with the models beside it.
     #[cfg(feature = "eval")]
     pub fn for_adapter(&self) -> Self {
-        Self { base_url: None, ..self.clone() }
+        Self { base_url: None, param: Vec::new(), ..self.clone() }
     }
 
     /// The flags for one of several models. `--base-url` is that of the first hosted one, and of others of its provider.
@@ -160,9 +175,11 @@ impl ModelArgs {
         agents: &[&str],
     ) -> Result<Plan, Error> {
         let plays = |agent: &String| agents.contains(&agent.as_str());
+        let main = model.as_ref().or(config.defaults.model.as_ref()).and_then(|name| config.models.get(name));
+        let of_main = main.into_iter().flat_map(|main| main.agents.keys()).filter(|_| !agents.is_empty());
         let named = self.agent_model.iter().chain(&self.agent_instruction).map(|(agent, _)| agent);
-        if let Some(agent) = named.chain(self.agent_thinking.iter().map(|(agent, _)| agent)).find(|agent| !plays(agent))
-        {
+        let mut named = named.chain(self.agent_thinking.iter().map(|(agent, _)| agent)).chain(of_main);
+        if let Some(agent) = named.find(|agent| !plays(agent)) {
             return Err(Error::input(format_args!("{strategy} has no agent {agent:?}; it has {}", agents.join(", "))));
         }
         // Another strategy's agents must not have their models loaded, or their keys demanded.
@@ -187,6 +204,9 @@ impl ModelArgs {
         builder = set(builder, self.context_window.map(NonZeroU32::get), Builder::context_window);
         builder = set(builder, self.threads.map(NonZeroU32::get), Builder::threads);
         builder = set(builder, self.thinking, Builder::thinking);
+        for (name, value) in self.param {
+            builder = builder.param(name, value);
+        }
         for (agent, thinking) in self.agent_thinking {
             builder = builder.agent_thinking(agent, thinking);
         }

@@ -71,7 +71,7 @@ pub(super) struct Summary {
     usage: Usage,
     spent: Usage,
     duration_ms: u64,
-    strategy: String,
+    pub strategy: String,
     model: Option<String>,
     pub notes: Vec<String>,
     trace: Option<String>,

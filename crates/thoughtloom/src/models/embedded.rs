@@ -92,3 +92,9 @@ pub(crate) fn in_words(on_progress: &OnProgress<'_>) -> impl Fn(Progress<'_>) + 
         }
     }
 }
+
+/// The token for Hugging Face, which also serves datasets.
+#[cfg(feature = "eval")]
+pub(crate) fn hub_token() -> Option<String> {
+    Hub::from_env().token().map(String::from)
+}

@@ -12,9 +12,12 @@ use std::sync::Arc;
 use thoughtloom_core::{Model, ModelInfo};
 use thoughtloom_providers::{
     ApiKey, Cache, Cached, Endpoint, EndpointOptions, Hosted, Limit, Pace, Paced, Retry, RetryPolicy, Slots,
+    check_parameter,
 };
 
 use self::embedded::LocalPlan;
+#[cfg(feature = "eval")]
+pub(crate) use self::embedded::hub_token;
 pub(crate) use self::embedded::{OnProgress, default_model};
 #[cfg(feature = "train")]
 pub(crate) use self::embedded::{in_words, store};
@@ -37,6 +40,7 @@ pub(crate) struct Workshop {
     pub slots: Slots,
     /// For hosted models. It counts retries, and not replays.
     pub pace: Pace,
+    pub retry: RetryPolicy,
     pub cache: Option<Cache>,
     #[cfg_attr(not(feature = "local"), allow(dead_code))]
     pub home: Option<std::path::PathBuf>,
@@ -57,8 +61,14 @@ impl ModelPlan {
                     "a base URL needs a hosted model; name the server's model, as in --model openai/NAME",
                 ));
             }
+            if let Some(name) = settings.params.keys().next() {
+                return Err(Error::input(format_args!(
+                    "the embedded model takes no parameter {name:?}; leave it out, or name a hosted model"
+                )));
+            }
             return LocalPlan::new(settings).map(Self::Local);
         }
+        settings.params.keys().try_for_each(|name| check_parameter(name)).map_err(Error::input)?;
         let options = EndpointOptions {
             base_url: settings.base_url,
             api_key,
@@ -104,7 +114,7 @@ impl Workshop {
 
     pub fn hosted(&self, endpoint: Endpoint) -> Result<Arc<dyn Model>, Error> {
         let paced = Paced::new(Hosted::new(endpoint).map_err(Internal::into_error)?, self.pace.clone());
-        Ok(self.wrap(Retry::new(paced, RetryPolicy::default())))
+        Ok(self.wrap(Retry::new(paced, self.retry)))
     }
 
     /// The cache is outermost, so that a replay waits for no slot; a call keeps its slot while it backs off.

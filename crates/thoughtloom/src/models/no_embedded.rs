@@ -45,3 +45,8 @@ pub(crate) fn processor() -> Option<Result<String, Error>> {
 pub(crate) fn memory_note() -> Option<String> {
     None
 }
+
+#[cfg(feature = "eval")]
+pub(crate) fn hub_token() -> Option<String> {
+    std::env::var("HF_TOKEN").ok().filter(|token| !token.is_empty())
+}

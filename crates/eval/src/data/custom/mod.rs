@@ -110,14 +110,23 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
             || find(columns, None, &["a"]).filter(|_| named.answer.is_none() && find(columns, None, &["b"]).is_none());
         Some((question, find(columns, named.answer.as_ref(), &ANSWERS).or_else(lone_a)?))
     };
-    let wanted = "a header with one `question` and one `answer` column, or --question-column and --answer-column";
-    let table = Table::read(path, wanted, |columns| required(columns).is_some())?;
+    let wanted = |columns: &[String]| {
+        let flags = [("--question-column", &named.question), ("--answer-column", &named.answer)];
+        let given = flags.into_iter().filter_map(|(flag, name)| Some((flag, name.as_ref()?)));
+        match given.into_iter().find(|(_, name)| find(columns, Some(name), &[]).is_none()) {
+            Some((flag, name)) => format!("one column {name:?}, which {flag} names"),
+            None => {
+                "a header with one `question` and one `answer` column, or --question-column and --answer-column".into()
+            }
+        }
+    };
+    let table = Table::read_or_say(path, wanted, |columns| required(columns).is_some())?;
     let (question, answer) = required(table.columns()).expect("the header was found by these columns");
     let optional =
         |named: Option<&String>, usual: &[&str], flag: &str| match (find(table.columns(), named, usual), named) {
             (None, Some(name)) if name != "none" => Err(EvalError::in_file(
                 path,
-                format_args!("{flag} {name:?} names no column; choose one of {}", table.columns().join(", ")),
+                format_args!("{flag} {name:?} names no column; choose one of {}", table.spellings.join(", ")),
             )),
             (found, _) => Ok(found.filter(|&column| column != question && column != answer)),
         };

@@ -203,7 +203,7 @@ fn fetch(name: &str) -> Result<PathBuf, Error> {
     let mirrors = Mirrors {
         all: variable("THOUGHTLOOM_DATA_MIRROR"),
         hub: variable("HF_ENDPOINT"),
-        hub_token: variable("HF_TOKEN"),
+        hub_token: crate::models::hub_token(),
     };
     let show = |done: usize, total| {
         if done.is_multiple_of(200) {

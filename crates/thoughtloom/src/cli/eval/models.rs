@@ -3,20 +3,24 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::time::Duration;
 
 use thoughtloom_core::Run;
 use thoughtloom_eval::{Player, Troupe, Winner};
-use thoughtloom_providers::Pace;
+use thoughtloom_providers::{Pace, RetryPolicy, public_address};
 
 use crate::cli::model_args::ModelArgs;
 use crate::cli::preparing::Preparing;
 use crate::config::{self, Config, Defaults, NamedModel};
 use crate::models::Workshop;
-use crate::plan::{DEFAULT_CONCURRENCY, Plan};
+use crate::plan::Plan;
 use crate::{Budget, Error};
 
 /// The embedded model keeps 16 prompts. With more items than this under way, each pushes the others' out between calls.
 const EMBEDDED_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(8).unwrap();
+
+/// How long an evaluation waits out a rate limit that lets nothing through. Limits by the minute lift sooner.
+const PATIENCE: Duration = Duration::from_secs(180);
 
 /// A model that answers no question by itself, such as a judge, and so has no agents and no budget.
 pub(super) fn plan_aside(model: &str, flags: &ModelArgs, config: &Config) -> Result<Plan, Error> {
@@ -35,8 +39,9 @@ pub(in crate::cli) struct Lineup {
 impl Lineup {
     /// The most calls in flight, and the most items.
     pub fn concurrency(&self) -> NonZeroUsize {
-        let usual = if self.players.iter().all(Plan::is_embedded) { EMBEDDED_CONCURRENCY } else { DEFAULT_CONCURRENCY };
-        self.players.iter().find_map(|plan| plan.concurrency).unwrap_or(usual)
+        let usual = |plan: &Plan| if plan.is_embedded() { EMBEDDED_CONCURRENCY } else { plan.usual_concurrency() };
+        let chosen = self.players.iter().find_map(|plan| plan.concurrency);
+        chosen.or_else(|| self.players.iter().map(usual).max()).unwrap_or(NonZeroUsize::MIN)
     }
 
     pub fn is_priced(&self) -> bool {
@@ -64,7 +69,9 @@ impl Lineup {
 }
 
 pub(super) async fn start(plan: Plan, pace: &Pace, is_quiet: bool) -> Result<Run, Error> {
-    let (workshop, preparing) = (Workshop { pace: pace.clone(), ..plan.workshop()? }, Preparing::new(is_quiet));
+    let retry = RetryPolicy { patience: Some(PATIENCE), ..RetryPolicy::default() };
+    let workshop = Workshop { pace: pace.clone(), retry, ..plan.workshop()? };
+    let preparing = Preparing::new(is_quiet);
     Ok(plan.start_in(&workshop, &|step: &str, bytes| preparing.show(step, bytes)).await?.run)
 }
 
@@ -73,7 +80,12 @@ pub(in crate::cli) fn configuration(plan: &Plan) -> Config {
     let without_secrets = |(name, settings): (&String, &NamedModel)| {
         (
             name.clone(),
-            NamedModel { base_url: settings.base_url.as_deref().map(public_part), strategy: None, ..settings.clone() },
+            NamedModel {
+                base_url: settings.base_url.as_deref().map(public_address),
+                strategy: None,
+                agents: BTreeMap::new(),
+                ..settings.clone()
+            },
         )
     };
     Config {
@@ -98,25 +110,12 @@ pub(super) fn named_configuration(winner: &Winner, name: &str) -> Result<String,
         .map_err(|_| Error::input("the run file's record of the model is damaged"))?;
     let former = config.defaults.model.replace(name.into()).unwrap_or_default();
     let settings = config.models.remove(&former).unwrap_or_default();
-    config.models.insert(name.into(), NamedModel { strategy: Some(winner.strategy.clone()), ..settings });
-    config.agents.values_mut().for_each(|agent| _ = agent.model.take_if(|model| *model == former));
+    // Under its own name, the winner's agents reach no other model that the same file is used for.
+    let mut agents = std::mem::take(&mut config.agents);
+    agents.values_mut().for_each(|agent| _ = agent.model.take_if(|model| *model == former));
+    config.models.insert(name.into(), NamedModel { strategy: Some(winner.strategy.clone()), agents, ..settings });
     let verdict = thoughtloom_core::text::excerpt(&winner.verdict, usize::MAX).replace(". ", ".\n# ");
     Ok(format!("# {verdict}\n\n{}", toml::to_string(&config).map_err(Error::system)?))
-}
-
-/// An address without its password, or any part of its query but the API's version.
-fn public_part(url: &str) -> String {
-    let (address, query) = url.split_once('?').unwrap_or((url, ""));
-    let address = match (address.split_once("://"), address.rsplit_once('@')) {
-        (scheme, Some((_, host))) => {
-            format!("{}{host}", scheme.map(|(scheme, _)| format!("{scheme}://")).unwrap_or_default())
-        }
-        _ => address.into(),
-    };
-    query
-        .split('&')
-        .find(|pair| pair.starts_with("api-version="))
-        .map_or(address.clone(), |version| format!("{address}?{version}"))
 }
 
 #[cfg(all(test, feature = "local"))]
@@ -131,9 +130,10 @@ mod tests {
 
     #[test]
     fn the_embedded_model_takes_few_items_at_once_unless_told_otherwise() {
-        let (embedded, hosted) = (Builder::default, || Builder::default().model("ollama/m"));
+        let (embedded, hosted) = (Builder::default, || Builder::default().model("openai/m"));
         assert_eq!(concurrency([embedded()]), 8);
         assert_eq!(concurrency([embedded().concurrency(16)]), 16);
         assert_eq!(concurrency([embedded(), hosted()]), 16);
+        assert_eq!(concurrency([hosted().model("ollama/m")]), 4);
     }
 }

@@ -1,6 +1,6 @@
 //! `thoughtloom report`.
 
-use std::io::{BufWriter, Write};
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -105,10 +105,8 @@ fn is_table_of_results(path: &Path) -> bool {
 
 /// A configuration that is there already may hold much that the user wrote.
 fn write_new(path: &Path, text: &str) -> Result<(), Error> {
-    match std::fs::File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())) {
-        Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {
-            Err(Error::in_file(path, "it exists; name a new file, or leave the name out and copy what is printed"))
-        }
-        written => written.map_err(|error| Error::unwritable(path, &error)),
+    if path.symlink_metadata().is_ok() {
+        return Err(Error::in_file(path, "it exists; name a new file, or leave the name out and copy what is printed"));
     }
+    write_whole(path, text)
 }

@@ -7,6 +7,7 @@ use clap::Args;
 use serde_json::json;
 use thoughtloom_eval::{Ending, Report};
 use thoughtloom_graphs::Representation;
+use thoughtloom_strategies::STRATEGIES;
 
 use super::data::{DATA_HELP, DataArgs};
 use super::{Design, RunnerArgs, distinct};
@@ -17,7 +18,7 @@ use crate::{Error, Strategy, trained};
 
 /// Find which strategy wins on a dataset, and at what cost
 #[derive(Debug, Args)]
-// The data comes first, since --strategy takes every word after it.
+// The data is shown first, since --strategy takes every word after it.
 #[command(override_usage = "thoughtloom eval <DATA>... --strategy <STRATEGY>... --out <RUN.db> [OPTIONS]")]
 #[command(after_help = "The same command resumes a run, and takes more items, strategies and models.
 
@@ -26,7 +27,7 @@ Examples:
   thoughtloom eval game24 --hardest 20 --strategy io,tot,agot --model ollama/qwen3 --out run.db
   thoughtloom eval gtbench --limit 440 --strategy cot,gta --as nl,am --out graphs.db")]
 pub(in crate::cli) struct Eval {
-    #[arg(required = true, value_name = "DATA", help = DATA_HELP)]
+    #[arg(required_unless_present = "strategy", value_name = "DATA", help = DATA_HELP)]
     sources: Vec<PathBuf>,
 
     /// Those that `strategies` lists, perhaps with settings; may be repeated
@@ -64,7 +65,13 @@ pub(in crate::cli) struct Eval {
 }
 
 impl Eval {
-    pub fn run(self) -> Result<Exit, Error> {
+    pub fn run(mut self) -> Result<Exit, Error> {
+        if self.sources.is_empty() {
+            self.sources = self.strategy.extract_if(1.., |word| !names_strategy(word)).map(PathBuf::from).collect();
+        }
+        if self.sources.is_empty() {
+            return Err(Error::input("there is no dataset; name a file or a benchmark, as in `eval questions.csv`"));
+        }
         let strategies =
             self.strategy.iter().flat_map(|listed| specs(listed)).map(|spec| trained::parse(&spec).map(Arc::new));
         let design = Design {
@@ -88,8 +95,10 @@ impl Eval {
         let report = Report::new(&files).map_err(Internal::into_error)?;
         if self.runner.json {
             let mut summary = report.json();
-            (summary["finished"], summary["spent"]) =
-                (json!(ran.ending == Ending::Finished), json!(ran.progress.spent));
+            (summary["finished"], summary["spent"]) = (
+                json!(ran.ending == Ending::Finished && ran.file.outages().map_err(Internal::into_error)? == 0),
+                json!(ran.progress.spent),
+            );
             output::json(&summary)?;
         } else if ran.progress.done > 0 || ran.ending != Ending::Detached {
             output::result(report.text().trim_end())?;
@@ -103,6 +112,11 @@ impl Eval {
         let exit = self.runner.conclude(&ran)?;
         Ok(if exit == Exit::Done && report.is_all_failures() { Exit::Failed } else { exit })
     }
+}
+
+fn names_strategy(word: &str) -> bool {
+    let name = word.split([':', ',']).next().unwrap_or_default();
+    STRATEGIES.iter().any(|entry| entry.name.eq_ignore_ascii_case(name.trim()))
 }
 
 /// Splits `io,agot:max_depth=2,max_nodes=2,cot` into its three strategies.

@@ -24,6 +24,7 @@ use crate::config::parse_dollars;
 use crate::error::Internal;
 use crate::home::Home;
 use crate::models::ModelPlan;
+use crate::plan::Plan;
 use crate::{Error, Strategy, trained};
 
 /// A forecast goes by this many of each dataset's items.
@@ -31,9 +32,13 @@ const FORECAST_ITEMS: usize = 100;
 
 #[derive(Debug, Args)]
 pub(in crate::cli) struct RunnerArgs {
-    /// Run again the items that failed or met an outage
+    /// Run again the items that failed; those that met an outage always are
     #[arg(long)]
     retry_failed: bool,
+
+    /// Replay calls from the cache, and store them; the results may then show the model as it was
+    #[arg(long, conflicts_with = "no_cache")]
+    cache: bool,
 
     /// Show the range of calls and cost, and call nothing
     #[arg(long)]
@@ -94,7 +99,9 @@ impl RunnerArgs {
         design: Design,
         load: impl FnOnce(Option<u64>) -> Result<Vec<Dataset>, Error>,
     ) -> Result<Planned, Error> {
-        let (config, strategies) = (self.calling.read_config(&Home::find(None)?)?, &design.strategies);
+        let mut config = self.calling.read_config(&Home::find(None)?)?;
+        config.defaults.cache = Some(self.cache);
+        let strategies = &design.strategies;
         let agents =
             distinct(strategies.iter().flat_map(|strategy| strategy.entry().agents).copied().collect(), |&agent| agent);
         let names = if design.models.is_empty() {
@@ -113,6 +120,7 @@ impl RunnerArgs {
         let plans: Vec<_> = (names.iter().chain(names.is_empty().then_some(&embedded)))
             .map(|name| flags_for(name).plan(Some(name.clone()), config.clone(), "the evaluation", &agents))
             .collect::<Result<_, _>>()?;
+        plans.iter().try_for_each(|plan| check_reach(plan, strategies))?;
         let judge =
             design.judge.as_ref().map(|judge| models::plan_aside(judge, &flags_for(judge), &config)).transpose()?;
         plans.iter().chain(&judge).try_for_each(|plan| plan.check_cost_limit(self.max_run_cost))?;
@@ -183,11 +191,13 @@ impl RunnerArgs {
         if !self.quiet {
             output::status(format_args!("Newly spent: {}", progress.spent));
         }
+        let is_incomplete = file.outages().map_err(Internal::into_error)? > 0;
         if let Some(reason) = file.first_failure().map_err(Internal::into_error)? {
-            output::warning(
-                "note:",
-                format_args!("some items failed, and --retry-failed runs them again. The first: {reason}"),
-            );
+            let cure = match is_incomplete {
+                true => "the run is incomplete, and the same command runs the items that met an outage again",
+                false => "some items failed, and --retry-failed runs them again",
+            };
+            output::warning("note:", format_args!("{cure}. The first: {reason}"));
         }
         if let Some(over) =
             self.max_run_cost.map(|cap| progress.cost - cap).filter(|&over| over > 1e-9 && progress.spent.calls > 0)
@@ -207,6 +217,7 @@ impl RunnerArgs {
             Ending::Interrupted => Exit::Interrupted,
             Ending::Detached if !self.fleet.detach => Exit::Interrupted,
             Ending::Stopped(_) => Exit::Failed,
+            Ending::Finished if is_incomplete => Exit::Failed,
             _ => Exit::Done,
         })
     }
@@ -242,6 +253,19 @@ impl RunnerArgs {
             format!("{}, not counting a judge, --equal-cost or what is already stored", plural(results, "result"));
         show_forecast(&heading, &Forecast { min_calls, max_calls, min_cost: totals[2], max_cost: totals[3] }, self.json)
     }
+}
+
+/// Refuses a change to an agent that only some of the strategies have, since their comparison would not be fair.
+fn check_reach(plan: &Plan, strategies: &[Arc<BuiltIn>]) -> Result<(), Error> {
+    for agent in plan.agents.keys() {
+        if let Some(strategy) = strategies.iter().find(|strategy| !strategy.entry().agents.contains(&agent.as_str())) {
+            return Err(Error::input(format_args!(
+                "the agent {agent:?} is changed, but {} has no such agent; evaluate it in a command of its own, with the same --out",
+                strategy.name()
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// Shows a run's progress, unless it is to be quiet.

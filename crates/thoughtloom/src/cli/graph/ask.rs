@@ -100,7 +100,9 @@ impl Ask {
                 let question = pose(graph, query.wording(graph), Some(task), self.representation)
                     .map_err(|problem| self.file.error(problem))?;
                 let (runner, strategy) = self.run.prepare(Some(spec), &[])?;
-                runner.run(&strategy, &question, |finished| findings.print_reasoned(finished, exact.as_ref().err()))
+                runner.run(&strategy, &question, |finished| {
+                    findings.print_reasoned(finished, finished.summary(), exact.as_ref().err())
+                })
             }
         }
     }
@@ -135,9 +137,11 @@ impl Ask {
                 notes,
                 as_json,
             };
+            let mut summary = finished.summary();
+            summary.strategy = strategy.method();
             match (exact, strategy.always_reasons) {
-                (Some(Ok(solution)), false) => findings.print_exact(solution, finished.summary()),
-                _ => findings.print_reasoned(finished, exact.and_then(|exact| exact.as_ref().err())),
+                (Some(Ok(solution)), false) => findings.print_exact(solution, summary),
+                _ => findings.print_reasoned(finished, summary, exact.and_then(|exact| exact.as_ref().err())),
             }
         })
     }
@@ -152,17 +156,22 @@ impl Findings<'_> {
         }
     }
 
-    fn print_reasoned(&self, finished: &Finished, unsolved: Option<&SolveError>) -> Result<(), Error> {
+    fn print_reasoned(
+        &self,
+        finished: &Finished,
+        mut run: Summary,
+        unsolved: Option<&SolveError>,
+    ) -> Result<(), Error> {
         let answer = finished.trace.answer.as_ref();
         let correct = answer.zip(self.exact).map(|(answer, exact)| agrees(answer, &exact.value, self.graph));
         if let (Some(_), None) = (answer, correct) {
-            output::warning(
-                "not checked:",
-                unsolved.map_or_else(|| "no solver answers the question as it was read".into(), ToString::to_string),
-            );
+            let reason =
+                unsolved.map_or_else(|| "no solver answers the question as it was read".into(), ToString::to_string);
+            output::warning("not checked:", &reason);
+            run.notes.push(format!("this is the model's own answer, and is not checked: {reason}"));
         }
         if self.as_json {
-            return self.print_json(answer, correct, finished.summary());
+            return self.print_json(answer, correct, run);
         }
         let Some(answer) = answer else { return Ok(()) };
         output::result(

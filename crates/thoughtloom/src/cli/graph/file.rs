@@ -16,7 +16,7 @@ const FILE_LIMIT: Mebibytes = Mebibytes(512);
 
 #[derive(Debug, Args)]
 pub(super) struct GraphFile {
-    /// An edge list, CSV, TSV, matrix, adjacency list, GraphML, GML, DOT or JSON file; - for standard input
+    /// An edge list, CSV, TSV, matrix, adjacency list, GraphML, GEXF, Pajek, Matrix Market, GML, DOT or JSON file; - for standard input
     pub file: PathBuf,
 
     #[command(flatten)]
@@ -26,7 +26,7 @@ pub(super) struct GraphFile {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Reading the file (all are worked out unless given)")]
 struct Reading {
-    /// edges, matrix, adjacency, graphml, gml, dot, json or rendered
+    /// edges, matrix, adjacency, graphml, gexf, pajek, mtx, gml, dot, json or rendered
     #[arg(long)]
     format: Option<FileFormat>,
 

@@ -31,7 +31,7 @@ pub(super) struct InWords {
 
 impl Strategy for InWords {
     fn name(&self) -> String {
-        if self.always_reasons { self.reasoner.name() } else { EXACT.into() }
+        if self.always_reasons { self.reasoner.name() } else { format!("a solver or {}", self.reasoner.name()) }
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
@@ -40,10 +40,7 @@ impl Strategy for InWords {
         let (place, answer) = match self.exact.get() {
             Some(exact) if !self.always_reasons => {
                 let answer = exact.as_ref().map(|solution| self.as_answer(solution));
-                (
-                    cx.think(1, 0, after_reading("Solve exactly")),
-                    answer.map_err(|error| Failure::new(Stop::Refused, error.to_string())),
-                )
+                (cx.think(1, 0, after_reading("Solve exactly")), answer.map_err(unsolved))
             }
             _ => {
                 let posed = pose(&self.graph, question.text(), task, self.representation)
@@ -64,6 +61,11 @@ impl Strategy for InWords {
 }
 
 impl InWords {
+    /// What gave the answer, or failed to. Only a solver's answer to the whole question is exact.
+    pub fn method(&self) -> String {
+        if self.exact.get().is_some() && !self.always_reasons { EXACT.into() } else { self.reasoner.name() }
+    }
+
     /// Has the question read and, if it is one of the tasks, solved. Gives the task if the solver could answer it.
     async fn read(&self, question: &Question, cx: &Context) -> Result<Option<Task>, Failure> {
         let share = if self.always_reasons { cx.all_but(1, &reading_prompt(question)) } else { cx.clone() };
@@ -101,6 +103,10 @@ impl InWords {
             .filter(|value| serde_json::to_string(value).is_ok_and(|again| again == exact));
         value.map_or_else(|| exact.into(), Answer::from)
     }
+}
+
+fn unsolved(error: &SolveError) -> Failure {
+    Failure::new(if matches!(error, SolveError::OutOfTime) { Stop::Budget } else { Stop::Refused }, error.to_string())
 }
 
 pub(super) fn describe(reading: &Reading) -> String {

@@ -1,0 +1,53 @@
+//! GEXF, Gephi's own format. Vertices go by their labels where their ids are only serial numbers.
+
+use foldhash::HashMap;
+
+use super::xml::{self, Lines, all, required};
+use super::{Draft, Read, ReadError};
+
+pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
+    let document = xml::parse(text)?;
+    let graph = all(document.root(), "graph").next();
+    let graph = graph.ok_or_else(|| ReadError("this GEXF has no <graph> in it; export the graph again".into()))?;
+    let mut lines = Lines::default();
+    let of_edges = all(graph, "attributes").filter(|group| group.attribute("class") == Some("edge"));
+    let declared: Vec<_> = of_edges.flat_map(|group| all(group, "attribute")).collect();
+    let titles: HashMap<_, _> =
+        declared.iter().filter_map(|one| one.attribute("id").zip(one.attribute("title"))).collect();
+    let defaults: Vec<_> = declared
+        .iter()
+        .filter_map(|&one| Some((one.attribute("title")?, all(one, "default").next()?.text()?)))
+        .collect();
+
+    let mut labels = Vec::new();
+    for node in all(graph, "node") {
+        let vertex = draft.declare(required(node, "id", lines.of(node))?);
+        labels.extend(node.attribute("label").map(|label| (vertex, label.to_owned())));
+    }
+    draft.is_closed = draft.order() > 0;
+    // networkx numbers the edges of a multigraph under this title.
+    draft.repeats_are_meant = titles.values().any(|title| *title == "networkx_key");
+    // Gephi leaves out a weight of 1.
+    let is_weighted = all(graph, "edge").any(|edge| edge.has_attribute("weight"));
+    for edge in all(graph, "edge") {
+        let line = lines.of(edge);
+        draft.edge([required(edge, "source", line)?, required(edge, "target", line)?], line)?;
+        draft.edge_is_directed(
+            edge.attribute("type").or(graph.attribute("defaultedgetype")) == Some("directed"),
+            line,
+        )?;
+        if is_weighted {
+            draft.set_named("weight", edge.attribute("weight").unwrap_or("1"), line);
+        }
+        let values = all(edge, "attvalue").filter_map(|value| {
+            let id = value.attribute("for").or(value.attribute("id"))?;
+            Some((*titles.get(id).unwrap_or(&id), value.attribute("value")?))
+        });
+        defaults.iter().copied().chain(values).for_each(|(name, value)| draft.set_named(name, value, line));
+    }
+    if graph.attribute("mode") == Some("dynamic") {
+        draft.notes.push("the graph changes over time, and is read with every edge that it ever has".into());
+    }
+    draft.name_serial_vertices(&labels);
+    Ok(())
+}

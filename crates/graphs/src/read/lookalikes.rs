@@ -1,0 +1,71 @@
+//! Formats that are not read, and that would pass for an edge list and give another graph.
+
+use super::numbers::is_number;
+use super::table::{Row, SAMPLE_ROWS, Table};
+use super::{Read, ReadError, at_line};
+
+/// Refuses those that announce themselves.
+pub(super) fn check_openings(text: &str) -> Read {
+    let openings = ["p edge ", "p sp ", "p max ", "p col ", ">>graph6", ">>sparse6", "*vertices"];
+    let is_opening = |line: &str| openings.iter().any(|opening| line.to_lowercase().starts_with(opening));
+    match text.lines().take(SAMPLE_ROWS).position(is_opening) {
+        Some(at) if text.lines().nth(at).is_some_and(|line| line.starts_with('*')) => {
+            at_line(at + 1, "a Pajek file starts here; delete the lines above, or start each with %")
+        }
+        Some(at) => at_line(at + 1, "DIMACS and graph6 files are not read; export an edge list or GraphML"),
+        None => Ok(()),
+    }
+}
+
+/// Refuses those that show only in the shape of their rows.
+pub(super) fn check_shape(table: &Table<'_>, sample: &[Row]) -> Read {
+    let name = match table.separator {
+        Some(_) => return Ok(()),
+        None if is_metis(table, sample)? => "METIS",
+        None if is_lgl(table.text, sample) => "LGL",
+        None if is_multiline(sample) => "networkx's multiline adjacency list",
+        None => return Ok(()),
+    };
+    Err(ReadError(format!(
+        "this looks like {name}, which is not read; export an edge list or GraphML, or pass --format edges if it is one"
+    )))
+}
+
+/// The counts of vertices and edges, and then a row of neighbours for each vertex, so that each edge is there twice.
+fn is_metis(table: &Table<'_>, sample: &[Row]) -> Read<bool> {
+    let Some(first) = sample.first() else { return Ok(false) };
+    let counts: Vec<usize> = first.cells.iter().map_while(|cell| cell.parse().ok()).collect();
+    let (&[order, size] | &[order, size, 0 | 1]) = &counts[..] else { return Ok(false) };
+    let cells_an_edge = if counts.get(2) == Some(&1) { 4 } else { 2 };
+    let mut rows = 0;
+    let mut cells = 0;
+    let mut is_even = true;
+    table.scan(|line, row| {
+        if line > first.line {
+            rows += 1;
+            cells += row.len();
+            is_even &= row.len() == 2;
+        }
+        Ok(rows <= order)
+    })?;
+    // Pairs alone are more likely the edges that contest files list after the same two counts.
+    Ok(rows > 1 && rows <= order && Some(cells) == size.checked_mul(cells_an_edge) && !is_even)
+}
+
+/// `# a` for each vertex, and then its neighbours on lines of their own, each with any weight.
+fn is_lgl(text: &str, sample: &[Row]) -> bool {
+    let is_heading = |line: &str| line.strip_prefix("# ").is_some_and(|name| name.split_whitespace().count() == 1);
+    let headings: Vec<_> =
+        text.lines().take(2 * SAMPLE_ROWS).filter(|line| is_heading(line)).map(|line| line[2..].trim()).collect();
+    let is_neighbour =
+        |row: &Row| matches!(&row.cells[..], [_]) || matches!(&row.cells[..], [_, weight] if is_number(weight));
+    let shows_it = |row: &Row| headings.contains(&row.cells[0].as_str()) || !is_number(&row.cells[0]);
+    is_heading(text.trim_start().lines().next().unwrap_or_default())
+        && sample.iter().all(is_neighbour)
+        && sample.iter().any(shows_it)
+}
+
+/// A vertex and its degree, and then a line for each neighbour with a dictionary.
+fn is_multiline(sample: &[Row]) -> bool {
+    sample.iter().any(|row| matches!(&row.cells[..], [_, values] if values.starts_with('{')))
+}

@@ -1,0 +1,32 @@
+//! A chat completion that came as server-sent events, from a server that only streams.
+
+use serde_json::{Value, json};
+
+const TEXTS: [&str; 4] = ["content", "reasoning_content", "reasoning", "refusal"];
+
+/// The body that the events add up to, or the first error among them. `None` if they are no events, or broke off.
+pub(crate) fn join_events(text: &str) -> Option<Value> {
+    let mut texts = TEXTS.map(|_| String::new());
+    let mut finish_reason = Value::Null;
+    let mut usage = Value::Null;
+    let mut is_done = false;
+    for data in text.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim) {
+        is_done |= data == "[DONE]";
+        let Ok(event) = serde_json::from_str::<Value>(data) else { continue };
+        if !event["error"].is_null() {
+            return Some(event);
+        }
+        let choice = &event["choices"][0];
+        for (field, text) in TEXTS.into_iter().zip(&mut texts) {
+            *text += choice["delta"][field].as_str().unwrap_or_default();
+        }
+        for (kept, given) in [(&mut finish_reason, &choice["finish_reason"]), (&mut usage, &event["usage"])] {
+            if !given.is_null() {
+                kept.clone_from(given);
+            }
+        }
+    }
+    let message: Value = TEXTS.into_iter().zip(texts).collect();
+    (is_done || !finish_reason.is_null())
+        .then(|| json!({"choices": [{"message": message, "finish_reason": finish_reason}], "usage": usage}))
+}
