@@ -19,10 +19,11 @@ SAMPLED_INSTANCES = 500
 
 
 def time_ours(data: Path, url: str) -> float:
-    """With the defaults: every call cached and journalled, every trace stored, and the report printed."""
+    """With every call cached and journalled, every trace stored, and the report printed."""
     run_file = data.with_name("run.db")
     flags = ["--strategy", "io", "--model", "openai/m", "--base-url", url, "--concurrency", str(CONCURRENCY)]
-    output, seconds, megabytes = run_measured("eval", str(data), *flags, "--out", str(run_file), "--json", "--quiet")
+    flags += ["--cache", "--out", str(run_file), "--json", "--quiet"]
+    output, seconds, megabytes = run_measured("eval", str(data), *flags)
     results = json.loads(output)["results"]
     # A few small graphs are in two settings, and the cache replays those.
     calls = json.loads(output)["spent"]["calls"]

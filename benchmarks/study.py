@@ -90,7 +90,7 @@ def print_table(title: str, results: dict[str, dict[Item, sqlite3.Row]]) -> None
         print(f"| {' | '.join(cells)} | {calls:.1f} | {read:,.0f} | {written:,.0f} |")
 
 
-def report() -> None:
+def report(strategies: list[str]) -> None:
     with closing(sqlite3.connect(RUN_FILE)) as connection:
         connection.row_factory = sqlite3.Row
         rows = connection.execute("SELECT * FROM results").fetchall()
@@ -102,10 +102,10 @@ def report() -> None:
             for strategy in strategies
         }
 
-    print_table("All three", select(STRATEGIES[:-1], DATASETS))
+    print_table("All three", select([strategy for strategy in strategies if strategy != "gta"], DATASETS))
     for dataset in DATASETS:
-        print_table(dataset, select(STRATEGIES, [dataset]))
-    print_table("gsm8k, with one call", select(["io", "cot"], ["gsm8k"]))
+        print_table(dataset, select(strategies, [dataset]))
+    print_table("gsm8k, with cot alone", select(["cot"], ["gsm8k"]))
 
 
 def main() -> None:
@@ -115,10 +115,10 @@ def main() -> None:
     options = parser.parse_args()
     restore()
     if options.items > 0:
-        evaluate(["gsm8k"], ["io", "cot"], 60)
+        evaluate(["gsm8k"], ["cot"], 60)
         for items in [*range(ITEMS_A_ROUND, options.items, ITEMS_A_ROUND), options.items]:
             evaluate(DATASETS, options.strategies, items)
-    report()
+    report(options.strategies)
 
 
 if __name__ == "__main__":

@@ -79,6 +79,15 @@ pub fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").chars().map(|c| if is_printable(c) { c } else { char::REPLACEMENT_CHARACTER }).collect()
 }
 
+/// JSON with each character that is not [printable](is_printable) escaped, which leaves its value as it was.
+pub fn printable_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if is_printable(c) { escaped.push(c) } else { escaped += &format!("\\u{:04x}", u32::from(c)) }
+    }
+    escaped
+}
+
 /// The start of the text as one printable line of at most `limit` characters.
 pub fn excerpt(text: &str, limit: usize) -> String {
     let words = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));

@@ -128,16 +128,22 @@ async fn reason(
     trace.notes.extend(ask.notes.iter().cloned());
     app.metrics.count_question(strategy.entry().name, &trace);
     let (stop, reason) = (trace.stop.unwrap_or(Stop::Interrupted), trace.reason.clone());
-    let completion = trace.answer.as_ref().map(|answer| Completion {
-        text: if ask.schema.is_some() { answer.as_json().to_string() } else { answer.to_string() },
-        ending: Ending::Whole,
-        usage: trace.usage,
-        about: Some(serde_json::json!({"trace": ask.id, "strategy": trace.strategy, "stop": stop, "reason": reason, "calls": trace.usage.calls, "cost": trace.usage.cost})),
-    });
     app.runs.finish(&ask.id, &trace);
-    let completion =
-        completion.ok_or_else(|| ApiError::unanswered(stop, &reason.unwrap_or_default(), lock(&complaint).as_ref()))?;
-    Ok(completion.within(ask.max_tokens))
+    let about = serde_json::json!({
+        "trace": ask.id, "strategy": trace.strategy, "stop": stop, "reason": reason,
+        "calls": trace.usage.calls, "cost": trace.usage.cost,
+    });
+    let completion = |text, ending| Completion { text, ending, usage: trace.usage, about: Some(about) };
+    let reason = reason.unwrap_or_default();
+    match &trace.answer {
+        Some(answer) => {
+            let text = if ask.schema.is_some() { answer.as_json().to_string() } else { answer.to_string() };
+            Ok(completion(text, Ending::Whole).within(ask.max_tokens))
+        }
+        // Before any call, it is the strategy that refuses the request, and that is an error.
+        None if stop == Stop::Refused && !trace.calls.is_empty() => Ok(completion(reason, Ending::Refused)),
+        None => Err(ApiError::unanswered(stop, &reason, lock(&complaint).as_ref())),
+    }
 }
 
 fn thought(event: Event<'_>) -> Option<String> {

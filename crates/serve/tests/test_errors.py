@@ -39,6 +39,17 @@ def test_streams_raise_it_too(served, upstream, status, code):
         assert raised.value.code == code
 
 
+def test_a_models_refusal_is_a_reply_and_no_error(served, upstream):
+    upstream.respond = lambda exchange: exchange.say(None, refusal="Not that.")
+    message = served.chat("cot").choices[0].message
+    assert message.content is None and "Not that." in message.refusal
+    chunks = served.chat("cot", stream=True)
+    assert "".join(choice.delta.refusal or "" for chunk in chunks for choice in chunk.choices) == message.refusal
+    with served.client.responses.stream(model="cot", input="Why?") as stream:
+        response = stream.get_final_response()
+    assert (response.status, response.output[-1].content[0].refusal) == ("completed", message.refusal)
+
+
 def test_a_proxys_page_gets_an_envelope(served, upstream):
     upstream.respond = lambda exchange: exchange.send(504, b"<h1>Gateway Timeout</h1>")
     with pytest.raises(openai.InternalServerError, match="Gateway Timeout") as raised:

@@ -101,3 +101,13 @@ def test_responses_pass_through_or_fall_back_to_chat(served, upstream):
     )
     assert served.client.responses.create(model="other", input="Hi").output_text == "Hello"
     assert "Hi" in json.dumps(upstream.received[-1].body["messages"])
+
+
+def test_a_names_own_instruction_reaches_no_other_model(serve, upstream, tmp_path):
+    (tmp_path / "config.toml").write_text(
+        '[models.best]\nmodel = "openai/m"\nstrategy = "cot"\nagents.answer.instruction = "Be terse."'
+    )
+    served = serve(model="best")
+    for name in ("best", "cot/other"):
+        served.chat(name)
+    assert [b"Be terse." in request.raw for request in upstream.received] == [True, False]

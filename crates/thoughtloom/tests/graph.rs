@@ -36,6 +36,14 @@ fn ask(server: &Server, flags: &[&str]) -> Ran {
 }
 
 #[test]
+fn a_witness_stays_on_one_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("roads.csv", "from,to\nLyon,\"Le\nMans\"\n\"Le\nMans\",Nice\n");
+    let ran = solve(&sandbox, &["shortest-path", "--source", "Lyon", "--target", "Nice"]);
+    assert_eq!(ran.stdout, "2\nWitness: Lyon -> Le Mans -> Nice\n");
+}
+
+#[test]
 fn solve_gives_the_answer_and_its_witness() {
     let flags = ["shortest-path", "--source", "lyon", "--target", "Nice"];
     assert_eq!(solve(&roads(), &flags).stdout, "530.5\nWitness: Lyon -> Nîmes -> Nice\n");

@@ -154,6 +154,17 @@ fn replies_from_elsewhere_are_marked_and_a_missing_one_fails() {
 }
 
 #[test]
+fn one_damaged_trace_does_not_cost_the_page() {
+    let (sandbox, server) = (quiz(4), Server::start(pupil));
+    sandbox.eval(&server, "--strategy io").json();
+    let file = rusqlite::Connection::open(sandbox.path("run.db")).unwrap();
+    assert_eq!(file.execute("UPDATE traces SET trace = '{' WHERE outcome = 1", []), Ok(1));
+    assert_eq!(sandbox.line("report run.db -o page.html").code, 0);
+    assert!(read(&sandbox, "page.html").contains(r#"<script class="traces""#));
+    sandbox.line("view run.db --result 1").assert_refused("damaged");
+}
+
+#[test]
 fn a_benchmark_is_downloaded_once_and_whole() {
     let server = Server::start(|request| match (request.number, request.path.rsplit('/').next().unwrap()) {
         (0, _) => Response::new(200, "<html>Sign in</html>"),
@@ -183,6 +194,27 @@ fn a_benchmark_is_downloaded_once_and_whole() {
         items("gpqa").stderr.contains("set HF_TOKEN")
             && server.received().iter().all(|request| request.header("authorization").is_none())
     );
+}
+
+#[test]
+fn a_download_waits_out_a_rate_limit_and_takes_only_the_samples_tables() {
+    let question = |id| json!({"question_id": id, "question": "?", "table_id": format!("T: {id}"), "answer-text": "x"});
+    let server = Server::start(move |request| match request.path.rsplit('/').next().unwrap() {
+        _ if request.number == 0 => Response::new(429, "").header("retry-after", "1"),
+        "dev.json" => Response::json(200, &json!(["a", "b", "c"].map(question))),
+        "dev_reference.json" => Response::json(200, &json!({"table": [], "passage": []})),
+        _ if request.path.contains("/tables_tok/") => {
+            Response::json(200, &json!({"title": "The title", "header": [], "data": []}))
+        }
+        _ => Response::json(200, &json!({})),
+    });
+    let sandbox = Sandbox::new();
+    let items = |args| run(sandbox.command(args).env("THOUGHTLOOM_DATA_MIRROR", server.url()), b"");
+    let item = items(&["items", "hybridqa", "--limit", "1"]).json();
+    assert!(item["prompt"].as_str().unwrap().starts_with("The title"), "{item}");
+    assert_eq!(server.count(), 1 + 2 + 2);
+    let changed = items(&["items", "gpqa", "--limit", "1"]);
+    assert!(changed.stderr.contains("its checksum is not that of the published file"), "{}", changed.stderr);
 }
 
 #[test]

@@ -36,6 +36,23 @@ fn the_last_run_is_drawn_by_default_in_the_format_that_the_output_names() {
 }
 
 #[test]
+fn an_answer_stands_when_its_trace_cannot_be_kept() {
+    let (sandbox, server) = (Sandbox::new(), Server::following(Script::SIMPLE));
+    sandbox.write("traces", "a file in the folder's place");
+    let ran = sandbox.ask(&server, &["--strategy", "io", "--json"]);
+    assert!(ran.json()["trace"].is_null() && ran.stderr.contains("note:"), "{ran:?}");
+}
+
+#[test]
+fn a_page_in_a_pipe_holds_nothing_that_a_terminal_would_obey() {
+    let (sandbox, mut trace) = (Sandbox::new(), version_1());
+    trace["question"] = json!("a\u{9b}b\u{202e}c");
+    sandbox.write("run.json", trace.to_string());
+    let page = sandbox.run(&["view", "run.json", "--format", "html"]).stdout;
+    assert!(page.contains(r"a\u009bb\u202ec") && !page.contains(['\u{9b}', '\u{202e}']));
+}
+
+#[test]
 fn a_trace_is_never_overwritten_by_its_own_picture() {
     let sandbox = Sandbox::new();
     sandbox.write("run.json", version_1().to_string());

@@ -10,7 +10,7 @@ use reqwest::header::RETRY_AFTER;
 use reqwest::{Client, Response, StatusCode, Url};
 use sha2::{Digest, Sha256};
 
-use super::{bbh, gracore, hybridqa, nlgraph};
+use super::{Dataset, Kind, LoadOptions, bbh, gracore, hybridqa, nlgraph};
 use crate::EvalError;
 use crate::error::Result;
 
@@ -20,9 +20,13 @@ const AT_ONCE: usize = 8;
 const LARGEST_FILE: u64 = 1 << 30;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
-/// Files that come from a copy, and not from their authors, each with its SHA-256.
-const CHECKSUMS: [(&str, &str); 1] =
-    [("hotpot_dev_distractor_v1.json", "e3da074df24e8369009918aa5cdbdd254dadcde4c63f7569d36afd6f2268caa8")];
+const HYBRIDQA_TABLES: &str = "wenhuchen/WikiTables-WithLinks/dc066e1";
+
+/// The SHA-256 of each file from the hub.
+const CHECKSUMS: [(&str, &str); 2] = [
+    ("gpqa_diamond.csv", "41d1213cd7a4998605a26c2798500652572007161b3a92817ba46b35befcd305"),
+    ("hotpot_dev_distractor_v1.json", "e3da074df24e8369009918aa5cdbdd254dadcde4c63f7569d36afd6f2268caa8"),
+];
 
 /// Where to fetch from instead, and with what.
 #[derive(Clone, Default)]
@@ -61,9 +65,10 @@ fn source(name: &str) -> Option<Source> {
                 |&(family, ..): &(&'static str, _, _)| (8..=30).map(move |size| format!("{family}/graph_{size}.json"));
             github("ZIKEYUAN/GraCoRe/fc8feb3/Data/Pure Graph", gracore::FAMILIES.iter().flat_map(of_family).collect())
         }
-        "gpqa" => {
-            Source { base: format!("{HUB}/datasets/Idavidrein/gpqa/resolve/main"), files: one("gpqa_diamond.csv") }
-        }
+        "gpqa" => Source {
+            base: format!("{HUB}/datasets/Idavidrein/gpqa/resolve/633f5ee89ab8ad4522a9f850766b73f62147ffdd"),
+            files: one("gpqa_diamond.csv"),
+        },
         // The authors' server has no TLS, and is often down.
         "hotpotqa" => Source {
             base: format!("{HUB}/datasets/namlh2004/hotpotqa/resolve/7e54db4656209750ff487f6fdf8e39a66dba136b"),
@@ -90,10 +95,11 @@ pub fn is_downloadable(name: &str) -> bool {
 
 /// Fetches the files of a benchmark that are not yet under `datasets`, and gives its folder.
 ///
-/// `on_file` hears how many have been fetched, out of how many.
+/// Of HybridQA's tables, only those of the questions that `options` chooses are fetched. `on_file` hears how many have been fetched, out of how many.
 pub async fn download(
     name: &str,
     datasets: &Path,
+    options: &LoadOptions,
     mirrors: &Mirrors,
     on_file: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<PathBuf> {
@@ -102,12 +108,21 @@ pub async fn download(
     let fetcher = Fetcher { folder: datasets.join(name), mirrors, on_file };
     fetcher.fetch_all(source).await?;
     if name == "hybridqa" {
-        let tables = hybridqa::table_files(&fetcher.folder.join("dev.json"))?;
+        let questions = fetcher.folder.join("dev.json");
+        let chosen = Dataset::new(name, Kind::HybridQa, hybridqa::load(&questions)?.into(), options)
+            .map_err(|problem| EvalError::in_file(&questions, problem))?;
+        let tables = hybridqa::table_files(&questions, &chosen.items)?;
         let files =
             tables.iter().flat_map(|table| hybridqa::FOLDERS.map(|folder| format!("{folder}/{table}"))).collect();
-        fetcher.fetch_all(Source { base: format!("{GITHUB}/wenhuchen/WikiTables-WithLinks/master"), files }).await?;
+        fetcher.fetch_all(Source { base: format!("{GITHUB}/{HYBRIDQA_TABLES}"), files }).await?;
     }
     Ok(fetcher.folder)
+}
+
+/// The name under which this system keeps a file. Windows forbids some signs that are in the names of HybridQA's tables.
+pub(super) fn local_name(file: &str) -> String {
+    let forbidden: &[char] = if cfg!(windows) { &[':', '*', '?', '"', '<', '>', '|'] } else { &[] };
+    forbidden.iter().fold(file.into(), |name: String, &sign| name.replace(sign, &format!("%{:02X}", sign as u32)))
 }
 
 /// Why a file was not fetched.
@@ -141,7 +156,7 @@ struct Fetcher<'a> {
 
 impl Fetcher<'_> {
     async fn fetch_all(&self, Source { base, mut files }: Source) -> Result {
-        files.retain(|file| !self.folder.join(file).exists());
+        files.retain(|file| !self.folder.join(local_name(file)).exists());
         files.sort();
         files.dedup();
         if files.is_empty() {
@@ -185,7 +200,7 @@ impl Fetcher<'_> {
 
     /// A file gets its name only once it is whole.
     async fn try_to_fetch(&self, client: &Client, base: &Url, token: Option<&str>, file: &str) -> Result<(), Setback> {
-        let (mut url, path) = (base.clone(), self.folder.join(file));
+        let (mut url, path) = (base.clone(), self.folder.join(local_name(file)));
         url.path_segments_mut().into_iter().for_each(|mut segments| _ = segments.extend(file.split('/')));
         let failed = |problem: &dyn std::fmt::Display| {
             let address = format!("{}{}", url.host_str().unwrap_or_default(), url.path());

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::download::local_name;
 use super::file;
 use super::multihop::BRIEFLY;
 use crate::error::Result;
@@ -47,40 +48,53 @@ struct Table {
     data: Vec<Vec<Cell>>,
 }
 
-/// The files of the tables that some questions are about, by their names in [`FOLDERS`].
-pub(super) fn table_files(questions: &Path) -> Result<Vec<String>> {
-    let records: Vec<Record> = file::records(questions, WHAT)?;
-    records.iter().map(|record| file_of(&record.table_id, questions)).collect()
-}
-
-fn file_of(table: &str, questions: &Path) -> Result<String> {
-    match table.contains(['/', '\\']) {
-        true => Err(EvalError::in_file(questions, format_args!("the table id {table:?} is no file's name; mend it"))),
-        false => Ok(format!("{table}.json")),
-    }
-}
-
+/// The questions, without their tables, which only the chosen ones need.
 pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
     let beside =
         path.with_file_name(format!("{}_reference.json", path.file_stem().unwrap_or_default().to_string_lossy()));
     let reference: Reference = if beside.exists() { file::json(&beside, WHAT)? } else { Reference::default() };
     let places = [("table", &reference.table), ("passage", &reference.passage)];
     let places: HashMap<_, _> = places.iter().flat_map(|&(place, ids)| ids.iter().map(move |id| (id, place))).collect();
-    let (tables, mut documents) = (tables_folder(path)?, HashMap::new());
     let item = |record: Record| {
-        if !documents.contains_key(&record.table_id) {
-            documents.insert(record.table_id.clone(), read_table(&tables, &file_of(&record.table_id, path)?)?);
+        if record.question_id.is_empty() {
+            return Err(EvalError::in_file(
+                path,
+                format_args!("{:?} has no question_id; give it one", record.question),
+            ));
         }
         let key = Key::Overlap(vec![record.answer.clone()], Rules::Hybrid);
         Ok(Item {
             task: places.get(&record.question_id).copied(),
             id: record.question_id,
             cluster: Some(digest([&record.table_id])),
-            documents: documents[&record.table_id].clone(),
             ..Item::new(format!("{}\n\n{BRIEFLY}", record.question), key, record.answer)
         })
     };
     file::records(path, WHAT)?.into_iter().map(item).collect()
+}
+
+/// The table of each of these items from `questions`, by its file's name in [`FOLDERS`].
+pub(super) fn table_files(questions: &Path, items: &[Item]) -> Result<Vec<String>> {
+    let records: Vec<Record> = file::records(questions, WHAT)?;
+    let tables: HashMap<_, _> = records.iter().map(|record| (&record.question_id, &record.table_id)).collect();
+    let file_of = |item: &Item| match tables.get(&item.id) {
+        Some(table) if !table.contains(['/', '\\']) => Ok(format!("{table}.json")),
+        _ => Err(EvalError::in_file(questions, format_args!("the table_id of {:?} names no file; mend it", item.id))),
+    };
+    items.iter().map(file_of).collect()
+}
+
+/// Gives each of these items from `questions` its table and passages.
+pub(super) fn attach_tables(questions: &Path, items: &mut [Item]) -> Result {
+    let (folder, files) = (tables_folder(questions)?, table_files(questions, items)?);
+    let mut documents = HashMap::new();
+    for (item, file) in items.iter_mut().zip(&files) {
+        if !documents.contains_key(file) {
+            documents.insert(file, read_table(&folder, &local_name(file))?);
+        }
+        item.documents.clone_from(&documents[file]);
+    }
+    Ok(())
 }
 
 /// Beside the questions, or where the authors' instructions clone the tables.

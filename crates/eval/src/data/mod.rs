@@ -166,8 +166,12 @@ impl Dataset {
             Kind::Custom => custom::load(&path, options)?,
         };
         let stem = path.file_stem().filter(|_| kind == Kind::Custom).map(|stem| stem.to_string_lossy());
-        Self::new(stem.as_deref().unwrap_or(kind.name()), kind, loaded, options)
-            .map_err(|problem| EvalError::in_file(&path, problem))
+        let mut dataset = Self::new(stem.as_deref().unwrap_or(kind.name()), kind, loaded, options)
+            .map_err(|problem| EvalError::in_file(&path, problem))?;
+        if kind == Kind::HybridQa {
+            hybridqa::attach_tables(&path, &mut dataset.items)?;
+        }
+        Ok(dataset)
     }
 
     /// Makes GT Bench without a file.

@@ -81,10 +81,15 @@ fn event(data: impl ToString) -> Event {
 
 fn finish_reason(completion: &Completion) -> &'static str {
     match completion.ending {
-        Ending::Whole => "stop",
+        Ending::Whole | Ending::Refused => "stop",
         Ending::Cut => "length",
         Ending::Filtered => "content_filter",
     }
+}
+
+/// The field of a message that holds its text.
+fn text_field(completion: &Completion) -> &'static str {
+    if completion.ending == Ending::Refused { "refusal" } else { "content" }
 }
 
 fn usage(Completion { usage, .. }: &Completion) -> Value {
@@ -109,7 +114,7 @@ impl Dialect for Chat {
         let (mut last, mut counted) =
             (self.chunk(json!({}), Some(finish_reason(completion))), self.object("chat.completion.chunk", json!([])));
         (last["thoughtloom"], counted["usage"]) = (json!(completion.about), usage(completion));
-        let chunks = [self.chunk(json!({"content": completion.text}), None), last]
+        let chunks = [self.chunk(json!({text_field(completion): completion.text}), None), last]
             .into_iter()
             .chain(self.includes_usage.then_some(counted));
         chunks.map(event).chain([event("[DONE]")]).collect()
@@ -121,8 +126,9 @@ impl Dialect for Chat {
 
     fn whole(&self, completion: &Completion) -> Value {
         let reasoning = Some(self.reasoning.trim_end()).filter(|reasoning| !reasoning.is_empty());
-        let message =
-            json!({"role": "assistant", "content": completion.text, "refusal": null, "reasoning_content": reasoning});
+        let mut message =
+            json!({"role": "assistant", "content": null, "refusal": null, "reasoning_content": reasoning});
+        message[text_field(completion)] = json!(completion.text);
         let mut whole = self.object(
             "chat.completion",
             json!([{"index": 0, "message": message, "logprobs": null, "finish_reason": finish_reason(completion)}]),

@@ -56,6 +56,8 @@ pub(crate) enum Ending {
     Whole,
     Cut,
     Filtered,
+    /// The model would not answer, and the text says why.
+    Refused,
 }
 
 /// Writes one response.
@@ -113,7 +115,8 @@ impl Completion {
     }
 
     pub fn cut_at(mut self, stop: &[String]) -> Self {
-        if let Some(end) = stop.iter().filter(|stop| !stop.is_empty()).filter_map(|stop| self.text.find(stop)).min() {
+        let end = stop.iter().filter(|stop| !stop.is_empty()).filter_map(|stop| self.text.find(stop)).min();
+        if let Some(end) = end.filter(|_| self.ending != Ending::Refused) {
             self.text.truncate(end);
             self.ending = Ending::Whole;
         }

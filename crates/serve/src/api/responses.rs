@@ -114,12 +114,20 @@ fn summary(text: &str) -> Value {
     json!({"type": "summary_text", "text": text})
 }
 
-fn output_text(text: &str) -> Value {
-    json!({"type": "output_text", "text": text, "annotations": [], "logprobs": []})
+/// The part of a message that holds `text`, which is all of the completion's or none yet.
+fn content_part(completion: &Completion, text: &str) -> Value {
+    match completion.ending {
+        Ending::Refused => json!({"type": "refusal", "refusal": text}),
+        _ => json!({"type": "output_text", "text": text, "annotations": [], "logprobs": []}),
+    }
+}
+
+fn is_complete(completion: &Completion) -> bool {
+    matches!(completion.ending, Ending::Whole | Ending::Refused)
 }
 
 fn status(completion: &Completion) -> &'static str {
-    if completion.ending == Ending::Whole { "completed" } else { "incomplete" }
+    if is_complete(completion) { "completed" } else { "incomplete" }
 }
 
 impl Dialect for Responses {
@@ -150,17 +158,28 @@ impl Dialect for Responses {
             ("response.reasoning_summary_part.done", json!({"part": part})),
             ("response.output_item.done", json!({"item": self.reasoning_item(&[part])})),
         ];
+        let [delta, done] = match completion.ending {
+            Ending::Refused => [
+                ("response.refusal.delta", json!({"delta": text})),
+                ("response.refusal.done", json!({"refusal": text})),
+            ],
+            _ => [
+                ("response.output_text.delta", json!({"delta": text, "logprobs": []})),
+                ("response.output_text.done", json!({"text": text, "logprobs": []})),
+            ],
+        };
+        let message = self.message_item(status(completion), &[content_part(completion, text)]);
         let answered = [
             ("response.output_item.added", json!({"item": self.message_item("in_progress", &[])})),
-            ("response.content_part.added", json!({"part": output_text("")})),
-            ("response.output_text.delta", json!({"delta": text, "logprobs": []})),
-            ("response.output_text.done", json!({"text": text, "logprobs": []})),
-            ("response.content_part.done", json!({"part": output_text(text)})),
-            ("response.output_item.done", json!({"item": self.message_item(status(completion), &[output_text(text)])})),
+            ("response.content_part.added", json!({"part": content_part(completion, "")})),
+            delta,
+            done,
+            ("response.content_part.done", json!({"part": content_part(completion, text)})),
+            ("response.output_item.done", json!({"item": message})),
         ];
         let in_message = json!({"item_id": format!("msg_{}", self.id), "output_index": usize::from(has_reasoned), "content_index": 0});
         let ended = (
-            if completion.ending == Ending::Whole { "response.completed" } else { "response.incomplete" },
+            if is_complete(completion) { "response.completed" } else { "response.incomplete" },
             json!({"response": self.whole(completion)}),
         );
         let reasoned = self.events(&self.in_reasoning(), reasoned.into_iter().filter(|_| has_reasoned));
@@ -177,11 +196,11 @@ impl Dialect for Responses {
 
     fn whole(&self, completion: &Completion) -> Value {
         let reasoning = (!self.reasoning.is_empty()).then(|| self.reasoning_item(&[summary(&self.reasoning)]));
-        let message = self.message_item(status(completion), &[output_text(&completion.text)]);
+        let message = self.message_item(status(completion), &[content_part(completion, &completion.text)]);
         let (mut whole, usage) =
             (self.response(status(completion), reasoning.into_iter().chain([message]).collect()), completion.usage);
         whole["incomplete_details"] = match completion.ending {
-            Ending::Whole => Value::Null,
+            Ending::Whole | Ending::Refused => Value::Null,
             Ending::Cut => json!({"reason": "max_output_tokens"}),
             Ending::Filtered => json!({"reason": "content_filter"}),
         };

@@ -11,15 +11,18 @@ use crate::files::{check_replaceable, folder_of, write_whole};
 use crate::home::Home;
 
 /// Saves a trace in the history and, if asked, in a file of the user's. Gives the path to tell them.
-pub(super) fn save(home: &Home, trace: &Trace, also: Option<&Path>) -> Result<PathBuf, Error> {
+///
+/// Only the user's own file must be written: an answer stands without the history.
+pub(super) fn save(home: &Home, trace: &Trace, also: Option<&Path>) -> Result<Option<PathBuf>, Error> {
     // Names sort by time, and differ between processes.
     let time = humantime::format_rfc3339_micros(SystemTime::now()).to_string().replace([':', '-'], "");
     let own = home.traces.join(format!("{time}-{}.json", std::process::id()));
     let json = trace.to_json();
-    let in_history = write_whole(&own, &json).map(|()| own);
-    let Some(path) = also else { return in_history };
-    in_history.err().inspect(|error| super::output::warning("note:", error));
-    write_whole(path, &json).map(|()| path.into())
+    let in_history = write_whole(&own, &json).inspect_err(|error| super::output::warning("note:", error));
+    match also {
+        Some(path) => write_whole(path, &json).map(|()| Some(path.into())),
+        None => Ok(in_history.is_ok().then_some(own)),
+    }
 }
 
 /// The trace that was saved last.

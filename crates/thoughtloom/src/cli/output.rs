@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
 use console::style;
-use thoughtloom_core::text::{is_printable, printable};
+use thoughtloom_core::text::{printable, printable_json};
 
 use crate::Error;
 
@@ -28,11 +28,7 @@ pub(super) fn result(text: impl Display) -> Result<(), Error> {
 
 /// Prints one JSON value, with every character that a terminal would obey escaped.
 pub(super) fn json(value: &impl serde::Serialize) -> Result<(), Error> {
-    let mut line = String::new();
-    for c in serde_json::to_string(value).map_err(Error::system)?.chars() {
-        if is_printable(c) { line.push(c) } else { line += &format!("\\u{:04x}", u32::from(c)) }
-    }
-    exact(&(line + "\n"))
+    exact(&(printable_json(&serde_json::to_string(value).map_err(Error::system)?) + "\n"))
 }
 
 pub(super) fn notes(notes: &[String]) {

@@ -59,7 +59,7 @@ pub(super) struct Runner {
 pub(super) struct Finished {
     pub trace: Trace,
     /// Where the trace is. The answer is printed even if it could not be saved.
-    saved: Result<PathBuf, Error>,
+    saved: Result<Option<PathBuf>, Error>,
     is_quiet: bool,
 }
 
@@ -227,7 +227,7 @@ impl Finished {
             strategy: trace.strategy.clone(),
             model: Some(trace.model.clone()),
             notes: trace.notes.clone(),
-            trace: self.saved.as_deref().ok().map(|path| path.to_string_lossy().into()),
+            trace: self.saved.as_ref().ok().and_then(Option::as_ref).map(|path| path.to_string_lossy().into()),
         }
     }
 
@@ -259,7 +259,7 @@ impl Finished {
                 trace.spent
             )),
         }
-        if let Ok(path) = &self.saved {
+        if let Ok(Some(path)) = &self.saved {
             output::status(format_args!("Trace: {} (open it with `thoughtloom view`)", path.display()));
         }
     }

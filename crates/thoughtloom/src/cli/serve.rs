@@ -174,7 +174,11 @@ impl Serve {
                 }
             }
         }
-        let siblings = siblings(endpoint, main.run.clone(), workshop, config);
+        // What is changed under the main model's own name is no part of any other model.
+        let mut shared = main.run.clone();
+        let own = config.models.get(&main.name).map(|named| named.agents.clone()).unwrap_or_default();
+        shared.cast.agents.retain(|agent, _| !own.contains_key(agent));
+        let siblings = siblings(endpoint, shared, workshop, config);
         Ok(Catalog::new(main, others, withheld, siblings, self.max_depth))
     }
 

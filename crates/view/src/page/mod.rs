@@ -1,7 +1,10 @@
 //! One HTML file that holds a trace and its viewer, and loads nothing.
 
+use std::collections::HashMap;
+use std::iter::successors;
+
 use serde_json::json;
-use thoughtloom_core::text::excerpt;
+use thoughtloom_core::text::{excerpt, printable_json};
 use thoughtloom_core::trace::NodeId;
 use thoughtloom_core::{Trace, Usage};
 
@@ -27,13 +30,9 @@ pub fn page_template() -> [String; 2] {
 
 /// What a page needs to know of its trace, as one line.
 pub fn page_data(trace: &Trace) -> String {
-    let usage_within = |id: &NodeId| {
-        let mut usage = Usage::default();
-        trace.calls.iter().filter(|call| call.node.is_within(id)).for_each(|call| usage += call.usage);
-        usage.to_string()
-    };
+    let usage = usage_within_nodes(trace);
     let path = path_to_answer(trace);
-    let about_node = |id: &NodeId| json!({"usage": usage_within(id), "onPath": path.contains(id)});
+    let about_node = |id: &NodeId| json!({"usage": usage.get(id).copied().unwrap_or_default().to_string(), "onPath": path.contains(id)});
     let data = json!({
         "trace": trace,
         "answer": trace.answer.as_ref().map(ToString::to_string),
@@ -43,7 +42,18 @@ pub fn page_data(trace: &Trace) -> String {
         "callUsage": trace.calls.iter().map(|call| call.usage.to_string()).collect::<Vec<_>>(),
     });
     // With no `<` in it, the data cannot close its own element.
-    data.to_string().replace('<', "\\u003c")
+    printable_json(&data.to_string()).replace('<', "\\u003c")
+}
+
+/// What each thought has spent, with the graphs nested in it.
+fn usage_within_nodes(trace: &Trace) -> HashMap<NodeId, Usage> {
+    let mut totals = HashMap::<NodeId, Usage>::new();
+    for call in &trace.calls {
+        for id in successors(Some(call.node.clone()), |id| (id.depth() > 0).then(|| id.owner())) {
+            *totals.entry(id).or_default() += call.usage;
+        }
+    }
+    totals
 }
 
 fn titled(title: &str, is_live: bool) -> [String; 2] {

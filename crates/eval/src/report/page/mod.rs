@@ -84,10 +84,11 @@ fn write_results(
         });
         write_json("results", &shown.collect(), output)?;
         if *room > 0 {
-            let traces =
-                rows.iter().map(|row| file.trace(row.0).map(|trace| page_data(&trace))).collect::<Result<Vec<_>, _>>();
+            // A damaged trace leaves its line empty, and `view` then says what is wrong with it.
+            let line = |row: &Listed| file.trace(row.0).map(|trace| page_data(&trace)).unwrap_or_default();
+            let traces: Vec<_> = rows.iter().map(line).collect();
             let mut zipped = GzEncoder::new(Vec::new(), Compression::fast());
-            zipped.write_all(traces.map_err(io::Error::other)?.join("\n").as_bytes())?;
+            zipped.write_all(traces.join("\n").as_bytes())?;
             let encoded = BASE64_STANDARD.encode(zipped.finish()?);
             *room = room.saturating_sub(encoded.len());
             writeln!(output, r#"<script class="traces" type="text/plain">{encoded}</script>"#)?;

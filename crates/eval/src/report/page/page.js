@@ -21,7 +21,7 @@ async function unzip(base64) {
 async function openTrace({ id, arm, traces, line }) {
   const data = traces && (await unzip(traces.textContent)).split("\n")[line];
   byId("command").textContent = `thoughtloom view ${arms[arm][2]} --result ${id}`;
-  document.querySelector("iframe").srcdoc = data ? viewer.join(data) : "The page had no room for this trace. The command above opens it.";
+  document.querySelector("iframe").srcdoc = data ? viewer.join(data) : "This trace did not fit in the page, or is damaged. Try the command above.";
   byId("trace").showModal();
 }
 

@@ -185,7 +185,7 @@ impl DataArgs {
                     .collect::<Vec<_>>();
                 Dataset::generate(&self.generated.benchmark(&tasks, options.seed), options)
             }
-            Some(name) if is_downloadable(name) => Dataset::load(&fetch(name)?, options),
+            Some(name) if is_downloadable(name) => Dataset::load(&fetch(name, options)?, options),
             _ => Dataset::load(source, options),
         };
         loaded.map_err(Internal::into_error)
@@ -198,7 +198,7 @@ fn read_ids(path: &Path) -> Result<Vec<String>, Error> {
     if ids.is_empty() { Err(Error::in_file(path, "it lists no ids; write one on each line")) } else { Ok(ids) }
 }
 
-fn fetch(name: &str) -> Result<PathBuf, Error> {
+fn fetch(name: &str, options: &LoadOptions) -> Result<PathBuf, Error> {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let mirrors = Mirrors {
         all: variable("THOUGHTLOOM_DATA_MIRROR"),
@@ -211,5 +211,5 @@ fn fetch(name: &str) -> Result<PathBuf, Error> {
         }
     };
     let folder = Home::find(None)?.datasets;
-    block_on(async { download(name, &folder, &mirrors, &show).await.map_err(Internal::into_error) })
+    block_on(async { download(name, &folder, options, &mirrors, &show).await.map_err(Internal::into_error) })
 }

@@ -81,8 +81,10 @@ impl Solve {
 /// The answer on one line and its witness on the next.
 pub(super) fn print(graph: &Graph, solution: &Solution) -> Result<(), Error> {
     output::notes(&solution.notes);
-    output::result(solution.value.text(graph))?;
-    let witness = solution.witness.as_ref().map(|witness| witness.text(graph, WITNESS_ITEMS));
+    // A vertex's name may hold a line break.
+    let one_line = |text: String| text.lines().collect::<Vec<_>>().join(" ");
+    output::result(one_line(solution.value.text(graph)))?;
+    let witness = solution.witness.as_ref().map(|witness| one_line(witness.text(graph, WITNESS_ITEMS)));
     witness
         .filter(|witness| !witness.is_empty())
         .map_or(Ok(()), |witness| output::result(format_args!("Witness: {witness}")))
