@@ -7,8 +7,9 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from common import BINARY, ROOT, Record, write_lines
 from math_verify import parse, verify
+
+from common import BINARY, ROOT, Record, write_lines
 
 PAIRS = ROOT / "benchmarks" / "answers" / "pairs.tsv"
 

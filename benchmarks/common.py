@@ -10,7 +10,9 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 Record = dict[str, Any]
@@ -74,3 +76,42 @@ def serving(upstream: str, *flags: str) -> Iterator[tuple[int, int]]:
         assert server.stderr
         ports = (re.search(r"Serving at \S+:(\d+)/v1", line) for line in server.stderr)
         yield next(int(port[1]) for port in ports if port), server.pid
+
+
+class Handler(BaseHTTPRequestHandler):
+    """The base of a scripted OpenAI-compatible server."""
+
+    protocol_version = "HTTP/1.1"
+
+    def read_json(self) -> Any:
+        return json.loads(self.rfile.read(int(self.headers["content-length"])))
+
+    def send_json(self, status: int, body: Record, headers: dict[str, str] | None = None) -> None:
+        data = json.dumps(body).encode()
+        self.send_response(status)
+        for name, value in {"content-type": "application/json", "content-length": len(data), **(headers or {})}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def say(self, content: str) -> None:
+        choice = {"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}
+        self.send_json(200, {"choices": [choice]})
+
+    def log_message(self, *_: object, **__: object) -> None:
+        pass
+
+
+@contextmanager
+def scripted_server(handler: type[Handler]) -> Iterator[str]:
+    """The base URL of a server in this process."""
+    ThreadingHTTPServer.request_queue_size = 128
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/v1"
+        server.shutdown()
+
+
+def megabytes(process: int, field: str) -> int:
+    """A figure from the process's status, such as VmRSS for its memory now or VmHWM for its peak."""
+    return int(re.findall(rf"{field}:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]) // 1024

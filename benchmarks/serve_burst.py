@@ -7,9 +7,8 @@ import resource
 import subprocess
 import time
 from collections import Counter
-from pathlib import Path
 
-from common import EXAMPLES, running, serving
+from common import EXAMPLES, megabytes, running, serving
 
 REQUESTS, BURSTS = 1000, 4
 # What the upstream fails with. Any other error would be the server's own.
@@ -35,10 +34,6 @@ async def outcome(port: int, number: int) -> str:
 
 async def burst(port: int) -> Counter[str]:
     return Counter(await asyncio.gather(*(outcome(port, number) for number in range(REQUESTS))))
-
-
-def megabytes(process: int, field: str) -> int:
-    return int(re.findall(rf"{field}:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]) // 1024
 
 
 def main() -> None:

@@ -356,7 +356,7 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
     for (text, words) in [
         ("Frage,Antwort\nWas?,Das", "--question-column and --answer-column; the columns found are Frage, Antwort"),
         ("question,answer\nA?,1\n\nB?,\nC?,3", "line 4: the answer is empty"),
-        ("question,Answer (model),Answer (gold)\nA?,1,2", "found are question, answer (model), answer (gold)"),
+        ("question,Answer (model),Answer (gold)\nA?,1,2", "found are question, Answer (model), Answer (gold)"),
         ("question,answer\nA?,1\nB?", "line 3: the answer is empty"),
         ("question,answer\nOne, two?,3", "line 2: this row has more cells"),
         ("question,answer\n\"A?,1\nB?,2\n", "line 2: a quotation mark is never closed"),

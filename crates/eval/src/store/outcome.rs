@@ -186,8 +186,10 @@ impl RunFile {
             )
         };
         let (trace, parts, schemas) = stored.first().ok_or_else(missing)?;
-        let damaged =
-            |error: &dyn std::fmt::Display| EvalError::in_file(&self.path, format_args!("result {result}: {error}"));
+        let damaged = |error: &dyn std::fmt::Display| {
+            let problem = format!("the trace of result {result} is damaged: {error}; restore the file from a copy");
+            EvalError::in_file(&self.path, problem)
+        };
         let mut whole: serde_json::Map<String, Value> = serde_json::from_str(trace).map_err(|error| damaged(&error))?;
         for (field, ids) in [("parts", parts), ("schemas", schemas)] {
             let texts: Vec<(String,)> =
