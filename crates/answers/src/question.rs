@@ -16,6 +16,7 @@ pub(crate) struct Asked {
     /// The nouns after `how many` or `number of`, in the singular.
     counted: Vec<String>,
     pub wants_amount: bool,
+    pub wants_year: bool,
     pub takes_any_order: bool,
 }
 
@@ -37,6 +38,7 @@ impl Asked {
                 .collect(),
             counted: nouns.take_while(|word| !is_among(word, ends_noun)).map(singular).collect(),
             wants_amount: pattern!(r"\bhow (?:many|much|long|far|old)\b").is_match(&question),
+            wants_year: pattern!(r"\b(?:what|which) year\b").is_match(&question),
             takes_any_order: lists_all && !has_order,
         }
     }

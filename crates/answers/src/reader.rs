@@ -1,9 +1,11 @@
 //! Reading the stated answer as a value of the kind that is expected.
 
+use std::borrow::Cow;
+
 use crate::find::mention;
-use crate::find::sentences::{candidates, subject_and_complement};
+use crate::find::sentences::{candidates, split, subject_and_complement};
 use crate::question::Asked;
-use crate::value::{Kind, Parser, Typed, Value};
+use crate::value::{Date, Kind, Parser, Typed, Value};
 use crate::{Options, Stated, markup, pattern};
 
 /// Reads the replies to one question.
@@ -40,16 +42,36 @@ impl Reader {
     /// Each way in which a reply may state an answer in words, the plainest last.
     pub fn phrases(&self, stated: &Stated) -> Vec<Value> {
         let Some(phrase) = stated.phrase() else { return Vec::new() };
-        let sides = subject_and_complement(phrase);
-        // In `Paris is the capital`, the rest only repeats the question.
-        let repeats_question = |words: &str| {
-            pattern!(r"\p{L}+")
-                .find_iter(&words.to_lowercase())
-                .all(|word| word.as_str() == "the" || self.asked.has_word(word.as_str()))
+        // The sentence that answers may have others after it.
+        let restates_question = |sentence: &&str| {
+            subject_and_complement(sentence).is_some_and(|(subject, _)| self.repeats_question(subject))
         };
-        let subject = sides.filter(|(_, complement)| repeats_question(complement)).map(|(subject, _)| subject);
-        let complement = sides.map(|(_, complement)| complement).filter(|_| subject.is_none());
-        subject.into_iter().chain(complement).chain([phrase]).map(|text| self.parser.parse(text)).collect()
+        let sentence = split(phrase).filter(restates_question).last().unwrap_or(phrase);
+        self.without_question(sentence).into_iter().chain([phrase]).map(|text| self.parser.parse(text)).collect()
+    }
+
+    /// What a plain statement adds to the question: `Paris`, of `Paris is the capital` or `Capital: Paris`.
+    fn without_question<'t>(&self, sentence: &'t str) -> Option<&'t str> {
+        if let Some((_, value)) = sentence.split_once(": ").filter(|(label, _)| self.repeats_question(label)) {
+            return Some(value);
+        }
+        let (subject, complement) = subject_and_complement(sentence.split(", not ").next()?)?;
+        let agent = pattern!(r"\A\p{Ll}+ by (.+)").captures(complement).and_then(|found| found.get(1));
+        Some(if self.repeats_question(complement) { subject } else { agent.map_or(complement, |agent| agent.as_str()) })
+    }
+
+    fn repeats_question(&self, words: &str) -> bool {
+        pattern!(r"\p{L}+")
+            .find_iter(&words.to_lowercase())
+            .all(|word| word.as_str() == "the" || self.asked.has_word(word.as_str()))
+    }
+
+    /// `July 20, 1969` answers `What year?`.
+    fn with_years_for_dates<'t>(&self, sentence: &'t str, kind: Kind) -> Cow<'t, str> {
+        match self.asked.wants_year && kind == Kind::Amount {
+            true => Date::pattern().replace_all(sentence, "$y1$y2$y3$y4"),
+            false => sentence.into(),
+        }
     }
 
     fn alone(&self, stated: &Stated, kind: Kind) -> Option<Value> {
@@ -58,6 +80,7 @@ impl Reader {
 
     fn in_sentences(&self, stated: &Stated, kind: Kind) -> Option<Value> {
         let in_sentence = |sentence: &str| {
+            let sentence = &*self.with_years_for_dates(sentence, kind);
             let whole = self.parser.parse(sentence);
             let is_mathematics = matches!(whole.kind(), Kind::Amount | Kind::Compound);
             // Outside a box, `0,3` is a number, and a letter alone is more likely a word.

@@ -1,6 +1,6 @@
 //! Replies as models write them, against each type of reference.
 
-use thoughtloom_answers::Reference;
+use thoughtloom_answers::{Options, Reference, Stated};
 
 /// Checks replies that are right, wrong, and no answer.
 #[track_caller]
@@ -107,6 +107,111 @@ fn a_value_in_a_sentence_is_the_one_that_was_asked_for() {
     }
     check("0", &[], &[], &["There is no way to know.", "The cost is 0 and the flow is 9."]);
     check("Paris", &[], &["The wrong answer was Paris.", "It is not Paris.", "It is Paris or Lyon."], &[]);
+}
+
+#[test]
+fn a_remark_after_the_answer_does_not_replace_it() {
+    let replies = [
+        "\\boxed{42}\n\nThis answer is reasonable since 42 / 6 = 7.",
+        "The answer is 42.\n\nNote: the answer is rounded to 7 places.",
+        "The answer is 42. A common wrong answer is 7.",
+        "**Answer: 42**\n\nTo check the answer is right, 42 / 6 = 7.",
+        "\\boxed{42}\n\nThe answer is an integer, as expected.",
+        "It has **42** sides. Each of them is 7 long.",
+        "She has 42 eggs left.\n\n(She started with 7.)",
+        "**42**\n\nCheck: 42 / 6 = 7",
+        "42\nConfidence: 7%",
+        "Answer: 42 (with Bessel's correction, n = 7)",
+        "Answer: 42\n\nNo correction is needed.",
+    ];
+    check("42", &replies, &[], &[]);
+    check("7", &[], &replies, &[]);
+}
+
+#[test]
+fn a_later_conclusion_replaces_the_answer() {
+    let replies = [
+        "The answer is 7. No, the answer is actually 42.",
+        "The answer is 7. Rather, the answer is forty-two.",
+        "**Answer:**\n\nShe sells 7 eggs.\nSo she makes $42.",
+        "She sells **7** eggs. So she makes $42.",
+        "7\nThat is for one day. So she makes 42.",
+        "Answer: 7\nCorrection: it is 42.",
+    ];
+    check("42", &replies, &[], &[]);
+    check("7", &[], &replies, &[]);
+}
+
+#[test]
+fn an_option_that_is_ruled_out_is_not_chosen() {
+    let options = Options::new(["Stone", "Apple", "Iron", "Glass"]);
+    let chosen = |reply| options.chosen_in(&Stated::in_reply(reply));
+    for reply in [
+        "**B) Apple**\n\n- (A) Stone: a rock\n- (C) Iron: a metal\n- (D) Glass: man-made",
+        "(B) Apple\n\n(A) is a rock, so it does not qualify.",
+        "The correct option is **(B) Apple**. (A), (C) and (D) are not fruits.",
+        "The answer is B. A common wrong answer is A.",
+        "(A) Stone\n(B) Apple\n\nOnly one grows on trees, and it is (B).",
+    ] {
+        assert_eq!(chosen(reply), Some(1), "{reply}");
+    }
+    for reply in
+        ["The answer is not (B).", "The answer isn't (B).", "It cannot be (B).", "Answer: (B) Iron", "Answer: B+"]
+    {
+        assert_eq!(chosen(reply), None, "{reply}");
+    }
+}
+
+#[test]
+fn a_value_in_several_parts_is_read_whole() {
+    let replies = ["Answer: 3 hours 30 minutes", "It takes 3 hours and 30 minutes.", "Answer: 3 h 30 min"];
+    check("3.5", &replies, &[], &[]);
+    check("210 minutes", &replies, &[], &[]);
+    let unparsed = ["Answer: 3 remainder 2", "The answer is 3 out of 4.", "Answer: 3 to the power of 10"];
+    check("3", &[], &replies, &unparsed);
+    check("0.3", &[], &[], &["Answer: 0.3 repeating"]);
+    check("42", &[], &[], &["The answer is between 40 and 42."]);
+    check("2024-04-03", &[], &[], &["It was before April 3, 2024."]);
+}
+
+#[test]
+fn an_exact_value_and_its_rounding_both_count() {
+    let replies = [r"The answer is $2\sqrt{3} \approx 3.46$.", r"\boxed{x = \sqrt{12} \approx 3.46}"];
+    check(r"2\sqrt{3}", &replies, &["3.46"], &[]);
+    check("3.46", &replies, &[], &[]);
+    check("1/3", &["Answer: 1/3 ≈ 0.33", r"The probability is $\frac{1}{3} \approx 0.333$."], &["1/3 ≈ 0.5"], &[]);
+}
+
+#[test]
+fn a_bullet_is_no_minus_sign() {
+    check(
+        "5",
+        &["Answer:\n- 5", "**Answer:**\n- 5 apples"],
+        &["Answer:\n-5", "Answer:\n- 5\n- 7", r"\boxed{- 5}"],
+        &[],
+    );
+    check("Paris", &["**Answer:**\n- Paris"], &["Answer:\n- Paris\n- Lyon"], &[]);
+}
+
+#[test]
+fn opposite_directions_do_not_match() {
+    check("20% increase", &["20%", "20% rise"], &["20% decrease"], &[]);
+    check("5 km north", &["5000 m north"], &["5 km south"], &[]);
+    check("$5 profit", &["5"], &["$5 loss"], &[]);
+}
+
+#[test]
+fn words_are_found_in_a_plain_statement() {
+    for (question, reply, answer, other) in [
+        ("What is the capital of France?", "The capital of France is Paris. It lies on the Seine.", "Paris", "Seine"),
+        ("What is the capital?", "The capital is Canberra, not Sydney.", "Canberra", "Sydney"),
+        ("Who wrote Hamlet?", "Hamlet was written by William Shakespeare.", "William Shakespeare", "Hamlet"),
+        ("What is its sentiment?", "Sentiment: positive", "positive", "negative"),
+        ("In what year was it?", "It happened on July 20, 1969.", "1969", "20"),
+    ] {
+        check_asked(question, &Reference::new(answer), &[reply], &[], &[]);
+        check_asked(question, &Reference::new(other), &[], &[reply], &[]);
+    }
 }
 
 #[test]

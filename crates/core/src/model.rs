@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -85,6 +86,9 @@ pub struct Request {
     /// Hears the reply as it is written.
     #[serde(skip)]
     pub listener: Option<Listener>,
+    /// Set if the server's faults or its rate limit make the call wait.
+    #[serde(skip)]
+    pub held_up: Arc<AtomicBool>,
 }
 
 impl Request {

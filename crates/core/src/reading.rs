@@ -126,7 +126,7 @@ fn shows_bare_latex(text: &str) -> bool {
     let string = pattern!(r#"(?s)\A(?:[^"\\]|\\.)*"#).find(text).map_or("", |string| string.as_str());
     let mut backslashes = pattern!(r"(?s)\\.").find_iter(string);
     backslashes.any(|backslash| !starts_with_escape(&text[backslash.start() + 1..], false))
-        || pattern!(r"\$[^$\\]{0,30}\\(?:to|top|tan|tau|nu|ne|neg|not)[^a-z$][^$]{0,30}\$|\$\\(?:tau|nu)\$")
+        || pattern!(r"\$[^$\\]{0,30}\\(?:to|top|tan|tau|nu|ne|neg|not)[^a-z$][^$]{0,30}\$(?:\W|\z)|\$\\(?:tau|nu)\$")
             .is_match(string)
 }
 
@@ -204,7 +204,9 @@ mod tests {
     #[test]
     fn an_escape_is_latex_only_among_latex() {
         let code = "for {\n\top := next()\n\to.Run(op)\n}\neg\not";
-        check(&json!({"answer": code}).to_string(), Ok(code));
+        for valid in [code, "echo $b\nu=1\n\ttext=$c", "price $5\not $6"] {
+            check(&json!({"answer": valid}).to_string(), Ok(valid));
+        }
         for latex in [r"$\nu$", r"\rm kg", r"\alpha \to \nu", r"$x \to 0$"] {
             check(&format!(r#"{{"answer": "{latex}"}}"#), Ok(latex));
         }

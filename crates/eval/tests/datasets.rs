@@ -304,6 +304,14 @@ fn a_column_settles_its_dates_and_its_signs() {
 }
 
 #[test]
+fn exported_answers_and_postal_codes_keep_their_meaning() {
+    let squad = "{'text': array(['Denver Broncos', 'Broncos'], dtype=object), 'answer_start': array([177, 184])}";
+    check(&load(format!("question,answers\nWho?,\"{squad}\"")).items[0], &["Denver Broncos", "Broncos"], &["177"], &[]);
+    let codes = load("id,question,answer\n1,A,02134\n2,B,90210");
+    check(codes.items.iter().find(|item| item.id == "1").unwrap(), &["02134"], &["2134"], &[]);
+}
+
+#[test]
 fn dates_that_stay_text_are_noted() {
     let notes = |second: &str| load(format!("question,answer\nA,01/02/2024\nB,{second}")).notes.concat();
     assert!(notes("03/04/2024").contains("line 2: \"01/02/2024\" may have its day or its month first"));
@@ -314,6 +322,10 @@ fn dates_that_stay_text_are_noted() {
 fn choices_may_be_listed_in_many_ways() {
     for text in [
         "question,choices,answer\nQ,red|green|blue,green",
+        "question,choices,answer\nQ,\"[{'label': 'A', 'text': 'red'}, {'label': 'B', 'text': 'green'}, {'label': 'C', 'text': 'blue'}]\",B",
+        "question,choices,answer\nQ,\"('red', 'green', 'blue')\",B",
+        "question,choices,answer\nQ,\"c(\"\"red\"\", \"\"green\"\", \"\"blue\"\")\",B",
+        "question,choices,answer\nQ,\"a ) red , b ) green , c ) blue\",b",
         "question,choices,answer\nQ,A) red B) green C) blue,B",
         "Question,Option (A),Option (B),Answer C,Correct Answer\nQ,red,green,blue,B",
         r#"{"question": "Q", "choices": [{"text": "red"}, {"text": "green"}, {"text": "blue"}], "answer": "B"}"#,
@@ -365,6 +377,7 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
         ("id,question,answer\n1,A?,x\n1,B?,y", "two questions have the id \"1\""),
         ("question,choices,answer\nA?,x|y|z,1", "line 2: the answer \"1\" does not clearly name an option"),
         ("{\"question\": \"A?\", \"answer\": 1}\n{\"question\": \"B?\"", "line 2"),
+        ("question,choices,answer\nA?,\"{red,blue}\",B", "line 2: these choices cannot be read"),
         ("question,answer\n", "no questions"),
         (&format!("question,answer{0}\nA?,1{0}", ",x".repeat(999)), "line 1: a table may have 1000 columns"),
         (&include_str!("fixtures/gtbench-v1.jsonl").replace(r#""n":6"#, r#""n":100001"#), "which is 1 to 100000"),

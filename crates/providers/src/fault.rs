@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use reqwest::header::HeaderMap;
 use serde_json::Value;
+use thoughtloom_core::pattern;
 use thoughtloom_core::text::excerpt;
 
 const OVERFLOW: [&str; 13] = [
@@ -23,6 +24,7 @@ const OVERFLOW: [&str; 13] = [
 ];
 /// Matched against codes alone: Gemini words its per-minute limit as a matter of billing.
 const BILLING_CODES: [&str; 4] = ["insufficient_quota", "credit", "spend_limit", "billing"];
+const FILTER_CODES: [&str; 4] = ["content_filter", "content_policy", "invalid_prompt", "data_inspection_failed"];
 const BAD_KEY: [&str; 5] =
     ["invalid_api_key", "organization_on_hold", "authentication_error", "api key not valid", "valid api key"];
 const UNKNOWN_MODEL: [&str; 6] =
@@ -68,8 +70,8 @@ impl Fault {
         // Gemini wraps its errors in an array, and OpenRouter puts some in the choice.
         let envelope = body.get(0).unwrap_or(body);
         let choice = &envelope["choices"][0];
-        let broke_off = Some(&choice["finish_reason"])
-            .filter(|reason| ["error", "abort", "insufficient_system_resource"].iter().any(|broken| *reason == broken));
+        let is_broken = |reason: &str| pattern!(r"(?i)error|\Aabort|\Ainsufficient_system_resource").is_match(reason);
+        let broke_off = Some(&choice["finish_reason"]).filter(|reason| reason.as_str().is_some_and(is_broken));
         let is_set = |error: &&Value| !error.is_null() && **error != "" && **error != false;
         let error = [&envelope["error"], &choice["error"]].into_iter().find(is_set).or(broke_off);
         let is_success = (200..300).contains(&status);
@@ -116,12 +118,18 @@ impl Fault {
                 Kind::NoCredit
             }
             429 if self.is_daily_quota => Kind::DailyQuota,
-            _ if self.codes.contains("content_filter") || self.codes.contains("invalid_prompt") => Kind::Filtered,
+            // Azure's filter itself can be down.
+            500.. if self.codes.contains("content_filter_error") => Kind::Transient,
+            _ if FILTER_CODES.iter().any(|code| self.codes.contains(code)) => Kind::Filtered,
             _ if self.codes.contains("json_validate_failed") => Kind::MissedSchema,
             403 if self.mentions(&["flagged", "moderation"]) => Kind::Filtered,
             401 | 403 => Kind::BadKey,
             429 if is_retryable && !self.mentions(&["request too large for"]) => Kind::Transient,
             500.. if self.mentions(&["context size has been exceeded"]) => Kind::SharedCacheFull,
+            // Whatever words it uses, a server that is unavailable or names a wait blames no request.
+            500.. if is_retryable && (matches!(self.status, 503 | 529) || self.retry_after.is_some()) => {
+                Kind::Transient
+            }
             // Text Generation Inference bounds the sum of the two.
             _ if self.mentions(&["max_new_tokens"]) && self.mentions(&["inputs"]) => Kind::Overflow,
             _ if self.status == 413 || self.mentions(&OVERFLOW) => Kind::Overflow,
@@ -146,21 +154,26 @@ impl Fault {
         }
         let markers = ["<=", "maximum context length", "> "];
         let window = markers.into_iter().find_map(|marker| numbers(self.message.split_once(marker)?.1).next())?;
-        // Whatever the wording, the prompt's size is the least of the other numbers, of which one may be the sum.
-        let mut others: Vec<_> = self.numbers().collect();
-        for known in [window, cap] {
-            if let Some(at) = others.iter().position(|&number| number == known) {
-                others.swap_remove(at);
-            }
-        }
-        window.checked_sub(others.into_iter().filter(|&number| number > 0).min()?)
+        // A proxy may put the status before the message.
+        let mut others: Vec<_> =
+            numbers(&pattern!(r"(?i)(?:code|status|error|http):? [45]\d\d\b").replace_all(&self.message, "")).collect();
+        let mut take = |known| others.iter().position(|&number| number == known).map(|at| others.swap_remove(at));
+        take(window);
+        let names_cap = take(cap).is_some();
+        // Beside the cap, a number past the window is the sum. Otherwise the prompt's size is the least of the rest.
+        let sum =
+            others.iter().filter(|&&number| names_cap && number > window.max(cap)).max().filter(|_| others.len() > 1);
+        let prompt = sum.map(|sum| sum - cap).or_else(|| others.iter().copied().filter(|&number| number > 0).min());
+        window.checked_sub(prompt?)
     }
 }
 
 /// Those that stand alone, and so not the digits in a model's name.
-fn numbers(text: &str) -> impl Iterator<Item = u32> {
+fn numbers(text: &str) -> impl Iterator<Item = u32> + use<> {
+    let text = pattern!(r",(\d{3})\b").replace_all(text, "$1");
     let words = text.split(|c: char| c.is_whitespace() || "()[]=,".contains(c));
-    words.filter_map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()).parse().ok())
+    let numbers = words.filter_map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()).parse().ok());
+    numbers.collect::<Vec<_>>().into_iter()
 }
 
 fn words(error: &Value) -> Option<String> {

@@ -95,6 +95,12 @@ impl Hosted {
         Ok((response.status().as_u16(), std::mem::take(response.headers_mut()), text))
     }
 
+    /// A secret that came in several events is whole only once they are joined.
+    fn join_events(&self, text: &str) -> Option<Value> {
+        let joined = wire::join_events(text)?.to_string();
+        serde_json::from_slice(&self.secrets.cut_from_body(joined.as_bytes(), true)).ok()
+    }
+
     fn read_reply(&self, outgoing: Outgoing<'_>, text: &str, body: &Value) -> Result<Reply, ModelError> {
         let mut reply = self.wire.decode(body).ok_or_else(|| {
             self.transient(&format!(
@@ -226,7 +232,7 @@ impl Model for Hosted {
             wire::add_thinking(outgoing, &mut sent);
             wire::add_parameters(outgoing, &mut sent);
             let (status, headers, text) = self.post(&sent).await?;
-            let body = serde_json::from_str(&text).ok().or_else(|| wire::join_events(&text)).unwrap_or_default();
+            let body = serde_json::from_str(&text).ok().or_else(|| self.join_events(&text)).unwrap_or_default();
             if headers.get(SERVER).is_some_and(|server| server == "llama.cpp") {
                 lock(&self.quirks).insert(Quirk::EnforcesBounds);
             }

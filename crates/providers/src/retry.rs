@@ -1,6 +1,8 @@
 //! Trying again after transient faults, with fewer calls at once if the server is overloaded.
 
+use std::pin::pin;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -63,12 +65,24 @@ impl<M: Model> Retry<M> {
 
     /// The result, and whether the call was refused while the server had others of ours.
     async fn attempt(&self, request: &Request) -> (Result<Reply, ModelError>, bool) {
-        let permit = self.capacity.permit().await;
+        let hold_up = || request.held_up.store(true, Ordering::Relaxed);
+        let mut permit = pin!(self.capacity.permit());
+        let permit = match tokio::time::timeout(Duration::ZERO, &mut permit).await {
+            Ok(permit) => permit,
+            Err(_) => {
+                hold_up();
+                permit.await
+            }
+        };
         // The pause can grow while it is being waited out.
         while let Some(until) = self.pause() {
+            hold_up();
             tokio::time::sleep_until(until).await;
         }
         let result = self.model.complete(request).await;
+        if matches!(result, Err(ModelError::Transient { .. })) {
+            hold_up();
+        }
         let mut was_one_too_many = false;
         match &result {
             Ok(_) => {

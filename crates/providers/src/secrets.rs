@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::Value;
+use regex::bytes::{Regex, RegexBuilder};
+use thoughtloom_core::pattern;
 use url::form_urlencoded;
 
 use crate::Endpoint;
@@ -13,62 +14,78 @@ const MASK: &str = "[key]";
 const SHORTEST_IN_REPLY: usize = 16;
 const SHORTEST_IN_ERROR: usize = 6;
 
-/// Each spelling of each secret, the longest first.
+/// What an endpoint must not give away.
 #[derive(Clone)]
-pub(crate) struct Secrets(Vec<String>);
+pub(crate) struct Secrets {
+    in_reply: Option<Regex>,
+    /// An error may quote the address, so nothing of its query is kept there.
+    in_error: Option<Regex>,
+    /// The usual spellings, which are looked for across the parts of a stream.
+    spellings: Vec<String>,
+}
 
 impl Secrets {
     pub fn of(endpoint: &Endpoint) -> Self {
         let url = &endpoint.url;
-        let pairs = url.query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('='));
-        let mut written: Vec<_> = pairs.filter(|(name, _)| *name != "api-version").map(|(_, value)| value).collect();
+        let pairs = url.query().unwrap_or_default().split('&').map(|pair| pair.split_once('=').unwrap_or(("", pair)));
+        let names_secret = pattern!(r"(?i)\A\z|key|token|secret|code|sig|auth|pass|cred");
+        let (named, others): (Vec<_>, Vec<_>) =
+            pairs.filter(|(name, _)| *name != "api-version").partition(|(name, _)| names_secret.is_match(name));
+        let mut secrets: Vec<_> = named.iter().map(|(_, value)| decoded(value)).collect();
         // With no password, it is the name that is the secret.
-        written.push(url.password().unwrap_or(url.username()));
-        let mut secrets: Vec<_> = written.iter().flat_map(|&secret| [secret.to_owned(), decoded(secret)]).collect();
+        secrets.push(decoded(url.password().unwrap_or(url.username())));
         secrets.extend(endpoint.key.iter().map(|key| key.expose().to_owned()));
         if !url.username().is_empty() || url.password().is_some() {
             let credentials = format!("{}:{}", decoded(url.username()), decoded(url.password().unwrap_or_default()));
             secrets.push(BASE64_STANDARD.encode(credentials));
         }
+        let in_reply = any_spelling(&secrets, SHORTEST_IN_REPLY);
+        secrets.extend(others.iter().map(|(_, value)| decoded(value)));
         let spellings = |secret: &String| {
-            let encoded = form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-            [secret.clone(), secret.replace('/', "\\/"), secret.replace('/', "\\\\/"), encoded]
+            [secret.clone(), secret.replace('/', "\\/"), form_urlencoded::byte_serialize(secret.as_bytes()).collect()]
         };
-        let mut spellings: Vec<_> =
-            secrets.iter().filter(|secret| secret.len() >= SHORTEST_IN_ERROR).flat_map(spellings).collect();
-        spellings.sort_by_key(|spelling| (Reverse(spelling.len()), spelling.clone()));
-        spellings.dedup();
-        Self(spellings)
+        Self {
+            in_reply,
+            in_error: any_spelling(&secrets, SHORTEST_IN_ERROR),
+            spellings: secrets.iter().filter(|secret| secret.len() >= SHORTEST_IN_ERROR).flat_map(spellings).collect(),
+        }
     }
 
-    /// A whole body, without secrets. It keeps every other byte, unless JSON's escapes hid one.
+    /// A whole body, without secrets. It keeps every other byte.
     pub fn cut_from_body(&self, body: &[u8], is_success: bool) -> Vec<u8> {
-        let is_error = !is_success || holds_error(body);
-        let body = self.cut(body, is_error);
-        let may_hide_one = !self.0.is_empty() && (contains(&body, "\\u00") || contains(&body, "\\/"));
-        let unescaped = may_hide_one.then(|| serde_json::from_slice::<Value>(&body).ok()).flatten();
-        let unescaped = unescaped.map(|json| json.to_string().into_bytes()).unwrap_or_default();
-        Some(self.cut(&unescaped, is_error)).filter(|cut| *cut != unescaped).unwrap_or(body)
+        self.cut(body, !is_success || holds_error(body))
     }
 
     pub fn cut(&self, bytes: &[u8], is_error: bool) -> Vec<u8> {
-        let shortest = if is_error { SHORTEST_IN_ERROR } else { SHORTEST_IN_REPLY };
-        let mut cut = Vec::with_capacity(bytes.len());
-        for piece in bytes.utf8_chunks() {
-            let found = self.0.iter().filter(|secret| secret.len() >= shortest && piece.valid().contains(*secret));
-            let text =
-                found.fold(std::borrow::Cow::from(piece.valid()), |text, secret| text.replace(secret, MASK).into());
-            cut.extend_from_slice(text.as_bytes());
-            cut.extend_from_slice(piece.invalid());
-        }
-        cut
+        let secrets = if is_error { &self.in_error } else { &self.in_reply };
+        secrets.as_ref().map_or(bytes.into(), |secrets| secrets.replace_all(bytes, MASK.as_bytes())).into_owned()
     }
 
     /// How many of the last bytes may be the start of a secret, and so must wait for the next part of a stream.
     pub fn begun_at_end_of(&self, bytes: &[u8]) -> usize {
         let begun = |secret: &String| (1..secret.len()).rfind(|&length| bytes.ends_with(&secret.as_bytes()[..length]));
-        self.0.iter().filter_map(begun).max().unwrap_or(0)
+        self.spellings.iter().filter_map(begun).max().unwrap_or(0)
     }
+}
+
+/// Matches each secret that is long enough, the longest first, however each of its characters is escaped.
+fn any_spelling(secrets: &[String], shortest: usize) -> Option<Regex> {
+    let mut secrets: Vec<_> = secrets.iter().filter(|secret| secret.len() >= shortest).collect();
+    secrets.sort_by_key(|secret| Reverse(secret.len()));
+    let patterns: Vec<String> = secrets.iter().map(|secret| secret.chars().map(any_escape).collect()).collect();
+    let build = || RegexBuilder::new(&patterns.join("|")).size_limit(usize::MAX).build();
+    (!patterns.is_empty()).then(|| build().expect("every character is escaped"))
+}
+
+/// A character as it is, or as JSON, an address or HTML writes it, once or several times over.
+fn any_escape(character: char) -> String {
+    let (plain, code) = (regex::escape(&character.to_string()), u32::from(character));
+    let in_json = format!(r"\\+u(?i-u:{code:04x})");
+    if character.is_ascii_alphanumeric() {
+        return format!("(?:{plain}|{in_json})");
+    }
+    let in_address: String = character.to_string().bytes().map(|byte| format!("%(?:25)*(?i-u:{byte:02x})")).collect();
+    format!(r"(?:{in_json}|{in_address}|&#(?i-u:x0*{code:x});|&#0*{code};|&[a-z]+;|\\*{plain})")
 }
 
 impl std::fmt::Debug for Secrets {
@@ -79,11 +96,7 @@ impl std::fmt::Debug for Secrets {
 
 /// An error can arrive inside a 200, or in a stream.
 pub(crate) fn holds_error(body: &[u8]) -> bool {
-    contains(body, "\"error\"")
-}
-
-fn contains(bytes: &[u8], text: &str) -> bool {
-    bytes.utf8_chunks().any(|piece| piece.valid().contains(text))
+    body.utf8_chunks().any(|piece| piece.valid().contains("\"error\""))
 }
 
 fn decoded(text: &str) -> String {

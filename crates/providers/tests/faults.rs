@@ -19,6 +19,10 @@ fn choice(message: &Value, finish: &str) -> Response {
     )
 }
 
+fn delta(content: &str) -> String {
+    format!("data: {}\n\n", json!({"choices": [{"delta": {"content": content}}]}))
+}
+
 /// The trace and the requests when `fault` comes first and a good reply after it.
 async fn after(fault: Response) -> (Trace, usize) {
     let server = Server::in_turn([fault, Response::completion(GOOD)]);
@@ -46,6 +50,13 @@ async fn transient_faults_are_retried_and_are_not_calls() {
     check_recovers(Response::error(500, "server_error", "Context size has been exceeded."), 1, 2).await;
     check_recovers(Response::error(402, "", "Credit is held for calls in flight").header("retry-after", "0"), 1, 2)
         .await;
+    check_recovers(choice(&json!({"content": r#"{"answer": "5"}"#}), "NETWORK_ERROR"), 1, 2).await;
+    check_recovers(Response::error(503, "", "No backend with this context length is free"), 1, 2).await;
+    check_recovers(Response::error(500, "content_filter_error", "The filter is unavailable"), 1, 2).await;
+    check_recovers(Response::json(200, &json!({"choices": []})), 1, 2).await;
+    check_recovers(Response::new(200, "data: [DONE]\n\n"), 1, 2).await;
+    let broken = format!("{}event: error\ndata: {{\"message\": \"overloaded\"}}\n\ndata: [DONE]\n\n", delta("{"));
+    check_recovers(Response::new(200, broken), 1, 2).await;
     check_recovers(Response::new(502, "<html>Bad Gateway</html>"), 1, 2).await;
     check_recovers(Response::new(200, r#"{"choices": [{"mess"#), 1, 2).await;
     let per_minute = json!([{"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": "Check your plan and billing details."}}]);
@@ -181,6 +192,11 @@ async fn an_output_cap_that_does_not_fit_is_lowered() {
             1948,
         ),
         ("over the maximum context length of 2048: 100 tokens from the input messages, 4096 for the completion", 1948),
+        (
+            "Error code: 400 - The maximum context length is 8192. You requested 9096 (5000 in the messages, 4096 out).",
+            3192,
+        ),
+        ("The maximum context length is 8,192. You requested 9,096 (4,200 of text, 800 of images, 4,096 out).", 3192),
         ("The maximum context length is 8192 tokens. You asked for 4096 and sent at least 4097 input tokens.", 2048),
     ] {
         let server =
@@ -236,7 +252,7 @@ async fn useless_replies_are_asked_for_again() {
         choice(&json!({"content": null, "reasoning_content": r#"Perhaps {"answer": "5"}"#}), "stop"),
         choice(&json!({"content": r#"{"answer": "5", "answer": "5"#}), "repetition"),
         choice(&json!({"content": r#"{"reasoning": "so", "answer": "5"#}), "length"),
-        Response::json(200, &json!({"choices": []})),
+        Response::json(200, &json!({"choices": [], "usage": {"prompt_tokens": 9}})),
     ] {
         check_recovers(fault, 2, 2).await;
     }
@@ -380,4 +396,25 @@ async fn a_secret_is_cut_out_in_any_spelling() {
         r#"{"choices": [{"message": {"content": "{\"answer\": \"abcdefgh\/01234567\"}"}}]}"#,
     )]);
     assert_eq!(ask(&endpoint(escaping.url(), Some("abcdefgh/01234567"))).await.answer, Some("[key]".into()));
+
+    let key = Some("sk-Abcd/efgh+ijkl0123==");
+    for spelling in
+        [r"sk-Abcd/efgh+ijkl0123\\u003d\\u003D", "sk-Abcd/efgh%2bijkl0123%3D%253D", "sk-Abcd&#x2F;efgh&#43;ijkl0123=="]
+    {
+        let server = Server::in_turn([Response::new(401, spelling)]);
+        assert!(ask(&endpoint(server.url(), key)).await.reason.unwrap().ends_with(": [key]"), "{spelling}");
+    }
+    let halves = [delta(r#"{"answer": "sk-Abcd/ef"#), delta(r#"gh+ijkl0123=="}"#), "data: [DONE]\n\n".into()];
+    let streaming = Server::in_turn([Response::new(200, halves.concat())]);
+    assert_eq!(ask(&endpoint(streaming.url(), key)).await.answer, Some("[key]".into()));
+
+    let naming = Server::in_turn([Response::completion(r#"{"answer": "meta-llama-3-8b-instruct"}"#)]);
+    let address = format!("{}?deployment=meta-llama-3-8b-instruct", naming.url());
+    assert_eq!(ask(&endpoint(&address, None)).await.answer, Some("meta-llama-3-8b-instruct".into()));
+}
+
+#[tokio::test]
+async fn a_filter_of_any_name_is_a_refusal() {
+    check_stops(Response::error(400, "data_inspection_failed", "Not that."), Stop::Refused, "Not that.").await;
+    check_stops(choice(&json!({"content": "Not that."}), "SAFETY"), Stop::Refused, "Not that.").await;
 }

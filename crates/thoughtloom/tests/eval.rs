@@ -150,6 +150,26 @@ fn an_outage_is_no_wrong_answer_and_the_same_command_runs_its_items_again() {
 }
 
 #[test]
+fn a_time_limit_that_a_rate_limit_uses_up_costs_no_item() {
+    let server = Server::start(|_| Response::error(429, "rate_limit_exceeded", "Later.").header("retry-after", "60"));
+    let ran = quiz(1).eval(&server, "--strategy io --timeout 2");
+    let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!((ran.code, &each(&report, "outages")[0], &each(&report, "failed")[0]), (1, &json!(1), &json!(0)));
+}
+
+#[test]
+fn an_arm_that_an_outage_left_almost_unanswered_is_not_chosen() {
+    let server = Server::start(|request| match (request.asks_for_reasoning(), number_asked(request)) {
+        (false, 1) => Response::completion("2"),
+        (false, _) => Response::error(400, "oops", "Broken."),
+        (true, 1) => Response::completion("Final answer: 0"),
+        (true, number) => Response::completion(&format!("Final answer: {}", 2 * number)),
+    });
+    let report: serde_json::Value = serde_json::from_str(&quiz(10).eval(&server, "--strategy io cot").stdout).unwrap();
+    assert_eq!(report["verdicts"][0]["recommended"], "cot");
+}
+
+#[test]
 fn the_cap_is_never_passed_and_a_higher_one_carries_on() {
     // Each call costs 12 cents, and sets aside more.
     let (sandbox, server) = (quiz(10), Server::start(pupil));

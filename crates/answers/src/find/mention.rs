@@ -146,18 +146,20 @@ impl<'t> Clause<'t> {
     fn is_qualified(&self, span: &Span) -> bool {
         let before = [3, 2, 1].map(|back| self.word_before(span, back)).join(" ");
         let is_denied = pattern!(
-            r"(?:n't|\b(?:not|never|than|between|at least|at most|up to|root of|log of|[0-9] (?:or|times|plus|minus|over)|[0-9] divided by))(?: be| equal to| exactly)?\z"
+            r"(?:n't|\b(?:not|never|than|between|between \S+ and|at least|at most|up to|root of|log of|[0-9] (?:or|times|plus|minus|over)|[0-9] divided by))(?: be| equal to| exactly)?\z"
         );
         let end = span.words.end;
         let after = (end..end + 4).map(|at| self.sentence.word(at)).collect::<Vec<_>>().join(" ");
         let goes_on = pattern!(
-            r"\A(?:(?:\p{L}+ )?or (?:(?:maybe |perhaps )?\W?[0-9]|more|less|fewer|so\b)|(?:to|and|times|plus|minus|over|divided by) \W?[0-9]|(?:squared|cubed|factorial|pi|point|mod|modulo)\b)"
+            r"\A(?:(?:\p{L}+ )?or (?:(?:maybe |perhaps )?\W?[0-9]|more|less|fewer|so\b)|(?:to|and|times|plus|minus|over|divided by) \W?[0-9]|(?:squared|cubed|factorial|pi|point|mod|modulo|remainder|repeating|recurring|to the power)\b)"
         );
         // In `120 minutes, or 2 hours`, the second is the first in another unit.
         let is_restated = self.sentence.pauses_after(end) && self.sentence.word(end + 1) == "or";
         is_denied.is_match(&before)
             || (goes_on.is_match(&after) && !is_restated && self.kind != Kind::Date)
-            || (self.kind == Kind::Date && after.starts_with("or "))
+            || (after.starts_with("out of ") && !self.asked.wants_amount)
+            || (self.kind == Kind::Date
+                && (after.starts_with("or ") || is_among(&self.word_before(span, 1), "before after")))
     }
 
     /// The span's value, with as many of the next words as make a unit.

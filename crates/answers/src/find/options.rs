@@ -45,6 +45,9 @@ impl Options {
     /// The option that a reply chooses.
     pub fn chosen_in(&self, stated: &Stated) -> Option<usize> {
         let line = markup::normalised(stated.line());
+        if self.contradicts_itself(&line) {
+            return None;
+        }
         let in_sentence = |sentence: &str| {
             let sentence = markup::normalised(sentence);
             self.by_bare_letter(&sentence).map(Some).or_else(|| self.by_mention(&sentence))
@@ -54,6 +57,13 @@ impl Options {
             .or_else(|| self.by_text(&line))
             .or_else(|| candidates(stated).find_map(in_sentence).flatten())
             .or_else(|| self.by_text(subject_and_complement(candidates(stated).next()?)?.1))
+    }
+
+    /// Whether it has one option's letter and another's words.
+    fn contradicts_itself(&self, text: &str) -> bool {
+        let Some(found) = pattern!(r"^\(?([A-Z])\)\s+(.+)").captures(text) else { return false };
+        let names_another = |at| self.by_text(&found[2]).is_some_and(|named| named != at);
+        self.by_text(text).is_none() && self.position(&found[1]).is_some_and(names_another)
     }
 
     fn position(&self, letter: &str) -> Option<usize> {
@@ -90,13 +100,15 @@ impl Options {
         let sentence = reason.splitn(sentence, 2).next().unwrap_or_default();
         // `A` and `I` are words too, so a letter needs a bracket, a label or a stop.
         let mention = pattern!(
-            r"\(([A-Z])\)|\b(?i:option|choice)\s+([A-Z])\b|^([B-HJ-Z])\b|(?:^|\b(?:is|be|choose|pick|select|with|or|and)\s+|[:,/]\s*)([A-Z])(?:\s*$|[).,:!]|\s+(?:is|or|and|[-–—(])|/)"
+            r"\(([A-Z])\)|\b(?i:option|choice)\s+([A-Z])\b|^([B-HJ-Z])(?:$|[\s).,:;!/—])|(?:^|\b(?:is|be|choose|pick|select|with|or|and)\s+|[:,/]\s*)([A-Z])(?:\s*$|[).,:!]|\s+(?:is|or|and|[-–—(])|/)"
         );
         let letters = mention.captures_iter(sentence).filter_map(|found| found.iter().skip(1).flatten().next());
         let mut named: Vec<_> = letters.filter_map(|letter| self.position(letter.as_str())).collect();
         named.dedup();
         let is_hedged = pattern!(r"\b[A-Z]\)?(?:,| or| and|/) ?\(?[A-Z]\b").is_match(sentence);
-        let is_denied = pattern!(r"(?i)\b(?:wrong|incorrect)\b|\bis$").is_match(sentence);
+        let is_denied = pattern!(
+            r"\b(?i:wrong|incorrect)\b|\b(?:is|are|does|do|can|would)$|(?:\b(?i:not|cannot|never)|n't)(?: be)?(?: option)? \(?[A-Z]\b"
+        ).is_match(sentence);
         named.first().map(|&first| (named.len() == 1 && !is_hedged && !is_denied).then_some(first))
     }
 }

@@ -5,17 +5,18 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::sentences::declines;
+use super::sentences::{concludes, declines, split};
 use super::thinking::without_thinking;
 use crate::markup::{group, plain};
-use crate::pattern;
+use crate::math::number_in_words;
+use crate::{is_among, pattern};
 
 /// A field or tag with more than this is an explanation that ends on its answer.
 const LONGEST_BARE_FIELD: usize = 60;
 
 /// Words that announce an answer. A colon needs `answer` to open its line, or to be called final.
 static ANNOUNCEMENT: LazyLock<Regex> = LazyLock::new(|| {
-    let spoken = r"(?-u:\b)answer(?: to (?:the|this|your) question)? (?:is|would be|should be|must be)(?-u:\b):?";
+    let spoken = r"(?-u:\b)(?:answer(?: to (?:the|this|your) question)?|(?:correct|right|best) (?:option|choice)) (?:is|would be|should be|must be)(?-u:\b):?";
     let labelled = r"(?:^|[.!] |(?-u:\b)(?:final|correct|my|the) )[ \t]*answer[ \t]*(?:[:=：]|$)";
     let european = r"(?:antwort|antwoord|réponse|respuesta|resposta|risposta|ответ)(?: (?:final|correct)[ea]?)?(?: ?:| (?:ist|is|lautet|est|es|é|è)[ :])";
     let asian = r"(?:答案|答え|解答|정답|الإجابة|उत्तर)(?: ?[:：]|[是为為は은][:：]?| هي| है)";
@@ -33,7 +34,7 @@ pub struct Stated {
     pub(crate) is_boxed: bool,
     whole: String,
     /// The one phrase that is in bold, if there is just one.
-    emphasised: Option<String>,
+    pub(crate) emphasised: Option<String>,
 }
 
 impl Stated {
@@ -47,7 +48,8 @@ impl Stated {
         let whole = plain(reply);
         let (boxed, after_box) =
             last_boxes(reply).map_or((None, whole.clone()), |(boxed, after)| (Some(boxed), plain(after)));
-        let announced = last_announced(&after_box);
+        let announced = last_announced(&after_box, boxed.as_deref()).map(unbulleted);
+        let announced = announced.as_deref();
         let since_the_answer = announced.or(boxed.as_ref().map(|_| &*after_box));
         let stated = |text: &str, is_marked, is_boxed| Self {
             text: text.into(),
@@ -65,6 +67,7 @@ impl Stated {
             (None, Some(boxed)) => stated(boxed, true, true),
             _ => announced
                 .or_else(numbered)
+                .or_else(|| opening_answer(&whole))
                 .map_or_else(|| stated(&whole, is_bare_field, false), |text| stated(text, true, false)),
         }
     }
@@ -149,22 +152,60 @@ fn last_boxes(text: &str) -> Option<(String, &str)> {
     Some((items.join(joint).split_whitespace().collect::<Vec<_>>().join(" "), after))
 }
 
-fn last_announced(text: &str) -> Option<&str> {
-    // `The answer is correct` says something about an answer, and gives none.
+/// All that follows the last announcement that gives an answer. `boxed` is an answer that came before the text.
+fn last_announced<'t>(text: &'t str, boxed: Option<&str>) -> Option<&'t str> {
+    // `The answer is correct` and `a common wrong answer is 7` speak of an answer, and give none.
     let gives_none = pattern!(
         r"(?i)\A\s*(?:(?:correct|consistent|verified|confirmed|based on|derived|obtained|found|supported)(?-u:\b)|[.\s]*\z)"
     );
-    let announcement =
-        ANNOUNCEMENT.find_iter(text).filter(|found| !gives_none.is_match(&text[found.end()..])).last()?;
-    let answer = text[announcement.end()..].trim();
-    // `The answer is 42!` is no factorial.
-    let is_spoken = !announcement.as_str().ends_with([':', '=']);
-    Some(if is_spoken { answer.trim_end_matches('!') } else { answer })
+    let is_another = pattern!(r"(?i)\b(?:wrong|incorrect|tempting|naive|previous|earlier) \z");
+    let mut last = None;
+    for found in ANNOUNCEMENT.find_iter(text) {
+        let before = &text[text.floor_char_boundary(found.start().saturating_sub(12))..found.start()];
+        let rest = &text[found.end()..];
+        let is_spoken = !found.as_str().ends_with([':', '=']);
+        let is_remark = is_spoken && last.or(boxed).is_some_and(|earlier| describes(rest, earlier));
+        if !is_remark && !gives_none.is_match(rest) && !is_another.is_match(before) {
+            // `The answer is 42!` is no factorial.
+            last = Some(if is_spoken { rest.trim_end_matches('!') } else { rest });
+        }
+    }
+    last
+}
+
+/// Whether the words after `answer is` describe an earlier answer, as `rounded to 2 places` does, and give no new one.
+fn describes(words: &str, earlier: &str) -> bool {
+    let Some(found) = pattern!(r"\A\s*(\p{Ll}{2,}|a )").captures(words) else { return false };
+    let first = found[1].trim();
+    let leads_to_value = "the not yes no true false none option choice actually really indeed therefore thus then now \
+        still simply just instead exactly approximately about around roughly equal negative minus pi sqrt sin cos tan ln log";
+    let is_value = is_among(first, leads_to_value) || (first != "a" && number_in_words(&[first]).is_some());
+    !is_value && !earlier.trim_start().starts_with(char::is_lowercase)
+}
+
+/// A list that starts on the line below its label, as one line. Its dashes are no minus signs.
+fn unbulleted(text: &str) -> String {
+    let Some(list) = pattern!(r"\A[ \t\r]*\n\s*(?:[-*•] +.+(?:\n|\z))+").find(text) else {
+        return text.trim().into();
+    };
+    let items: Vec<_> = list.as_str().trim().lines().filter_map(|line| Some(line.split_once(' ')?.1.trim())).collect();
+    format!("{}\n{}", items.join(", "), &text[list.end()..]).trim().into()
+}
+
+/// A reply whose first line is a number or an option alone, unless that starts a list or a later sentence concludes.
+fn opening_answer(text: &str) -> Option<&str> {
+    let (first, rest) = text.split_once('\n')?;
+    let is_number = |line: &str| pattern!(r"\A\s*[-$€£]?\d(?:[\d.,/]*\d)?%?[ \r]*(?:\n|\z)").is_match(line);
+    let is_option = pattern!(r"\A\(?[B-Z]\)[^:]{0,60}\z").is_match(first)
+        || (pattern!(r"\A\(?A\)[^:]{0,60}\z").is_match(first) && !pattern!(r"\A\s*\(?B\)").is_match(rest));
+    let goes_on_to_calculate = pattern!(r"\A\s*[-+×*/=]\s*[\d$]").is_match(rest);
+    let is_answer = is_option || (is_number(first) && !is_number(rest) && !goes_on_to_calculate);
+    (is_answer && !split(rest).any(concludes) && after_retraction(rest).is_none()).then_some(text)
 }
 
 fn after_retraction(text: &str) -> Option<&str> {
     let retraction = pattern!(
-        r"(?i)\b(?:i (?:made|see|found) (?:a|an|my) (?:mistake|error)|(?:that|this)(?:'s| is| was) (?:wrong|not right)|i was wrong|wait,? no|correction|on second thought)\b"
+        r"(?i)\b(?:i (?:made|see|found) (?:a|an|my) (?:mistake|error)|(?:that|this)(?:'s| is| was) (?:wrong|not right)|i was wrong|wait,? no|on second thought|(?-i:Correction))\b|\bcorrection:"
     );
     retraction.find_iter(text).last().map(|found| text[found.end()..].trim_start_matches(['.', ',', ':', '!', ' ']))
 }
@@ -214,6 +255,7 @@ mod tests {
             &[
                 "<seed:think>The answer is 7. Hmm.</seed:think>42",
                 "<thought>The answer is 7.</thought>42",
+                "◁think▷The answer is 7.◁/think▷42",
                 "<|channel>thought\nThe answer is 7.<channel|>42",
                 "<|channel|>analysis<|message|>The answer is 7.<|end|><|start|>assistant<|channel|>final<|message|>42",
                 "The answer is 7.</think>42",

@@ -40,7 +40,8 @@ pub(super) fn parse(text: &str, parser: Parser) -> Option<Typed> {
         return None;
     }
     if signs.iter().all(|sign| "=≈∈".contains(*sign)) {
-        return equation(sides[0], sides[signs.len()], parser);
+        let exact = signs.ends_with(&['≈']).then(|| sides[signs.len() - 1]);
+        return equation(sides[0], exact, sides[signs.len()], parser);
     }
     if signs.iter().all(|sign| ">≥".contains(*sign)) {
         sides.reverse();
@@ -68,8 +69,11 @@ pub(super) fn parse(text: &str, parser: Parser) -> Option<Typed> {
 }
 
 /// `x = 3` names a value, `x + y = 3` relates two, and `1 + 2 = 3` only shows the way to one.
-fn equation(first: &str, last: &str, parser: Parser) -> Option<Typed> {
-    let value = parser.inner(last).filter(|value| !value.has_words())?;
+fn equation(first: &str, exact: Option<&str>, last: &str, parser: Parser) -> Option<Typed> {
+    let mut value = parser.inner(last).filter(|value| !value.has_words())?;
+    if let (Typed::Amount(amount), Some(exact)) = (&mut value.typed, exact) {
+        amount.round_from(exact);
+    }
     if is_name(first) {
         return Some(Typed::Named(first.replace(' ', ""), value.into()));
     }

@@ -33,7 +33,8 @@ pub(super) const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 const REMARKS: &str = "a an the in on at of for to from with by per each every total overall altogether left";
 
 /// After a number, these make it part of something else.
-const OPERATORS: &str = "or and but not plus minus over point squared cubed factorial pi mod modulo divided root than";
+const OPERATORS: &str =
+    "or and but not plus minus over point squared cubed factorial pi mod modulo divided root than repeating recurring";
 
 pub(super) type Factor = (i64, i64);
 

@@ -114,7 +114,9 @@ impl Section {
         let standing = |arm: usize| {
             let pairs = self.comparisons.iter().filter(|pair| pair.arms.contains(&arm)).map(|pair| pair.led_by(arm));
             let defeats = pairs.clone().filter(|pair| pair.is_shown() && pair.difference.mean < 0.0).count();
-            (defeats, (pairs.map(|pair| pair.difference.mean).sum::<f64>() * -1e9).round() as i64)
+            // A lead on the few items that an outage spared is no ground for a choice.
+            let is_mostly_unanswered = self.arms[arm].outages > self.arms[arm].items;
+            (defeats, is_mostly_unanswered, (pairs.map(|pair| pair.difference.mean).sum::<f64>() * -1e9).round() as i64)
         };
         self.ranking().into_iter().min_by_key(|&arm| standing(arm))
     }

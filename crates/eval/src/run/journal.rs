@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -60,6 +60,7 @@ pub(super) struct Journal {
     job: Job,
     replies: HashMap<[u8; 32], Reply>,
     queueing: Mutex<Queueing>,
+    held_up: Arc<AtomicBool>,
 }
 
 /// Measures the time in which a job did nothing but wait for slots that others held.
@@ -73,13 +74,19 @@ struct Queueing {
 
 impl Journal {
     pub fn new(desk: Arc<Desk>, job: Job, entries: &[Entry]) -> Arc<Self> {
-        Arc::new(Self { desk, job, replies: entries.iter().map(Entry::replayed).collect(), queueing: Mutex::default() })
+        let replies = entries.iter().map(Entry::replayed).collect();
+        Arc::new(Self { desk, job, replies, queueing: Mutex::default(), held_up: Arc::default() })
     }
 
     /// The same settings, with every call passing through this journal.
     pub fn wrap(self: &Arc<Self>, run: &Run) -> Run {
         let cast = run.cast.wrapped(|model| Arc::new(Journaled { model, journal: self.clone() }));
         Run { cast, repeat: self.job.repeat, observer: None, ..*run }
+    }
+
+    /// Whether the server's faults or its rate limit have made any of the calls wait.
+    pub fn was_held_up(&self) -> bool {
+        self.held_up.load(Ordering::Relaxed)
     }
 
     pub fn time_queued(&self) -> Duration {
@@ -159,7 +166,7 @@ impl Model for Journaled {
         journal.count(-1, 1);
         let started = Instant::now();
         let in_flight = InFlight { desk, most_cost: hold.as_ref().map(Hold::amount) };
-        let result = self.model.complete(request).await;
+        let result = self.model.complete(&Request { held_up: journal.held_up.clone(), ..request.clone() }).await;
         in_flight.end();
         let latency = started.elapsed();
         journal.count(0, -1);

@@ -3,6 +3,7 @@
 use csv::StringRecord;
 
 use super::draft::{MISSING, names_amounts, words};
+use super::lookalikes::konect_format;
 use super::numbers::is_number;
 use super::table::{Row, Table, unquote};
 use super::{Draft, Read, ReadError, at_line, quote};
@@ -136,8 +137,11 @@ impl Layout {
         match header {
             Some(header) => layout.name_columns(header, &body, draft),
             None => {
+                // KONECT's fourth column is a time.
+                let amounts = if konect_format(table.text).is_some() { 1 } else { 2 };
                 layout.values = [(ends[1] + 1, "weight"), (ends[1] + 2, "capacity")]
                     .into_iter()
+                    .take(amounts)
                     .filter_map(|(at, name)| Some((at, draft.column(name)?)))
                     .collect();
                 layout.read_size_line(table, first, draft)?;
@@ -248,7 +252,7 @@ impl Layout {
                     return at_line(
                         line,
                         format_args!(
-                            "{} is not a number; add a header row, quote names that have spaces, or pass --format adjacency",
+                            "{} is not a number; name a header's columns with --ends, add a header row, quote names that have spaces, or pass --format adjacency",
                             quote(text)
                         ),
                     );

@@ -8,6 +8,12 @@ use super::{Read, ReadError, at_line};
 pub(super) fn check_openings(text: &str) -> Read {
     let openings = ["p edge ", "p sp ", "p max ", "p col ", ">>graph6", ">>sparse6", "*vertices"];
     let is_opening = |line: &str| openings.iter().any(|opening| line.to_lowercase().starts_with(opening));
+    if konect_format(text) == Some("bip") {
+        return at_line(
+            1,
+            "each side of a KONECT bipartite graph is numbered from 1; give one side's names a prefix, and delete this line",
+        );
+    }
     match text.lines().take(SAMPLE_ROWS).position(is_opening) {
         Some(at) if text.lines().nth(at).is_some_and(|line| line.starts_with('*')) => {
             at_line(at + 1, "a Pajek file starts here; delete the lines above, or start each with %")
@@ -17,12 +23,19 @@ pub(super) fn check_openings(text: &str) -> Read {
     }
 }
 
+/// The first word of a KONECT file, which says what kind of graph it holds.
+pub(super) fn konect_format(text: &str) -> Option<&str> {
+    let word = text.lines().next()?.strip_prefix('%')?.split_whitespace().next()?;
+    ["sym", "asym", "bip"].contains(&word).then_some(word)
+}
+
 /// Refuses those that show only in the shape of their rows.
 pub(super) fn check_shape(table: &Table<'_>, sample: &[Row]) -> Read {
     let name = match table.separator {
         Some(_) => return Ok(()),
         None if is_metis(table, sample)? => "METIS",
         None if is_lgl(table.text, sample) => "LGL",
+        None if is_tgf(table.text) => "TGF",
         None if is_multiline(sample) => "networkx's multiline adjacency list",
         None => return Ok(()),
     };
@@ -65,7 +78,26 @@ fn is_lgl(text: &str, sample: &[Row]) -> bool {
         && sample.iter().any(shows_it)
 }
 
-/// A vertex and its degree, and then a line for each neighbour with a dictionary.
+/// A line for each vertex with its label, a `#` alone, and then edges among those vertices.
+fn is_tgf(text: &str) -> bool {
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let mut vertices = foldhash::HashSet::default();
+    let mut above = lines.by_ref().take_while(|&line| line != "#");
+    if !above.all(|line| !line.starts_with('#') && vertices.insert(line.split_whitespace().next())) {
+        return false;
+    }
+    let mut ends = lines.flat_map(|line| line.split_whitespace().take(2)).peekable();
+    ends.peek().is_some() && ends.all(|end| vertices.contains(&Some(end)))
+}
+
+/// A vertex and its degree, and then a line for each neighbour, alone or with a dictionary.
 fn is_multiline(sample: &[Row]) -> bool {
-    sample.iter().any(|row| matches!(&row.cells[..], [_, values] if values.starts_with('{')))
+    let has_dictionary = sample.iter().any(|row| matches!(&row.cells[..], [_, values] if values.starts_with('{')));
+    let is_neighbour = |row: &Row| row.cells.len() == 1;
+    // The sample may end within the last block.
+    let blocks: Vec<_> = sample.chunk_by(|_, next| is_neighbour(next)).collect();
+    let has_its_degree =
+        |block: &&[Row]| matches!(&block[0].cells[..], [_, degree] if degree.parse() == Ok(block.len() - 1));
+    let whole_blocks = &blocks[..blocks.len().saturating_sub(1)];
+    has_dictionary || (whole_blocks.iter().any(|block| block.len() > 1) && whole_blocks.iter().all(has_its_degree))
 }

@@ -10,13 +10,21 @@ pub(crate) fn join_events(text: &str) -> Option<Value> {
     let mut finish_reason = Value::Null;
     let mut usage = Value::Null;
     let mut is_done = false;
-    for data in text.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim) {
+    let mut has_choice = false;
+    let mut is_error = false;
+    for line in text.lines() {
+        is_error |= line.strip_prefix("event:").is_some_and(|name| name.trim() == "error");
+        let Some(data) = line.strip_prefix("data:").map(str::trim) else { continue };
         is_done |= data == "[DONE]";
-        let Ok(event) = serde_json::from_str::<Value>(data) else { continue };
+        let event = serde_json::from_str(data).unwrap_or_else(|_| json!({"message": data}));
         if !event["error"].is_null() {
             return Some(event);
         }
+        if is_error {
+            return Some(json!({"error": event}));
+        }
         let choice = &event["choices"][0];
+        has_choice |= !choice.is_null();
         for (field, text) in TEXTS.into_iter().zip(&mut texts) {
             *text += choice["delta"][field].as_str().unwrap_or_default();
         }
@@ -27,6 +35,6 @@ pub(crate) fn join_events(text: &str) -> Option<Value> {
         }
     }
     let message: Value = TEXTS.into_iter().zip(texts).collect();
-    (is_done || !finish_reason.is_null())
+    (has_choice && (is_done || !finish_reason.is_null()))
         .then(|| json!({"choices": [{"message": message, "finish_reason": finish_reason}], "usage": usage}))
 }

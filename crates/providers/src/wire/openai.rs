@@ -13,6 +13,9 @@ const BREAKPOINT: &str = "prompt_cache_breakpoint";
 /// Other servers' words for a reply that is whole.
 const WHOLE: [&str; 7] = ["", "stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls"];
 
+/// How the words for a reply that a filter stopped begin.
+const FILTERED: [&str; 6] = ["content_filter", "safety", "prohibited_content", "blocklist", "recitation", "sensitive"];
+
 #[derive(Debug)]
 pub(super) struct ChatCompletions;
 
@@ -53,13 +56,14 @@ impl Wire for ChatCompletions {
     }
 
     fn decode(&self, body: &Value) -> Option<Reply> {
-        let choice = body["choices"].as_array()?.first().unwrap_or(&Value::Null);
+        // With a count of tokens, the model was called and had nothing to say.
+        let choice = body["choices"].as_array()?.first().or(tokens(&body["usage"]).map(|_| &Value::Null))?;
         let message = &choice["message"];
         let refusal = non_empty(&message["refusal"]);
         let reason = choice["finish_reason"].as_str().unwrap_or_default().to_lowercase();
         let mut notes = Vec::new();
         let finish = match reason.as_str() {
-            _ if refusal.is_some() || reason.starts_with("content_filter") => Finish::Refused,
+            _ if refusal.is_some() || FILTERED.iter().any(|filter| reason.starts_with(filter)) => Finish::Refused,
             "length" | "max_tokens" | "model_length" | "repetition" => Finish::Length,
             whole if WHOLE.contains(&whole) => Finish::Complete,
             unknown => {

@@ -68,7 +68,7 @@ impl ModelPlan {
             }
             return LocalPlan::new(settings).map(Self::Local);
         }
-        settings.params.keys().try_for_each(|name| check_parameter(name)).map_err(Error::input)?;
+        settings.params.iter().try_for_each(|(name, value)| check_parameter(name, value)).map_err(Error::input)?;
         let options = EndpointOptions {
             base_url: settings.base_url,
             api_key,

@@ -4,7 +4,7 @@ use serde_json::Value;
 use thoughtloom_answers::Options;
 use thoughtloom_core::pattern;
 
-use super::{as_text, python_list};
+use super::{as_text, python_list, python_texts};
 use crate::data::table::{Row, Table};
 use crate::error::Result;
 use crate::score::Choices;
@@ -90,23 +90,23 @@ fn split(cell: &str) -> Vec<String> {
         }
         _ => {}
     }
-    if let Some(options) = python_list(cell) {
+    // Python's tuples and R's vectors differ from a list only in their brackets.
+    let as_list = pattern!(r"(?s)^c?\((.*)\)$").replace(cell, "[$1]");
+    if let Some(options) = python_list(&as_list).or_else(|| python_texts(cell)) {
         return options;
     }
-    // The same object as Python prints it. Split at its commas, it would give pieces of its syntax as options.
-    if cell.starts_with("{'") {
-        let texts =
-            pattern!(r#"'text': (?:array\()?(\[(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[,\s])*\])"#).captures(cell);
-        return texts.and_then(|texts| python_list(&texts[1])).unwrap_or_else(|| vec![cell.into()]);
+    for letter in [pattern!(r"(?:^|[,;|]?\s+)\(?([A-Z])[).:]\s+"), pattern!(r"(?:^|\s*[,;|]?\s+)\(?([a-z]) ?[).]\s+")] {
+        let letters: String = letter.captures_iter(cell).map(|found| found[1].to_ascii_uppercase()).collect();
+        if letters.len() > 1 && letters.chars().eq(('A'..).take(letters.len())) {
+            return letter.split(cell).skip(1).map(String::from).collect();
+        }
     }
-    let letter = pattern!(r"(?:^|[,;|]?\s+)\(?[A-Z][).:]\s+");
-    let letters: String =
-        letter.find_iter(cell).flat_map(|found| found.as_str().chars().filter(char::is_ascii_uppercase)).collect();
-    if letters.len() > 1 && letters.chars().eq(('A'..).take(letters.len())) {
-        return letter.split(cell).skip(1).map(String::from).collect();
+    match ['\n', '|', ';'].into_iter().find(|&separator| cell.contains(separator)) {
+        // Split at its commas, a list in another notation would give pieces of its syntax as options.
+        _ if cell.starts_with("{'") || cell.starts_with("[{") => vec![cell.into()],
+        None if pattern!(r"^\w*[\[({]").is_match(cell) => vec![cell.into()],
+        separator => cell.split(separator.unwrap_or(',')).map(|option| option.trim().into()).collect(),
     }
-    let separator = ['\n', '|', ';'].into_iter().find(|&separator| cell.contains(separator)).unwrap_or(',');
-    cell.split(separator).map(|option| option.trim().into()).collect()
 }
 
 fn by_letter(answer: &str, options: &[String]) -> Option<usize> {

@@ -208,6 +208,16 @@ fn python_list(cell: &str) -> Option<Vec<String>> {
     (is_list && quoted.is_match(cell)).then(|| quoted.find_iter(cell).map(unquoted).collect())
 }
 
+/// The strings under the key `text`, in a dictionary or a list of them as Python prints it.
+fn python_texts(cell: &str) -> Option<Vec<String>> {
+    let field = pattern!(
+        r#"'text': (?:(?:array\()?\[((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[,\s])*)\]|('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"))"#
+    );
+    let strings = field.captures_iter(cell).filter_map(|found| found.get(1).or(found.get(2)));
+    let strings: Vec<_> = strings.map(|found| found.as_str()).collect();
+    python_list(&format!("[{}]", strings.join(", "))).filter(|texts| !texts.is_empty() && cell.starts_with(['{', '[']))
+}
+
 fn as_text(value: &Value) -> String {
     let value = value.get("text").unwrap_or(value);
     value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into())

@@ -4,7 +4,7 @@ use thoughtloom_answers::Reference;
 use thoughtloom_core::pattern;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Scorer, python_list, strings};
+use super::{Scorer, python_list, python_texts, strings};
 use crate::data::LoadOptions;
 use crate::data::table::{Row, Table};
 use crate::error::Result;
@@ -20,7 +20,7 @@ pub(super) struct References<'t> {
     has_decimal_comma: bool,
     /// Whether `(3)` is -3, as it is among plain numbers.
     has_accounts: bool,
-    /// Whether `033` is 33, as it is among plain numbers, and no code.
+    /// Whether `033` is 33, as it is among plain numbers. A longer one, such as `02134`, is a code.
     has_padding: bool,
     /// Of dates such as `01/02/2024`; `None` if none of them shows it.
     is_day_first: Option<bool>,
@@ -60,7 +60,7 @@ impl<'t> References<'t> {
         let is_day_first =
             day_first.or_else(|| first(pattern!(r"^\d\d?[-/.](?:1[3-9]|[23]\d)[-/.]\d{4}$")).map(|_| false));
         let has_numbers = first(pattern!(r"^[1-9]\d*$")).is_some() && first(pattern!(r"[2-9]")).is_some();
-        let has_padding = scorer == Scorer::Number || (has_numbers && first(pattern!(r"\D")).is_none());
+        let has_padding = scorer == Scorer::Number || (has_numbers && first(pattern!(r"\D|^0\d{3}")).is_none());
         Ok(Self { table, column, scorer, has_decimal_comma, has_accounts, has_padding, is_day_first })
     }
 
@@ -72,7 +72,8 @@ impl<'t> References<'t> {
         }
         // GSM8K ends a worked solution with its result.
         let text = cell.rsplit_once("\n####").map_or(cell, |(_, result)| result.trim());
-        let accepted = strings(row, self.column).or_else(|| python_list(cell)).filter(|accepted| !accepted.is_empty());
+        let accepted = strings(row, self.column).or_else(|| python_list(cell)).or_else(|| python_texts(cell));
+        let accepted = accepted.filter(|accepted| !accepted.is_empty());
         let accepted = accepted.unwrap_or_else(|| vec![text.into()]);
         let first = accepted[0].clone();
         let as_written = Reference::any_of(accepted.clone());
