@@ -46,6 +46,18 @@ async fn whatever_can_change_a_reply_changes_the_key() {
 }
 
 #[tokio::test]
+async fn a_damaged_row_is_made_again_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = Cached::new(counting(), open(folder.path()));
+    model.complete(&request()).await.unwrap();
+    let file = rusqlite::Connection::open(folder.path().join("calls.db")).unwrap();
+    file.execute("UPDATE calls SET reply = substr(reply, 1, 5)", []).unwrap();
+    for _ in 0..2 {
+        assert_eq!(model.complete(&request()).await.unwrap().text, "reply 1");
+    }
+}
+
+#[tokio::test]
 async fn a_replay_has_the_same_graph_and_usage_and_spends_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let solve = async || {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use common::{GOOD, KEY, ask, hosted, run};
 use serde_json::{Value, json};
-use thoughtloom_core::{Message, Model, Request, Role, Run, Stop, Trace};
+use thoughtloom_core::{Message, Model, Price, Request, Role, Run, Stop, Trace};
 use thoughtloom_providers::{ApiKey, Endpoint, EndpointOptions, Hosted};
 use thoughtloom_testkit::{Response, Server};
 
@@ -417,4 +417,32 @@ async fn a_secret_is_cut_out_in_any_spelling() {
 async fn a_filter_of_any_name_is_a_refusal() {
     check_stops(Response::error(400, "data_inspection_failed", "Not that."), Stop::Refused, "Not that.").await;
     check_stops(choice(&json!({"content": "Not that."}), "SAFETY"), Stop::Refused, "Not that.").await;
+}
+
+#[tokio::test]
+async fn an_organisation_on_hold_stops_the_run() {
+    check_stops(Response::error(400, "organization_on_hold", "Disabled."), Stop::Rejected, "refused the API key").await;
+}
+
+#[tokio::test]
+async fn thinking_that_ollama_leaves_out_of_its_count_is_estimated() {
+    let message = json!({"content": GOOD, "thinking": "Let me think. ".repeat(100)});
+    let body = json!({"message": message, "done": true, "prompt_eval_count": 50, "eval_count": 9});
+    let server = Server::in_turn([Response::json(200, &body)]);
+    let trace = ask(&run("ollama/m", &server)).await;
+    assert!(trace.usage.output_tokens > 200 && trace.notes.concat().contains("estimate"), "{:?}", trace.usage);
+}
+
+#[tokio::test]
+async fn cache_writes_with_no_price_are_noted() {
+    let usage = json!({"prompt_tokens": 2000, "prompt_tokens_details": {"cache_write_tokens": 1500}});
+    let body = json!({"choices": [{"message": {"content": GOOD}}], "usage": usage});
+    let server = Server::in_turn([Response::json(200, &body)]);
+    let options = EndpointOptions {
+        base_url: Some(server.url().into()),
+        price: Some(Price::new(1.0, 5.0)),
+        ..Default::default()
+    };
+    let model = Hosted::new(Endpoint::resolve("openai/m", options, |_| None).unwrap()).unwrap();
+    assert!(ask(&Run::new(Arc::new(model))).await.notes.concat().contains("`cache_write`"));
 }

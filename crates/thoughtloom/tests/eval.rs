@@ -335,6 +335,29 @@ fn a_full_disk_stops_the_run_and_loses_nothing() {
     assert!(server.count() <= 60 + 2);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_run_file_that_is_not_there_yet_shares_its_lock() {
+    let server = Server::start(|request| pupil(request).after(Duration::from_secs(600)));
+    let sandbox = quiz(1);
+    std::os::unix::fs::symlink("real.db", sandbox.path("run.db")).unwrap();
+    let mut first = sandbox.evaluating(&server, "--strategy io").spawn().unwrap();
+    eventually(|| server.count() == 1);
+    let second = sandbox.eval(&server, "--strategy io");
+    first.kill().and_then(|()| first.wait()).unwrap();
+    second.assert_refused("another evaluation is writing it");
+}
+
+#[test]
+fn a_bare_fraction_from_a_strategy_keeps_its_sign() {
+    let server = Server::in_turn([Response::completion("Subtract.\nFinal answer: -\\frac{3}{4}")]);
+    for (reference, correct) in [(r"-\frac{3}{4}", 1), (r"\frac{3}{4}", 0)] {
+        let sandbox = Sandbox::new();
+        sandbox.write("quiz.csv", format!("question,answer\nWhat is left?,{reference}"));
+        assert_eq!(each(&sandbox.eval(&server, "--strategy cot").json(), "correct"), json!([correct]));
+    }
+}
+
 #[test]
 fn a_dry_run_calls_nothing() {
     let (sandbox, server) = (quiz(10), Server::start(pupil));

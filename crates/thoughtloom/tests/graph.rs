@@ -119,6 +119,15 @@ fn a_reading_with_a_vertex_that_is_not_there_is_a_failed_run() {
 }
 
 #[test]
+fn a_solver_that_runs_out_of_time_has_met_the_budget() {
+    let (sandbox, server) = (Sandbox::new(), reader(json!({"task": "cycle-count", "source": "", "target": ""})));
+    sandbox.write("roads.csv", (0..30).flat_map(|a| (0..a).map(move |b| format!("{a},{b}\n"))).collect::<String>());
+    let flags = ["--timeout", "0.5", "--json", "--model", "openai/m", "--base-url", server.url()];
+    let ran = sandbox.run(&[&["graph", "ask", "roads.csv", "How many cycles are there?"], &flags[..]].concat());
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&ran.stdout).unwrap()["stop"], "budget");
+}
+
+#[test]
 fn a_task_and_a_question_give_the_same_fields_and_the_files_notes() {
     let server = reader(json!({"task": "mst", "source": "", "target": ""}));
     let [by_task, in_words] = [&["--task", "mst", "--json"][..], &["The cheapest network?", "--json"]]

@@ -153,6 +153,29 @@ fn replies_from_elsewhere_are_marked_and_a_missing_one_fails() {
     sandbox.line("score b.jsonl --replies replies.jsonl").assert_refused("name no item");
 }
 
+#[cfg(unix)]
+#[test]
+fn an_output_keeps_its_mode_and_a_failed_one_leaves_nothing() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (sandbox, server) = (quiz(4), Server::start(pupil));
+    sandbox.eval(&server, "--strategy cot").json();
+    sandbox.line("report run.db -o page.html");
+    std::fs::set_permissions(sandbox.path("page.html"), PermissionsExt::from_mode(0o600)).unwrap();
+    assert_eq!(sandbox.line("report run.db -o page.html").code, 0);
+    assert_eq!(sandbox.path("page.html").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+    let on_a_full_disk = "trap '' XFSZ; ulimit -f 0; exec \"$0\" report run.db --emit-config best.toml";
+    // An open connection keeps the run file's index in place, so that reading it writes nothing.
+    let reader = rusqlite::Connection::open(sandbox.path("run.db")).unwrap();
+    reader.query_row("SELECT count(*) FROM outcomes", [], |_| Ok(())).unwrap();
+    let mut limited = std::process::Command::new("bash");
+    limited.args(["-c", on_a_full_disk, env!("CARGO_BIN_EXE_thoughtloom")]).current_dir(sandbox.path(""));
+    let said = String::from_utf8(limited.env("THOUGHTLOOM_HOME", sandbox.path("")).output().unwrap().stderr).unwrap();
+    assert!(said.contains("best.toml") && !sandbox.path("best.toml").exists(), "{said}");
+    assert_eq!(sandbox.line("report run.db --emit-config best.toml").code, 0);
+}
+
 #[test]
 fn one_damaged_trace_does_not_cost_the_page() {
     let (sandbox, server) = (quiz(4), Server::start(pupil));
