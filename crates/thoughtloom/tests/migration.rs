@@ -93,4 +93,10 @@ fn answers_of_an_older_scorer_are_marked_again_with_no_calls() {
     let stored = sandbox.eval(&server, "--strategy io --max-output-tokens 20").json();
     assert_eq!((&stored["verdicts"], server.count()), (&read["verdicts"], 0));
     assert_eq!(sandbox.query("SELECT DISTINCT grade FROM results WHERE strategy = 'io'"), ["wrong"]);
+
+    // The next scorer counts each answer once.
+    let outdate = "UPDATE outcomes SET scorer_version = 1;
+        UPDATE settings SET json = json_set(json, '$.scorer_version', 1) WHERE name = 'remarked'";
+    rusqlite::Connection::open(sandbox.path("run.db")).unwrap().execute_batch(outdate).unwrap();
+    assert_eq!(sandbox.line("report run.db --json").json()["verdicts"][0]["remarked"], 3);
 }

@@ -28,6 +28,9 @@ pub(crate) struct Remarked {
     pub changed: u64,
     /// Those that still have their old marks.
     pub outdated: u64,
+    /// The scorer that marked them again.
+    #[serde(default)]
+    scorer_version: u32,
 }
 
 /// A stored answer that an older scorer marked.
@@ -158,8 +161,11 @@ fn for_each_outdated(
     Ok(())
 }
 
+/// An earlier scorer's count is dropped, since the same answers are about to be counted again.
 fn stored_count(connection: &Connection, dataset: &str) -> rusqlite::Result<Remarked> {
-    setting(connection, COUNT, dataset).map(Option::unwrap_or_default)
+    let stored = setting::<Remarked>(connection, COUNT, dataset)?;
+    let none_yet = Remarked { scorer_version: score::VERSION, ..Remarked::default() };
+    Ok(stored.filter(|count| count.scorer_version == score::VERSION).unwrap_or(none_yet))
 }
 
 fn setting<T: serde::de::DeserializeOwned>(
