@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::value::singular;
+use crate::value::{Unit, singular};
 use crate::{is_among, pattern};
 
 /// In bytes. A longer question is read from its end, where it says what it asks.
@@ -15,6 +15,8 @@ pub(crate) struct Asked {
     words: HashSet<String>,
     /// The nouns after `how many` or `number of`, in the singular.
     counted: Vec<String>,
+    /// The unit of a bare number that answers it.
+    pub unit: Option<Unit>,
     pub wants_amount: bool,
     pub wants_year: bool,
     pub takes_any_order: bool,
@@ -37,6 +39,7 @@ impl Asked {
                 .map(|word| word.as_str().into())
                 .collect(),
             counted: nouns.take_while(|word| !is_among(word, ends_noun)).map(singular).collect(),
+            unit: unit_asked_for(&question),
             wants_amount: pattern!(r"\bhow (?:many|much|long|far|old)\b").is_match(&question),
             wants_year: pattern!(r"\b(?:what|which) year\b").is_match(&question),
             takes_any_order: lists_all && !has_order,
@@ -56,4 +59,35 @@ impl Asked {
         let has_operation = pattern!(r"[0-9)] ?[-+*^]|[0-9]!|√").is_match(text);
         has_operation && self.unspaced.contains(&text.to_lowercase().replace(' ', ""))
     }
+}
+
+/// The unit after `how many`, or after an `in` that ends a clause. Failing that, a sum is in the question's dollars.
+fn unit_asked_for(question: &str) -> Option<Unit> {
+    let naming =
+        pattern!(r"\bhow many (?:more |fewer |total )?([^,.?]+)|\bin (\p{L}[\p{L}/^0-9 ]{0,24})(?:[,?)]|\.?\z)");
+    let request = question.trim_end().trim_end_matches(['.', '?']).rsplit(['.', '\n']).next()?;
+    let named =
+        naming.captures_iter(request).filter_map(|found| Unit::starting(found.get(1).or(found.get(2))?.as_str()));
+    let is_in_dollars =
+        pattern!(r"\$ ?[0-9]|\bdollars?\b").is_match(question) && !pattern!(r"¢|\bcents?\b").is_match(question);
+    named.last().or_else(|| Unit::starting("$").filter(|_| is_in_dollars))
+}
+
+/// Whether a question asks for several things at once, and whether their order matters.
+pub(crate) fn list_asked_for(question: &str) -> Option<Listing> {
+    let command = pattern!(
+        r"(?i)(?:\A|[.:?\n]\s*)(?:please )?(?:(sort|order|rank|arrange)|list|enumerate|(?:name|give|find) (?:all|every))\b"
+    );
+    let in_order = pattern!(r"(?i)\bin (?:\p{L}+ )?order\b").is_match(question);
+    match command.captures(question) {
+        Some(found) if found.get(1).is_none() && !in_order => Some(Listing::AnyOrder),
+        Some(_) => Some(Listing::InOrder),
+        None => None,
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Listing {
+    InOrder,
+    AnyOrder,
 }

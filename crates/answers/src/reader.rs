@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::find::mention;
 use crate::find::sentences::{candidates, split, subject_and_complement};
 use crate::question::Asked;
-use crate::value::{Date, Kind, Parser, Typed, Value};
+use crate::value::{Date, Kind, Parser, TimeOfDay, Typed, Value};
 use crate::{Options, Stated, markup, pattern};
 
 /// Reads the replies to one question.
@@ -37,6 +37,15 @@ impl Reader {
             }
             Kind::Record | Kind::Text => self.phrases(stated).pop(),
         }
+    }
+
+    /// The time of day that a reply states, if it states one alone.
+    pub fn time_of_day(&self, stated: &Stated) -> Option<Value> {
+        let sentence = candidates(stated).find(|sentence| TimeOfDay::pattern().is_match(sentence))?;
+        let mut times = TimeOfDay::pattern().find_iter(sentence);
+        let only = times.next().filter(|_| times.next().is_none())?;
+        let is_qualified = pattern!(r"(?i)\b(?:not|before|after|until|or)\b|n't").is_match(sentence);
+        (!is_qualified).then(|| self.parser.parse(only.as_str()))
     }
 
     /// Each way in which a reply may state an answer in words, the plainest last.

@@ -3,9 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::question::{Listing, list_asked_for};
 use crate::reader::Reader;
 use crate::value::{Kind, Parser, Typed, Value, object_in};
 use crate::{Stated, markup, pattern, without_thinking};
+
+/// More members than this are alternatives.
+const LONGEST_LIST: usize = 200;
 
 /// A right answer, as its dataset writes it. Its type is told from its spelling.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +41,22 @@ impl Reference {
     /// Several answers, of which any is right.
     pub fn any_of(accepted: Vec<String>) -> Self {
         Self { accepted, ..Self::default() }
+    }
+
+    /// The one answer that some members make together, if the question asks for a list.
+    ///
+    /// `None` if they are alternatives: the question asks for one thing, or a member spells another or is a list itself.
+    pub fn joined(question: &str, members: &[String]) -> Option<String> {
+        let listing = list_asked_for(question).filter(|_| (2..=LONGEST_LIST).contains(&members.len()))?;
+        let lower: Vec<_> = members.iter().map(|member| member.to_lowercase()).collect();
+        let is_within = |part: &String, whole: &String| whole != part && whole.split(' ').any(|word| word == part);
+        let has_spellings = lower.iter().all(|member| *member == lower[0])
+            || lower.iter().any(|part| lower.iter().any(|whole| is_within(part, whole)));
+        if has_spellings || lower.iter().any(|member| member.contains(", ") || member.contains(" and ")) {
+            return None;
+        }
+        let list = members.join(", ");
+        Some(if listing == Listing::AnyOrder { format!("{{{list}}}") } else { list })
     }
 
     /// Compares words alone, so that the code `007` is not 7. Records are still compared field by field.
@@ -114,11 +134,13 @@ impl Reference {
         } else if let Some(said) = readings.iter().find(|said| is_verbatim(said)) {
             return Some(marked(said, true));
         }
-        let said = reader.read(stated, reference.kind())?;
+        let time = reference.time.and_then(|_| reader.time_of_day(stated));
+        let said = time.or_else(|| reader.read(stated, reference.kind()))?;
         let distance = said.to_f64().zip(reference.to_f64()).map(|(said, right)| (said - right).abs());
         let is_near = self.tolerance.zip(distance).is_some_and(|(tolerance, distance)| distance <= tolerance);
         let is_echo = reader.asked.is_echoed_by(&said.text) && !reference.has_words_of(&said);
-        Some(marked(&said, !self.is_text && (said.matches(reference) || is_near) && !is_echo))
+        let is_same = reference.matches_in(&said, reader.asked.unit.as_ref());
+        Some(marked(&said, !self.is_text && (is_same || is_near) && !is_echo))
     }
 }
 

@@ -306,3 +306,54 @@ fn no_wrong_answer_among_the_mathematical_pairs_is_credited() {
     }
     assert!(misses.iter().all(|miss| miss.starts_with("right")) && misses.len() <= 3, "{}", misses.join("\n"));
 }
+
+#[test]
+fn a_bare_reference_is_in_the_unit_that_the_question_asks_for() {
+    let fifty = Reference::new("50");
+    check_asked("How many dollars is it?", &fifty, &["$50", "50", "5000 cents"], &["50 cents"], &[]);
+    check_asked("A hat costs $25. How much do two cost?", &fifty, &["50 dollars"], &["50 cents", "50¢"], &[]);
+    check_asked("A pen costs $0.25. What do two cost, in cents?", &fifty, &["50 cents", "$0.50"], &["$50"], &[]);
+    check_asked("How many minutes does it take?", &fifty, &["50 min", "3000 seconds"], &["50 hours"], &[]);
+    check_asked("How many miles does he run in a day?", &fifty, &["50 miles", "50 miles per day"], &["50 km"], &[]);
+    check_asked("It rose by $5. What percent is that?", &fifty, &["50%"], &[], &[]);
+}
+
+#[test]
+fn a_unit_may_be_a_product_of_powers() {
+    check("9.8 m/s^2", &["9.8 m s^-2", "9.8 m·s⁻²", r"\boxed{9.8\,\mathrm{m\,s^{-2}}}"], &["9.8 m s^-1", "9.8 m"], &[]);
+    check("36 km h^-1", &["10 m/s", "36 km per hour"], &["36 m/s"], &[]);
+}
+
+#[test]
+fn a_time_of_day_is_read_on_either_clock() {
+    for reference in ["3:00 PM", "3 pm", "15:00"] {
+        check(reference, &["3 PM", "It starts at 3:00 p.m.", "Answer: 15:00"], &["3 AM", "3:30 PM", "03:00"], &[]);
+    }
+    check("12:30 am", &["00:30"], &["12:30 pm"], &[]);
+    check("3:45", &["3:45"], &["15:45"], &[]);
+    check("3", &["3 pm"], &[], &[]);
+}
+
+#[test]
+fn months_are_known_in_other_languages() {
+    let right = ["1er août 2024", "Die Antwort ist 1. August 2024.", "1 de agosto de 2024", "1 августа 2024"];
+    check("2024-08-01", &right, &["1er juin 2024"], &[]);
+}
+
+#[test]
+fn two_quoted_decimals_are_compared_as_they_are_written() {
+    check(r#"{"version": "1.10"}"#, &[r#"{"version": "1.10"}"#], &[r#"{"version": "1.1"}"#], &[]);
+}
+
+#[test]
+fn members_make_one_answer_only_where_a_list_is_asked_for() {
+    let joined = |question, members: &[&str]| {
+        Reference::joined(question, &members.iter().map(ToString::to_string).collect::<Vec<_>>())
+    };
+    let sorted = Reference::new(joined("Sort these words: pear, fig.", &["fig", "pear"]).unwrap());
+    check_asked("Sort these words: pear, fig.", &sorted, &["fig, pear", "fig pear"], &["fig", "pear, fig"], &[]);
+    let colours = Reference::new(joined("List the colours.", &["red", "blue"]).unwrap());
+    check_asked("List the colours.", &colours, &["blue, red", "Answer: red and blue"], &["red"], &[]);
+    assert_eq!(joined("What is the capital?", &["Oslo", "Christiania"]), None);
+    assert_eq!(joined("List the colours.", &["red, blue", "red and blue"]), None);
+}

@@ -452,3 +452,16 @@ fn gsm8ks_own_solutions_are_right_without_their_last_line() {
         assert_eq!(items.iter().find(is_asked).unwrap().mark(solution).grade, Grade::Correct, "{solution}");
     }
 }
+
+#[test]
+fn a_list_is_one_answer_where_the_question_asks_for_a_list() {
+    let item = only(r#"{"question": "Sort these words: pear, fig", "answer": ["fig", "pear"]}"#);
+    check(&item, &["fig, pear"], &["fig", "pear, fig"], &[]);
+}
+
+#[test]
+fn a_date_that_a_spreadsheet_saved_as_a_number_is_a_date() {
+    let dataset = load("question,answer\nWhen was it signed?,45385\nHow many were sold?,45385");
+    assert_eq!(outline(&dataset), ["How many were sold? => 45385", "When was it signed? => 2024-04-03"]);
+    assert_eq!(dataset.notes, ["line 2: 45385 is read as a spreadsheet's date, 2024-04-03"]);
+}

@@ -15,6 +15,11 @@ pub(crate) fn plain(text: &str) -> String {
         // GSM8K's solutions, and models trained on them, repeat each sum for a calculator.
         (pattern!(r"<<[^<>\n]*=[^<>\n]*>>"), ""),
         (pattern!(r"(?m)^[ \t]*(?:```\w*$|#{1,6} |> )"), ""),
+        // The stop after a German day ends no sentence.
+        (
+            pattern!(r"(\d)\. ((?:Januar|Februar|März|April|Mai|Ju[nl]i|August|Oktober|(?:Sept|Nov|Dez)ember) \d{4})"),
+            "$1 $2",
+        ),
         // Between two operands, stars are a power.
         (pattern!(r"([\d)]) ?\*\* ?([\d(])"), "$1^$2"),
         (pattern!(r"\*\*+|`|\$\$"), ""),

@@ -97,6 +97,12 @@ impl Amount {
         measured().or_else(|| bare(text))
     }
 
+    /// The same in `unit`, if it is a bare number and `other` has a unit of that kind.
+    pub fn beside(&self, other: &Self, unit: &Unit) -> Option<Self> {
+        let is_comparable = other.unit.as_ref()?.factors(unit).is_some() && !unit.is_percent();
+        (self.unit.is_none() && is_comparable).then(|| Self { unit: Some(unit.clone()), ..self.clone() })
+    }
+
     /// Whether it names what it counts, as `5 apples` does.
     pub fn is_counted(&self) -> bool {
         matches!(self.unit, Some(Unit::Count(_)))

@@ -6,6 +6,7 @@ mod collection;
 mod date;
 mod record;
 mod relation;
+mod time;
 mod unit;
 mod words;
 
@@ -18,7 +19,8 @@ pub(crate) use self::date::Date;
 use self::record::Record;
 pub(crate) use self::record::object_in;
 use self::relation::Relation;
-pub(crate) use self::unit::singular;
+pub(crate) use self::time::TimeOfDay;
+pub(crate) use self::unit::{Unit, singular};
 pub(crate) use self::words::Words;
 use crate::{is_among, markup, pattern};
 
@@ -33,6 +35,10 @@ pub(crate) struct Value {
     pub text: String,
     words: Words,
     pub typed: Typed,
+    /// What else `3 pm` and `15:00` are, beside an amount and a ratio.
+    pub time: Option<TimeOfDay>,
+    /// Whether it is a decimal that JSON holds as a string.
+    is_quoted: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -133,7 +139,7 @@ fn option(text: &str) -> Option<Typed> {
 
 impl Value {
     pub fn new(text: &str, typed: Typed) -> Self {
-        Self { text: text.into(), words: Words::of(text), typed }
+        Self { text: text.into(), words: Words::of(text), typed, time: TimeOfDay::parse(text), is_quoted: false }
     }
 
     /// The same words, with no type.
@@ -177,6 +183,16 @@ impl Value {
         }
     }
 
+    /// Like [`matches`](Self::matches), but a bare number is in the unit that its question asks for.
+    pub fn matches_in(&self, said: &Self, unit: Option<&Unit>) -> bool {
+        if let (Typed::Amount(ours), Typed::Amount(theirs), Some(unit)) = (&self.typed, &said.typed, unit)
+            && let Some(measured) = ours.beside(theirs, unit)
+        {
+            return measured.matches(theirs);
+        }
+        self.matches(said)
+    }
+
     pub fn has_words_of(&self, other: &Self) -> bool {
         self.words == other.words
     }
@@ -184,6 +200,13 @@ impl Value {
     /// Whether they are the same answer. This is symmetric, but not transitive: `12` is both `12 m` and `12 cm`.
     pub fn matches(&self, other: &Self) -> bool {
         use Typed::*;
+        if let Some((ours, theirs)) = self.time.zip(other.time).filter(|(ours, theirs)| ours.is_comparable(*theirs)) {
+            return ours.matches(theirs);
+        }
+        // Quoted, `1.10` may be a version or a section.
+        if self.is_quoted && other.is_quoted {
+            return self.has_words_of(other);
+        }
         match (&self.typed, &other.typed) {
             (Named(our_name, ours), Named(their_name, theirs)) => our_name == their_name && ours.matches(theirs),
             (Named(name, value), Relation(relation)) => {

@@ -31,7 +31,10 @@ impl Parser {
     /// A string in JSON is read as any answer is, so `"12.50"` is the number.
     pub fn json(self, json: &Json) -> Value {
         let typed = match json {
-            Json::String(text) => return self.parse(&markup::plain(text)),
+            Json::String(text) => {
+                let is_quoted = crate::pattern!(r"\A[0-9]+\.[0-9]+\z").is_match(text);
+                return Value { is_quoted, ..self.parse(&markup::plain(text)) };
+            }
             Json::Array(items) => Typed::Collection(Collection {
                 form: Form::List,
                 items: items.iter().map(|item| self.json(item)).collect(),

@@ -36,10 +36,10 @@ const REMARKS: &str = "a an the in on at of for to from with by per each every t
 const OPERATORS: &str =
     "or and but not plus minus over point squared cubed factorial pi mod modulo divided root than repeating recurring";
 
-pub(super) type Factor = (i64, i64);
+pub(crate) type Factor = (i64, i64);
 
 #[derive(Debug, Clone)]
-pub(super) enum Unit {
+pub(crate) enum Unit {
     /// The power of each base unit, and how many of that product it is.
     Measure(BTreeMap<&'static str, i32>, Factor),
     /// The words for what is counted, in the singular.
@@ -71,6 +71,11 @@ impl Unit {
         }
     }
 
+    /// The known unit that the text starts with. A letter alone is more likely an article or a variable.
+    pub fn starting(text: &str) -> Option<Self> {
+        measure(text).filter(|_| !pattern!(r"\A\p{L}(?: |\z)").is_match(text)).map(|(unit, _)| unit)
+    }
+
     pub fn is_percent(&self) -> bool {
         matches!(self, Self::Measure(powers, _) if powers.keys().eq(&["%"]))
     }
@@ -92,33 +97,43 @@ impl Unit {
     }
 }
 
-/// The known unit that the text starts with, such as `km/h` or `square feet`, and the rest.
+/// The known unit that the text starts with, such as `km/h`, `m s^-2` or `square feet`, and the rest.
 fn measure(text: &str) -> Option<(Unit, &str)> {
     let (base, power, mut factor, mut rest) = simple_measure(text)?;
     let mut powers = BTreeMap::from([(base, power)]);
     // A price is seldom given with its `per day`, so that is only a remark.
-    let divisor = pattern!(r"\A(?: ?/ ?| per | an? )").find(rest).filter(|_| !base.starts_with(CURRENCIES));
-    if let Some((base, power, (above, below), after)) = divisor.and_then(|sign| simple_measure(&rest[sign.end()..])) {
-        *powers.entry(base).or_default() -= power;
-        factor = (factor.0.checked_mul(below)?, factor.1.checked_mul(above)?);
+    let is_price = base.starts_with(CURRENCIES);
+    while let Some(sign) = pattern!(r"\A(?: ?[/*] ?| per | an? | )").find(rest).filter(|_| !is_price) {
+        let Some((base, power, (above, below), after)) = simple_measure(&rest[sign.end()..]) else { break };
+        let (power, (above, below)) = match sign.as_str().trim() {
+            // After a space alone, only a power shows that the next word is part of the unit.
+            "" if !rest[..rest.len() - after.len()].contains('^') && !after.contains('^') => break,
+            "" | "*" => (power, (above, below)),
+            _ => (-power, (below, above)),
+        };
+        *powers.entry(base).or_default() += power;
+        factor = (factor.0.checked_mul(above)?, factor.1.checked_mul(below)?);
         rest = after;
     }
     Some((Unit::Measure(powers, factor), rest))
 }
 
 fn simple_measure(text: &str) -> Option<(&'static str, i32, Factor, &str)> {
-    let form =
-        pattern!(r"\A(?<shape>(?:square|sq\.?|cubic) )?(?<name>[ap]\.m|°?\p{L}+|\S)\.?(?:\^\(?(?<power>[23])\)?)?");
+    let form = pattern!(
+        r"\A(?<shape>(?:square|sq\.?|cubic) )?(?<name>[ap]\.m|°?\p{L}+|\S)\.?(?:\^\(?(?<power>[23]|-[123])\)?)?"
+    );
     let found = form.captures(text)?;
     let name = if text == "in" || (&found["name"] == "in" && found[0].len() > 2) { "inch" } else { &found["name"] };
     let is_named = |names: &str| is_among(name, names) || (name.len() > 2 && is_among(&singular(name), names));
     let &(_, base, (above, below)) = UNITS.iter().find(|(names, ..)| is_named(names))?;
-    let power = match (found.name("shape"), found.name("power")) {
+    let power: i32 = match (found.name("shape"), found.name("power")) {
         (Some(shape), _) if shape.as_str() == "cubic " => 3,
         (Some(_), _) => 2,
         (None, power) => power.and_then(|power| power.as_str().parse().ok()).unwrap_or(1),
     };
-    Some((base, power as i32, (above.checked_pow(power)?, below.checked_pow(power)?), &text[found[0].len()..]))
+    let (above, below) = if power < 0 { (below, above) } else { (above, below) };
+    let factor = (above.checked_pow(power.unsigned_abs())?, below.checked_pow(power.unsigned_abs())?);
+    Some((base, power, factor, &text[found[0].len()..]))
 }
 
 /// Enough of a word to tell whether two are forms of one noun.

@@ -17,7 +17,7 @@ pub(crate) use self::graph::{Goal, Validator, is_breadth_first};
 pub(crate) use self::overlap::Rules;
 
 /// Raise it with any change to how a reply is marked. Run files record it with each result.
-pub(crate) const VERSION: u32 = 4;
+pub(crate) const VERSION: u32 = 5;
 
 /// How an answer was graded. Why its run stopped is another matter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -148,7 +148,7 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
             return Err(table.error(row.line, format_args!("the {what} is empty; fill it in or delete the row")));
         }
     }
-    let references = References::new(&table, answer, options)?;
+    let references = References::new(&table, answer, question, options)?;
     let item = |(row, choices): (&Row, Option<Choices>)| {
         let mut item = match choices {
             Some(choices) => {
@@ -178,7 +178,8 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     let lacks_options =
         |row: &Row| pattern!("^[A-E]$").is_match(row.get(answer)) && !pattern!(r"\bB[).:]").is_match(row.get(question));
     let notes = [
-        references.note(),
+        references.note_on_order(),
+        references.note_on_serial_dates(),
         has_rival.then(|| {
             format!("the right answers are taken from {:?}; --answer-column picks another", table.columns()[answer])
         }),

@@ -1,5 +1,8 @@
 //! The user's reference answers. The whole column settles what one cell leaves open, such as a decimal comma.
 
+use std::ops::Range;
+
+use chrono::{Days, NaiveDate};
 use thoughtloom_answers::Reference;
 use thoughtloom_core::pattern;
 use unicode_normalization::UnicodeNormalization;
@@ -13,9 +16,13 @@ use crate::score::{Key, Rules};
 /// What a spreadsheet leaves where a formula failed.
 const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"];
 
+/// From 1927 to 2119. A smaller number is more likely a year.
+const SERIAL_DATES: Range<u64> = 10_000..80_000;
+
 pub(super) struct References<'t> {
     table: &'t Table<'t>,
     column: usize,
+    question_column: usize,
     scorer: Scorer,
     has_decimal_comma: bool,
     /// Whether `(3)` is -3, as it is among plain numbers.
@@ -36,7 +43,7 @@ pub(super) fn hint(key: &Key) -> &'static str {
 
 impl<'t> References<'t> {
     /// The whole column settles what a comma in a number means.
-    pub fn new(table: &'t Table<'t>, column: usize, options: &LoadOptions) -> Result<Self> {
+    pub fn new(table: &'t Table<'t>, column: usize, question_column: usize, options: &LoadOptions) -> Result<Self> {
         let first = |form: &regex::Regex| table.rows.iter().find(|row| form.is_match(row.get(column)));
         let comma =
             first(pattern!(r"^\D{0,2}(?:\d+,(?:\d\d?|\d{4,})|0,\d+|\d{1,3}(?:[. \u{a0}\u{202f}]\d{3})+,\d+)\D{0,2}$"));
@@ -61,7 +68,7 @@ impl<'t> References<'t> {
             day_first.or_else(|| first(pattern!(r"^\d\d?[-/.](?:1[3-9]|[23]\d)[-/.]\d{4}$")).map(|_| false));
         let has_numbers = first(pattern!(r"^[1-9]\d*$")).is_some() && first(pattern!(r"[2-9]")).is_some();
         let has_padding = scorer == Scorer::Number || (has_numbers && first(pattern!(r"\D|^0\d{3}")).is_none());
-        Ok(Self { table, column, scorer, has_decimal_comma, has_accounts, has_padding, is_day_first })
+        Ok(Self { table, column, question_column, scorer, has_decimal_comma, has_accounts, has_padding, is_day_first })
     }
 
     /// A row's key, and a reply that is right.
@@ -74,7 +81,12 @@ impl<'t> References<'t> {
         let text = cell.rsplit_once("\n####").map_or(cell, |(_, result)| result.trim());
         let accepted = strings(row, self.column).or_else(|| python_list(cell)).or_else(|| python_texts(cell));
         let accepted = accepted.filter(|accepted| !accepted.is_empty());
-        let accepted = accepted.unwrap_or_else(|| vec![text.into()]);
+        let mut accepted = accepted.unwrap_or_else(|| vec![text.into()]);
+        if let Some(whole) =
+            Reference::joined(row.get(self.question_column), &accepted).or_else(|| self.serial_date(row))
+        {
+            accepted = vec![whole];
+        }
         let first = accepted[0].clone();
         let as_written = Reference::any_of(accepted.clone());
         Ok(match self.scorer {
@@ -89,6 +101,15 @@ impl<'t> References<'t> {
             Scorer::Exact | Scorer::F1 if !as_written.is_record() => (Key::Overlap(accepted, Rules::Hotpot), first),
             _ => (Key::Value(as_written.as_text()), first),
         })
+    }
+
+    /// The date that a spreadsheet saved as its count of days, where the question asks for one.
+    fn serial_date(&self, row: &Row) -> Option<String> {
+        let asks_for_date =
+            pattern!(r"(?i)\b(?:what|which)(?: is| was| will be)?(?: the)?(?: \p{L}+)? date\b|\Awhen\b");
+        let days = row.get(self.column).parse().ok().filter(|days| SERIAL_DATES.contains(days))?;
+        let date = NaiveDate::from_ymd_opt(1899, 12, 30)? + Days::new(days);
+        asks_for_date.is_match(row.get(self.question_column)).then(|| date.to_string())
     }
 
     fn typed(&self, accepted: &[String]) -> (Key, String) {
@@ -114,8 +135,14 @@ impl<'t> References<'t> {
         (Key::Value(reference), shown)
     }
 
+    /// Says so if a number is read as a date.
+    pub fn note_on_serial_dates(&self) -> Option<String> {
+        let (row, date) = self.table.rows.iter().find_map(|row| Some((row, self.serial_date(row)?)))?;
+        Some(format!("line {}: {} is read as a spreadsheet's date, {date}", row.line, row.get(self.column)))
+    }
+
     /// Says so if dates stay text because nothing shows their order.
-    pub fn note(&self) -> Option<String> {
+    pub fn note_on_order(&self) -> Option<String> {
         let is_unclear = |row: &&Row| is_unclear_date(row.get(self.column));
         let row = self
             .table
