@@ -1,6 +1,7 @@
 //! The one graph type.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,9 @@ pub struct Graph {
     pub(crate) repeats_are_meant: bool,
     /// Which end of each edge is the parent, if the file's header says.
     pub(crate) parent_end: Option<usize>,
+    /// What the file says of each vertex, as names and values.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) vertex_attributes: BTreeMap<Vertex, Vec<(String, String)>>,
 }
 
 /// A number on each edge.
@@ -103,6 +107,7 @@ impl Graph {
             is_directed: false,
             repeats_are_meant: true,
             parent_end: None,
+            vertex_attributes: BTreeMap::new(),
         }
     }
 
@@ -160,6 +165,12 @@ impl Graph {
     /// A vertex as its file names it.
     pub fn name(&self, vertex: Vertex) -> Cow<'_, str> {
         self.names.as_ref().map_or_else(|| (vertex + 1).to_string().into(), |names| Cow::from(&*names[vertex as usize]))
+    }
+
+    /// What the file says of a vertex beside its name, as names and values.
+    pub fn attributes(&self, vertex: Vertex) -> impl Iterator<Item = (&str, &str)> {
+        let all = self.vertex_attributes.get(&vertex).into_iter().flatten();
+        all.map(|(name, value)| (name.as_str(), value.as_str())).filter(move |&(_, value)| value != self.name(vertex))
     }
 
     /// The vertex of this name. If none has it exactly, case and a leading `vertex` or `node` are overlooked.

@@ -210,6 +210,8 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
         ("1 A\n2 B\n3 C\n#\n1 2\n2 3\n1 3", Task::BridgeCount, "TGF"),
         ("% bip unweighted\n1 2\n2 3\n1 3\n3 1", Task::TriangleCount, "line 1: each side of a KONECT bipartite"),
         ("4 5\n2 3 4\n1 3\n1 2 4\n1 3", Task::TriangleCount, "METIS"),
+        ("4 4\n2 4\n1 3\n2 4\n1 3", Task::CycleCount, "METIS"),
+        ("1 2 1082040961\n2 3 1082155839", Task::ShortestPath, "look like times; pass --weight none"),
         ("# a\nb\nc\n# b\nc 2", Task::TriangleCount, "LGL"),
         ("link,A,B\n1,10,20\n2,20,30\n3,10,30", Task::TriangleCount, "--ends A,B"),
         ("road,first,second\nM1,Lyon,Nice\nM2,Nice,Pau\nM3,Lyon,Pau", Task::TriangleCount, "--ends first,second"),
@@ -343,5 +345,28 @@ proptest! {
         if let Ok(loaded) = read(&(opening + &rest), &ReadOptions::default()) {
             prop_assert!(loaded.graph.edges().iter().flatten().all(|&end| (end as usize) < loaded.graph.order()));
         }
+    }
+}
+
+#[test]
+fn a_comment_may_name_the_columns() {
+    check("1-2 2-3", &["# FromNodeId\tToNodeId\tTimestamp\n1\t2\t17\n2\t3\t18"]);
+    check("1-2=5 2-3=6", &["# source target year weight\n1 2 1999 5\n2 3 2001 6"]);
+}
+
+#[test]
+fn what_a_file_says_of_its_vertices_is_kept() {
+    for text in [
+        r#"<graphml><key id="d0" for="node" attr.name="club"><default>Hi</default></key><graph>
+           <node id="a"/><node id="b"><data key="d0">Officer</data></node><edge source="a" target="b"/></graph></graphml>"#,
+        r#"<gexf><graph><attributes class="node"><attribute id="0" title="club"><default>Hi</default></attribute></attributes>
+           <nodes><node id="a"/><node id="b"><attvalues><attvalue for="0" value="Officer"/></attvalues></node></nodes>
+           <edges><edge source="a" target="b"/></edges></graph></gexf>"#,
+        r#"graph [ node [ id 0 label "a" club "Hi" ] node [ id 1 label "b" club "Officer" ] edge [ source 0 target 1 ] ]"#,
+        r#"{"nodes": [{"id": "a", "club": "Hi"}, {"id": "b", "club": "Officer"}], "links": [{"source": "a", "target": "b"}]}"#,
+    ] {
+        let graph = graph(text);
+        let found = [0, 1].map(|vertex| graph.attributes(vertex).collect::<Vec<_>>());
+        assert_eq!(found, [[("club", "Hi")], [("club", "Officer")]], "{text}");
     }
 }

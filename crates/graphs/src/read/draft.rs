@@ -1,6 +1,8 @@
 //! A graph as it is being read.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
@@ -11,13 +13,17 @@ use crate::{Attribute, Graph, Vertex};
 
 const MAX_EDGES: usize = 20_000_000;
 const MAX_COLUMNS: usize = 256;
+/// Seconds since 1970, from 1995 to 2065.
+const UNIX_TIMES: Range<i128> = 800_000_000..3_000_000_000;
 
 const WEIGHTS: [&str; 12] =
     ["weight", "weights", "cost", "length", "distance", "dist", "value", "price", "time", "duration", "w", "wt"];
 pub(super) const MISSING: [&str; 8] = ["NA", "N/A", "n/a", "#N/A", "NaN", "None", "null", "NULL"];
 const CAPACITIES: [&str; 4] = ["capacity", "capacities", "cap", "bandwidth"];
 /// Numbers that say nothing about how heavy an edge is.
-const BOOKKEEPING: [&str; 15] = [
+const BOOKKEEPING: [&str; 17] = [
+    "timestamp",
+    "date",
     "",
     "suid",
     "id",
@@ -52,6 +58,7 @@ pub(super) struct Draft<'a> {
     by_number: Vec<Vertex>,
     by_name: HashMap<Box<str>, Vertex>,
     columns: Vec<(String, Values)>,
+    vertex_attributes: BTreeMap<Vertex, Vec<(String, String)>>,
 }
 
 /// A name without the differences that spreadsheets and keyboards put in: spacing, accents' form, width, a final `.0`.
@@ -100,6 +107,7 @@ impl<'a> Draft<'a> {
             by_number,
             by_name,
             columns,
+            vertex_attributes: BTreeMap::new(),
         }
     }
 
@@ -127,6 +135,15 @@ impl<'a> Draft<'a> {
             self.names.push(name.into());
         }
         vertex
+    }
+
+    /// Keeps what the file says of a vertex. A later value of one name replaces an earlier.
+    pub fn describe(&mut self, vertex: Vertex, name: &str, value: &str) {
+        let known = self.vertex_attributes.entry(vertex).or_default();
+        known.retain(|(known, _)| known != name);
+        if known.len() < MAX_COLUMNS && !value.trim().is_empty() {
+            known.push((name.into(), value.trim().into()));
+        }
     }
 
     /// Declares the vertices from 1 to a count, and no others. A file of a few `bytes` may not ask for millions.
@@ -271,6 +288,14 @@ impl<'a> Draft<'a> {
             Graph::numbered(names.len(), edges).directed(self.options.directed.or(self.is_directed).unwrap_or(false));
         graph.names = names.iter().zip(1..).any(|(name, number)| small_number(name) != Some(number)).then_some(names);
         graph.weights = self.attribute(&weight, "--weight", &graph);
+        if let (Some(column), None, Some(&at)) = (graph.weights.column(), &self.options.weight, weight.first())
+            && column.scale == 0
+            && column.units.iter().all(|value| UNIX_TIMES.contains(value))
+        {
+            let name = &self.columns[at].0;
+            let cure = format!("pass --weight none, or --weight {name} if they are weights");
+            graph.weights = Attribute::Unusable(format!("the values of {} look like times; {cure}", quote(name)));
+        }
         // A tie's strength or a count would otherwise become a distance without a word.
         let mut filled = weight.iter().map(|&at| &self.columns[at]).filter(|(_, values)| !values.is_empty());
         if let (Attribute::Present(_), None, Some((name, _))) = (&graph.weights, &self.options.weight, filled.next()) {
@@ -282,6 +307,7 @@ impl<'a> Draft<'a> {
             graph.capacities = Attribute::Unchosen(self.ask_to_choose(&[weight, other_numbers].concat(), "--capacity"));
         }
         graph.parent_end = self.parent_end;
+        graph.vertex_attributes = std::mem::take(&mut self.vertex_attributes);
         graph.repeats_are_meant = self.repeats_are_meant || self.options.repeats.is_some();
 
         let is_mirrored = !graph.repeats_are_meant && is_mirrored(&graph);

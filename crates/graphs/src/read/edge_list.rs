@@ -86,7 +86,12 @@ impl Layout {
     fn find(table: &Table<'_>, sample: &[Row], draft: &mut Draft<'_>) -> Read<Option<Self>> {
         let wide: Vec<_> = sample.iter().filter(|row| row.filled().count() > 1).collect();
         let Some(first) = wide.first() else { return Ok(None) };
-        let named = wide.iter().take(20).find_map(|row| Some((*row, named_ends(row, draft.options.ends.as_ref())?)));
+        let commented = commented_header(table, first);
+        let named = commented
+            .iter()
+            .chain(wide.iter().copied())
+            .take(20)
+            .find_map(|row| Some((row, named_ends(row, draft.options.ends.as_ref())?)));
         if let (Some([from, to]), None) = (&draft.options.ends, named) {
             return Err(ReadError(format!(
                 "no row near the top names the columns {} and {}; check --ends",
@@ -284,6 +289,17 @@ impl Layout {
         draft.declare(name);
         Ok(true)
     }
+}
+
+/// The comment above the first row, if it has a name for each cell, as SNAP's `# FromNodeId ToNodeId` has.
+fn commented_header(table: &Table<'_>, first: &Row) -> Option<Row> {
+    let line = first.line.checked_sub(1).filter(|&line| line > 0)?;
+    let names = table.text.lines().nth(line - 1)?.strip_prefix(['#', '%'])?;
+    let cells: Vec<String> = match table.separator {
+        Some(separator) => names.split(char::from(separator)).map(|name| name.trim().into()).collect(),
+        None => names.split_whitespace().map(String::from).collect(),
+    };
+    (cells.len() == first.cells.len()).then_some(Row { line, cells })
 }
 
 fn is_missing(cell: &str) -> bool {

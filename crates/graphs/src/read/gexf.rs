@@ -1,6 +1,7 @@
 //! GEXF, Gephi's own format. Vertices go by their labels where their ids are only serial numbers.
 
 use foldhash::HashMap;
+use roxmltree::Node;
 
 use super::xml::{self, Lines, all, required};
 use super::{Draft, Read, ReadError};
@@ -10,23 +11,20 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     let graph = all(document.root(), "graph").next();
     let graph = graph.ok_or_else(|| ReadError("this GEXF has no <graph> in it; export the graph again".into()))?;
     let mut lines = Lines::default();
-    let of_edges = all(graph, "attributes").filter(|group| group.attribute("class") == Some("edge"));
-    let declared: Vec<_> = of_edges.flat_map(|group| all(group, "attribute")).collect();
-    let titles: HashMap<_, _> =
-        declared.iter().filter_map(|one| one.attribute("id").zip(one.attribute("title"))).collect();
-    let defaults: Vec<_> = declared
-        .iter()
-        .filter_map(|&one| Some((one.attribute("title")?, all(one, "default").next()?.text()?)))
-        .collect();
+    let of_nodes = Declared::of(graph, "node");
+    let of_edges = Declared::of(graph, "edge");
 
     let mut labels = Vec::new();
     for node in all(graph, "node") {
         let vertex = draft.declare(required(node, "id", lines.of(node))?);
+        for (name, value) in of_nodes.values(node) {
+            draft.describe(vertex, name, value);
+        }
         labels.extend(node.attribute("label").map(|label| (vertex, label.to_owned())));
     }
     draft.is_closed = draft.order() > 0;
     // networkx numbers the edges of a multigraph under this title.
-    draft.repeats_are_meant = titles.values().any(|title| *title == "networkx_key");
+    draft.repeats_are_meant = of_edges.titles.values().any(|title| *title == "networkx_key");
     // Gephi leaves out a weight of 1.
     let is_weighted = all(graph, "edge").any(|edge| edge.has_attribute("weight"));
     for edge in all(graph, "edge") {
@@ -39,15 +37,40 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
         if is_weighted {
             draft.set_named("weight", edge.attribute("weight").unwrap_or("1"), line);
         }
-        let values = all(edge, "attvalue").filter_map(|value| {
-            let id = value.attribute("for").or(value.attribute("id"))?;
-            Some((*titles.get(id).unwrap_or(&id), value.attribute("value")?))
-        });
-        defaults.iter().copied().chain(values).for_each(|(name, value)| draft.set_named(name, value, line));
+        for (name, value) in of_edges.values(edge) {
+            draft.set_named(name, value, line);
+        }
     }
     if graph.attribute("mode") == Some("dynamic") {
         draft.notes.push("the graph changes over time, and is read with every edge that it ever has".into());
     }
     draft.name_serial_vertices(&labels);
     Ok(())
+}
+
+/// The attributes that the file declares for its nodes or for its edges.
+struct Declared<'a> {
+    titles: HashMap<&'a str, &'a str>,
+    defaults: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Declared<'a> {
+    fn of(graph: Node<'a, '_>, class: &str) -> Self {
+        let groups = all(graph, "attributes").filter(|group| group.attribute("class") == Some(class));
+        let declared: Vec<_> = groups.flat_map(|group| all(group, "attribute")).collect();
+        let default = |&one: &Node<'a, '_>| Some((one.attribute("title")?, all(one, "default").next()?.text()?));
+        Self {
+            titles: declared.iter().filter_map(|one| one.attribute("id").zip(one.attribute("title"))).collect(),
+            defaults: declared.iter().filter_map(default).collect(),
+        }
+    }
+
+    /// The defaults, and then the owner's own values.
+    fn values(&self, owner: Node<'a, '_>) -> Vec<(&'a str, &'a str)> {
+        let own = all(owner, "attvalue").filter_map(|value| {
+            let id = value.attribute("for").or(value.attribute("id"))?;
+            Some((*self.titles.get(id).unwrap_or(&id), value.attribute("value")?))
+        });
+        self.defaults.iter().copied().chain(own).collect()
+    }
 }

@@ -39,6 +39,9 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
                     continue;
                 }
                 let vertex = draft.declare(field(&fields, "id", line)?);
+                for (name, value) in fields.iter().filter(|(name, _)| *name != "id") {
+                    draft.describe(vertex, name, &unescape(value));
+                }
                 labels.extend(field(&fields, "label", line).map(|label| (vertex, unescape(label))));
             }
             "directed" => draft.is_directed = Some(value(&mut lexer)?.is_some_and(|value| value != "0")),

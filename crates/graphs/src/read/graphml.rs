@@ -24,16 +24,25 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     let keys: HashMap<_, _> = all("key")
         .filter_map(|key| Some((key.attribute("id")?, key.attribute("attr.name").or(key.attribute("id"))?)))
         .collect();
-    let defaults = all("default").filter_map(|default| {
-        let key = default.parent().filter(|key| matches!(key.attribute("for"), None | Some("edge" | "all")))?;
-        Some((*keys.get(key.attribute("id")?)?, default.text()?))
-    });
-    let defaults: Vec<_> = defaults.collect();
+    let defaults_for = |owner: &str| -> Vec<_> {
+        let applies = |key: &Node<'_, '_>| key.attribute("for").is_none_or(|kind| kind == owner || kind == "all");
+        all("default")
+            .filter_map(|default| {
+                let key = default.parent().filter(applies)?;
+                Some((*keys.get(key.attribute("id")?)?, default.text()?))
+            })
+            .collect()
+    };
+    let node_defaults = defaults_for("node");
+    let defaults = defaults_for("edge");
 
     let (mut labels, mut has_serial_ids) = (Vec::new(), true);
     for node in all("node") {
         let id = required(node, "id", lines.of(node))?;
         let vertex = draft.declare(id);
+        for (name, value) in node_defaults.iter().copied().chain(data(node, &keys)) {
+            draft.describe(vertex, name, value);
+        }
         has_serial_ids &= id.strip_prefix('n').is_some_and(|number| number.parse::<u32>().is_ok());
         let named = data(node, &keys).find(|(key, _)| matches!(*key, "name" | "label")).map(|(_, name)| name);
         let drawn = || node.descendants().find(|inner| inner.tag_name().name() == "NodeLabel")?.text();

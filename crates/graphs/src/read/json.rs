@@ -167,6 +167,11 @@ fn declare(nodes: &[&RawValue], draft: &mut Draft<'_>) -> Names {
         let id = fields.as_ref().map_or(Some(node), |fields| fields.get(&["id", "key"])).map(text);
         names.has_ids |= id.is_some();
         let vertex = draft.declare(&id.unwrap_or_else(|| position.to_string()));
+        for (name, value) in
+            fields.iter().flat_map(|fields| &fields.0).filter(|(name, _)| name != "id" && name != "key")
+        {
+            draft.describe(vertex, name, &text(value));
+        }
         names.names.extend(fields.and_then(|fields| fields.get(&["name", "label"])).map(|name| (vertex, text(name))));
     }
     draft.is_closed = draft.order() > 0;

@@ -52,17 +52,29 @@ fn is_metis(table: &Table<'_>, sample: &[Row]) -> Read<bool> {
     let cells_an_edge = if counts.get(2) == Some(&1) { 4 } else { 2 };
     let mut rows = 0;
     let mut cells = 0;
-    let mut is_even = true;
+    let mut pairs = Vec::new();
     table.scan(|line, row| {
         if line > first.line {
             rows += 1;
             cells += row.len();
-            is_even &= row.len() == 2;
+            if row.len() == 2 {
+                pairs.push([0, 1].map(|at| row[at].parse().unwrap_or(0)));
+            }
         }
         Ok(rows <= order)
     })?;
     // Pairs alone are more likely the edges that contest files list after the same two counts.
-    Ok(rows > 1 && rows <= order && Some(cells) == size.checked_mul(cells_an_edge) && !is_even)
+    let is_edges = pairs.len() == rows && !lists_each_neighbour_back(&pairs);
+    Ok(rows > 1 && rows <= order && Some(cells) == size.checked_mul(cells_an_edge) && !is_edges)
+}
+
+/// Whether each row could be the two neighbours of the vertex of its number. A triangle is the same either way.
+fn lists_each_neighbour_back(rows: &[[usize; 2]]) -> bool {
+    let lists = |vertex: usize, other| {
+        vertex.checked_sub(1).and_then(|at| rows.get(at)).is_some_and(|row| row.contains(&other))
+    };
+    rows.len() > 3
+        && (1..).zip(rows).all(|(vertex, row)| row.iter().all(|&other| other != vertex && lists(other, vertex)))
 }
 
 /// `# a` for each vertex, and then its neighbours on lines of their own, each with any weight.

@@ -139,5 +139,21 @@ pub(super) fn pose(
         AnswerKind::Vertex => "string",
     });
     let schema = kind.and_then(|kind| Schema::new(json!({"type": kind})).ok());
-    Ok(schema.into_iter().fold(problem.into_question().map_err(|error| error.to_string())?, Question::answer_schema))
+    let mut question = problem.into_question().map_err(|error| error.to_string())?;
+    if let Some(schema) = schema {
+        question = question.answer_schema(schema);
+    } else if let Some(attributes) = vertex_attributes(graph) {
+        question = question.context("attributes of the vertices", attributes);
+    }
+    Ok(question)
+}
+
+/// A line for each vertex that has attributes, if any has.
+fn vertex_attributes(graph: &Graph) -> Option<String> {
+    let line = |vertex| {
+        let attributes: Vec<_> = graph.attributes(vertex).map(|(name, value)| format!("{name} = {value}")).collect();
+        (!attributes.is_empty()).then(|| format!("{}: {}\n", graph.name(vertex), attributes.join(", ")))
+    };
+    let lines: String = (0..graph.order() as u32).filter_map(line).collect();
+    (!lines.is_empty()).then_some(lines)
 }
