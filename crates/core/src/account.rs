@@ -147,7 +147,7 @@ impl Account {
     pub fn reserve(&self, input: u64, cap: u64, price: Option<Price>) -> Result<Reservation, Failure> {
         let spent = |what| Err(Failure::new(Stop::Budget, format!("the {what} limit leaves no room for a call")));
         if self.time_left() == Some(Duration::ZERO) {
-            return spent("time");
+            return Err(Failure::timeout());
         }
         let mut funds = lock(&self.funds);
         if funds.calls.pays_for(1, 0).is_none() {

@@ -86,7 +86,7 @@ pub struct Request {
     /// Hears the reply as it is written.
     #[serde(skip)]
     pub listener: Option<Listener>,
-    /// Set if the server's faults or its rate limit make the call wait.
+    /// Set by any layer that makes the call wait: for the server's faults, its rate limit or a cap on cost.
     #[serde(skip)]
     pub held_up: Arc<AtomicBool>,
 }

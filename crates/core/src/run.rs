@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
 use serde_json::Value;
 
 use crate::account::Account;
 use crate::context::Shared;
-use crate::trace::{Observer, Recorder, State, milliseconds};
+use crate::trace::{Observer, Recorder, State, Timeout, milliseconds};
 use crate::{Answer, Budget, Context, Failure, Model, Question, Stop, Strategy, Thinking, Trace, Usage, lock};
 
 /// A user's changes to one agent of a strategy.
@@ -125,9 +126,14 @@ impl Run {
             biased;
             () = interrupt => Err(Failure::new(Stop::Interrupted, "interrupted")),
             result = strategy.solve(question, &cx) => result,
-            () = deadline => Err(Failure::new(Stop::Budget, "the time limit was reached")),
+            () = deadline => Err(Failure::timeout()),
         };
 
+        let timeout = match &result {
+            Err(failure) if failure.is_timeout() && shared.held_up.load(Ordering::Relaxed) => Some(Timeout::HeldUp),
+            Err(failure) if failure.is_timeout() => Some(Timeout::Working),
+            _ => None,
+        };
         let mut state = lock(&shared.state);
         let fit = |answer: Answer| match question.schema() {
             Some(schema) => schema.conform(answer.as_json()).map(Into::into),
@@ -165,6 +171,7 @@ impl Run {
             answer,
             stop: Some(ending.as_ref().map_or(Stop::Answered, Failure::stop)),
             reason: ending.map(|failure| failure.to_string()),
+            timeout,
             duration_ms: milliseconds(account.now()),
             ..recorder.trace.clone()
         }
@@ -180,6 +187,7 @@ impl Run {
             answer: None,
             stop: None,
             reason: None,
+            timeout: None,
             usage: Usage::default(),
             spent: Usage::default(),
             duration_ms: 0,

@@ -58,12 +58,21 @@ impl fmt::Display for Stop {
 pub struct Failure {
     stop: Stop,
     message: String,
+    is_timeout: bool,
 }
 
 impl Failure {
     /// A failure of the given kind. The message should say what happened and what would cure it.
     pub fn new(stop: Stop, message: impl Into<String>) -> Self {
-        Self { stop, message: message.into() }
+        Self { stop, message: message.into(), is_timeout: false }
+    }
+
+    pub(crate) fn timeout() -> Self {
+        Self { is_timeout: true, ..Self::new(Stop::Budget, "the time limit was reached") }
+    }
+
+    pub(crate) fn is_timeout(&self) -> bool {
+        self.is_timeout
     }
 
     /// Its kind.

@@ -76,7 +76,7 @@ pub async fn score_replies(dataset: &Dataset, path: &Path, judge: Option<&Run>) 
         outcomes.push(outcome);
     }
     notes.extend(
-        first_failure.map(|(_, reason)| format!("an item that the judge could not rule on counts as failed: {reason}")),
+        first_failure.map(|(_, reason)| format!("an item that the judge could not rule on scores 0: {reason}")),
     );
     file.transact(|transaction| outcomes.into_iter().try_for_each(|outcome| outcome.insert(transaction)))?;
     Ok((file, notes))

@@ -114,7 +114,7 @@ impl Relayed {
         bytes.extend_from_slice(&chunk);
         self.has_error |= holds_error(&bytes);
         let mut bytes = self.secrets.cut(&bytes, self.has_error);
-        self.held_back = bytes.split_off(bytes.len() - self.secrets.begun_at_end_of(&bytes));
+        self.held_back = bytes.split_off(bytes.len() - self.secrets.unsettled_end_of(&bytes));
         Ok(Some(bytes.into()))
     }
 

@@ -13,6 +13,8 @@ const MASK: &str = "[key]";
 /// Stand-in keys such as `none` are ordinary words, so a reply keeps short ones.
 const SHORTEST_IN_REPLY: usize = 16;
 const SHORTEST_IN_ERROR: usize = 6;
+/// In bytes, with every character escaped.
+const LONGEST_SPELLING: usize = 16 << 10;
 
 /// What an endpoint must not give away.
 #[derive(Clone)]
@@ -20,8 +22,6 @@ pub(crate) struct Secrets {
     in_reply: Option<Regex>,
     /// An error may quote the address, so nothing of its query is kept there.
     in_error: Option<Regex>,
-    /// The usual spellings, which are looked for across the parts of a stream.
-    spellings: Vec<String>,
 }
 
 impl Secrets {
@@ -41,14 +41,7 @@ impl Secrets {
         }
         let in_reply = any_spelling(&secrets, SHORTEST_IN_REPLY);
         secrets.extend(others.iter().map(|(_, value)| decoded(value)));
-        let spellings = |secret: &String| {
-            [secret.clone(), secret.replace('/', "\\/"), form_urlencoded::byte_serialize(secret.as_bytes()).collect()]
-        };
-        Self {
-            in_reply,
-            in_error: any_spelling(&secrets, SHORTEST_IN_ERROR),
-            spellings: secrets.iter().filter(|secret| secret.len() >= SHORTEST_IN_ERROR).flat_map(spellings).collect(),
-        }
+        Self { in_reply, in_error: any_spelling(&secrets, SHORTEST_IN_ERROR) }
     }
 
     /// A whole body, without secrets. It keeps every other byte.
@@ -61,10 +54,12 @@ impl Secrets {
         secrets.as_ref().map_or(bytes.into(), |secrets| secrets.replace_all(bytes, MASK.as_bytes())).into_owned()
     }
 
-    /// How many of the last bytes may be the start of a secret, and so must wait for the next part of a stream.
-    pub fn begun_at_end_of(&self, bytes: &[u8]) -> usize {
-        let begun = |secret: &String| (1..secret.len()).rfind(|&length| bytes.ends_with(&secret.as_bytes()[..length]));
-        self.spellings.iter().filter_map(begun).max().unwrap_or(0)
+    /// How many of the last bytes of a stream must wait for its next part, since a secret may have begun in them.
+    ///
+    /// No secret spans lines, and a client does nothing with an event before its line ends.
+    pub fn unsettled_end_of(&self, bytes: &[u8]) -> usize {
+        let line = bytes.iter().rev().take(LONGEST_SPELLING).take_while(|&&byte| byte != b'\n');
+        if self.in_error.is_some() { line.count() } else { 0 }
     }
 }
 

@@ -50,13 +50,21 @@ pub(crate) async fn answer(
         // The embedded model samples in one way.
         ask.ignored.extend(ask.parameters.keys().cloned());
     }
+    let is_embedded = target.backend.relay.is_none();
     let mut headers = headers(&ask, strategy.is_some());
 
     // The work is a task of its own, so that it can still record its trace when its client has gone.
     let (is_streamed, (sender, mut updates), task_app) = (ask.is_streamed, unbounded_channel(), app.clone());
     app.workers.spawn(async move {
         let ended = match strategy {
-            Some(strategy) => reason(&task_app, &ask, &strategy, run, &sender).await,
+            Some(strategy) => {
+                let _turn = tokio::select! {
+                    turn = task_app.embedded_turns.acquire(), if is_embedded => turn.ok(),
+                    () = abandoned(&task_app, &sender), if is_embedded => None,
+                    else => None,
+                };
+                reason(&task_app, &ask, &strategy, run, &sender).await
+            }
             None => reply_plainly(&task_app, &ask, &run, &sender).await,
         };
         drop(ticket);
@@ -142,6 +150,7 @@ async fn reason(
         }
         // Before any call, it is the strategy that refuses the request, and that is an error.
         None if stop == Stop::Refused && !trace.calls.is_empty() => Ok(completion(reason, Ending::Refused)),
+        None if trace.timeout.is_some() => Err(ApiError::timeout()),
         None => Err(ApiError::unanswered(stop, &reason, lock(&complaint).as_ref())),
     }
 }
@@ -174,7 +183,7 @@ async fn reply_plainly(app: &App, ask: &Ask, run: &Run, client: &UnboundedSender
     };
     let reply = tokio::select! {
         reply = tokio::time::timeout(run.budget.timeout.unwrap_or(Duration::MAX), model.complete(&request)) => {
-            reply.map_err(|_| ApiError::unanswered(Stop::Budget, "the time limit was reached", None))?
+            reply.map_err(|_| ApiError::timeout())?
         }
         () = abandoned(app, client) => return Err(ApiError::shutting_down()),
     };

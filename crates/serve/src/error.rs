@@ -68,15 +68,16 @@ impl ApiError {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", "the server lost this request")
     }
 
+    pub fn timeout() -> Self {
+        Self::new(StatusCode::GATEWAY_TIMEOUT, "timeout", "the time limit was reached")
+    }
+
     /// A run that gave no answer. `complaint` is what the model last failed with.
     pub fn unanswered(stop: Stop, reason: &str, complaint: Option<&Complaint>) -> Self {
         let (status, code) = match stop {
             Stop::Interrupted => return Self::shutting_down(),
             Stop::ContextFull => return Self::new(StatusCode::BAD_REQUEST, "context_length_exceeded", reason),
             Stop::Refused => return Self::new(StatusCode::BAD_REQUEST, "refused", reason),
-            Stop::Budget if reason.contains("time limit") => {
-                return Self::new(StatusCode::GATEWAY_TIMEOUT, "timeout", reason);
-            }
             Stop::Budget => return Self::new(StatusCode::BAD_REQUEST, "budget_exceeded", reason),
             Stop::Rejected => (StatusCode::BAD_REQUEST, "rejected"),
             Stop::Outage => (StatusCode::BAD_GATEWAY, "upstream_error"),

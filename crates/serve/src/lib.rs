@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Handle;
-use tokio::sync::{oneshot, watch};
+use tokio::sync::{Semaphore, oneshot, watch};
 
 use self::admission::Admission;
 pub use self::catalog::{Backend, Catalog, Siblings};
@@ -32,6 +32,9 @@ use self::runs::Runs;
 
 /// How long the last responses of a shutdown are given to get out.
 const LAST_WORDS: Duration = Duration::from_secs(2);
+
+/// The embedded model keeps 16 prompts. With more questions than this under way, each pushes the others' out.
+const EMBEDDED_QUESTIONS: usize = 8;
 
 /// A server's settings.
 #[derive(Debug)]
@@ -59,6 +62,8 @@ pub struct Server {
 struct App {
     settings: Server,
     admission: Admission,
+    /// One for each question that the embedded model works on.
+    embedded_turns: Semaphore,
     runs: Runs,
     metrics: Metrics,
     /// Where questions are worked on, so that they hold up no connection.
@@ -87,6 +92,7 @@ impl Server {
         let app = Arc::new(App {
             settings: self,
             admission,
+            embedded_turns: Semaphore::new(EMBEDDED_QUESTIONS),
             runs,
             metrics: Metrics::new(),
             workers: Handle::current(),

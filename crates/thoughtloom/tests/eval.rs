@@ -387,3 +387,24 @@ fn only_the_listed_items_are_run_and_an_unknown_one_is_refused() {
     sandbox.write("ids.txt", "q2\nq9");
     sandbox.eval(&server, "--strategy io --only ids.txt").assert_refused("ids.txt: no question has the id \"q9\"");
 }
+
+#[test]
+fn a_judge_that_will_not_rule_is_no_outage() {
+    let refusal = json!({"choices": [{"message": {"content": "No."}, "finish_reason": "content_filter"}]});
+    let server = Server::start(move |request| match request.body["model"].as_str() {
+        Some("judge") => Response::json(200, &refusal),
+        _ => pupil(request),
+    });
+    let report = quiz(2).eval(&server, "--strategy io --judge openai/judge").json();
+    assert_eq!([each(&report, "unparsed"), each(&report, "outages")], [json!([1]), json!([0])]);
+}
+
+#[test]
+fn a_time_limit_that_waiting_for_the_cap_uses_up_costs_no_item() {
+    // The cap has room for one call at a time. The first takes most of the time limit, and the second never ends.
+    let delay = |number| Duration::from_millis(if number == 0 { 500 } else { 600_000 });
+    let server = Server::start(move |request| pupil(request).after(delay(request.number)));
+    let ran = quiz(2).eval(&server, "--strategy io --max-output-tokens 1000 --max-run-cost 1.5 --timeout 3");
+    let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!(each(&report, "failed"), json!([0]), "{ran:?}");
+}

@@ -8,9 +8,7 @@ use tokio::time::Instant;
 use super::Context;
 use crate::model::digest;
 use crate::trace::{Call, milliseconds};
-use crate::{
-    Failure, Finish, Listener, ModelInfo, Prompt, Reply, Request, Schema, Stop, Thinking, Tokens, Usage, lock,
-};
+use crate::{Failure, Finish, Listener, ModelInfo, Prompt, Reply, Request, Schema, Thinking, Tokens, Usage, lock};
 
 /// How a prompt is sent this time.
 #[derive(Debug, Clone, Copy)]
@@ -57,6 +55,7 @@ impl Context {
             temperature: prompt.temperature,
             seed: self.shared.seed,
             thinking,
+            held_up: self.shared.held_up.clone(),
             ..Request::default()
         };
         let input = request.estimated_input_tokens();
@@ -97,7 +96,7 @@ impl Context {
             }
             None => {
                 call.outcome = Err("cancelled at the time limit".into());
-                Err(Failure::new(Stop::Budget, "the time limit was reached"))
+                Err(Failure::timeout())
             }
         }
     }

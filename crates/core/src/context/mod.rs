@@ -6,6 +6,7 @@ mod call;
 mod thought;
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -38,6 +39,7 @@ pub(crate) struct Shared {
     seed: Option<u64>,
     repeat: u32,
     timeout: Option<Duration>,
+    pub held_up: Arc<AtomicBool>,
     pub state: Arc<Mutex<State>>,
 }
 
@@ -57,6 +59,7 @@ impl Shared {
             seed: run.seed,
             repeat: run.repeat,
             timeout: run.budget.timeout,
+            held_up: Arc::default(),
             state: Arc::new(state.into()),
         }
     }

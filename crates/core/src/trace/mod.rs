@@ -34,6 +34,9 @@ pub struct Trace {
     pub stop: Option<Stop>,
     /// Why it stopped, in words, unless it simply answered.
     pub reason: Option<String>,
+    /// Set if it was the time limit that ended it. This is not stored.
+    #[serde(skip)]
+    pub timeout: Option<Timeout>,
     /// All calls, with replayed ones at their recorded usage.
     pub usage: Usage,
     /// The calls that were not replayed from the cache.
@@ -50,6 +53,15 @@ pub struct Trace {
     pub parts: Vec<Part>,
     /// Each reply schema, once.
     pub schemas: Vec<Value>,
+}
+
+/// Where the time went, in a run that reached its time limit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Timeout {
+    /// On the model's replies.
+    Working,
+    /// Partly on waiting, which says nothing of the model or the strategy.
+    HeldUp,
 }
 
 /// One call to a model.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -60,7 +60,6 @@ pub(super) struct Journal {
     job: Job,
     replies: HashMap<[u8; 32], Reply>,
     queueing: Mutex<Queueing>,
-    held_up: Arc<AtomicBool>,
 }
 
 /// Measures the time in which a job did nothing but wait for slots that others held.
@@ -75,18 +74,13 @@ struct Queueing {
 impl Journal {
     pub fn new(desk: Arc<Desk>, job: Job, entries: &[Entry]) -> Arc<Self> {
         let replies = entries.iter().map(Entry::replayed).collect();
-        Arc::new(Self { desk, job, replies, queueing: Mutex::default(), held_up: Arc::default() })
+        Arc::new(Self { desk, job, replies, queueing: Mutex::default() })
     }
 
     /// The same settings, with every call passing through this journal.
     pub fn wrap(self: &Arc<Self>, run: &Run) -> Run {
         let cast = run.cast.wrapped(|model| Arc::new(Journaled { model, journal: self.clone() }));
         Run { cast, repeat: self.job.repeat, observer: None, ..*run }
-    }
-
-    /// Whether the server's faults or its rate limit have made any of the calls wait.
-    pub fn was_held_up(&self) -> bool {
-        self.held_up.load(Ordering::Relaxed)
     }
 
     pub fn time_queued(&self) -> Duration {
@@ -156,7 +150,8 @@ impl Model for Journaled {
                     output: request.max_output_tokens.into(),
                     ..Tokens::default()
                 };
-                Some(purse.hold(cost(most)).await.ok_or_else(|| journal.stop(Ending::CapReached))?)
+                let on_wait = || request.held_up.store(true, Ordering::Relaxed);
+                Some(purse.hold(cost(most), on_wait).await.ok_or_else(|| journal.stop(Ending::CapReached))?)
             }
             None => None,
         };
@@ -166,7 +161,7 @@ impl Model for Journaled {
         journal.count(-1, 1);
         let started = Instant::now();
         let in_flight = InFlight { desk, most_cost: hold.as_ref().map(Hold::amount) };
-        let result = self.model.complete(&Request { held_up: journal.held_up.clone(), ..request.clone() }).await;
+        let result = self.model.complete(request).await;
         in_flight.end();
         let latency = started.elapsed();
         journal.count(0, -1);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use thoughtloom_core::trace::Timeout;
 use thoughtloom_core::{Run, Stop, Usage};
 use thoughtloom_strategies::BuiltIn;
 
@@ -66,11 +67,10 @@ impl Assignment {
             Err(problem) => return stop(format!("item {:?} cannot be asked: {problem}", item.id), Usage::default()),
         };
         let mut trace = journal.wrap(&method.run()).solve(&*method.strategy, &question).await;
-        let is_out_of_time = trace.stop == Some(Stop::Budget)
-            && trace.reason.as_ref().is_some_and(|reason| reason.contains("time limit"));
-        if is_out_of_time && trace.answer.is_none() && journal.was_held_up() {
+        if trace.timeout == Some(Timeout::HeldUp) && trace.answer.is_none() {
             trace.stop = Some(Stop::Outage);
-            trace.reason = Some("the time limit was reached while the server was failing or limiting the rate".into());
+            trace.reason =
+                Some("the time limit was reached while calls waited for the server or for the cap on cost".into());
         }
         let duration_ms = trace.duration_ms.saturating_sub(journal.time_queued().as_millis() as u64);
         let answer = trace.answer.as_ref().map(ToString::to_string);

@@ -34,7 +34,7 @@ impl Purse {
     }
 
     /// `None` once the cap is reached. That is decided only with no call in flight, so none is paid for and lost.
-    pub async fn hold(&self, estimate: f64) -> Option<Hold<'_>> {
+    pub async fn hold(&self, estimate: f64, on_wait: impl Fn()) -> Option<Hold<'_>> {
         loop {
             let settled = self.settled.notified();
             {
@@ -49,6 +49,7 @@ impl Purse {
                     return None;
                 }
             }
+            on_wait();
             settled.await;
         }
     }

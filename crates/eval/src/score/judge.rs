@@ -1,7 +1,7 @@
 //! LAAS: a model says whether an answer means the same as the reference.
 
 use thoughtloom_core::text::excerpt;
-use thoughtloom_core::{Answer, Context, Failure, Prompt, Question, Run, Strategy, Trace};
+use thoughtloom_core::{Answer, Context, Failure, Prompt, Question, Run, Stop, Strategy, Trace};
 
 use super::{Grade, Marks};
 use crate::Item;
@@ -31,7 +31,9 @@ impl Strategy for Judge {
     }
 }
 
-/// Regrades an answer that is not an exact match, and gives the judge's trace. If the judge fails, so does the item.
+/// Regrades an answer that is not an exact match, and gives the judge's trace.
+///
+/// An outage fails the item, so that it is run again. A judge that will not or cannot rule leaves it unparsed.
 pub(crate) async fn review(judge: &Run, item: &Item, marks: &mut Marks) -> Option<Trace> {
     let candidate = marks.extracted.as_deref().filter(|_| marks.grade == Grade::Wrong)?;
     let quoted = |text: &str| serde_json::Value::from(excerpt(text, 4000));
@@ -46,7 +48,8 @@ pub(crate) async fn review(judge: &Run, item: &Item, marks: &mut Marks) -> Optio
     marks.grade = match trace.answer.as_ref().and_then(|ruling| ruling.as_json().as_bool()) {
         Some(true) => Grade::Correct,
         Some(false) => Grade::Wrong,
-        None => Grade::Failed,
+        None if matches!(trace.stop, Some(Stop::Outage | Stop::Rejected)) => Grade::Failed,
+        None => Grade::Unparsed,
     };
     Some(trace)
 }
