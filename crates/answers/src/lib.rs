@@ -1,6 +1,6 @@
 //! One model of an answer, which scorers and votes share.
 //!
-//! [`Stated`] finds the answer that a reply ends on. All of that is then parsed into a typed value, and values are
+//! [`StatedAnswer`] finds the answer that a reply ends on. All of that is then parsed into a typed value, and values are
 //! compared: with a [`Reference`] for a mark, or with each other in a [`Poll`]. Part of a larger value is never
 //! taken for the value, and what cannot be read is no answer. The time taken is linear in the reply's length.
 //!
@@ -17,7 +17,7 @@ mod value;
 
 pub use find::options::Options;
 pub use find::sentences::declines;
-pub use find::stated::Stated;
+pub use find::stated::StatedAnswer;
 pub use find::thinking::without_thinking;
 pub use poll::Poll;
 pub use reference::{Mark, Reference};

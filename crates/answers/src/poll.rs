@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::reader::Reader;
 use crate::value::{Kind, Typed, Value};
-use crate::{Options, Stated};
+use crate::{Options, StatedAnswer};
 
 /// Compares the answers to one question.
 #[derive(Debug)]
@@ -47,8 +47,8 @@ impl Poll {
 
     /// An answer in a sentence is read as a value of the kind that the bare answers have.
     fn values(&self, answers: &[&Json]) -> Vec<Value> {
-        let stated: Vec<_> = answers.iter().map(|answer| answer.as_str().map(Stated::in_reply)).collect();
-        let whole = |(answer, stated): (&&Json, &Option<Stated>)| match stated {
+        let stated: Vec<_> = answers.iter().map(|answer| answer.as_str().map(StatedAnswer::in_reply)).collect();
+        let whole = |(answer, stated): (&&Json, &Option<StatedAnswer>)| match stated {
             Some(stated) => self.chosen(stated).unwrap_or_else(|| self.reader.parser.parse(&stated.text)),
             None => self.reader.parser.json(answer),
         };
@@ -56,7 +56,7 @@ impl Poll {
         let count = |kind: &Kind| values.iter().filter(|value| value.kind() == *kind).count();
         let commonest = [Kind::Date, Kind::Truth, Kind::Compound, Kind::Amount].into_iter().max_by_key(count);
         let kind = commonest.filter(|kind| count(kind) > 0 || self.reader.asked.wants_amount);
-        let reread = |(value, stated): (Value, &Option<Stated>)| {
+        let reread = |(value, stated): (Value, &Option<StatedAnswer>)| {
             let Some(stated) = stated.as_ref().filter(|_| value.kind() == Kind::Text) else { return value };
             let is_one_line = !stated.text.contains('\n');
             let in_words = || self.reader.phrases(stated).into_iter().next().filter(|_| is_one_line);
@@ -65,7 +65,7 @@ impl Poll {
         values.iter().cloned().zip(&stated).map(reread).collect()
     }
 
-    fn chosen(&self, stated: &Stated) -> Option<Value> {
+    fn chosen(&self, stated: &StatedAnswer) -> Option<Value> {
         let letter = Options::letter(self.options.as_ref()?.chosen_in(stated)?);
         Some(Value::new(&letter.to_string(), Typed::Option(letter, None)))
     }

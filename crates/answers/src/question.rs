@@ -9,7 +9,7 @@ use crate::{is_among, pattern};
 const LONGEST: usize = 4000;
 
 #[derive(Debug, Default)]
-pub(crate) struct Asked {
+pub(crate) struct QuestionCues {
     /// In lower case, and without spaces.
     unspaced: String,
     words: HashSet<String>,
@@ -22,7 +22,7 @@ pub(crate) struct Asked {
     pub takes_any_order: bool,
 }
 
-impl Asked {
+impl QuestionCues {
     pub fn of(question: &str) -> Self {
         let question = &question[question.ceil_char_boundary(question.len().saturating_sub(LONGEST))..];
         let question = crate::markup::normalised(&crate::markup::plain(question)).to_lowercase();

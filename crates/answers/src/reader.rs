@@ -4,25 +4,25 @@ use std::borrow::Cow;
 
 use crate::find::mention;
 use crate::find::sentences::{candidates, split, subject_and_complement};
-use crate::question::Asked;
+use crate::question::QuestionCues;
 use crate::value::{Date, Kind, Parser, TimeOfDay, Typed, Value};
-use crate::{Options, Stated, markup, pattern};
+use crate::{Options, StatedAnswer, markup, pattern};
 
 /// Reads the replies to one question.
 #[derive(Debug)]
 pub(crate) struct Reader {
-    pub asked: Asked,
+    pub asked: QuestionCues,
     pub parser: Parser,
 }
 
 impl Reader {
     pub fn new(question: &str, is_day_first: Option<bool>) -> Self {
-        let asked = Asked::of(question);
+        let asked = QuestionCues::of(question);
         Self { parser: Parser::new(is_day_first, asked.takes_any_order), asked }
     }
 
     /// The value that a reply states. It may be of another kind, and is then a wrong answer.
-    pub fn read(&self, stated: &Stated, kind: Kind) -> Option<Value> {
+    pub fn read(&self, stated: &StatedAnswer, kind: Kind) -> Option<Value> {
         match kind {
             Kind::Amount | Kind::Compound | Kind::Date => self.in_sentences(stated, kind),
             Kind::Truth => {
@@ -40,7 +40,7 @@ impl Reader {
     }
 
     /// The time of day that a reply states, if it states one alone.
-    pub fn time_of_day(&self, stated: &Stated) -> Option<Value> {
+    pub fn time_of_day(&self, stated: &StatedAnswer) -> Option<Value> {
         let sentence = candidates(stated).find(|sentence| TimeOfDay::pattern().is_match(sentence))?;
         let mut times = TimeOfDay::pattern().find_iter(sentence);
         let only = times.next().filter(|_| times.next().is_none())?;
@@ -49,7 +49,7 @@ impl Reader {
     }
 
     /// Each way in which a reply may state an answer in words, the plainest last.
-    pub fn phrases(&self, stated: &Stated) -> Vec<Value> {
+    pub fn phrases(&self, stated: &StatedAnswer) -> Vec<Value> {
         let Some(phrase) = stated.phrase() else { return Vec::new() };
         // The sentence that answers may have others after it.
         let restates_question = |sentence: &&str| {
@@ -83,11 +83,11 @@ impl Reader {
         }
     }
 
-    fn alone(&self, stated: &Stated, kind: Kind) -> Option<Value> {
+    fn alone(&self, stated: &StatedAnswer, kind: Kind) -> Option<Value> {
         Some(self.parser.parse(stated.line())).filter(|value| value.kind() == kind)
     }
 
-    fn in_sentences(&self, stated: &Stated, kind: Kind) -> Option<Value> {
+    fn in_sentences(&self, stated: &StatedAnswer, kind: Kind) -> Option<Value> {
         let in_sentence = |sentence: &str| {
             let sentence = &*self.with_years_for_dates(sentence, kind);
             let whole = self.parser.parse(sentence);

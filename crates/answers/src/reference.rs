@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use crate::question::{Listing, list_asked_for};
 use crate::reader::Reader;
 use crate::value::{Kind, Parser, Typed, Value, object_in};
-use crate::{Stated, markup, pattern, without_thinking};
+use crate::{StatedAnswer, markup, pattern, without_thinking};
 
 /// More members than this are alternatives.
 const LONGEST_LIST: usize = 200;
@@ -96,7 +96,7 @@ impl Reference {
     /// Marks a reply to a question. `None` if no answer can be read in it.
     pub fn mark(&self, question: &str, reply: &str) -> Option<Mark> {
         let reader = Reader::new(question, self.is_day_first);
-        let stated = Stated::in_reply(reply);
+        let stated = StatedAnswer::in_reply(reply);
         let marks = self.values(reader.parser).filter_map(|reference| match &reference.typed {
             Typed::Record(_) => mark_record(&reference, reply, reader.parser),
             _ => self.mark_value(&reference, reply, &stated, &reader),
@@ -112,14 +112,15 @@ impl Reference {
                 return parser.json(&object);
             }
             let is_boxed = pattern!(r"\\(?:boxed|fbox)").is_match(answer);
-            let value = parser.parse(&if is_boxed { Stated::in_reply(answer).text } else { markup::plain(answer) });
+            let value =
+                parser.parse(&if is_boxed { StatedAnswer::in_reply(answer).text } else { markup::plain(answer) });
             // `E. coli` is no option.
             let is_name = matches!(value.typed, Typed::Option(_, Some(_))) && !answer.contains(')');
             if self.is_text || is_name { value.into_text() } else { value }
         })
     }
 
-    fn mark_value(&self, reference: &Value, reply: &str, stated: &Stated, reader: &Reader) -> Option<Mark> {
+    fn mark_value(&self, reference: &Value, reply: &str, stated: &StatedAnswer, reader: &Reader) -> Option<Mark> {
         let marked = |said: &Value, is_right| Mark { answer: said.to_string(), is_right, fields: None };
         // A reference may itself look like Markdown, a refusal or several lines.
         let is_verbatim = |said: &Value| said.kind() == reference.kind() && said.text == reference.text;

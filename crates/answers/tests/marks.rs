@@ -1,6 +1,6 @@
 //! Replies as models write them, against each type of reference.
 
-use thoughtloom_answers::{Options, Reference, Stated};
+use thoughtloom_answers::{Options, Reference, StatedAnswer};
 
 /// Checks replies that are right, wrong, and no answer.
 #[track_caller]
@@ -145,7 +145,7 @@ fn a_later_conclusion_replaces_the_answer() {
 #[test]
 fn an_option_that_is_ruled_out_is_not_chosen() {
     let options = Options::new(["Stone", "Apple", "Iron", "Glass"]);
-    let chosen = |reply| options.chosen_in(&Stated::in_reply(reply));
+    let chosen = |reply| options.chosen_in(&StatedAnswer::in_reply(reply));
     for reply in [
         "**B) Apple**\n\n- (A) Stone: a rock\n- (C) Iron: a metal\n- (D) Glass: man-made",
         "(B) Apple\n\n(A) is a rock, so it does not qualify.",

@@ -2,10 +2,10 @@
 //!
 //! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
 
-mod depot;
+mod attempt;
 mod error;
 mod share;
-mod shift;
+mod store_client;
 mod submit;
 mod temporal;
 mod window;
@@ -15,13 +15,13 @@ mod workflow;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
-pub use depot::Store;
 pub use error::ClusterError;
 use serde::{Deserialize, Serialize};
-pub use submit::{Event, Submitter, Terms};
+pub use store_client::Store;
+pub use submit::{Event, SubmissionOptions, Submitter};
 pub use temporal::Temporal;
 use thoughtloom_eval::ship::Manifest;
-pub use worker::{Host, serve};
+pub use worker::{WorkerHost, serve};
 
 /// Prompts and scorers differ between releases, so only workers of this one may answer.
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -34,9 +34,9 @@ const NOTICE: Duration = Duration::from_secs(5);
 
 /// What all the ranges of a shipment have in common. It travels through the store, never through Temporal.
 #[derive(Debug, Serialize, Deserialize)]
-struct Order {
+struct SubmissionConfig {
     manifest: Manifest,
-    /// The models' settings, which only a [`Host`] reads.
+    /// The models' settings, which only a [`WorkerHost`] reads.
     models: serde_json::Value,
     concurrency: NonZeroUsize,
     calls_a_minute: Option<NonZeroU32>,

@@ -9,40 +9,44 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use thoughtloom_core::lock;
-use thoughtloom_providers::Pace;
+use thoughtloom_providers::RateLimit;
 use tokio::time::Instant;
 
 use crate::{NOTICE, TICK};
 
 #[derive(Debug)]
-pub(crate) struct Share {
-    pace: Pace,
+pub(crate) struct RateShare {
+    rate_limiter: RateLimit,
     calls_a_minute: NonZeroU32,
-    presence: Mutex<Presence>,
+    counts: Mutex<WorkerCounts>,
 }
 
 #[derive(Debug)]
-struct Presence {
+struct WorkerCounts {
     /// When this worker was first among those counted, with no break since.
     since: Instant,
     /// The latest counts, and when each was taken.
     counts: VecDeque<(Instant, u32)>,
 }
 
-impl Share {
-    pub fn new(pace: Pace, calls_a_minute: NonZeroU32) -> Self {
-        Self { pace, calls_a_minute, presence: Presence { since: Instant::now(), counts: VecDeque::new() }.into() }
+impl RateShare {
+    pub fn new(rate_limiter: RateLimit, calls_a_minute: NonZeroU32) -> Self {
+        Self {
+            rate_limiter,
+            calls_a_minute,
+            counts: WorkerCounts { since: Instant::now(), counts: VecDeque::new() }.into(),
+        }
     }
 
     /// Takes in how many workers there are, with this one, and says when it may begin a range.
     pub fn observe(&self, workers: u32) -> Instant {
-        let (Presence { since, counts }, now) = (&mut *lock(&self.presence), Instant::now());
+        let (WorkerCounts { since, counts }, now) = (&mut *lock(&self.counts), Instant::now());
         if counts.back().is_none_or(|&(at, _)| now - at > NOTICE - TICK) {
             *since = now;
         }
         counts.retain(|&(at, _)| now - at <= NOTICE);
         counts.push_back((now, workers));
-        self.pace.set(self.calls_a_minute.get(), counts.iter().map(|&(_, workers)| workers).fold(1, u32::max));
+        self.rate_limiter.set(self.calls_a_minute.get(), counts.iter().map(|&(_, workers)| workers).fold(1, u32::max));
         // Whoever had its range before may have just made a call.
         *since + NOTICE.max(Duration::from_secs(60) / self.calls_a_minute.get())
     }
@@ -54,7 +58,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_worker_waits_to_be_seen_when_it_comes_and_when_it_comes_back() {
-        let (share, start) = (Share::new(Pace::default(), NonZeroU32::MAX), Instant::now());
+        let (share, start) = (RateShare::new(RateLimit::default(), NonZeroU32::MAX), Instant::now());
         let mut beginnings = Vec::new();
         for pause in [0, 2, 2, 2, 10] {
             tokio::time::sleep(Duration::from_secs(pause)).await;

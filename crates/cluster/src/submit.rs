@@ -8,15 +8,15 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
 use thoughtloom_core::text::plural;
 use thoughtloom_eval::ship::seal;
-use thoughtloom_eval::{Ending, Evaluation, Harvest, Progress, Round, RunFile};
+use thoughtloom_eval::{Ending, Evaluation, Progress, ResultBatch, Round, RunFile};
 use tokio::time::{Instant, sleep};
 
-use crate::depot::{Depot, TRANSFERS, name};
 use crate::error::Result;
-use crate::temporal::{Pending, Standing};
-use crate::window::{Verdict, Window};
-use crate::workflow::{Charter, Label};
-use crate::{ClusterError, NOTICE, Order, RELEASE, Store, Temporal};
+use crate::store_client::{StoreClient, TRANSFERS, name};
+use crate::temporal::{PendingRange, WorkflowStatus};
+use crate::window::{Completion, Window};
+use crate::workflow::{SubmissionAddress, WorkflowInput};
+use crate::{ClusterError, NOTICE, RELEASE, Store, SubmissionConfig, Temporal};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 
@@ -25,7 +25,7 @@ const FOLDER_LAG: Duration = Duration::from_secs(60);
 
 /// What the user has asked of the workers.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Terms {
+pub struct SubmissionOptions {
     /// Where the data goes.
     pub store: Store,
     /// The most ranges that are out at once.
@@ -38,11 +38,12 @@ pub struct Terms {
 
 /// What a run file remembers of work that is out.
 #[derive(Debug, Serialize, Deserialize)]
-struct Waybill {
-    shipment: String,
+struct SubmissionRecord {
+    #[serde(rename = "shipment")]
+    submission: String,
     temporal: String,
     queue: String,
-    terms: Terms,
+    terms: SubmissionOptions,
     /// The run's progress when this went out.
     total: usize,
     done: usize,
@@ -65,7 +66,7 @@ pub struct Submitter<'a, OnEvent> {
     /// Where the results go.
     pub file: &'a RunFile,
     /// What is asked of the workers.
-    pub terms: Terms,
+    pub terms: SubmissionOptions,
     /// Whether to leave as soon as work is out, rather than wait for it.
     pub detaches: bool,
     /// What has been merged so far.
@@ -80,26 +81,26 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
     /// Attaches to any work that is out, and then sends what the file still lacks. `models` is for the workers' hosts.
     pub async fn run(&mut self, evaluation: Evaluation, models: serde_json::Value) -> Result<Ending> {
         let concurrency = evaluation.concurrency;
-        let mut campaign = evaluation.enrol(self.file)?;
-        if let Some(waybill) = self.waybill()? {
-            let goes_on = match self.standing(&waybill).await? {
-                Standing::Running(_) => self.check_terms(&waybill).map(|()| false)?,
-                Standing::Over(Some(Verdict::Dry)) => waybill.terms.cap != self.terms.cap,
-                Standing::Over(Some(_)) => false,
-                Standing::Over(None) | Standing::Unknown => true,
+        let mut plan = evaluation.enrol(self.file)?;
+        if let Some(record) = self.record()? {
+            let goes_on = match self.status(&record).await? {
+                WorkflowStatus::Running(_) => self.check_terms(&record).map(|()| false)?,
+                WorkflowStatus::Over(Some(Completion::CapReached)) => record.terms.cap != self.terms.cap,
+                WorkflowStatus::Over(Some(_)) => false,
+                WorkflowStatus::Over(None) | WorkflowStatus::Unknown => true,
             };
-            match self.follow(&waybill).await? {
+            match self.follow(&record).await? {
                 Ending::Finished => {}
                 Ending::CapReached | Ending::Stopped(_) if goes_on => {}
                 ending => return Ok(ending),
             }
             (self.progress.total, self.progress.done) = (0, 0);
         }
-        while let Some(round) = campaign.next_round()? {
+        while let Some(round) = plan.next_round()? {
             self.progress.expect(&round);
             if round.resumed < round.total {
-                let waybill = self.send(round, models.clone(), concurrency).await?;
-                match self.follow(&waybill).await? {
+                let record = self.send(round, models.clone(), concurrency).await?;
+                match self.follow(&record).await? {
                     Ending::Finished => {}
                     ending => return Ok(ending),
                 }
@@ -111,40 +112,40 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
     /// Stops the workers, and merges all that they have done.
     pub async fn cancel(&mut self) -> Result<Ending> {
         let nothing = || self.refuse("no worker has any of its work; leave --cancel out");
-        let waybill = self.waybill()?.ok_or_else(nothing)?;
+        let record = self.record()?.ok_or_else(nothing)?;
         // The server that it went to may be gone for good, and that must not hold the file for ever.
-        if let Err(ClusterError::Input(_)) = self.standing(&waybill).await {
-            let Waybill { temporal, shipment, .. } = &waybill;
+        if let Err(ClusterError::Input(_)) = self.status(&record).await {
+            let SubmissionRecord { temporal, submission, .. } = &record;
             (self.on_event)(Event::Trouble(&format!(
-                "if Temporal at {temporal} still runs, terminate {shipment} there"
+                "if Temporal at {temporal} still runs, terminate {submission} there"
             )));
         }
-        self.temporal.terminate(&waybill.shipment).await?;
-        waybill.terms.store.prepare()?;
-        self.close(&Depot::open(&waybill.terms.store, &waybill.shipment)?).await.map(|()| Ending::Cancelled)
+        self.temporal.terminate(&record.submission).await?;
+        record.terms.store.prepare()?;
+        self.close(&StoreClient::open(&record.terms.store, &record.submission)?).await.map(|()| Ending::Cancelled)
     }
 
     fn refuse(&self, problem: impl std::fmt::Display) -> ClusterError {
         ClusterError::Input(format!("{}: {problem}", self.file.path().display()))
     }
 
-    fn waybill(&self) -> Result<Option<Waybill>> {
+    fn record(&self) -> Result<Option<SubmissionRecord>> {
         let damaged = |error| self.refuse(format_args!("{error}; its shipment is damaged"));
-        self.file.shipment()?.map(|terms| serde_json::from_str(&terms)).transpose().map_err(damaged)
+        self.file.submission()?.map(|terms| serde_json::from_str(&terms)).transpose().map_err(damaged)
     }
 
-    async fn standing(&self, Waybill { shipment, temporal, .. }: &Waybill) -> Result<Standing> {
-        match self.temporal.standing(shipment).await? {
-            Standing::Unknown if *temporal != self.temporal.place() => {
+    async fn status(&self, SubmissionRecord { submission, temporal, .. }: &SubmissionRecord) -> Result<WorkflowStatus> {
+        match self.temporal.status(submission).await? {
+            WorkflowStatus::Unknown if *temporal != self.temporal.place() => {
                 let problem = format_args!("its work went to Temporal at {temporal}; attach there, or --cancel it");
                 Err(self.refuse(problem))
             }
-            standing => Ok(standing),
+            status => Ok(status),
         }
     }
 
-    fn check_terms(&self, waybill: &Waybill) -> Result {
-        let flags = |terms: &Terms, queue: &str| {
+    fn check_terms(&self, record: &SubmissionRecord) -> Result {
+        let flags = |terms: &SubmissionOptions, queue: &str| {
             [
                 ("--task-queue", Some(queue.into())),
                 ("--store", Some(terms.store.to_string())),
@@ -153,7 +154,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
                 ("--rate-limit", terms.calls_a_minute.map(|rate| rate.to_string())),
             ]
         };
-        let (before, now) = (flags(&waybill.terms, &waybill.queue), flags(&self.terms, &self.temporal.queue));
+        let (before, now) = (flags(&record.terms, &record.queue), flags(&self.terms, &self.temporal.queue));
         let Some(((flag, value), _)) = before.into_iter().zip(now).find(|(a, b)| a != b) else {
             return Ok(());
         };
@@ -162,43 +163,53 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         Err(self.refuse(problem))
     }
 
-    async fn send(&self, mut round: Round, models: serde_json::Value, concurrency: NonZeroUsize) -> Result<Waybill> {
-        let Terms { store, window, cap, calls_a_minute } = self.terms.clone();
-        let shipment = format!("thoughtloom-{}", crate::shift::token());
+    async fn send(
+        &self,
+        mut round: Round,
+        models: serde_json::Value,
+        concurrency: NonZeroUsize,
+    ) -> Result<SubmissionRecord> {
+        let SubmissionOptions { store, window, cap, calls_a_minute } = self.terms.clone();
+        let submission = format!("thoughtloom-{}", crate::attempt::token());
         store.prepare()?;
-        let depot = Depot::open(&store, &shipment)?;
-        depot.put("order", &Order { manifest: round.manifest(), models, concurrency, calls_a_minute }).await?;
+        let store_client = StoreClient::open(&store, &submission)?;
+        store_client
+            .put("order", &SubmissionConfig { manifest: round.manifest(), models, concurrency, calls_a_minute })
+            .await?;
 
         // From here on the file knows of it, so a kill leaves nothing that the next command cannot find.
         let (temporal, Progress { total, done, .. }) = (self.temporal.place(), self.progress);
         let (queue, terms) = (self.temporal.queue.clone(), self.terms.clone());
-        let waybill = Waybill { shipment: shipment.clone(), temporal, queue, terms, total, done };
-        self.file.open_shipment(&serde_json::json!(waybill).to_string())?;
-        let upload = async |(range, parcel)| depot.put_sealed(&name("parcels", range), seal(&parcel)).await;
+        let record = SubmissionRecord { submission: submission.clone(), temporal, queue, terms, total, done };
+        self.file.open_submission(&serde_json::json!(record).to_string())?;
+        let upload =
+            async |(range, job_range)| store_client.put_sealed(&name("parcels", range), seal(&job_range)).await;
         let uploads = stream::iter((0..).zip(round.parcels(2 * concurrency.get().min(1 << 20) as u64))).map(upload);
         let ranges = uploads.buffer_unordered(TRANSFERS).try_fold(0, async |count, ()| Ok(count + 1)).await?;
         let cost = self.file.cost()?;
         let window = Window::new(ranges, window, cap.map(|cap| cap - cost));
-        self.temporal.start(Charter { label: Label { release: RELEASE.into(), store, shipment }, window }).await?;
-        Ok(waybill)
+        self.temporal
+            .start(WorkflowInput { label: SubmissionAddress { release: RELEASE.into(), store, submission }, window })
+            .await?;
+        Ok(record)
     }
 
     /// Outlasts any outage of Temporal or the store, as the workers do.
-    async fn follow(&mut self, waybill: &Waybill) -> Result<Ending> {
-        let depot = Depot::open(&waybill.terms.store, &waybill.shipment)?;
+    async fn follow(&mut self, record: &SubmissionRecord) -> Result<Ending> {
+        let store_client = StoreClient::open(&record.terms.store, &record.submission)?;
         let (mut merged, mut last_busy) = (self.file.merged()?, Instant::now());
-        self.progress.total = waybill.total;
-        self.progress.done = waybill.done + merged.values().sum::<u32>() as usize;
+        self.progress.total = record.total;
+        self.progress.done = record.done + merged.values().sum::<u32>() as usize;
         self.is_out = true;
         let verdict = loop {
             let look = async {
-                let standing = self.standing(waybill).await?;
-                self.merge_results(&depot, &mut merged).await.map(|()| standing)
+                let status = self.status(record).await?;
+                self.merge_results(&store_client, &mut merged).await.map(|()| status)
             };
             match look.await {
-                Ok(Standing::Running(pending)) => self.show(&merged, &pending, &mut last_busy)?,
-                Ok(Standing::Over(verdict)) => break verdict,
-                Ok(Standing::Unknown) => break None,
+                Ok(WorkflowStatus::Running(pending)) => self.show(&merged, &pending, &mut last_busy)?,
+                Ok(WorkflowStatus::Over(verdict)) => break verdict,
+                Ok(WorkflowStatus::Unknown) => break None,
                 Err(ClusterError::System(trouble)) => {
                     (self.on_event)(Event::Trouble(&format!("waiting for {trouble}")))
                 }
@@ -211,15 +222,16 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         };
         self.is_out = false;
         let ending = match verdict {
-            Some(Verdict::Finished) => self.await_results(&depot).await.map(|()| Ending::Finished)?,
-            Some(Verdict::Dry) => Ending::CapReached,
-            Some(Verdict::Stopped) => {
-                Ending::Stopped(format!("on a worker: {}", depot.get::<String>("stop").await?.unwrap_or_default()))
-            }
+            Some(Completion::Finished) => self.await_results(&store_client).await.map(|()| Ending::Finished)?,
+            Some(Completion::CapReached) => Ending::CapReached,
+            Some(Completion::Stopped) => Ending::Stopped(format!(
+                "on a worker: {}",
+                store_client.get::<String>("stop").await?.unwrap_or_default()
+            )),
             None => Ending::Stopped("Temporal has ended or lost the run; the same command goes on from here".into()),
         };
-        self.close(&depot).await?;
-        Ok(match waybill.total.saturating_sub(self.progress.done) {
+        self.close(&store_client).await?;
+        Ok(match record.total.saturating_sub(self.progress.done) {
             lost @ 1.. if ending == Ending::Finished => Ending::Stopped(format!(
                 "the store lost {}, whose cost is not counted; the same command makes what is missing",
                 plural(lost as u64, "result")
@@ -228,28 +240,29 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         })
     }
 
-    async fn await_results(&mut self, depot: &Depot) -> Result {
-        let (start, ranges) = (Instant::now(), depot.ranges("parcels", 0).await?.len());
-        while depot.ranges("results", 0).await?.len() < ranges && start.elapsed() < FOLDER_LAG {
+    async fn await_results(&mut self, store_client: &StoreClient) -> Result {
+        let (start, ranges) = (Instant::now(), store_client.ranges("parcels", 0).await?.len());
+        while store_client.ranges("results", 0).await?.len() < ranges && start.elapsed() < FOLDER_LAG {
             (self.on_event)(Event::Trouble("waiting for the last results to show in the store"));
             sleep(BETWEEN_LOOKS).await;
         }
         Ok(())
     }
 
-    fn show(&mut self, merged: &BTreeMap<u32, u32>, pending: &[Pending], last_busy: &mut Instant) -> Result {
+    fn show(&mut self, merged: &BTreeMap<u32, u32>, pending: &[PendingRange], last_busy: &mut Instant) -> Result {
         let mut progress = Progress { cost: self.file.cost()?, ..self.progress };
-        let pulses = pending.iter().filter_map(|range| range.pulse.as_ref());
-        for pulse in pulses.clone().filter(|pulse| !merged.contains_key(&pulse.range)) {
-            (progress.done, progress.cost) = (progress.done + pulse.results, progress.cost + pulse.cost);
+        let heartbeats = pending.iter().filter_map(|range| range.heartbeat.as_ref());
+        for heartbeat in heartbeats.clone().filter(|heartbeat| !merged.contains_key(&heartbeat.range)) {
+            (progress.done, progress.cost) = (progress.done + heartbeat.results, progress.cost + heartbeat.cost);
         }
-        let workers = Pending::workers(pending);
+        let workers = PendingRange::workers(pending);
         (self.on_event)(Event::Progress(&progress, workers));
 
         let refusals = pending.iter().filter_map(|range| range.refusal.as_ref());
         let mut troubles: Vec<_> = refusals.map(|reason| format!("a worker gave work back, as {reason}")).collect();
-        troubles
-            .extend(pulses.filter_map(|pulse| Some(format!("a worker is waiting for {}", pulse.trouble.as_ref()?))));
+        troubles.extend(
+            heartbeats.filter_map(|heartbeat| Some(format!("a worker is waiting for {}", heartbeat.trouble.as_ref()?))),
+        );
         if workers > 0 {
             *last_busy = Instant::now();
         } else if last_busy.elapsed() > NOTICE {
@@ -263,23 +276,27 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         Ok(())
     }
 
-    async fn merge_results(&mut self, depot: &Depot, merged: &mut BTreeMap<u32, u32>) -> Result {
+    async fn merge_results(&mut self, store_client: &StoreClient, merged: &mut BTreeMap<u32, u32>) -> Result {
         let first_missing = (0..).zip(merged.keys()).take_while(|(expected, found)| expected == *found).count();
-        let mut ranges = depot.ranges("results", first_missing as u32).await?;
+        let mut ranges = store_client.ranges("results", first_missing as u32).await?;
         ranges.retain(|range| !merged.contains_key(range));
-        let fetch = async |range| depot.get::<Harvest>(&name("results", range)).await.map(|harvest| (range, harvest));
-        let mut harvests = std::pin::pin!(stream::iter(ranges).map(fetch).buffered(TRANSFERS));
-        while let Some((range, harvest)) = harvests.try_next().await? {
-            if let Some(harvest) = harvest {
-                merged.insert(range, self.merge(range, harvest)?);
+        let fetch = async |range| {
+            store_client.get::<ResultBatch>(&name("results", range)).await.map(|results| (range, results))
+        };
+        let mut batches = std::pin::pin!(stream::iter(ranges).map(fetch).buffered(TRANSFERS));
+        while let Some((range, results)) = batches.try_next().await? {
+            if let Some(results) = results {
+                merged.insert(range, self.merge(range, results)?);
             }
         }
         Ok(())
     }
 
-    fn merge(&mut self, range: u32, harvest: Harvest) -> Result<u32> {
-        let (results, failures, spent) = (harvest.results(), harvest.failures(), harvest.spent);
-        self.file.merge(range, harvest)?;
+    fn merge(&mut self, range: u32, batch: ResultBatch) -> Result<u32> {
+        let results = batch.results();
+        let failures = batch.failures();
+        let spent = batch.spent;
+        self.file.merge(range, batch)?;
         self.progress.done += results;
         self.progress.failed += failures;
         self.progress.spent += spent;
@@ -288,16 +305,16 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
     }
 
     /// Takes back even the replies of unfinished items, and only then deletes anything that they could be read from.
-    async fn close(&mut self, depot: &Depot) -> Result {
-        if depot.clear("owners").await? {
+    async fn close(&mut self, store_client: &StoreClient) -> Result {
+        if store_client.clear("owners").await? {
             sleep(NOTICE).await;
         }
         let mut merged = self.file.merged()?;
-        self.merge_results(depot, &mut merged).await?;
-        for range in depot.ranges("logs", 0).await?.into_iter().filter(|range| !merged.contains_key(range)) {
-            self.merge(range, depot.log(range).await?)?;
+        self.merge_results(store_client, &mut merged).await?;
+        for range in store_client.ranges("logs", 0).await?.into_iter().filter(|range| !merged.contains_key(range)) {
+            self.merge(range, store_client.log(range).await?)?;
         }
-        depot.clear("").await?;
-        Ok(self.file.close_shipment()?)
+        store_client.clear("").await?;
+        Ok(self.file.close_submission()?)
     }
 }

@@ -19,8 +19,8 @@ use thoughtloom_core::text::excerpt;
 
 use crate::ClusterError;
 use crate::error::{Result, root_cause};
-use crate::window::Verdict;
-use crate::workflow::{Charter, Shipment};
+use crate::window::Completion;
+use crate::workflow::{EvalWorkflow, WorkflowInput};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -37,7 +37,7 @@ pub struct Temporal {
 
 /// What a worker says with each heartbeat.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Pulse {
+pub(crate) struct Heartbeat {
     pub range: u32,
     pub results: usize,
     pub cost: f64,
@@ -47,19 +47,19 @@ pub(crate) struct Pulse {
 
 /// A range that is out.
 #[derive(Debug)]
-pub(crate) struct Pending {
+pub(crate) struct PendingRange {
     /// Who is at work on it.
     pub worker: Option<String>,
-    pub pulse: Option<Pulse>,
+    pub heartbeat: Option<Heartbeat>,
     /// Why the last worker gave it back.
     pub refusal: Option<String>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Standing {
-    Running(Vec<Pending>),
+pub(crate) enum WorkflowStatus {
+    Running(Vec<PendingRange>),
     /// It has no verdict if it was ended from outside.
-    Over(Option<Verdict>),
+    Over(Option<Completion>),
     /// It was never started, or Temporal has forgotten it.
     Unknown,
 }
@@ -84,43 +84,43 @@ impl Temporal {
         let client = client.map_err(|error| failed(address, &error))?;
         let temporal = Self { client, address: address.into(), queue: queue.into() };
         // Connecting alone tries neither the namespace nor, on some servers, the key.
-        temporal.standing("thoughtloom").await.map(|_| temporal)
+        temporal.status("thoughtloom").await.map(|_| temporal)
     }
 
-    pub(crate) async fn start(&self, charter: Charter) -> Result {
-        let options = WorkflowStartOptions::new(&self.queue, &charter.label.shipment).build();
-        match self.client.start_workflow(Shipment::run, charter, options).await {
+    pub(crate) async fn start(&self, input: WorkflowInput) -> Result {
+        let options = WorkflowStartOptions::new(&self.queue, &input.label.submission).build();
+        match self.client.start_workflow(EvalWorkflow::run, input, options).await {
             Ok(_) | Err(WorkflowStartError::AlreadyStarted { .. }) => Ok(()),
             Err(error) => Err(self.failed(&error)),
         }
     }
 
     /// Unlike a query, this needs no worker.
-    pub(crate) async fn standing(&self, shipment: &str) -> Result<Standing> {
-        let handle = self.handle(shipment);
+    pub(crate) async fn status(&self, submission: &str) -> Result<WorkflowStatus> {
+        let handle = self.handle(submission);
         let description = match handle.describe(Default::default()).await {
             Err(WorkflowInteractionError::NotFound(status)) if !status.message().starts_with("Namespace") => {
-                return Ok(Standing::Unknown);
+                return Ok(WorkflowStatus::Unknown);
             }
             described => described.map_err(|error| self.failed(&error))?,
         };
         Ok(match description.status() {
             WorkflowExecutionStatus::Running
             | WorkflowExecutionStatus::ContinuedAsNew
-            | WorkflowExecutionStatus::Paused => {
-                Standing::Running(description.into_raw().pending_activities.into_iter().map(Pending::from).collect())
-            }
+            | WorkflowExecutionStatus::Paused => WorkflowStatus::Running(
+                description.into_raw().pending_activities.into_iter().map(PendingRange::from).collect(),
+            ),
             WorkflowExecutionStatus::Completed => match handle.get_result(Default::default()).await {
                 Err(error @ WorkflowGetResultError::Rpc(_)) => return Err(self.failed(&error)),
-                verdict => Standing::Over(verdict.ok()),
+                verdict => WorkflowStatus::Over(verdict.ok()),
             },
-            _ => Standing::Over(None),
+            _ => WorkflowStatus::Over(None),
         })
     }
 
     /// Unlike a request to cancel, this needs no worker.
-    pub(crate) async fn terminate(&self, shipment: &str) -> Result {
-        match self.handle(shipment).terminate(Default::default()).await {
+    pub(crate) async fn terminate(&self, submission: &str) -> Result {
+        match self.handle(submission).terminate(Default::default()).await {
             Ok(()) | Err(WorkflowInteractionError::NotFound(_)) => Ok(()),
             Err(error) => Err(self.failed(&error)),
         }
@@ -135,19 +135,19 @@ impl Temporal {
         failed(&self.address, error)
     }
 
-    fn handle(&self, shipment: &str) -> WorkflowHandle<Client, Shipment> {
-        self.client.get_workflow_handle(shipment)
+    fn handle(&self, submission: &str) -> WorkflowHandle<Client, EvalWorkflow> {
+        self.client.get_workflow_handle(submission)
     }
 }
 
-impl Pending {
+impl PendingRange {
     /// How many workers are at work on these.
     pub fn workers(ranges: &[Self]) -> usize {
         ranges.iter().filter_map(|range| range.worker.as_ref()).collect::<HashSet<_>>().len()
     }
 }
 
-impl From<PendingActivityInfo> for Pending {
+impl From<PendingActivityInfo> for PendingRange {
     fn from(activity: PendingActivityInfo) -> Self {
         let is_started = activity.state() == PendingActivityState::Started;
         let details = activity.heartbeat_details.and_then(|details| details.payloads.into_iter().next());
@@ -157,7 +157,7 @@ impl From<PendingActivityInfo> for Pending {
         };
         Self {
             worker: is_started.then_some(activity.last_worker_identity),
-            pulse: details.and_then(|payload| serde_json::from_slice(&payload.data).ok()),
+            heartbeat: details.and_then(|payload| serde_json::from_slice(&payload.data).ok()),
             refusal: activity.last_failure.filter(is_ours).map(|failure| failure.message),
         }
     }

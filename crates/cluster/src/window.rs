@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Window {
     ranges: u32,
     next: u32,
-    lanes: u32,
+    #[serde(rename = "lanes")]
+    max_in_flight: u32,
     out: u32,
     /// The ranges that ran dry, and what each has cost.
     unfinished: VecDeque<(u32, f64)>,
@@ -22,7 +23,7 @@ pub(crate) struct Window {
 
 /// Leave to work on a range.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Ticket {
+pub(crate) struct RangeGrant {
     pub range: u32,
     /// The most that the range may cost, with what it has cost before.
     pub cap: Option<f64>,
@@ -31,8 +32,8 @@ pub(crate) struct Ticket {
 
 /// What came of a ticket.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Receipt {
-    pub verdict: Verdict,
+pub(crate) struct RangeOutcome {
+    pub verdict: Completion,
     /// What the range has cost in all.
     pub cost: f64,
 }
@@ -40,21 +41,22 @@ pub(crate) struct Receipt {
 /// How a range or a whole shipment ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Verdict {
+pub(crate) enum Completion {
     Finished,
-    Dry,
+    #[serde(rename = "dry")]
+    CapReached,
     /// The reason is in the store, since a provider's words may quote a prompt.
     Stopped,
 }
 
 impl Window {
-    pub fn new(ranges: u32, lanes: u32, funds: Option<f64>) -> Self {
-        Self { ranges, next: 0, lanes: lanes.max(1), out: 0, unfinished: VecDeque::new(), funds }
+    pub fn new(ranges: u32, max_in_flight: u32, funds: Option<f64>) -> Self {
+        Self { ranges, next: 0, max_in_flight: max_in_flight.max(1), out: 0, unfinished: VecDeque::new(), funds }
     }
 
     /// The next range, if there is one and a lane is free.
-    pub fn issue(&mut self) -> Option<Ticket> {
-        let takers = self.waiting().min(self.lanes.saturating_sub(self.out));
+    pub fn issue(&mut self) -> Option<RangeGrant> {
+        let takers = self.waiting().min(self.max_in_flight.saturating_sub(self.out));
         if takers == 0 {
             return None;
         }
@@ -68,21 +70,21 @@ impl Window {
             cost + share
         });
         self.out += 1;
-        Some(Ticket { range, cap, has_all_funds: self.out == 1 && takers == 1 })
+        Some(RangeGrant { range, cap, has_all_funds: self.out == 1 && takers == 1 })
     }
 
     /// Takes a ticket back, and says how the shipment ends if this ends it early.
-    pub fn settle(&mut self, ticket: Ticket, Receipt { verdict, cost }: Receipt) -> Option<Verdict> {
+    pub fn settle(&mut self, ticket: RangeGrant, RangeOutcome { verdict, cost }: RangeOutcome) -> Option<Completion> {
         self.out -= 1;
         self.funds = self.funds.zip(ticket.cap).map(|(funds, cap)| funds + cap - cost);
         match verdict {
-            Verdict::Finished => None,
-            Verdict::Dry if !ticket.has_all_funds => {
+            Completion::Finished => None,
+            Completion::CapReached if !ticket.has_all_funds => {
                 self.unfinished.push_back((ticket.range, cost));
-                self.lanes = (self.lanes.min(self.out + self.waiting()) - 1).max(1);
+                self.max_in_flight = (self.max_in_flight.min(self.out + self.waiting()) - 1).max(1);
                 None
             }
-            Verdict::Dry | Verdict::Stopped => Some(verdict),
+            Completion::CapReached | Completion::Stopped => Some(verdict),
         }
     }
 
@@ -104,31 +106,31 @@ mod tests {
         #[test]
         fn the_cap_holds_and_is_reached_only_when_it_must_be(
             needs in prop::collection::vec(0..20_u32, 1..60),
-            lanes in 1..20_u32,
+            max_in_flight in 1..20_u32,
             dollars in 0..700_u32,
             order in prop::collection::vec(0..1000_usize, 1..20),
         ) {
             let cap = f64::from(dollars) + 0.5;
-            let mut window = Window::new(needs.len() as u32, lanes, Some(cap));
+            let mut window = Window::new(needs.len() as u32, max_in_flight, Some(cap));
             let (mut costs, mut out, mut ending) = (vec![0.0; needs.len()], Vec::new(), None);
-            for turn in order.iter().cycle().take(needs.len() + 2 * lanes as usize + 1) {
+            for turn in order.iter().cycle().take(needs.len() + 2 * max_in_flight as usize + 1) {
                 out.extend(std::iter::from_fn(|| window.issue()));
-                prop_assert!(out.len() <= lanes as usize);
+                prop_assert!(out.len() <= max_in_flight as usize);
                 if out.is_empty() {
-                    ending = Some(Verdict::Finished);
+                    ending = Some(Completion::Finished);
                     break;
                 }
                 let ticket = out.swap_remove(turn % out.len());
                 let (need, cost) = (f64::from(needs[ticket.range as usize]), &mut costs[ticket.range as usize]);
                 *cost = need.min(ticket.cap.unwrap().floor());
-                let verdict = if *cost == need { Verdict::Finished } else { Verdict::Dry };
-                ending = window.settle(ticket, Receipt { verdict, cost: *cost });
+                let verdict = if *cost == need { Completion::Finished } else { Completion::CapReached };
+                ending = window.settle(ticket, RangeOutcome { verdict, cost: *cost });
                 if ending.is_some() {
                     break;
                 }
             }
             let needed: u32 = needs.iter().sum();
-            let expected = if needed <= dollars { Verdict::Finished } else { Verdict::Dry };
+            let expected = if needed <= dollars { Completion::Finished } else { Completion::CapReached };
             prop_assert_eq!((ending, costs.iter().sum::<f64>()), (Some(expected), needed.min(dollars).into()));
         }
     }

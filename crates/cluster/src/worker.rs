@@ -11,28 +11,33 @@ use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
 use temporalio_sdk::{ApplicationFailure, Runtime, WorkerOptions};
 use thoughtloom_core::text::plural;
-use thoughtloom_eval::Troupe;
-use thoughtloom_eval::ship::Crew;
-use thoughtloom_providers::Pace;
+use thoughtloom_eval::EvalModels;
+use thoughtloom_eval::ship::RangeRunner;
+use thoughtloom_providers::RateLimit;
 use tokio::sync::Mutex;
 
-use crate::depot::Depot;
+use crate::attempt::RangeAttempt;
 use crate::error::Result;
-use crate::share::Share;
-use crate::shift::Shift;
+use crate::share::RateShare;
+use crate::store_client::StoreClient;
 use crate::temporal::REFUSAL;
-use crate::window::Receipt;
-use crate::workflow::{Errand, Label, Shipment};
-use crate::{ClusterError, Order, RELEASE, TICK, Temporal};
+use crate::window::RangeOutcome;
+use crate::workflow::{ActivityInput, EvalWorkflow, SubmissionAddress};
+use crate::{ClusterError, RELEASE, SubmissionConfig, TICK, Temporal};
 
 const IDLE_MODELS: Duration = Duration::from_secs(60);
 const REFUSING: Duration = Duration::from_secs(30);
 
 /// The machine that a worker runs on.
 #[async_trait]
-pub trait Host: Send + Sync + 'static {
+pub trait WorkerHost: Send + Sync + 'static {
     /// Starts the models that a submitter has described, with this machine's keys.
-    async fn start(&self, models: serde_json::Value, concurrency: NonZeroUsize, pace: Pace) -> Result<Troupe, String>;
+    async fn start(
+        &self,
+        models: serde_json::Value,
+        concurrency: NonZeroUsize,
+        rate_limiter: RateLimit,
+    ) -> Result<EvalModels, String>;
 
     /// Shows what the worker has done.
     fn report(&self, news: &str);
@@ -40,26 +45,26 @@ pub trait Host: Send + Sync + 'static {
 
 /// All that a worker needs for the ranges of one shipment.
 #[derive(Debug)]
-pub(crate) struct Post {
-    pub depot: Depot,
-    pub crew: Crew,
-    pub share: Option<Share>,
+pub(crate) struct LoadedSubmission {
+    pub store_client: StoreClient,
+    pub range_runner: RangeRunner,
+    pub share: Option<RateShare>,
 }
 
 pub(crate) struct Worker {
     pub temporal: Temporal,
-    pub host: Box<dyn Host>,
+    pub host: Box<dyn WorkerHost>,
     concurrency: Option<NonZeroUsize>,
-    posts: Mutex<HashMap<String, Standby>>,
+    submissions: Mutex<HashMap<String, CachedSubmission>>,
 }
 
 /// When a shipment was last worked on or refused, and its post or the reason.
-type Standby = (Instant, Result<Arc<Post>>);
+type CachedSubmission = (Instant, Result<Arc<LoadedSubmission>>);
 
 /// Works until `stop` completes, and then gives its ranges back. Without a concurrency, it takes each run's own.
 pub async fn serve(
     temporal: Temporal,
-    host: impl Host,
+    host: impl WorkerHost,
     concurrency: Option<NonZeroUsize>,
     stop: impl Future<Output = ()>,
 ) -> Result {
@@ -70,14 +75,15 @@ pub async fn serve(
         .workflow_task_slot_supplier(FixedSizeSlotSupplier::new(8))
         .local_activity_task_slot_supplier(FixedSizeSlotSupplier::new(1))
         .nexus_task_slot_supplier(FixedSizeSlotSupplier::new(1));
-    let activities = Worker { temporal: temporal.clone(), host: Box::new(host), concurrency, posts: Mutex::default() };
+    let activities =
+        Worker { temporal: temporal.clone(), host: Box::new(host), concurrency, submissions: Mutex::default() };
     let options = WorkerOptions::new(&temporal.queue)
         .tuner(tuner.build())
         .max_heartbeat_throttle_interval(TICK)
         .sticky_queue_schedule_to_start_timeout(TICK)
         .graceful_shutdown_period(Duration::ZERO)
         .register_activities(activities)
-        .register_workflow::<Shipment>();
+        .register_workflow::<EvalWorkflow>();
     let options = options.map_err(|error| temporal.failed(&error))?.build();
     let runtime = Runtime::from_current_tokio(Default::default()).map_err(|error| temporal.failed(&error))?;
     let worker = temporalio_sdk::Worker::new(&runtime, temporal.client.clone(), options);
@@ -98,57 +104,72 @@ pub async fn serve(
 #[activities]
 impl Worker {
     #[activity(name = "thoughtloom-range-v1")]
-    pub(crate) async fn work(self: Arc<Self>, ctx: ActivityContext, errand: Errand) -> Result<Receipt, ActivityError> {
-        let shift = Shift::new(&self, &errand);
+    pub(crate) async fn work(
+        self: Arc<Self>,
+        ctx: ActivityContext,
+        activity: ActivityInput,
+    ) -> Result<RangeOutcome, ActivityError> {
+        let attempt = RangeAttempt::new(&self, &activity);
         let heartbeats = async {
-            while ctx.record_heartbeat(shift.pulse()).await.is_ok() {
+            while ctx.record_heartbeat(attempt.heartbeat()).await.is_ok() {
                 tokio::time::sleep(TICK).await;
             }
         };
-        let (range, shipment) = (errand.ticket.range, &errand.label.shipment);
+        let (range, submission) = (activity.ticket.range, &activity.label.submission);
         let done = tokio::select! {
-            done = shift.work() => done,
+            done = attempt.work() => done,
             () = heartbeats => return Err(ActivityError::cancelled()),
             () = ctx.cancelled() => return Err(ActivityError::cancelled()),
         };
         let refusal = |error| ApplicationFailure::builder(error).type_name(REFUSAL.into()).build();
-        let receipt = done.map_err(|error: ClusterError| ActivityError::application(refusal(error)))?;
-        self.host.report(&format!("{shipment}, range {range}: {}", plural(shift.pulse().results as u64, "result")));
-        Ok(receipt)
+        let outcome = done.map_err(|error: ClusterError| ActivityError::application(refusal(error)))?;
+        self.host
+            .report(&format!("{submission}, range {range}: {}", plural(attempt.heartbeat().results as u64, "result")));
+        Ok(outcome)
     }
 }
 
 impl Worker {
     /// A refusal is remembered for a while, so that a run which this worker cannot do costs it next to nothing.
-    pub async fn post(&self, label: &Label) -> Result<Arc<Post>> {
-        let mut posts = self.posts.lock().await;
-        posts.retain(|shipment, (since, post)| match post {
-            Ok(post) => *shipment == label.shipment || Arc::strong_count(post) > 1 || since.elapsed() < IDLE_MODELS,
+    pub async fn loaded(&self, label: &SubmissionAddress) -> Result<Arc<LoadedSubmission>> {
+        let mut submissions = self.submissions.lock().await;
+        submissions.retain(|submission, (since, loaded)| match loaded {
+            Ok(loaded) => {
+                *submission == label.submission || Arc::strong_count(loaded) > 1 || since.elapsed() < IDLE_MODELS
+            }
             Err(_) => since.elapsed() < REFUSING,
         });
-        let post = match posts.get(&label.shipment) {
+        let loaded = match submissions.get(&label.submission) {
             Some((_, Err(refusal))) => return Err(refusal.clone()),
-            Some((_, post)) => post.clone(),
+            Some((_, loaded)) => loaded.clone(),
             None => self.set_up(label).await.map(Arc::new),
         };
-        if let Err(refusal) = &post {
-            self.host.report(&format!("{}: given back, as {refusal}", label.shipment));
+        if let Err(refusal) = &loaded {
+            self.host.report(&format!("{}: given back, as {refusal}", label.submission));
         }
-        posts.insert(label.shipment.clone(), (Instant::now(), post.clone()));
-        post
+        submissions.insert(label.submission.clone(), (Instant::now(), loaded.clone()));
+        loaded
     }
 
-    async fn set_up(&self, Label { release, store, shipment }: &Label) -> Result<Post> {
+    async fn set_up(
+        &self,
+        SubmissionAddress { release, store, submission }: &SubmissionAddress,
+    ) -> Result<LoadedSubmission> {
         if release != RELEASE {
             let problem =
                 format!("the run is of Thoughtloom {release} and the worker of {RELEASE}; install the same on both");
             return Err(ClusterError::Input(problem));
         }
-        let (depot, pace) = (Depot::open(store, shipment)?, Pace::default());
-        let order: Order = depot.demand("order").await?;
+        let (store_client, rate_limiter) = (StoreClient::open(store, submission)?, RateLimit::default());
+        let order: SubmissionConfig = store_client.require("order").await?;
         let concurrency = self.concurrency.unwrap_or(order.concurrency);
-        let troupe = self.host.start(order.models, concurrency, pace.clone()).await.map_err(ClusterError::Input)?;
-        let crew = Crew::new(&order.manifest, &troupe, concurrency)?;
-        Ok(Post { depot, crew, share: order.calls_a_minute.map(|rate| Share::new(pace, rate)) })
+        let eval_models =
+            self.host.start(order.models, concurrency, rate_limiter.clone()).await.map_err(ClusterError::Input)?;
+        let range_runner = RangeRunner::new(&order.manifest, &eval_models, concurrency)?;
+        Ok(LoadedSubmission {
+            store_client,
+            range_runner,
+            share: order.calls_a_minute.map(|rate| RateShare::new(rate_limiter, rate)),
+        })
     }
 }

@@ -38,7 +38,7 @@ impl Balance {
 }
 
 #[derive(Debug)]
-struct Funds {
+struct Balances {
     calls: Balance,
     tokens: Balance,
     picodollars: Balance,
@@ -69,14 +69,14 @@ pub(crate) struct Reservation {
 #[derive(Debug)]
 pub(crate) struct Account {
     parent: Option<Arc<Account>>,
-    funds: Mutex<Funds>,
+    funds: Mutex<Balances>,
     started: Instant,
     deadline: Option<Duration>,
 }
 
 impl Account {
     pub fn open(budget: &Budget) -> Arc<Self> {
-        let funds = Funds {
+        let funds = Balances {
             calls: Balance(budget.max_calls.map(i128::from)),
             tokens: Balance(budget.max_total_tokens.map(i128::from)),
             picodollars: Balance(budget.max_cost.map(picodollars)),
@@ -89,7 +89,7 @@ impl Account {
     /// Moves `part / whole` of what is left to a new account, whose deadline is `earlier_by` before this one's.
     pub fn share(self: &Arc<Self>, part: u64, whole: u64, earlier_by: Duration) -> Arc<Self> {
         let mut funds = lock(&self.funds);
-        let share = Funds {
+        let share = Balances {
             calls: funds.calls.split_off(part, whole),
             tokens: funds.tokens.split_off(part, whole),
             picodollars: funds.picodollars.split_off(part, whole),

@@ -184,25 +184,25 @@ pub enum ModelError {
     #[error("{message}")]
     Transient {
         /// What went wrong.
-        message: Complaint,
+        message: ErrorDetails,
         /// How long the server asked all callers to wait.
         retry_after: Option<Duration>,
     },
     /// Give this call up; others may work.
     #[error("{0}")]
-    Failed(Complaint),
+    Failed(ErrorDetails),
     /// Give up calls this long.
     #[error("{0}")]
-    ContextFull(Complaint),
+    ContextFull(ErrorDetails),
     /// Give up every call.
     #[error("{0}")]
-    Rejected(Complaint),
+    Rejected(ErrorDetails),
 }
 
 /// What went wrong with a call and, if a server said so, its own terms for that.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
-pub struct Complaint {
+pub struct ErrorDetails {
     /// What happened, and what would cure it.
     pub message: String,
     /// The HTTP status.
@@ -211,7 +211,7 @@ pub struct Complaint {
     pub code: Option<String>,
 }
 
-impl Complaint {
+impl ErrorDetails {
     /// The same with a remark after its message.
     #[must_use]
     pub fn remarking(&self, remark: impl std::fmt::Display) -> Self {
@@ -219,7 +219,7 @@ impl Complaint {
     }
 }
 
-impl<T: Into<String>> From<T> for Complaint {
+impl<T: Into<String>> From<T> for ErrorDetails {
     fn from(message: T) -> Self {
         Self { message: message.into(), status: None, code: None }
     }
@@ -227,7 +227,7 @@ impl<T: Into<String>> From<T> for Complaint {
 
 impl ModelError {
     /// What went wrong.
-    pub fn complaint(&self) -> &Complaint {
+    pub fn details(&self) -> &ErrorDetails {
         let (Self::Transient { message, .. }
         | Self::Failed(message)
         | Self::ContextFull(message)

@@ -1,7 +1,7 @@
 //! Splitting a reply in prose into its reasoning and the answer that it ends with.
 
 use regex::Match;
-use thoughtloom_answers::Stated;
+use thoughtloom_answers::StatedAnswer;
 
 use crate::{Worked, pattern};
 
@@ -43,7 +43,7 @@ fn without_explanation(answer: &str) -> (&str, &str) {
 fn undecorated(answer: &str, label: &str) -> String {
     let answer = answer.trim_start_matches([' ', '\t']).trim_start_matches(['\r', '\n']).trim_end();
     if answer.contains("\\boxed{") {
-        return Stated::in_reply(answer).text;
+        return StatedAnswer::in_reply(answer).text;
     }
     let is_label_open = label.matches("**").count() == 1;
     let emphasised = if is_label_open { pattern!(r"\A([^*]+)\*\*\.?\z") } else { pattern!(r"\A\*\*([^*]+)\*\*\.?\z") };
@@ -52,7 +52,7 @@ fn undecorated(answer: &str, label: &str) -> String {
 
 /// An answer that the last paragraph boxes or announces. Earlier on, such words may be part of a longer answer.
 fn announced_at_end(reply: &str) -> Option<String> {
-    let found = Stated::in_reply(reply.rsplit("\n\n").next()?);
+    let found = StatedAnswer::in_reply(reply.rsplit("\n\n").next()?);
     found.is_marked.then(|| found.line().to_owned())
 }
 

@@ -7,7 +7,7 @@ use crate::{Finish, Reply, pattern};
 
 /// Why a reply was of no use. The texts are shown to the model when it is asked again.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Misread {
+pub(crate) enum UnusableReply {
     #[error("it was cut off before its end")]
     Cut,
     #[error("it was empty")]
@@ -19,10 +19,10 @@ pub(crate) enum Misread {
 }
 
 /// The reply as whole, non-empty text.
-pub(crate) fn text(reply: &Reply) -> Result<&str, Misread> {
+pub(crate) fn text(reply: &Reply) -> Result<&str, UnusableReply> {
     match (reply.finish, without_thinking(&reply.text)) {
-        (Finish::Length, _) => Err(Misread::Cut),
-        (Finish::Discarded, _) | (_, "") => Err(Misread::Empty),
+        (Finish::Length, _) => Err(UnusableReply::Cut),
+        (Finish::Discarded, _) | (_, "") => Err(UnusableReply::Empty),
         (_, text) => Ok(text),
     }
 }
@@ -33,14 +33,14 @@ pub(crate) fn is_unfinished_thinking(reply: &Reply) -> bool {
 }
 
 /// The last JSON object in the reply that `accept` takes; earlier ones are usually drafts or examples.
-pub(crate) fn json<T>(reply: &Reply, accept: impl Fn(&Value) -> Result<T, String>) -> Result<T, Misread> {
+pub(crate) fn json<T>(reply: &Reply, accept: impl Fn(&Value) -> Result<T, String>) -> Result<T, UnusableReply> {
     if reply.finish == Finish::Discarded {
-        return Err(Misread::Misfit("it did not follow the schema".into()));
+        return Err(UnusableReply::Misfit("it did not follow the schema".into()));
     }
     let content = without_thinking(&reply.text);
     // An object that the model went on from, and was then cut off, is a draft.
     if reply.finish == Finish::Length && !content.trim_end_matches('`').trim_end().ends_with('}') {
-        return Err(Misread::Cut);
+        return Err(UnusableReply::Cut);
     }
     let mut misfit = None;
     for object in objects(content)?.iter().rev() {
@@ -50,11 +50,11 @@ pub(crate) fn json<T>(reply: &Reply, accept: impl Fn(&Value) -> Result<T, String
         }
     }
     text(reply)?;
-    Err(misfit.map_or(Misread::Prose, Misread::Misfit))
+    Err(misfit.map_or(UnusableReply::Prose, UnusableReply::Misfit))
 }
 
 /// The outermost JSON objects in the text, in order. Each byte is visited a bounded number of times.
-fn objects(mut text: &str) -> Result<Vec<Value>, Misread> {
+fn objects(mut text: &str) -> Result<Vec<Value>, UnusableReply> {
     let mut found = Vec::new();
     let mut broken = None;
     while let Some(start) = text.find('{') {
@@ -63,12 +63,12 @@ fn objects(mut text: &str) -> Result<Vec<Value>, Misread> {
             text = &text[1..];
             continue;
         }
-        let (object, rest) = mended_object(text).ok_or(Misread::Cut)?;
+        let (object, rest) = mended_object(text).ok_or(UnusableReply::Cut)?;
         // If the last object is broken, an earlier one must not stand in for it.
         broken = serde_json::from_str(&object).map(|object| found.push(object)).err();
         text = rest;
     }
-    broken.map_or(Ok(found), |error| Err(Misread::Misfit(format!("its JSON was malformed: {error}"))))
+    broken.map_or(Ok(found), |error| Err(UnusableReply::Misfit(format!("its JSON was malformed: {error}"))))
 }
 
 /// Splits the object that starts `text` from what follows it, or gives `None` if it never closes.
@@ -156,12 +156,12 @@ mod tests {
 
     use super::*;
 
-    fn read(text: &str) -> Result<String, Misread> {
+    fn read(text: &str) -> Result<String, UnusableReply> {
         json(&Reply::new(text), |object| Ok(object["answer"].as_str().ok_or("no answer")?.to_owned()))
     }
 
     #[track_caller]
-    fn check(text: &str, expected: Result<&str, Misread>) {
+    fn check(text: &str, expected: Result<&str, UnusableReply>) {
         assert_eq!(read(text), expected.map(String::from));
     }
 
@@ -176,16 +176,16 @@ mod tests {
     fn never_reads_thinking_as_the_reply() {
         check(r#"<think>maybe {"answer": "5"}</think>{"answer": "4"}"#, Ok("4"));
         check(r#"maybe {"answer": "5</think>{"answer": "4"}"#, Ok("4"));
-        check(r#"<think>maybe {"answer": "5"}</think>"#, Err(Misread::Empty));
-        check(r#"<think>maybe {"answer": "5"}"#, Err(Misread::Empty));
+        check(r#"<think>maybe {"answer": "5"}</think>"#, Err(UnusableReply::Empty));
+        check(r#"<think>maybe {"answer": "5"}"#, Err(UnusableReply::Empty));
         check(r#"{"answer": "use </think> to end"}"#, Ok("use </think> to end"));
     }
 
     #[test]
     fn never_takes_a_piece_of_a_cut_or_broken_object() {
-        check(r#"{"steps": [{"answer": "5"}], "answer": "4"#, Err(Misread::Cut));
-        check(r#"{"answer": "draft"} so {"answer": "4"#, Err(Misread::Cut));
-        assert!(matches!(read(r#"{"steps" [{"answer": "5"}]}"#), Err(Misread::Misfit(_))));
+        check(r#"{"steps": [{"answer": "5"}], "answer": "4"#, Err(UnusableReply::Cut));
+        check(r#"{"answer": "draft"} so {"answer": "4"#, Err(UnusableReply::Cut));
+        assert!(matches!(read(r#"{"steps" [{"answer": "5"}]}"#), Err(UnusableReply::Misfit(_))));
     }
 
     #[test]
@@ -214,16 +214,16 @@ mod tests {
 
     #[test]
     fn never_takes_a_draft_for_a_later_reply_that_failed() {
-        check("Sure.\n<think>maybe {\"answer\": \"5\"} or not", Err(Misread::Empty));
-        assert!(matches!(read(r#"Like {"answer": "5"}. Mine: {"answer" "4"}"#), Err(Misread::Misfit(_))));
+        check("Sure.\n<think>maybe {\"answer\": \"5\"} or not", Err(UnusableReply::Empty));
+        assert!(matches!(read(r#"Like {"answer": "5"}. Mine: {"answer" "4"}"#), Err(UnusableReply::Misfit(_))));
         let cut = Reply { finish: Finish::Length, ..Reply::new(r#"{"answer": "5"} wait, that is wrong"#) };
-        assert_eq!(json(&cut, |_| Ok(())), Err(Misread::Cut));
+        assert_eq!(json(&cut, |_| Ok(())), Err(UnusableReply::Cut));
     }
 
     #[test]
     fn tells_prose_from_a_wrong_object() {
-        check("It is four.", Err(Misread::Prose));
-        check(r#"{"result": 4}"#, Err(Misread::Misfit("no answer".into())));
+        check("It is four.", Err(UnusableReply::Prose));
+        check(r#"{"result": 4}"#, Err(UnusableReply::Misfit("no answer".into())));
     }
 
     proptest! {

@@ -25,19 +25,19 @@ pub struct Agent {
 
 /// Who plays each agent.
 #[derive(Debug, Clone)]
-pub struct Cast {
+pub struct AgentModels {
     /// The model of every agent that has none of its own.
-    pub model: Arc<dyn Model>,
+    pub main: Arc<dyn Model>,
     /// How much agents think that have no setting of their own. `None` leaves it to the model.
     pub thinking: Option<Thinking>,
     /// Changes, by the agent's name.
     pub agents: BTreeMap<String, Agent>,
 }
 
-impl Cast {
+impl AgentModels {
     /// One model in every part.
     pub fn new(model: Arc<dyn Model>) -> Self {
-        Self { model, thinking: None, agents: BTreeMap::new() }
+        Self { main: model, thinking: None, agents: BTreeMap::new() }
     }
 
     /// The same parts, with a layer around every model.
@@ -46,15 +46,11 @@ impl Cast {
         let agent = |(name, agent): (&String, &Agent)| {
             (name.clone(), Agent { model: agent.model.clone().map(&wrap), ..agent.clone() })
         };
-        Self {
-            model: wrap(self.model.clone()),
-            thinking: self.thinking,
-            agents: self.agents.iter().map(agent).collect(),
-        }
+        Self { main: wrap(self.main.clone()), thinking: self.thinking, agents: self.agents.iter().map(agent).collect() }
     }
 
     pub(crate) fn model_of(&self, agent: &str) -> &dyn Model {
-        &**self.agents.get(agent).and_then(|agent| agent.model.as_ref()).unwrap_or(&self.model)
+        &**self.agents.get(agent).and_then(|agent| agent.model.as_ref()).unwrap_or(&self.main)
     }
 
     /// How much an agent thinks, if that was set.
@@ -69,9 +65,9 @@ impl Cast {
 
 /// The settings under which questions are answered.
 #[derive(Clone)]
-pub struct Run {
+pub struct RunSettings {
     /// Who plays each agent.
-    pub cast: Cast,
+    pub models: AgentModels,
     /// The limits on each question.
     pub budget: Budget,
     /// Changes every sample and every cache key.
@@ -82,10 +78,10 @@ pub struct Run {
     pub observer: Option<Observer>,
 }
 
-impl Run {
+impl RunSettings {
     /// One model, with no limits.
     pub fn new(model: Arc<dyn Model>) -> Self {
-        Self { cast: Cast::new(model), budget: Budget::default(), seed: None, repeat: 0, observer: None }
+        Self { models: AgentModels::new(model), budget: Budget::default(), seed: None, repeat: 0, observer: None }
     }
 
     /// Answers a question. A run that fails still gives its thoughts and their cost.
@@ -109,11 +105,11 @@ impl Run {
         strategy: &impl Strategy,
         question: &Question,
         interrupt: impl Future<Output = ()>,
-        watch: impl FnOnce(Peek),
+        watch: impl FnOnce(TraceHandle),
     ) -> Trace {
         let recorder = Recorder::new(self.empty_trace(strategy, question), self.observer.clone());
         let shared = Arc::new(Shared::new(self, recorder));
-        watch(Peek(shared.clone()));
+        watch(TraceHandle(shared.clone()));
         let account = Account::open(&self.budget);
         let cx = Context::new(shared.clone(), account.clone());
         let deadline = async {
@@ -181,7 +177,7 @@ impl Run {
         Trace {
             started_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             strategy: strategy.name(),
-            model: self.cast.model.info().name.clone(),
+            model: self.models.main.info().name.clone(),
             question: question.text(),
             budget: self.budget,
             answer: None,
@@ -202,23 +198,23 @@ impl Run {
 
 /// A way to look at a trace that is still being written.
 #[derive(Clone)]
-pub struct Peek(Arc<Shared>);
+pub struct TraceHandle(Arc<Shared>);
 
-impl Peek {
+impl TraceHandle {
     /// Looks at the trace as it stands. This holds the run up, so it must be quick.
     pub fn with<T>(&self, look: impl FnOnce(&Trace) -> T) -> T {
         look(&lock(&self.0.state).recorder.trace)
     }
 }
 
-impl std::fmt::Debug for Peek {
+impl std::fmt::Debug for TraceHandle {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Peek").finish_non_exhaustive()
     }
 }
 
-impl std::fmt::Debug for Run {
+impl std::fmt::Debug for RunSettings {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Run").field("cast", &self.cast).field("budget", &self.budget).finish_non_exhaustive()
+        f.debug_struct("Run").field("cast", &self.models).field("budget", &self.budget).finish_non_exhaustive()
     }
 }

@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use serde_json::json;
 use thoughtloom_core::trace::State;
 use thoughtloom_core::{
-    Answer, Budget, Context, Failure, Finish, Price, Prompt, Question, Reply, Request, Role, Run, Schema, Stop,
+    Answer, Budget, Context, Failure, Finish, Price, Prompt, Question, Reply, Request, Role, RunSettings, Schema, Stop,
     Strategy, Thinking, Thought, Tokens, Trace,
 };
 use thoughtloom_testkit::{Scripted, block_on_paused};
@@ -43,7 +43,7 @@ impl Strategy for Rounds {
 }
 
 fn solve(model: &Arc<Scripted>, strategy: &Rounds, question: impl Into<Question>, budget: Budget) -> Trace {
-    block_on_paused(Run { budget, ..Run::new(model.clone()) }.solve(strategy, &question.into()))
+    block_on_paused(RunSettings { budget, ..RunSettings::new(model.clone()) }.solve(strategy, &question.into()))
 }
 
 #[track_caller]
@@ -131,8 +131,8 @@ fn thinking_is_given_room_budgeted_and_counted_apart() {
     let reply = Reply { thinking: Some("Hm.".into()), tokens, ..Reply::new(GOOD) };
     let cap_under = |budget| {
         let model = Scripted::in_turn(vec![Ok(reply.clone())]).with_thinking_room(3000).shared();
-        let mut run = Run { budget, ..Run::new(model.clone()) };
-        run.cast.thinking = "500".parse().ok();
+        let mut run = RunSettings { budget, ..RunSettings::new(model.clone()) };
+        run.models.thinking = "500".parse().ok();
         let trace = block_on_paused(run.solve(&ONCE, &"2 + 2?".into()));
         assert_eq!((trace.usage.thinking_tokens, trace.calls[0].thinking.as_deref()), (280, Some("Hm.")));
         model.requests()[0].max_output_tokens
@@ -236,7 +236,7 @@ fn a_replayed_run_meets_its_deadline_where_the_first_one_did() {
 
 #[test]
 fn an_interrupted_run_keeps_what_it_had() {
-    let run = Run::new(Scripted::saying(&[GOOD]).taking(|_| SECOND).shared());
+    let run = RunSettings::new(Scripted::saying(&[GOOD]).taking(|_| SECOND).shared());
     let interrupt = async { tokio::time::sleep(SECOND * 3 / 2).await };
     let trace = block_on_paused(run.solve_until(&Rounds { rounds: 5, width: 1 }, &"2 + 2?".into(), interrupt));
     assert_eq!((trace.stop, trace.answer), (Some(Stop::Interrupted), None));
@@ -269,7 +269,7 @@ fn a_lax_schema_does_not_make_any_object_the_answer() {
 #[test]
 fn a_model_that_keeps_a_listener_does_not_keep_itself_alive() {
     let model = Scripted::saying(&[GOOD]).shared();
-    let run = Run { observer: Some(Arc::new(|_, _| {})), ..Run::new(model.clone()) };
+    let run = RunSettings { observer: Some(Arc::new(|_, _| {})), ..RunSettings::new(model.clone()) };
     block_on_paused(run.solve(&ONCE, &"2 + 2?".into()));
     drop(run);
     assert!(model.requests()[0].listener.is_some() && Arc::strong_count(&model) == 1);

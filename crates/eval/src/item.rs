@@ -8,7 +8,7 @@ use thoughtloom_graphs::{Graph, Representation, Shape, Task, render};
 use thoughtloom_strategies::GraphProblem;
 
 use crate::digest;
-use crate::score::{Key, Marks};
+use crate::score::{AnswerKey, Score};
 
 /// How a question's graph is put to a strategy.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -49,26 +49,26 @@ pub struct Item {
     /// The question, without its graph.
     pub(crate) words: String,
     pub(crate) documents: Vec<(Box<str>, Arc<str>)>,
-    pub(crate) drawing: Option<Drawing>,
-    pub(crate) key: Key,
+    pub(crate) item_graph: Option<ItemGraph>,
+    pub(crate) key: AnswerKey,
     /// Whether its answer is the one that a constant guess gives for its kind of question.
     pub(crate) is_commonest: bool,
 }
 
 /// An item's graph.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Drawing {
+pub(crate) struct ItemGraph {
     pub graph: Arc<Graph>,
     /// The task, if it is one of the 24.
     pub task: Option<Task>,
     /// The structure, if the dataset names it.
     pub shape: Option<Shape>,
     /// The forms that the dataset has it in.
-    pub given: Vec<Given>,
+    pub given: Vec<GivenForm>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Given {
+pub(crate) struct GivenForm {
     pub form: Form,
     /// `None` if it is the item's id, with the representation's name after it if there are several.
     pub id: Option<Box<str>>,
@@ -76,22 +76,22 @@ pub(crate) struct Given {
     pub prompt: Option<Box<str>>,
 }
 
-impl Drawing {
+impl ItemGraph {
     /// A graph that its dataset describes in words of its own.
     pub fn described(graph: Arc<Graph>, task: Option<Task>, prompt: String) -> Self {
         Self {
             graph,
             task,
             shape: None,
-            given: vec![Given { form: Form::Original, id: None, prompt: Some(prompt.into()) }],
+            given: vec![GivenForm { form: Form::Original, id: None, prompt: Some(prompt.into()) }],
         }
     }
 }
 
 impl Item {
     /// An item that is named by its content until it is given an id.
-    pub(crate) fn new(words: impl Into<String>, key: Key, reference: impl Into<String>) -> Self {
-        let (id, task, split, cluster, documents, drawing, is_commonest) = Default::default();
+    pub(crate) fn new(words: impl Into<String>, key: AnswerKey, reference: impl Into<String>) -> Self {
+        let (id, task, split, cluster, documents, item_graph, is_commonest) = Default::default();
         Self {
             id,
             task,
@@ -100,7 +100,7 @@ impl Item {
             cluster,
             words: words.into(),
             documents,
-            drawing,
+            item_graph,
             key,
             is_commonest,
         }
@@ -108,7 +108,7 @@ impl Item {
 
     /// The forms that the dataset has it in.
     pub fn forms(&self) -> impl Iterator<Item = Form> {
-        self.given().iter().map(|given| given.form).chain(self.drawing.is_none().then_some(Form::Original))
+        self.given().iter().map(|given| given.form).chain(self.item_graph.is_none().then_some(Form::Original))
     }
 
     /// The id of the item in one form, by which replies name it.
@@ -123,7 +123,7 @@ impl Item {
 
     /// What a strategy is asked. It never holds the answer.
     pub fn question(&self, form: Form) -> Result<Question, String> {
-        let Some(Drawing { graph, task, shape, given }) = &self.drawing else {
+        let Some(ItemGraph { graph, task, shape, given }) = &self.item_graph else {
             return Ok(self
                 .documents
                 .iter()
@@ -149,20 +149,20 @@ impl Item {
     }
 
     /// Marks a reply.
-    pub fn mark(&self, reply: &str) -> Marks {
+    pub fn mark(&self, reply: &str) -> Score {
         self.key.mark(&self.words, reply)
     }
 
     /// Changes if the question or its answer does.
     pub(crate) fn fingerprint(&self) -> u64 {
-        let graph = self.drawing.as_ref().and_then(|drawing| render(&drawing.graph, Representation::Sl).ok());
+        let graph = self.item_graph.as_ref().and_then(|item_graph| render(&item_graph.graph, Representation::Sl).ok());
         let documents = self.documents.iter().map(|(_, text)| &**text);
         digest([self.words.as_str(), &self.reference].into_iter().chain(graph.as_deref()).chain(documents))
     }
 
     /// The same for one question about one graph, whatever its id, its dataset and the order of its edges.
     pub(crate) fn content(&self) -> String {
-        let Some(Drawing { graph, .. }) = &self.drawing else { return format!("{:016x}", self.fingerprint()) };
+        let Some(ItemGraph { graph, .. }) = &self.item_graph else { return format!("{:016x}", self.fingerprint()) };
         let edge = |(at, &[from, to]): (usize, &[_; 2])| {
             let ends = if graph.is_directed() || from <= to { [from, to] } else { [to, from] };
             let columns = [graph.weights(), graph.capacities()].into_iter().filter_map(|values| values.column());
@@ -174,10 +174,10 @@ impl Item {
     }
 
     pub(crate) fn shape(&self) -> Option<&'static str> {
-        Some(self.drawing.as_ref()?.shape?.name())
+        Some(self.item_graph.as_ref()?.shape?.name())
     }
 
-    fn given(&self) -> &[Given] {
-        self.drawing.as_ref().map_or(&[], |drawing| &drawing.given)
+    fn given(&self) -> &[GivenForm] {
+        self.item_graph.as_ref().map_or(&[], |item_graph| &item_graph.given)
     }
 }

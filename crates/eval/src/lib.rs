@@ -18,10 +18,10 @@ pub use error::EvalError;
 pub use item::{Form, Item};
 pub use replies::score_replies;
 pub use report::{Report, Winner, stats};
-pub use run::{Campaign, Ending, Evaluation, Player, Progress, Round, Troupe};
-pub use score::{Grade, Marks};
-pub use store::{Harvest, RunFile};
-pub use teach::{Fit, Lessons, Pupil, fit};
+pub use run::{Ending, EvalModels, EvalPlan, Evaluation, ModelSetup, Progress, Round};
+pub use score::{Grade, Score};
+pub use store::{ResultBatch, RunFile};
+pub use teach::{Fit, TrainingExamples, TrainingSource, fit};
 
 /// A hash of some texts that is the same on every machine and in every release.
 fn digest<T: AsRef<[u8]>>(texts: impl IntoIterator<Item = T>) -> u64 {

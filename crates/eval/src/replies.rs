@@ -4,20 +4,24 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use futures_util::{StreamExt, stream};
-use thoughtloom_core::{Run, Stop};
+use thoughtloom_core::{RunSettings, Stop};
 
 use crate::data::Table;
 use crate::error::Result;
 use crate::score::judge;
 use crate::store::{ArmName, Job, Outcome, RunFile};
-use crate::{Dataset, EvalError, Form, Grade, Marks};
+use crate::{Dataset, EvalError, Form, Grade, Score};
 
 const REPLIES: [&str; 6] = ["reply", "response", "output", "completion", "prediction", "answer"];
 /// The judge's own limit on calls in flight is the one that binds.
 const MOST_JUDGED_AT_ONCE: usize = 256;
 
 /// Marks a file of `id` and `reply`. The results are in a run file that is never saved; the notes are about the replies.
-pub async fn score_replies(dataset: &Dataset, path: &Path, judge: Option<&Run>) -> Result<(RunFile, Vec<String>)> {
+pub async fn score_replies(
+    dataset: &Dataset,
+    path: &Path,
+    judge: Option<&RunSettings>,
+) -> Result<(RunFile, Vec<String>)> {
     let (mut replies, mut notes) = read(path)?;
     let has_replies = !replies.is_empty();
     let file = RunFile::in_memory()?;
@@ -57,7 +61,7 @@ pub async fn score_replies(dataset: &Dataset, path: &Path, judge: Option<&Run>) 
     }
 
     let mark = async |(job, item, answer): (Job, &crate::Item, Option<String>)| {
-        let mut marks = answer.as_deref().map_or(Marks::none(Grade::Failed), |answer| item.mark(answer));
+        let mut marks = answer.as_deref().map_or(Score::none(Grade::Failed), |answer| item.mark(answer));
         let ruling = match judge.filter(|_| dataset.is_judged()) {
             Some(judge) => judge::review(judge, item, &mut marks).await,
             None => None,

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use thoughtloom_eval::ship::{seal, unseal};
 use thoughtloom_eval::{Columns, Dataset, Form, Grade, Item, Kind, LoadOptions, Scorer};
 use thoughtloom_graphs::bench::Benchmark;
-use thoughtloom_graphs::{Effort, Query, Representation, Task, find_in_text, solve};
+use thoughtloom_graphs::{Query, Representation, SearchLimit, Task, find_in_text, solve};
 use thoughtloom_testkit::public_data;
 
 fn outline(dataset: &Dataset) -> Vec<String> {
@@ -110,7 +110,7 @@ fn nlgraphs_graphs_are_parsed_so_that_their_labels_follow_from_them() {
             .find_iter(&prompt[place.end..])
             .map(|name| graph.find(name.as_str()).unwrap());
         let answer =
-            |task, pair| solve(&graph, &Query::new(task, pair), &Effort::default()).unwrap().value.text(&graph);
+            |task, pair| solve(&graph, &Query::new(task, pair), &SearchLimit::default()).unwrap().value.text(&graph);
         match item.task.unwrap() {
             "connectivity" => {
                 assert_eq!(answer(Task::Connectivity, named.next().zip(named.next()).map(Into::into)), item.reference)

@@ -4,9 +4,9 @@
 use std::sync::LazyLock;
 
 use serde_json::json;
-use thoughtloom_core::{Budget, Question, Run, Schema};
+use thoughtloom_core::{Budget, Question, RunSettings, Schema};
 use thoughtloom_eval::{Dataset, Grade, Item, LoadOptions};
-use thoughtloom_graphs::{Effort, Query, ReadOptions, Representation, Task, find_in_text, read, render, solve};
+use thoughtloom_graphs::{Query, ReadOptions, Representation, SearchLimit, Task, find_in_text, read, render, solve};
 use thoughtloom_strategies::{Agot, Io};
 use thoughtloom_testkit::{Scripted, block_on_paused};
 
@@ -30,7 +30,7 @@ fn graph(bytes: &[u8]) {
     }
     for task in Task::ALL {
         let pair = task.takes_pair().then_some([0, graph.order() as u32 - 1]);
-        drop(solve(&graph, &Query::new(task, pair), &Effort::steps(1000)));
+        drop(solve(&graph, &Query::new(task, pair), &SearchLimit::steps(1000)));
     }
     for text in Representation::EACH.iter().filter_map(|&form| render(&graph, form).ok()) {
         let again = read(&text, &ReadOptions::default()).unwrap_or_else(|error| panic!("{error} in {text}")).graph;
@@ -53,7 +53,8 @@ fn reply(bytes: &[u8]) {
     });
     let text = String::from_utf8_lossy(bytes);
     let replies: Vec<_> = text.split("\n---\n").collect();
-    let run = || Run { budget: Budget::default().calls(6), ..Run::new(Scripted::saying(&replies).shared()) };
+    let run =
+        || RunSettings { budget: Budget::default().calls(6), ..RunSettings::new(Scripted::saying(&replies).shared()) };
     block_on_paused(async {
         if let Some(answer) =
             run().solve(&Io::default(), &Question::new("?").answer_schema(SCHEMA.clone())).await.answer

@@ -20,7 +20,7 @@ pub use graph::{Attribute, Column, Graph, Shape, Vertex};
 pub use read::{FileFormat, Loaded, ReadError, ReadOptions, Repeats, find_in_text, read};
 pub use render::{RenderError, Representation, render};
 pub use solution::{Solution, Value, Witness};
-pub use solve::{Effort, SolveError, chromatic_number, solve};
+pub use solve::{SearchLimit, SolveError, chromatic_number, solve};
 pub use task::{AnswerKind, Query, Task};
 
 /// Reads one of a set of names, or lists them.

@@ -94,7 +94,7 @@ pub fn render(graph: &Graph, representation: Representation) -> Result<String, R
             Attribute::Unusable(reason) => return Err(RenderError(reason.clone())),
         }
     }
-    let mut page = Page { graph, values, text: String::with_capacity(256 + 48 * graph.edges.len()) };
+    let mut page = Renderer { graph, values, text: String::with_capacity(256 + 48 * graph.edges.len()) };
     let written = match representation {
         Representation::Nl => page.header().and_then(|()| page.sentences()),
         Representation::Sl => page.header().and_then(|()| page.rows()),
@@ -138,13 +138,13 @@ fn cells(graph: &Graph) -> Result<Vec<Option<u32>>, RenderError> {
     Ok(cells)
 }
 
-struct Page<'a> {
+struct Renderer<'a> {
     graph: &'a Graph,
     values: Vec<(&'static str, &'a Column)>,
     text: String,
 }
 
-impl Page<'_> {
+impl Renderer<'_> {
     fn header(&mut self) -> fmt::Result {
         let Self { graph, values, text } = self;
         let kind = if graph.is_directed { "a directed" } else { "an undirected" };

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 use thoughtloom_graphs::bench::{Benchmark, Instance, Profile, Setting};
-use thoughtloom_graphs::{AnswerKind, Effort, Query, Shape, find_in_text, solve};
+use thoughtloom_graphs::{AnswerKind, Query, SearchLimit, Shape, find_in_text, solve};
 
 fn instances(benchmark: &Benchmark) -> Vec<(Setting, Vec<Instance>)> {
     benchmark
@@ -68,7 +68,7 @@ fn each_line_holds_its_graph_its_question_and_its_answer() {
                 && ids.insert(record["id"].clone())
         );
         for graph in [shown, listed] {
-            let value = solve(&graph, &query, &Effort::default()).unwrap().value;
+            let value = solve(&graph, &query, &SearchLimit::default()).unwrap().value;
             assert_eq!(serde_json::to_string(&value.named(&graph)).unwrap(), record["answer"].to_string());
         }
     }

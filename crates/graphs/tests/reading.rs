@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use thoughtloom_graphs::{
-    Effort, Graph, Query, ReadOptions, Repeats, Representation, Task, find_in_text, read, render, solve,
+    Graph, Query, ReadOptions, Repeats, Representation, SearchLimit, Task, find_in_text, read, render, solve,
 };
 
 fn graph(text: &str) -> Graph {
@@ -42,7 +42,7 @@ fn check(expected: &str, texts: &[&str]) {
 fn answer(text: &str, task: Task, options: &ReadOptions) -> Result<String, String> {
     let graph = read(text, options).map_err(|error| error.to_string())?.graph;
     let query = Query::new(task, task.takes_pair().then_some([0, graph.order() as u32 - 1]));
-    solve(&graph, &query, &Effort::default())
+    solve(&graph, &query, &SearchLimit::default())
         .map(|solution| solution.value.text(&graph))
         .map_err(|error| error.to_string())
 }

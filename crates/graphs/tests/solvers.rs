@@ -6,14 +6,14 @@ use std::collections::BTreeSet;
 
 use brute_force::Small;
 use proptest::prelude::*;
-use thoughtloom_graphs::{Attribute, Effort, Graph, Query, Solution, SolveError, Task, Value, Witness, solve};
+use thoughtloom_graphs::{Attribute, Graph, Query, SearchLimit, Solution, SolveError, Task, Value, Witness, solve};
 
 fn query(task: Task, pair: [u32; 2]) -> Query {
     Query { root: Some(0), ..Query::new(task, task.takes_pair().then_some(pair)) }
 }
 
 fn answer(graph: &Graph, task: Task) -> Result<String, SolveError> {
-    solve(graph, &query(task, [0, graph.order() as u32 - 1]), &Effort::steps(200_000_000))
+    solve(graph, &query(task, [0, graph.order() as u32 - 1]), &SearchLimit::steps(200_000_000))
         .map(|solution| solution.value.text(graph))
 }
 
@@ -98,7 +98,7 @@ fn check_witness(small: &Small, query: &Query, Solution { value, witness, .. }: 
 fn check(small: &Small, pair: [u32; 2], tasks: &[Task]) {
     let graph = small.graph();
     for query in tasks.iter().map(|&task| query(task, pair)) {
-        let solved = solve(&graph, &query, &Effort::default());
+        let solved = solve(&graph, &query, &SearchLimit::default());
         let expected = (!small.is_directed || query.task.allows_direction()).then(|| small.answer(&query)).flatten();
         assert_eq!(solved.as_ref().ok().map(|solution| solution.value.text(&graph)), expected, "{}", query.task);
         solved.iter().for_each(|solution| check_witness(small, &query, solution));
@@ -136,7 +136,7 @@ proptest! {
         check(&small, pair, &[Task::Mst, Task::SecondMst]);
         let is_acyclic = small.is_directed && small.answer(&query(Task::MinCycle, pair)).unwrap() == "-1";
         for task in [Task::ShortestPath, Task::MinCostMaxFlow] {
-            if is_acyclic || solve(&small.graph(), &query(task, pair), &Effort::default()).is_ok() {
+            if is_acyclic || solve(&small.graph(), &query(task, pair), &SearchLimit::default()).is_ok() {
                 check(&small, pair, &[task]);
             }
         }
@@ -194,7 +194,7 @@ fn a_search_stops_at_its_limit() {
     for task in [Task::CycleCount, Task::MaxClique, Task::MaxIndependentSet, Task::SpanningTreeCount] {
         let graph = where_joined(200, |a, b| (a * b * (a + 7 * b)) % 211 < 100);
         assert_eq!(
-            solve(&graph, &query(task, [0, 0]), &Effort::time(std::time::Duration::ZERO)),
+            solve(&graph, &query(task, [0, 0]), &SearchLimit::time(std::time::Duration::ZERO)),
             Err(SolveError::OutOfTime),
             "{task}"
         );
@@ -215,7 +215,7 @@ fn the_220_published_instances_have_their_textbook_answers() {
         let task = Task::ALL[titles.split(',').position(|title| fact["task"] == title).unwrap()];
         let graph = thoughtloom_graphs::read(line, &Default::default()).unwrap().graph;
         let pair = task.takes_pair().then(|| [0, 1].map(|end| graph.find(&fact["vertices"][end].to_string()).unwrap()));
-        let value: Value = solve(&graph, &Query::new(task, pair), &Effort::default()).unwrap().value;
+        let value: Value = solve(&graph, &Query::new(task, pair), &SearchLimit::default()).unwrap().value;
         assert_eq!(
             serde_json::to_string(&value.named(&graph)).unwrap(),
             fact["independent_answer"].to_string(),

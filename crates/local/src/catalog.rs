@@ -13,20 +13,20 @@ pub const CAPABLE_MODEL_MEMORY: u64 = 5 << 30;
 
 /// A repository of safetensors whose best quantisation has been measured.
 #[derive(Debug)]
-pub(crate) struct Listing {
+pub(crate) struct CatalogEntry {
     repository: &'static str,
     pub quantization: &'static str,
     /// Repositories that hold it as GGUF, in the order that they are tried.
     pub builds: &'static [&'static str],
 }
 
-const LISTINGS: [Listing; 1] = [Listing {
+const LISTINGS: [CatalogEntry; 1] = [CatalogEntry {
     repository: "HuggingFaceTB/SmolLM3-3B",
     quantization: "Q4_K_M",
     builds: &["ggml-org/SmolLM3-3B-GGUF", "unsloth/SmolLM3-3B-GGUF"],
 }];
 
-pub(crate) fn listing(repository: &str) -> Option<&'static Listing> {
+pub(crate) fn listing(repository: &str) -> Option<&'static CatalogEntry> {
     LISTINGS.iter().find(|listing| listing.repository == repository)
 }
 

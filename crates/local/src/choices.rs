@@ -14,14 +14,14 @@ pub(crate) fn replies(schema: &Value) -> Option<Vec<String>> {
 
 /// What the model expected before one token of a reply that it was given.
 #[derive(Debug, Clone)]
-pub struct Expectation {
+pub struct TokenPrediction {
     /// The token that came.
     pub token: u32,
     /// One for each token of the vocabulary.
     pub logits: Vec<f32>,
 }
 
-impl Expectation {
+impl TokenPrediction {
     /// Of the token that came.
     pub fn log_probability(&self) -> f32 {
         let highest = self.logits.iter().copied().fold(f32::MIN, f32::max);

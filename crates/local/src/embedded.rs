@@ -10,9 +10,9 @@ use futures_util::future::try_join_all;
 use thoughtloom_core::{Model, ModelError, ModelInfo, Price, Reply, Request};
 use tokio::sync::oneshot;
 
-use crate::engine::{self, Job, Setup, Written};
+use crate::engine::{self, EngineConfig, Generated, Job};
 use crate::store::fingerprint;
-use crate::{Adapter, Expectation, LocalError, choices};
+use crate::{Adapter, LocalError, TokenPrediction, choices};
 
 const DEFAULT_OUTPUT_CAP: u32 = 1024;
 const THINKING_ROOM: u32 = 3072;
@@ -69,7 +69,7 @@ impl Embedded {
         let (loaded, on_loaded) = oneshot::channel();
         let own_folder = &blake3::hash(info.identity.as_bytes()).to_hex()[..16];
         let prefix_folder = options.prefix_folder.as_ref().map(|folder| folder.join(own_folder));
-        let setup = Setup { name: name.into(), file: file.into(), adapter, options, prefix_folder };
+        let setup = EngineConfig { name: name.into(), file: file.into(), adapter, options, prefix_folder };
         let thread = std::thread::Builder::new().name("thoughtloom-model".into());
         let thread = thread.spawn(move || engine::serve(&setup, &inbox, loaded)).map_err(LocalError::io(file))?;
         let mut model = Self { info, is_adapted, worker: Some((jobs, thread)) };
@@ -82,23 +82,23 @@ impl Embedded {
     }
 
     /// What the model expects before each token of this reply to a request.
-    pub async fn expectations(&self, request: &Request, reply: &str) -> Result<Vec<Expectation>, ModelError> {
+    pub async fn expectations(&self, request: &Request, reply: &str) -> Result<Vec<TokenPrediction>, ModelError> {
         Ok(self.submit(request, Some(reply)).await?.expectations)
     }
 
     /// Weighs each of the replies whole, and gives one of them.
     async fn choose(&self, request: &Request, mut replies: Vec<String>) -> Result<Reply, ModelError> {
         let mut weighed = try_join_all(replies.iter().map(|reply| self.submit(request, Some(reply)))).await?;
-        let scores = weighed.iter().map(|each| each.expectations.iter().map(Expectation::log_probability).sum());
+        let scores = weighed.iter().map(|each| each.expectations.iter().map(TokenPrediction::log_probability).sum());
         let picked = engine::pick(scores, request)
             .ok_or_else(|| ModelError::Failed(format!("{} gave scores that are no numbers", self.info.name).into()))?;
         Ok(Reply { text: replies.swap_remove(picked), ..weighed.swap_remove(0).reply })
     }
 
-    async fn submit(&self, request: &Request, dictation: Option<&str>) -> Result<Written, ModelError> {
+    async fn submit(&self, request: &Request, forced_reply: Option<&str>) -> Result<Generated, ModelError> {
         let (reply, on_reply) = oneshot::channel();
         if let Some((jobs, _)) = &self.worker {
-            let _ = jobs.send(Job { request: request.clone(), dictation: dictation.map(String::from), reply });
+            let _ = jobs.send(Job { request: request.clone(), forced_reply: forced_reply.map(String::from), reply });
         }
         on_reply.await.map_err(|_| ModelError::Rejected(format!("{} has stopped", self.info.name).into()))?
     }

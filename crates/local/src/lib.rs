@@ -19,12 +19,12 @@ mod store;
 
 pub use adapter::{Adapter, Update};
 pub use catalog::{CAPABLE_MODEL, CAPABLE_MODEL_MEMORY, SMALL_MODEL, default_model};
-pub use choices::Expectation;
+pub use choices::TokenPrediction;
 pub use convert::{Config, Projection, floats};
 pub use embedded::{Embedded, Options};
 pub use error::LocalError;
 pub use hub::Hub;
-pub use original::{Original, Tokenized};
+pub use original::{OriginalModel, Tokenized};
 pub use processor::instructions;
 pub use source::Source;
 pub use store::{Progress, Store};

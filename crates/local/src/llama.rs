@@ -31,7 +31,7 @@ pub(crate) fn backend() -> Result<&'static LlamaBackend, LocalError> {
 
 /// Which of x86's vector instructions it was built to use.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Vectors {
+pub(crate) struct VectorInstructions {
     pub avx2: bool,
     pub avx_vnni: bool,
     pub avx512: bool,
@@ -39,10 +39,10 @@ pub(crate) struct Vectors {
     pub avx512_bf16: bool,
 }
 
-pub(crate) fn vectors() -> Vectors {
+pub(crate) fn vectors() -> VectorInstructions {
     // SAFETY: each returns a constant, and needs nothing to have been set up.
     unsafe {
-        Vectors {
+        VectorInstructions {
             avx2: sys::ggml_cpu_has_avx2() != 0,
             avx_vnni: sys::ggml_cpu_has_avx_vnni() != 0,
             avx512: sys::ggml_cpu_has_avx512() != 0,

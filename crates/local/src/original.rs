@@ -11,7 +11,7 @@ use crate::convert::{self, Config, Shard};
 use crate::engine::{self, Chat};
 
 /// A Llama in safetensors, with the tokenizer and the chat layout that the embedded model would give it.
-pub struct Original {
+pub struct OriginalModel {
     /// Its architecture.
     pub config: Config,
     folder: PathBuf,
@@ -27,7 +27,7 @@ pub struct Tokenized {
     pub reply_start: usize,
 }
 
-impl Original {
+impl OriginalModel {
     /// Reads its settings and its tokenizer, but not yet its weights.
     pub fn open(folder: &Path) -> Result<Self, LocalError> {
         let (config, file) = convert::vocabulary_to_gguf(folder)?;
@@ -59,8 +59,8 @@ impl Original {
     }
 }
 
-impl std::fmt::Debug for Original {
+impl std::fmt::Debug for OriginalModel {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Original").field(&self.folder).finish()
+        f.debug_tuple("OriginalModel").field(&self.folder).finish()
     }
 }

@@ -1,7 +1,7 @@
 //! Whether llama.cpp was built for the processor that it runs on.
 
 use crate::LocalError;
-use crate::llama::{self, Vectors};
+use crate::llama::{self, VectorInstructions};
 
 /// The vector instructions that the embedded model uses, or why it cannot run here.
 pub fn instructions() -> Result<&'static str, LocalError> {
@@ -11,9 +11,9 @@ pub fn instructions() -> Result<&'static str, LocalError> {
     judge(llama::vectors(), present())
 }
 
-fn present() -> Vectors {
+fn present() -> VectorInstructions {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    return Vectors {
+    return VectorInstructions {
         avx2: is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c"),
         avx_vnni: is_x86_feature_detected!("avxvnni"),
         avx512: is_x86_feature_detected!("avx512f"),
@@ -21,10 +21,10 @@ fn present() -> Vectors {
         avx512_bf16: is_x86_feature_detected!("avx512bf16"),
     };
     #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    Vectors::default()
+    VectorInstructions::default()
 }
 
-fn judge(used: Vectors, present: Vectors) -> Result<&'static str, LocalError> {
+fn judge(used: VectorInstructions, present: VectorInstructions) -> Result<&'static str, LocalError> {
     let sets = [
         ("AVX2", used.avx2, present.avx2),
         ("AVX-VNNI", used.avx_vnni, present.avx_vnni),
@@ -39,12 +39,12 @@ fn judge(used: Vectors, present: Vectors) -> Result<&'static str, LocalError> {
         )));
     }
     Ok(match (used, present) {
-        (Vectors { avx512: true, .. }, _) => "AVX-512",
-        (Vectors { avx2: true, .. }, Vectors { avx512: true, .. }) => {
+        (VectorInstructions { avx512: true, .. }, _) => "AVX-512",
+        (VectorInstructions { avx2: true, .. }, VectorInstructions { avx512: true, .. }) => {
             "AVX2, though this processor has AVX-512; a build from a checkout uses that"
         }
-        (Vectors { avx2: true, .. }, _) => "AVX2",
-        (_, Vectors { avx2: true, .. }) => {
+        (VectorInstructions { avx2: true, .. }, _) => "AVX2",
+        (_, VectorInstructions { avx2: true, .. }) => {
             "no AVX2, though this processor has it; build without SOURCE_DATE_EPOCH for far more speed"
         }
         _ => "no AVX2, which this processor lacks",
@@ -62,9 +62,9 @@ mod tests {
 
     #[test]
     fn only_instructions_that_would_crash_are_refused() {
-        let none = Vectors::default();
-        let avx2 = Vectors { avx2: true, ..none };
-        let avx512 = Vectors { avx512: true, ..avx2 };
+        let none = VectorInstructions::default();
+        let avx2 = VectorInstructions { avx2: true, ..none };
+        let avx512 = VectorInstructions { avx512: true, ..avx2 };
         assert!(judge(avx2, none).unwrap_err().to_string().contains("needs AVX2"));
         assert!(judge(avx512, avx2).unwrap_err().to_string().contains("needs AVX-512"));
         assert!(judge(none, avx2).unwrap().contains("SOURCE_DATE_EPOCH"));

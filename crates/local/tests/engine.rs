@@ -7,7 +7,7 @@ use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use thoughtloom_core::{Finish, Listener, Message, Model, ModelError, Request, Role, Schema};
-use thoughtloom_local::{Embedded, Expectation, Hub, LocalError, Options, Source, Store};
+use thoughtloom_local::{Embedded, Hub, LocalError, Options, Source, Store, TokenPrediction};
 use thoughtloom_testkit::tiny;
 use thoughtloom_testkit::tiny::{Files, WINDOW};
 
@@ -95,7 +95,7 @@ async fn calls_made_together_share_their_prefix_and_expect_what_they_would_alone
         [false, true, true]
     );
     // Rounding depends on a batch's shape, and random weights have many near ties, so scores are compared and not text.
-    let distance = |a: &[Expectation], b: &[Expectation]| {
+    let distance = |a: &[TokenPrediction], b: &[TokenPrediction]| {
         let pairs = a.iter().zip(b).flat_map(|(a, b)| a.logits.iter().zip(&b.logits));
         pairs.map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
     };

@@ -18,7 +18,7 @@ pub(crate) enum Provider {
     Azure,
 }
 
-struct Known {
+struct KnownProvider {
     provider: Provider,
     prefix: &'static str,
     base_url: Option<&'static str>,
@@ -28,50 +28,50 @@ struct Known {
 
 const AZURE_TOKEN_VARIABLE: &str = "AZURE_OPENAI_AD_TOKEN";
 
-const KNOWN: [Known; 7] = [
-    Known {
+const KNOWN: [KnownProvider; 7] = [
+    KnownProvider {
         provider: Provider::OpenAi,
         prefix: "openai",
         base_url: Some("https://api.openai.com/v1"),
         url_variable: Some("OPENAI_BASE_URL"),
         key_variables: &["OPENAI_API_KEY"],
     },
-    Known {
+    KnownProvider {
         provider: Provider::Anthropic,
         prefix: "anthropic",
         base_url: Some("https://api.anthropic.com"),
         url_variable: Some("ANTHROPIC_BASE_URL"),
         key_variables: &["ANTHROPIC_API_KEY"],
     },
-    Known {
+    KnownProvider {
         provider: Provider::Gemini,
         prefix: "gemini",
         base_url: Some("https://generativelanguage.googleapis.com/v1beta/openai"),
         url_variable: None,
         key_variables: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
     },
-    Known {
+    KnownProvider {
         provider: Provider::Ollama,
         prefix: "ollama",
         base_url: Some("http://127.0.0.1:11434"),
         url_variable: Some("OLLAMA_HOST"),
         key_variables: &["OLLAMA_API_KEY"],
     },
-    Known {
+    KnownProvider {
         provider: Provider::OpenRouter,
         prefix: "openrouter",
         base_url: Some("https://openrouter.ai/api/v1"),
         url_variable: None,
         key_variables: &["OPENROUTER_API_KEY"],
     },
-    Known {
+    KnownProvider {
         provider: Provider::DeepSeek,
         prefix: "deepseek",
         base_url: Some("https://api.deepseek.com"),
         url_variable: None,
         key_variables: &["DEEPSEEK_API_KEY"],
     },
-    Known {
+    KnownProvider {
         provider: Provider::Azure,
         prefix: "azure",
         base_url: None,

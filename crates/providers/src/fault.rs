@@ -32,7 +32,7 @@ const UNKNOWN_MODEL: [&str; 6] =
 
 /// An error response, from any provider's envelope.
 #[derive(Debug)]
-pub(crate) struct Fault {
+pub(crate) struct ErrorResponse {
     pub status: u16,
     /// What the server said, on one line.
     pub message: String,
@@ -46,7 +46,7 @@ pub(crate) struct Fault {
     codes: String,
 }
 
-/// What a [`Fault`] means.
+/// What a [`ErrorResponse`] means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
     BadKey,
@@ -64,7 +64,7 @@ pub(crate) enum Kind {
     Invalid,
 }
 
-impl Fault {
+impl ErrorResponse {
     /// The fault in a response, if it has one. Some arrive inside a 200.
     pub fn find(status: u16, headers: &HeaderMap, text: &str, body: &Value) -> Option<Self> {
         // Gemini wraps its errors in an array, and OpenRouter puts some in the choice.

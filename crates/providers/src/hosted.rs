@@ -8,14 +8,14 @@ use async_trait::async_trait;
 use reqwest::header::{HeaderMap, SERVER};
 use serde_json::Value;
 use thoughtloom_core::text::excerpt;
-use thoughtloom_core::{Complaint, Finish, Model, ModelError, ModelInfo, Reply, Request, Role, Thinking, lock};
+use thoughtloom_core::{ErrorDetails, Finish, Model, ModelError, ModelInfo, Reply, Request, Role, Thinking, lock};
 
 use crate::endpoint::{Endpoint, EndpointError, Provider};
-use crate::fault::{Fault, Kind};
+use crate::fault::{ErrorResponse, Kind};
 use crate::http;
 use crate::quirks::{Quirk, Quirks, SMALLEST_USEFUL_CAP};
 use crate::secrets::Secrets;
-use crate::wire::{self, Outgoing, Wire};
+use crate::wire::{self, OutgoingCall, WireFormat};
 
 /// A total, not an idle limit: a queued request can be kept alive with blank lines for ten minutes.
 const CALL_TIMEOUT: Duration = Duration::from_secs(15 * 60);
@@ -30,7 +30,7 @@ const THINKING_OUTPUT_CAP: u32 = 16_384;
 pub struct Hosted {
     info: ModelInfo,
     endpoint: Endpoint,
-    wire: Box<dyn Wire>,
+    wire: Box<dyn WireFormat>,
     client: reqwest::Client,
     quirks: Mutex<Quirks>,
     secrets: Secrets,
@@ -101,7 +101,7 @@ impl Hosted {
         serde_json::from_slice(&self.secrets.cut_from_body(joined.as_bytes(), true)).ok()
     }
 
-    fn read_reply(&self, outgoing: Outgoing<'_>, text: &str, body: &Value) -> Result<Reply, ModelError> {
+    fn read_reply(&self, outgoing: OutgoingCall<'_>, text: &str, body: &Value) -> Result<Reply, ModelError> {
         let mut reply = self.wire.decode(body).ok_or_else(|| {
             self.transient(&format!(
                 "{} sent something other than a reply: {:?}",
@@ -167,10 +167,10 @@ impl Hosted {
     }
 
     /// What a fault that no change to the request can cure comes to.
-    fn give_up(&self, fault: &Fault) -> Result<Reply, ModelError> {
+    fn give_up(&self, fault: &ErrorResponse) -> Result<Reply, ModelError> {
         let (name, address) = (&self.info.name, self.endpoint.address());
         let said = format!("The server said ({}): {}", fault.status, fault.message);
-        let complain = |problem: &str| Complaint {
+        let complain = |problem: &str| ErrorDetails {
             message: format!("{problem}. {said}"),
             status: Some(fault.status),
             code: fault.code.clone(),
@@ -194,7 +194,7 @@ impl Hosted {
                 );
                 // As an overload, it lowers the calls in flight.
                 ModelError::Transient {
-                    message: Complaint { status: Some(503), ..complain(&problem) },
+                    message: ErrorDetails { status: Some(503), ..complain(&problem) },
                     retry_after: None,
                 }
             }
@@ -227,7 +227,7 @@ impl Model for Hosted {
             let output_cap = quirks.output_cap(room_in_window.unwrap_or(request.max_output_tokens));
             let request =
                 &*if quirks.has(Quirk::NoSystemRole) { without_system_turn(request) } else { Cow::Borrowed(request) };
-            let outgoing = Outgoing { endpoint: &self.endpoint, quirks: &quirks, request, output_cap };
+            let outgoing = OutgoingCall { endpoint: &self.endpoint, quirks: &quirks, request, output_cap };
             let mut sent = self.wire.encode(outgoing)?;
             wire::add_thinking(outgoing, &mut sent);
             wire::add_parameters(outgoing, &mut sent);
@@ -236,7 +236,7 @@ impl Model for Hosted {
             if headers.get(SERVER).is_some_and(|server| server == "llama.cpp") {
                 lock(&self.quirks).insert(Quirk::EnforcesBounds);
             }
-            let Some(fault) = Fault::find(status, &headers, &text, &body) else {
+            let Some(fault) = ErrorResponse::find(status, &headers, &text, &body) else {
                 return self.read_reply(outgoing, &text, &body);
             };
             let room =

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::endpoint::{Endpoint, Provider};
-use crate::fault::Fault;
+use crate::fault::ErrorResponse;
 
 /// An output cap below this is no use, so a smaller number in an error is not a limit on it.
 pub(crate) const SMALLEST_USEFUL_CAP: u32 = 256;
@@ -56,7 +56,7 @@ pub(crate) enum Quirk {
 
 impl Quirk {
     /// Whether the server takes the parameter, and refused only what this request gave it.
-    pub fn is_about_value(self, fault: &Fault) -> bool {
+    pub fn is_about_value(self, fault: &ErrorResponse) -> bool {
         match self {
             Self::NoTemperature | Self::NoSeed => fault.mentions(&SIZE_WORDS),
             Self::NoSchema => fault.mentions(&[
@@ -134,7 +134,7 @@ impl Quirks {
     }
 
     /// The new quirk that explains why `sent`, written with these quirks and this output cap, was refused.
-    pub fn explain(&self, fault: &Fault, sent: &Value, output_cap: u32) -> Option<Quirk> {
+    pub fn explain(&self, fault: &ErrorResponse, sent: &Value, output_cap: u32) -> Option<Quirk> {
         let blames = |name: &str| {
             fault.parameter.as_ref().map_or_else(|| fault.mentions(&[name]), |blamed| blamed.contains(name))
         };

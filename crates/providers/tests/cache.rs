@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use thoughtloom_core::{Message, Model, ModelError, Reply, Request, Role, Run, Schema};
+use thoughtloom_core::{Message, Model, ModelError, Reply, Request, Role, RunSettings, Schema};
 use thoughtloom_providers::{Cache, CacheError, Cached};
 use thoughtloom_strategies::Agot;
 use thoughtloom_testkit::{Script, Scripted};
@@ -61,7 +61,7 @@ async fn a_damaged_row_is_made_again_once() {
 async fn a_replay_has_the_same_graph_and_usage_and_spends_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let solve = async || {
-        Run::new(Arc::new(Cached::new(Scripted::following(Script::COMPLEX), open(folder.path()))))
+        RunSettings::new(Arc::new(Cached::new(Scripted::following(Script::COMPLEX), open(folder.path()))))
             .solve(&Agot::default(), &"?".into())
             .await
     };

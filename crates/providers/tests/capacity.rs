@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use thoughtloom_core::{Complaint, Model, ModelError, ModelInfo, Reply, Request};
+use thoughtloom_core::{ErrorDetails, Model, ModelError, ModelInfo, Reply, Request};
 use thoughtloom_providers::{Endpoint, EndpointOptions, Limit, Retry, RetryPolicy, Slots};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
@@ -31,7 +31,7 @@ impl Model for Crowded {
         let is_taken = self.in_flight.load(Ordering::Relaxed) < (self.room)(self.opened.elapsed());
         if !is_taken {
             sleep(Duration::from_millis(20)).await;
-            let message = Complaint { status: Some(429), ..Complaint::from("busy") };
+            let message = ErrorDetails { status: Some(429), ..ErrorDetails::from("busy") };
             return Err(ModelError::Transient { message, retry_after: self.retry_after });
         }
         self.in_flight.fetch_add(1, Ordering::Relaxed);

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use common::{GOOD, KEY, ask, hosted, run};
 use serde_json::{Value, json};
-use thoughtloom_core::{Message, Model, Price, Request, Role, Run, Stop, Trace};
+use thoughtloom_core::{Message, Model, Price, Request, Role, RunSettings, Stop, Trace};
 use thoughtloom_providers::{ApiKey, Endpoint, EndpointOptions, Hosted};
 use thoughtloom_testkit::{Response, Server};
 
@@ -88,7 +88,7 @@ async fn a_dropped_connection_is_retried() {
             connection.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 99\r\n\r\n{").unwrap();
         }
     });
-    let trace = ask(&Run::new(Arc::new(hosted("openai/m", &url)))).await;
+    let trace = ask(&RunSettings::new(Arc::new(hosted("openai/m", &url)))).await;
     assert!(trace.reason.unwrap().ends_with("(tried 5 times)"));
     server.join().unwrap();
 }
@@ -273,7 +273,7 @@ async fn a_refused_parameter_is_dropped_once_remembered_and_noted() {
             Some(_) => Response::error(400, "unsupported_parameter", &format!("Unsupported parameter: '{parameter}'")),
             None => Response::completion(GOOD),
         });
-        let run = Run { seed: Some(7), ..run("openai/m", &server) };
+        let run = RunSettings { seed: Some(7), ..run("openai/m", &server) };
         for trace in [ask(&run).await, ask(&run).await] {
             assert_eq!(
                 (trace.usage.calls, trace.notes),
@@ -386,7 +386,7 @@ async fn a_secret_is_cut_out_in_any_spelling() {
     let endpoint = |url: &str, key: Option<&str>| {
         let options =
             EndpointOptions { base_url: Some(url.into()), api_key: key.map(ApiKey::new), ..Default::default() };
-        Run::new(Arc::new(Hosted::new(Endpoint::resolve("openai/m", options, |_| None).unwrap()).unwrap()))
+        RunSettings::new(Arc::new(Hosted::new(Endpoint::resolve("openai/m", options, |_| None).unwrap()).unwrap()))
     };
     let reason = ask(&endpoint(&address, None)).await.reason.unwrap();
     assert!(reason.ends_with("?code=[key] with Basic [key]"), "{reason}");
@@ -444,5 +444,5 @@ async fn cache_writes_with_no_price_are_noted() {
         ..Default::default()
     };
     let model = Hosted::new(Endpoint::resolve("openai/m", options, |_| None).unwrap()).unwrap();
-    assert!(ask(&Run::new(Arc::new(model))).await.notes.concat().contains("`cache_write`"));
+    assert!(ask(&RunSettings::new(Arc::new(model))).await.notes.concat().contains("`cache_write`"));
 }

@@ -38,7 +38,7 @@ fn answer() -> Response {
 
 async fn ask(spec: &str, thinking: Option<&str>, server: &Server) -> Trace {
     let mut run = run(spec, server);
-    run.cast.thinking = thinking.map(|text| text.parse().unwrap());
+    run.models.thinking = thinking.map(|text| text.parse().unwrap());
     run.solve(&Cot::default(), &"2 + 2?".into()).await
 }
 

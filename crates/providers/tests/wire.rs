@@ -169,8 +169,8 @@ async fn a_users_parameters_go_where_each_provider_takes_them() {
     ] {
         let server = Server::in_turn([Response::error(401, "", "No.")]);
         let parameters = json!({"top_k": 3, "reasoning_effort": "low"}).as_object().unwrap().clone();
-        let model = thoughtloom_providers::WithParameters::around(run(spec, &server).cast.model, parameters);
-        ask(&thoughtloom_core::Run::new(model)).await;
+        let model = thoughtloom_providers::WithParameters::around(run(spec, &server).models.main, parameters);
+        ask(&thoughtloom_core::RunSettings::new(model)).await;
         let body = &server.received()[0].body;
         assert_eq!(
             pointers.map(|pointer| body.pointer(pointer).cloned()),

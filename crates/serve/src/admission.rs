@@ -29,16 +29,16 @@ pub(crate) struct Admission {
 }
 
 /// A request's places. They are free again when it is dropped.
-pub(crate) type Ticket = OwnedSemaphorePermit;
+pub(crate) type Permit = OwnedSemaphorePermit;
 
 /// A body, and what it takes up until the last of it has been written.
-struct Unsent {
+struct UnsentBody {
     bytes: Bytes,
     _room: OwnedSemaphorePermit,
-    _place: Option<Ticket>,
+    _place: Option<Permit>,
 }
 
-impl AsRef<[u8]> for Unsent {
+impl AsRef<[u8]> for UnsentBody {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
@@ -62,7 +62,7 @@ impl Admission {
     }
 
     /// Reads a body, which takes one place and one more for each MiB. Nothing waits for a place.
-    pub async fn admit(&self, body: Body, limit: usize) -> Result<(Ticket, Bytes)> {
+    pub async fn admit(&self, body: Body, limit: usize) -> Result<(Permit, Bytes)> {
         let too_large = || {
             ApiError::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
@@ -74,7 +74,7 @@ impl Admission {
             return Err(too_large());
         }
         let take_place = || self.places.clone().try_acquire_owned().map_err(|_| ApiError::overloaded());
-        let (mut ticket, mut chunks, mut bytes) = (take_place()?, body.into_data_stream(), Vec::new());
+        let (mut permit, mut chunks, mut bytes) = (take_place()?, body.into_data_stream(), Vec::new());
         self.has_worked.store(true, Ordering::Relaxed);
         let read = async {
             while let Some(chunk) = chunks.next().await {
@@ -84,8 +84,8 @@ impl Admission {
                 if bytes.len() > limit {
                     return Err(too_large());
                 }
-                while ticket.num_permits() < self.capacity.min(1 + (bytes.len() >> 20)) {
-                    ticket.merge(take_place()?);
+                while permit.num_permits() < self.capacity.min(1 + (bytes.len() >> 20)) {
+                    permit.merge(take_place()?);
                 }
             }
             Ok(())
@@ -93,7 +93,7 @@ impl Admission {
         let late =
             |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the body took more than a minute to arrive");
         tokio::time::timeout(BODY_TIMEOUT, read).await.map_err(late)??;
-        Ok((ticket, bytes.into()))
+        Ok((permit, bytes.into()))
     }
 
     /// Counts a large body among the requests until its client has read it. A stream holds its own ticket.
@@ -108,7 +108,7 @@ impl Admission {
         let (head, body) = response.into_parts();
         match (room, axum::body::to_bytes(body, usize::MAX).await) {
             (Ok(room), Ok(bytes)) if is_paid_for || place.is_some() => {
-                Response::from_parts(head, Bytes::from_owner(Unsent { bytes, _room: room, _place: place }).into())
+                Response::from_parts(head, Bytes::from_owner(UnsentBody { bytes, _room: room, _place: place }).into())
             }
             _ => ApiError::overloaded().into_response(),
         }

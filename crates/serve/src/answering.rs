@@ -11,15 +11,16 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use thoughtloom_core::text::excerpt;
 use thoughtloom_core::{
-    Complaint, Event, Failure, Finish, Model, ModelError, ModelInfo, Question, Reply, Request, Run, Stop, lock,
+    ErrorDetails, Event, Failure, Finish, Model, ModelError, ModelInfo, Question, Reply, Request, RunSettings, Stop,
+    lock,
 };
 use thoughtloom_providers::WithParameters;
 use thoughtloom_strategies::BuiltIn;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use crate::App;
-use crate::admission::Ticket;
-use crate::api::{Ask, Completion, Dialect, Ending};
+use crate::admission::Permit;
+use crate::api::{ClientRequest, Completion, Ending, ResponseFormat};
 use crate::catalog::Target;
 use crate::error::{ApiError, Result};
 
@@ -34,9 +35,9 @@ enum Update {
 
 pub(crate) async fn answer(
     app: &Arc<App>,
-    (mut ask, mut dialect): (Ask, Box<dyn Dialect>),
+    (mut ask, mut format): (ClientRequest, Box<dyn ResponseFormat>),
     target: &Target,
-    ticket: Ticket,
+    permit: Permit,
 ) -> Result<Response> {
     let strategy = target.strategy.as_ref().map(|spec| spec.build(ask.temperature)).transpose()?;
     let mut run = app.settings.catalog.run_for(target)?;
@@ -44,13 +45,13 @@ pub(crate) async fn answer(
     // A user who asks again wants another answer, unless they or the operator asked for the same.
     run.repeat = if run.seed.is_some() || app.settings.is_cached { 0 } else { getrandom::u32().unwrap_or(0) };
 
-    if target.backend.relay.is_some() {
-        run.cast = run.cast.wrapped(|model| WithParameters::around(model, ask.parameters.clone()));
+    if target.backend.upstream.is_some() {
+        run.models = run.models.wrapped(|model| WithParameters::around(model, ask.parameters.clone()));
     } else {
         // The embedded model samples in one way.
         ask.ignored.extend(ask.parameters.keys().cloned());
     }
-    let is_embedded = target.backend.relay.is_none();
+    let is_embedded = target.backend.upstream.is_none();
     let mut headers = headers(&ask, strategy.is_some());
 
     // The work is a task of its own, so that it can still record its trace when its client has gone.
@@ -67,27 +68,27 @@ pub(crate) async fn answer(
             }
             None => reply_plainly(&task_app, &ask, &run, &sender).await,
         };
-        drop(ticket);
+        drop(permit);
         let _ = sender.send(Update::Ended(ended.map(|completion| completion.cut_at(&ask.stop))));
     });
     let mut next_update = move |cx: &mut std::task::Context<'_>| updates.poll_recv(cx);
     if !is_streamed {
         loop {
             match std::future::poll_fn(&mut next_update).await.unwrap_or_else(|| Update::Ended(Err(ApiError::lost()))) {
-                Update::Thought(line) => drop(dialect.thought(&line)),
+                Update::Thought(line) => drop(format.thought(&line)),
                 Update::Ended(ended) => {
-                    return Ok((headers, ended.map(|completion| Json(dialect.whole(&completion)))).into_response());
+                    return Ok((headers, ended.map(|completion| Json(format.whole(&completion)))).into_response());
                 }
             }
         }
     }
-    let opening = stream::iter(dialect.opening());
+    let opening = stream::iter(format.opening());
     let updates = stream::poll_fn(next_update).chain(stream::once(async { Update::Ended(Err(ApiError::lost())) }));
     let rest = updates.scan(false, move |has_ended, update| {
         let events = (!std::mem::replace(has_ended, matches!(update, Update::Ended(_)))).then(|| match update {
-            Update::Thought(line) => dialect.thought(&line),
-            Update::Ended(Ok(completion)) => dialect.closing(&completion),
-            Update::Ended(Err(error)) => dialect.failure(&error),
+            Update::Thought(line) => format.thought(&line),
+            Update::Ended(Ok(completion)) => format.closing(&completion),
+            Update::Ended(Err(error)) => format.failure(&error),
         });
         std::future::ready(events.map(stream::iter))
     });
@@ -97,7 +98,7 @@ pub(crate) async fn answer(
 }
 
 /// They name the trace, if there will be one, and the parameters that were ignored.
-fn headers(ask: &Ask, is_traced: bool) -> HeaderMap {
+fn headers(ask: &ClientRequest, is_traced: bool) -> HeaderMap {
     let ignored: Vec<_> = ask.ignored.iter().map(|name| name.escape_default().to_string()).collect();
     let mut ignored = ignored.join(", ");
     ignored.truncate(LONGEST_HEADER);
@@ -118,18 +119,18 @@ async fn abandoned(app: &App, client: &UnboundedSender<Update>) {
 
 async fn reason(
     app: &App,
-    ask: &Ask,
+    ask: &ClientRequest,
     strategy: &BuiltIn,
-    mut run: Run,
+    mut run: RunSettings,
     client: &UnboundedSender<Update>,
 ) -> Result<Completion> {
     let question =
         ask.schema.iter().cloned().fold(thoughtloom_core::question_of(ask.messages.clone()), Question::answer_schema);
-    let (listener, complaint) = (client.clone(), Arc::default());
+    let (listener, details) = (client.clone(), Arc::default());
     run.observer = Some(Arc::new(move |event, _| {
         thought(event).into_iter().for_each(|line| _ = listener.send(Update::Thought(line)))
     }));
-    run.cast = run.cast.wrapped(|model| Arc::new(Witnessed { model, complaint: Arc::clone(&complaint) }));
+    run.models = run.models.wrapped(|model| Arc::new(ErrorRecorder { model, details: Arc::clone(&details) }));
 
     let mut trace =
         run.solve_watched(strategy, &question, abandoned(app, client), |peek| app.runs.start(&ask.id, peek)).await;
@@ -151,7 +152,7 @@ async fn reason(
         // Before any call, it is the strategy that refuses the request, and that is an error.
         None if stop == Stop::Refused && !trace.calls.is_empty() => Ok(completion(reason, Ending::Refused)),
         None if trace.timeout.is_some() => Err(ApiError::timeout()),
-        None => Err(ApiError::unanswered(stop, &reason, lock(&complaint).as_ref())),
+        None => Err(ApiError::unanswered(stop, &reason, lock(&details).as_ref())),
     }
 }
 
@@ -170,8 +171,13 @@ fn thought(event: Event<'_>) -> Option<String> {
     }
 }
 
-async fn reply_plainly(app: &App, ask: &Ask, run: &Run, client: &UnboundedSender<Update>) -> Result<Completion> {
-    let model = &run.cast.model;
+async fn reply_plainly(
+    app: &App,
+    ask: &ClientRequest,
+    run: &RunSettings,
+    client: &UnboundedSender<Update>,
+) -> Result<Completion> {
+    let model = &run.models.main;
     let request = Request {
         messages: ask.messages.clone(),
         schema: ask.schema.clone(),
@@ -188,7 +194,7 @@ async fn reply_plainly(app: &App, ask: &Ask, run: &Run, client: &UnboundedSender
         () = abandoned(app, client) => return Err(ApiError::shutting_down()),
     };
     let reply = reply.map_err(|error| {
-        ApiError::unanswered(Failure::from(error.clone()).stop(), &error.to_string(), Some(error.complaint()))
+        ApiError::unanswered(Failure::from(error.clone()).stop(), &error.to_string(), Some(error.details()))
     })?;
     let tokens = reply.tokens.unwrap_or_else(|| reply.estimated_tokens(request.estimated_input_tokens()));
     let ending = match reply.finish {
@@ -201,18 +207,18 @@ async fn reply_plainly(app: &App, ask: &Ask, run: &Run, client: &UnboundedSender
 
 /// Remembers what a model failed with, since a trace keeps only the words and a client needs the status.
 #[derive(Debug)]
-struct Witnessed {
+struct ErrorRecorder {
     model: Arc<dyn Model>,
-    complaint: Arc<Mutex<Option<Complaint>>>,
+    details: Arc<Mutex<Option<ErrorDetails>>>,
 }
 
 #[async_trait::async_trait]
-impl Model for Witnessed {
+impl Model for ErrorRecorder {
     fn info(&self) -> &ModelInfo {
         self.model.info()
     }
 
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
-        self.model.complete(request).await.inspect_err(|error| *lock(&self.complaint) = Some(error.complaint().clone()))
+        self.model.complete(request).await.inspect_err(|error| *lock(&self.details) = Some(error.details().clone()))
     }
 }

@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use thoughtloom_core::{Run, Strategy, lock};
-use thoughtloom_providers::Relay;
+use thoughtloom_core::{RunSettings, Strategy, lock};
+use thoughtloom_providers::Proxy;
 use thoughtloom_strategies::{BuiltIn, STRATEGIES, Setting, SpecError, parse};
 
 use crate::error::{ApiError, Result};
@@ -22,15 +22,15 @@ pub struct Backend {
     /// What clients call it.
     pub name: String,
     /// Its agents, and the budget for each question.
-    pub run: Run,
+    pub run: RunSettings,
     /// Its server's own OpenAI-style routes. The embedded model has none.
-    pub relay: Option<Relay>,
+    pub upstream: Option<Proxy>,
     /// The strategy that its name stands for, if any.
     pub strategy: Option<Arc<BuiltIn>>,
 }
 
 /// Makes the settings for another model of the main upstream, or says why it cannot be used.
-pub type Siblings = Box<dyn Fn(&str) -> Result<Run, String> + Send + Sync>;
+pub type OtherModels = Box<dyn Fn(&str) -> Result<RunSettings, String> + Send + Sync>;
 
 /// Everything that a model name can stand for.
 pub struct Catalog {
@@ -38,8 +38,8 @@ pub struct Catalog {
     backends: Vec<Arc<Backend>>,
     /// Configured names that cannot be served. They are not passed on, since they stand for another model.
     withheld: Vec<String>,
-    make_sibling: Siblings,
-    siblings: Mutex<HashMap<String, Run>>,
+    make_sibling: OtherModels,
+    siblings: Mutex<HashMap<String, RunSettings>>,
     max_depth: usize,
 }
 
@@ -95,7 +95,7 @@ impl Catalog {
         main: Backend,
         others: Vec<Backend>,
         withheld: Vec<String>,
-        make_sibling: Siblings,
+        make_sibling: OtherModels,
         max_depth: usize,
     ) -> Self {
         Self {
@@ -114,9 +114,9 @@ impl Catalog {
             let on_it = ["agot", "auto"].map(|strategy| format!("{strategy}/{}", backend.name));
             let own = [backend.name.clone()].into_iter().chain(
                 backend
-                    .relay
+                    .upstream
                     .as_ref()
-                    .map(|relay| relay.model().into())
+                    .map(|upstream| upstream.model().into())
                     .filter(|_| Arc::ptr_eq(backend, &self.backends[0])),
             );
             for name in own.chain(on_it) {
@@ -167,10 +167,10 @@ impl Catalog {
     }
 
     /// The settings with which to call a target's model.
-    pub(crate) fn run_for(&self, target: &Target) -> Result<Run> {
+    pub(crate) fn run_for(&self, target: &Target) -> Result<RunSettings> {
         let Some(model) = target.other_model.as_ref() else { return Ok(target.backend.run.clone()) };
-        match &target.backend.relay {
-            Some(relay) if relay.model() != model => {}
+        match &target.backend.upstream {
+            Some(upstream) if upstream.model() != model => {}
             None if target.strategy.is_some() => {
                 return Err(ApiError::unknown_model(format_args!(
                     "this server has no model {model:?}; GET /v1/models lists those that it has"

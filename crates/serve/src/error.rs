@@ -6,7 +6,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use serde_json::{Value, json};
-use thoughtloom_core::{Complaint, Stop};
+use thoughtloom_core::{ErrorDetails, Stop};
 
 #[derive(Debug, Clone)]
 pub(crate) struct ApiError {
@@ -72,8 +72,8 @@ impl ApiError {
         Self::new(StatusCode::GATEWAY_TIMEOUT, "timeout", "the time limit was reached")
     }
 
-    /// A run that gave no answer. `complaint` is what the model last failed with.
-    pub fn unanswered(stop: Stop, reason: &str, complaint: Option<&Complaint>) -> Self {
+    /// A run that gave no answer. `details` is what the model last failed with.
+    pub fn unanswered(stop: Stop, reason: &str, details: Option<&ErrorDetails>) -> Self {
         let (status, code) = match stop {
             Stop::Interrupted => return Self::shutting_down(),
             Stop::ContextFull => return Self::new(StatusCode::BAD_REQUEST, "context_length_exceeded", reason),
@@ -83,10 +83,10 @@ impl ApiError {
             Stop::Outage => (StatusCode::BAD_GATEWAY, "upstream_error"),
             _ => return Self::new(StatusCode::BAD_GATEWAY, "unusable_reply", reason),
         };
-        let theirs = complaint.and_then(|complaint| StatusCode::from_u16(complaint.status?).ok());
+        let theirs = details.and_then(|details| StatusCode::from_u16(details.status?).ok());
         let status =
             theirs.map_or(status, |theirs| if theirs.as_u16() < 400 { StatusCode::BAD_GATEWAY } else { theirs });
-        Self::new(status, complaint.and_then(|complaint| complaint.code.as_deref()).unwrap_or(code), reason)
+        Self::new(status, details.and_then(|details| details.code.as_deref()).unwrap_or(code), reason)
     }
 
     /// What goes under `error`.

@@ -6,11 +6,11 @@ mod admission;
 mod answering;
 mod api;
 mod catalog;
+mod connection_threads;
 mod error;
 mod guard;
-mod lanes;
 mod metrics;
-mod passing;
+mod proxy;
 mod routes;
 mod runs;
 
@@ -25,13 +25,13 @@ use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, oneshot, watch};
 
 use self::admission::Admission;
-pub use self::catalog::{Backend, Catalog, Siblings};
+pub use self::catalog::{Backend, Catalog, OtherModels};
 pub use self::guard::Guard;
 use self::metrics::Metrics;
 use self::runs::Runs;
 
 /// How long the last responses of a shutdown are given to get out.
-const LAST_WORDS: Duration = Duration::from_secs(2);
+const FLUSH_TIME: Duration = Duration::from_secs(2);
 
 /// The embedded model keeps 16 prompts. With more questions than this under way, each pushes the others' out.
 const EMBEDDED_QUESTIONS: usize = 8;
@@ -99,7 +99,7 @@ impl Server {
             halt: watch::Sender::new(false),
         });
         let (begin_draining, draining) = oneshot::channel::<()>();
-        let serving = lanes::serve(listener, routes::router(app.clone()), async { _ = draining.await });
+        let serving = connection_threads::serve(listener, routes::router(app.clone()), async { _ = draining.await });
         let ending = async {
             stop.await;
             drop(begin_draining);
@@ -110,7 +110,7 @@ impl Server {
                 () = app.admission.until_idle() => {}
             }
             app.halt.send_replace(true);
-            tokio::time::sleep(LAST_WORDS).await;
+            tokio::time::sleep(FLUSH_TIME).await;
         };
         tokio::select! {
             served = serving => served,

@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use thoughtloom_providers::Route;
 
 use crate::error::{ApiError, Result};
-use crate::passing::{Envelope, Passed};
-use crate::{App, answering, api, passing, runs};
+use crate::proxy::{Proxied, RoutingFields};
+use crate::{App, answering, api, proxy, runs};
 
 pub(crate) fn router(app: Arc<App>) -> Router {
     let completing = |route| post(move |State(app), body| complete(app, route, body));
@@ -77,22 +77,22 @@ async fn complete(app: Arc<App>, route: Route, body: Body) -> Response {
 }
 
 async fn dispatch(app: &Arc<App>, route: Route, body: Body) -> Result<Response> {
-    let (mut ticket, body) = app.admission.admit(body, app.settings.max_body).await?;
-    let envelope = Envelope::open(&body)?;
-    let target = app.settings.catalog.resolve(&envelope.model)?;
-    let uses_tools = target.strategy.is_some() && envelope.uses_tools();
-    if let Some(relay) = target.backend.relay.as_ref().filter(|_| target.strategy.is_none() || uses_tools) {
-        let sent = envelope.for_model(target.other_model.as_deref().unwrap_or(relay.model()), &body);
-        match passing::pass(app, relay, route, sent, ticket, if uses_tools { "tools" } else { "model" }).await? {
+    let (mut permit, body) = app.admission.admit(body, app.settings.max_body).await?;
+    let routing = RoutingFields::open(&body)?;
+    let target = app.settings.catalog.resolve(&routing.model)?;
+    let uses_tools = target.strategy.is_some() && routing.uses_tools();
+    if let Some(upstream) = target.backend.upstream.as_ref().filter(|_| target.strategy.is_none() || uses_tools) {
+        let sent = routing.for_model(target.other_model.as_deref().unwrap_or(upstream.model()), &body);
+        match proxy::pass(app, upstream, route, sent, permit, if uses_tools { "tools" } else { "model" }).await? {
             // Many servers have chat completions alone.
-            Passed::NoRoute(_, kept) if route == Route::Responses && !envelope.uses_tools() => ticket = kept,
-            Passed::NoRoute(response, _) | Passed::Answered(response) => return Ok(response),
+            Proxied::NoRoute(_, kept) if route == Route::Responses && !routing.uses_tools() => permit = kept,
+            Proxied::NoRoute(response, _) | Proxied::Answered(response) => return Ok(response),
         }
     }
     // The embedded model answers to any plain name, so it gives its own, and a misspelt strategy shows.
-    let is_stand_in = target.strategy.is_none() && target.backend.relay.is_none();
-    let model = if is_stand_in { &target.backend.name } else { &envelope.model };
-    answering::answer(app, api::read(route, &body, model)?, &target, ticket).await
+    let is_stand_in = target.strategy.is_none() && target.backend.upstream.is_none();
+    let model = if is_stand_in { &target.backend.name } else { &routing.model };
+    answering::answer(app, api::read(route, &body, model)?, &target, permit).await
 }
 
 fn describe(name: &str) -> Value {

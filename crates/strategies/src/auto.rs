@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought, Triaged};
 
 use crate::registry::Entry;
-use crate::rounds::{Done, Rounds, show, work};
+use crate::rounds::{AnsweredThought, Rounds, show, work};
 use crate::settings::VARIED_TEMPERATURE;
 use crate::vote::{Ballot, Vote};
 use crate::{Agot, cot};
@@ -69,7 +69,8 @@ impl Strategy for Auto {
         let mut rounds = Rounds::new(cx);
         let asking = Prompt::new("triage", question, TRIAGE).temperature(self.temperature);
         let first = rounds.step(Thought::new("Draft 1"), asking, triage).await?.ok_or_else(|| rounds.failure())?;
-        let (is_complex, first) = (first.value.is_complex, Done { place: first.place, value: first.value.draft });
+        let (is_complex, first) =
+            (first.value.is_complex, AnsweredThought { place: first.place, value: first.value.draft });
         cx.draft(first.value.answer.clone());
         let asking = cot::prompt("answer", question, self.temperature);
         if !is_complex || !rounds.can_afford(1, &asking) {

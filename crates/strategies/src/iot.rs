@@ -11,7 +11,7 @@ use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, 
 
 use crate::cot;
 use crate::registry::Entry;
-use crate::rounds::{Done, Rounds, show, work};
+use crate::rounds::{AnsweredThought, Rounds, show, work};
 use crate::settings::{DEFAULT_TEMPERATURE, Settings, SpecError};
 
 const GUIDE: &str = "You guide a solver, and do not answer the question yourself. In `prompt`, write the one instruction \
@@ -95,7 +95,7 @@ impl Strategy for Iot {
             history.iter().fold(Prompt::new(agent, question, instruction).temperature(self.temperature), Prompt::shared)
         };
         let (mut rounds, mut history) = (Rounds::new(cx), Vec::new());
-        let (mut latest, mut last_word): (Option<Done<Worked>>, _) = (None, None);
+        let (mut latest, mut last_word): (Option<AnsweredThought<Worked>>, _) = (None, None);
         for round in 1..=self.rounds {
             let asking = prompt("guide", GUIDE, &history);
             if !rounds.can_afford(2, &asking) {

@@ -10,7 +10,7 @@ pub(crate) type Place = (usize, usize);
 
 /// A thought that was answered.
 #[derive(Debug, Clone)]
-pub(crate) struct Done<T> {
+pub(crate) struct AnsweredThought<T> {
     pub place: Place,
     pub value: T,
 }
@@ -53,7 +53,7 @@ impl<'a> Rounds<'a> {
         layer: usize,
         jobs: Vec<(Thought, Prompt)>,
         call: impl Fn(Context, Prompt) -> F,
-    ) -> Result<Vec<Option<Done<T>>>, Failure> {
+    ) -> Result<Vec<Option<AnsweredThought<T>>>, Failure> {
         let (thoughts, prompts): (Vec<_>, Vec<_>) = jobs.into_iter().unzip();
         let mut places = Vec::new();
         let place_each = |(share, thought): (Context, Thought)| {
@@ -71,7 +71,7 @@ impl<'a> Rounds<'a> {
             }
         };
         let values = self.run(contexts, prompts, answer).await?;
-        let done = |(at, value): (usize, Option<T>)| Some(Done { value: value?, place: places[at] });
+        let done = |(at, value): (usize, Option<T>)| Some(AnsweredThought { value: value?, place: places[at] });
         Ok(values.into_iter().enumerate().map(done).collect())
     }
 
@@ -90,7 +90,7 @@ impl<'a> Rounds<'a> {
         thought: Thought,
         prompt: Prompt,
         call: impl Fn(Context, Prompt) -> F,
-    ) -> Result<Option<Done<T>>, Failure> {
+    ) -> Result<Option<AnsweredThought<T>>, Failure> {
         Ok(self.think(self.next_layer(), vec![(thought, prompt)], call).await?.pop().flatten())
     }
 

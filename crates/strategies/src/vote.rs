@@ -6,9 +6,9 @@ use serde_json::{Map, Value};
 use thoughtloom_answers::Poll;
 use thoughtloom_core::{Answer, Failure, Question, Schema, Thought, Worked};
 
-use crate::rounds::{Done, Rounds};
+use crate::rounds::{AnsweredThought, Rounds};
 
-pub(crate) type Ballot = Done<Worked>;
+pub(crate) type Ballot = AnsweredThought<Worked>;
 
 pub(crate) struct Vote {
     poll: Poll,

@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde_json::json;
 use thoughtloom_core::trace::{Call, Node, NodeId, State};
 use thoughtloom_core::{
-    Agent, Budget, Finish, ModelError, Price, Question, Reply, Request, Run, Schema, Stop, Strategy, Tokens, Trace,
+    Agent, Budget, Finish, ModelError, Price, Question, Reply, Request, RunSettings, Schema, Stop, Strategy, Tokens,
+    Trace,
 };
 use thoughtloom_strategies::Agot;
 use thoughtloom_testkit::{Script, Scripted, block_on_paused, fields};
@@ -15,7 +16,7 @@ const QUESTION: &str = "How many legs have three spiders?";
 const ROUND: Duration = Duration::from_secs(1);
 
 fn solve_with(model: Scripted, strategy: &Agot, budget: Budget) -> Trace {
-    let run = Run { budget, ..Run::new(model.taking(|_| ROUND).shared()) };
+    let run = RunSettings { budget, ..RunSettings::new(model.taking(|_| ROUND).shared()) };
     block_on_paused(run.solve(strategy, &Question::new(QUESTION).context("facts.txt", "A spider has eight legs.")))
 }
 
@@ -112,7 +113,7 @@ fn all_that_a_thought_found_reaches_those_that_build_on_it() {
 fn the_last_call_is_asked_the_users_own_question_after_the_notes() {
     let model = Scripted::following(Script::SIMPLE).shared();
     let question = format!("{}Answer in French.", "A long preamble.\n".repeat(200));
-    block_on_paused(Run::new(model.clone()).solve(&Agot::default(), &question.into()));
+    block_on_paused(RunSettings::new(model.clone()).solve(&Agot::default(), &question.into()));
     let prompt = model.requests().pop().unwrap().messages[0].text();
     let (_, after_notes) = prompt.rsplit_once("</notes>").unwrap();
     assert!(after_notes.contains("A long preamble.\nAnswer in French.") && after_notes.len() < 1500);
@@ -163,7 +164,7 @@ fn a_repeated_thought_is_dropped_and_a_layer_of_them_ends_the_graph() {
 fn only_the_top_graphs_final_answer_must_fit_the_users_schema() {
     let model = Scripted::following(Script::COMPLEX).shared();
     let question = Question::new(QUESTION).answer_schema(Schema::new(json!({"type": "integer"})).unwrap());
-    let trace = block_on_paused(Run::new(model.clone()).solve(&Agot::default(), &question));
+    let trace = block_on_paused(RunSettings::new(model.clone()).solve(&Agot::default(), &question));
     assert_eq!(trace.answer.unwrap().as_json(), 42);
     let asks_integer = |request: &&Request| request.messages[0].text().contains("must be a whole number");
     assert_eq!(model.requests().iter().filter(asks_integer).count(), 1);
@@ -172,8 +173,8 @@ fn only_the_top_graphs_final_answer_must_fit_the_users_schema() {
 #[test]
 fn an_agent_can_have_its_own_model_and_instruction() {
     let judge = Scripted::following(Script::SIMPLE).named("scripted/judge").shared();
-    let mut run = Run::new(Arc::new(Scripted::following(Script::COMPLEX)));
-    run.cast.agents.insert(
+    let mut run = RunSettings::new(Arc::new(Scripted::following(Script::COMPLEX)));
+    run.models.agents.insert(
         "classify".into(),
         Agent { model: Some(judge.clone()), instruction: Some("Be lenient.".into()), thinking: None },
     );

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use serde_json::json;
-use thoughtloom_core::{Budget, ModelError, Reply, Request, Run, Trace};
+use thoughtloom_core::{Budget, ModelError, Reply, Request, RunSettings, Trace};
 use thoughtloom_strategies::Agot;
 use thoughtloom_testkit::{Scripted, block_on_paused, fields, seeded};
 
@@ -66,8 +66,9 @@ fn solve(case: Case, arrival_order: u64) -> (Trace, u64) {
         .taking(move |request| Duration::from_millis(roll(request, arrival_order, 1000)))
         .shared();
     let strategy = Agot::default().max_depth(case.depth).max_layers(case.layers).max_nodes(case.nodes);
-    let trace =
-        block_on_paused(Run { budget: case.budget, ..Run::new(model.clone()) }.solve(&strategy, &"Why?".into()));
+    let trace = block_on_paused(
+        RunSettings { budget: case.budget, ..RunSettings::new(model.clone()) }.solve(&strategy, &"Why?".into()),
+    );
     (trace, model.requests().len() as u64)
 }
 

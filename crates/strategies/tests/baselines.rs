@@ -5,21 +5,21 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use serde_json::json;
-use thoughtloom_core::{Budget, ModelError, Question, Reply, Request, Run, Schema, Stop, Strategy, Trace};
+use thoughtloom_core::{Budget, ModelError, Question, Reply, Request, RunSettings, Schema, Stop, Strategy, Trace};
 use thoughtloom_strategies::{STRATEGIES, parse};
 use thoughtloom_testkit::{Script, Scripted, asks_for_reasoning, block_on_paused, fields};
 
-fn solve_with(run: &Run, spec: &str) -> Trace {
+fn solve_with(run: &RunSettings, spec: &str) -> Trace {
     block_on_paused(run.solve(&parse(spec).unwrap(), &"What is it?".into()))
 }
 
 /// Each call takes a second, so that a run's seconds are its rounds.
-fn run_of(model: Scripted) -> Run {
-    Run::new(model.taking(|_| Duration::from_secs(1)).shared())
+fn run_of(model: Scripted) -> RunSettings {
+    RunSettings::new(model.taking(|_| Duration::from_secs(1)).shared())
 }
 
 /// Replies by `rule`, from a call's fields and its prompt, and otherwise by the script.
-fn ruled(rule: impl Fn(&str, &str) -> Option<String> + Send + Sync + 'static) -> Run {
+fn ruled(rule: impl Fn(&str, &str) -> Option<String> + Send + Sync + 'static) -> RunSettings {
     run_of(Scripted::new(move |request| {
         let reply = rule(&fields(request).join(" "), &request.messages.last().unwrap().text());
         Ok(reply.map_or_else(|| Script::SIMPLE.reply_to(request), Reply::new))
@@ -31,7 +31,7 @@ fn worked(answer: impl std::fmt::Display) -> String {
 }
 
 /// Gives these answers in turn to the calls that ask for one.
-fn answering(answers: &'static [&str]) -> Run {
+fn answering(answers: &'static [&str]) -> RunSettings {
     let turn = AtomicUsize::new(0);
     ruled(move |_, prompt| {
         asks_for_reasoning(prompt).then(|| answers.get(turn.fetch_add(1, Ordering::Relaxed)))?.map(worked)
@@ -125,7 +125,7 @@ fn refining_and_guiding_stop_when_the_answer_is_judged_final() {
 }
 
 /// A tree in which `a` looks best but leads nowhere, and `b` leads to the answer.
-fn maze() -> Run {
+fn maze() -> RunSettings {
     ruled(|fields, prompt| {
         let last = prompt
             .lines()
@@ -182,7 +182,7 @@ fn auto_spends_more_only_on_disagreement() {
 #[test]
 fn every_call_limit_is_kept_and_still_answers() {
     for (spec, limit) in general().flat_map(|spec| (1..=24).map(move |limit| (spec, limit))) {
-        let run = |budget| Run { budget, ..run_of(Scripted::following(Script::COMPLEX)) };
+        let run = |budget| RunSettings { budget, ..run_of(Scripted::following(Script::COMPLEX)) };
         let (trace, free) =
             (solve_with(&run(Budget::default().calls(limit)), spec), parse(spec).unwrap().calls().unwrap());
         assert!(trace.usage.calls <= limit && trace.answer.is_some(), "{spec} with {limit}: {:?}", trace.reason);
@@ -196,7 +196,7 @@ fn limits_on_tokens_and_time_are_kept_and_still_answer() {
         [Budget::default().tokens(2500), Budget::default().time(Duration::from_millis(3500))]
             .map(|budget| (spec, budget))
     }) {
-        let trace = solve_with(&Run { budget, ..run_of(Scripted::following(Script::SIMPLE)) }, spec);
+        let trace = solve_with(&RunSettings { budget, ..run_of(Scripted::following(Script::SIMPLE)) }, spec);
         assert!(
             trace.answer.is_some() && trace.usage.total_tokens() <= budget.max_total_tokens.unwrap_or(u64::MAX),
             "{spec}: {:?}",
@@ -239,7 +239,7 @@ proptest! {
                 other => Ok(Script { complex: other % 2 == 0, early_final: other % 3 == 0, suffix: "" }.reply_to(request)),
             });
             let model = model.taking(move |request| Duration::from_millis(roll(request, salt)));
-            solve_with(&Run { budget: Budget::default().calls(limit), ..Run::new(model.shared()) }, spec)
+            solve_with(&RunSettings { budget: Budget::default().calls(limit), ..RunSettings::new(model.shared()) }, spec)
         };
         let (trace, reordered) = (solve(1), solve(2));
         prop_assert!(trace.usage.calls <= limit);

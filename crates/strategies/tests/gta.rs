@@ -1,6 +1,6 @@
 //! The Graph Theory Agent against scripted models.
 
-use thoughtloom_core::{Agent, Budget, ModelError, Question, Reply, Run, Stop, Strategy, Trace};
+use thoughtloom_core::{Agent, Budget, ModelError, Question, Reply, RunSettings, Stop, Strategy, Trace};
 use thoughtloom_graphs::{Query, Representation, Task, read};
 use thoughtloom_strategies::{GraphProblem, parse};
 use thoughtloom_testkit::{Script, Scripted, block_on_paused, fields};
@@ -14,12 +14,12 @@ fn question(edges: &str) -> Question {
         .unwrap()
 }
 
-fn solve_with(run: &Run, spec: &str, question: &Question) -> Trace {
+fn solve_with(run: &RunSettings, spec: &str, question: &Question) -> Trace {
     block_on_paused(run.solve(&parse(spec).unwrap(), question))
 }
 
-fn scripted() -> Run {
-    Run::new(Scripted::following(Script::SIMPLE).shared())
+fn scripted() -> RunSettings {
+    RunSettings::new(Scripted::following(Script::SIMPLE).shared())
 }
 
 fn solve(spec: &str) -> Trace {
@@ -78,7 +78,7 @@ fn each_stage_is_given_the_results_before_it() {
 fn a_stage_can_have_its_own_model() {
     let mut run = scripted();
     let planner = Scripted::following(Script::SIMPLE).shared();
-    run.cast.agents.insert("decomposer".into(), Agent { model: Some(planner.clone()), ..Agent::default() });
+    run.models.agents.insert("decomposer".into(), Agent { model: Some(planner.clone()), ..Agent::default() });
     solve_with(&run, "gta", &question("a b"));
     assert_eq!(planner.requests().iter().map(fields).collect::<Vec<_>>(), [["steps"]]);
 }
@@ -87,7 +87,7 @@ fn a_stage_can_have_its_own_model() {
 fn every_call_limit_is_kept_and_still_answers() {
     for limit in 1..=6 {
         let trace = solve_with(
-            &Run { budget: Budget::default().calls(limit), ..scripted() },
+            &RunSettings { budget: Budget::default().calls(limit), ..scripted() },
             "gta:selector=prompted",
             &question("a b"),
         );
@@ -103,7 +103,7 @@ fn a_step_that_fails_is_left_to_the_next() {
         (_, prompt) if prompt.contains("is this. Count.\n") => Err(ModelError::Failed("down".into())),
         _ => Ok(Script::SIMPLE.reply_to(request)),
     });
-    let trace = solve_with(&Run::new(model.shared()), "gta", &question("a b"));
+    let trace = solve_with(&RunSettings::new(model.shared()), "gta", &question("a b"));
     assert!(trace.answer.is_some() && prompts(&trace)[3].contains("is this. Count. Then: Decide."));
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
-use thoughtloom_core::{Finish, Question, Reply, Run, Schema};
+use thoughtloom_core::{Finish, Question, Reply, RunSettings, Schema};
 use thoughtloom_graphs::{Representation, read, render};
 use thoughtloom_strategies::{PROMPT_VERSION, STRATEGIES, parse};
 use thoughtloom_testkit::{Script, Scripted, block_on_paused};
@@ -32,7 +32,7 @@ fn requests() -> BTreeSet<String> {
                 Ok(Reply { finish: if is_first_prose { finish } else { Finish::Complete }, ..Reply::new(text) })
             });
             let model = model.shared();
-            block_on_paused(Run::new(model.clone()).solve(&parse(spec).unwrap(), &question));
+            block_on_paused(RunSettings::new(model.clone()).solve(&parse(spec).unwrap(), &question));
             let sent = model.requests().into_iter();
             requests.extend(sent.map(|sent| json!([sent.messages, sent.schema, sent.temperature]).to_string()));
         }

@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use etcetera::BaseStrategy;
 use serde_json::json;
 use thoughtloom::{Agot, Budget, Schema};
-use thoughtloom_core::{Message, Model, ModelError, ModelInfo, Reply, Request, Role, Run, lock};
+use thoughtloom_core::{Message, Model, ModelError, ModelInfo, Reply, Request, Role, RunSettings, lock};
 use thoughtloom_local::{Embedded, Hub, Options, SMALL_MODEL, Source, Store};
 
 /// The command's own default for this model.
@@ -96,7 +96,7 @@ async fn reuse() -> Result<(), Box<dyn Error>> {
 /// The engine is new, so that it has not read the context in an earlier run.
 async fn solve(repeat: u32) -> Result<(Duration, Vec<Request>), Box<dyn Error>> {
     let model = Arc::new(Recording(load(Options::default()).await?, Mutex::default()));
-    let run = Run { budget: Budget::default().calls(MOST_CALLS), repeat, ..Run::new(model.clone()) };
+    let run = RunSettings { budget: Budget::default().calls(MOST_CALLS), repeat, ..RunSettings::new(model.clone()) };
     let start = Instant::now();
     let usage = run.solve(&Agot::default(), &common::question()).await.usage;
     let time = start.elapsed();

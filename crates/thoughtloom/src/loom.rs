@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use thoughtloom_core::Run;
+use thoughtloom_core::RunSettings;
 
 use crate::{Answer, Builder, Error, Question, Schema, Stop, Strategy, Trace, Usage};
 
@@ -11,7 +11,7 @@ use crate::{Answer, Builder, Error, Question, Schema, Stop, Strategy, Trace, Usa
 /// Clones share the model, its cache and its limit on calls in flight, and can ask at the same time.
 #[derive(Debug, Clone)]
 pub struct Loom {
-    pub(crate) run: Run,
+    pub(crate) run: RunSettings,
 }
 
 /// An answer, and how it came about.

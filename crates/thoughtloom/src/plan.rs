@@ -5,13 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use thoughtloom_core::{Agent, Cast, Run};
-use thoughtloom_providers::{Cache, Pace, RetryPolicy, Slots, WithParameters};
+use thoughtloom_core::{Agent, AgentModels, RunSettings};
+use thoughtloom_providers::{Cache, RateLimit, RetryPolicy, Slots, WithParameters};
 
 use crate::config::{AgentSettings, NamedModel};
 use crate::error::Internal;
 use crate::home::Home;
-use crate::models::{ModelPlan, OnProgress, Workshop};
+use crate::models::{ModelPlan, OnProgress, SharedResources};
 use crate::{Budget, Error, Loom};
 
 const DEFAULT_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(16).unwrap();
@@ -62,22 +62,28 @@ impl Plan {
     }
 
     pub async fn start(self, on_progress: &OnProgress<'_>) -> Result<Loom, Error> {
-        let workshop = self.workshop()?;
-        self.start_in(&workshop, on_progress).await
+        let resources = self.resources()?;
+        self.start_in(&resources, on_progress).await
     }
 
-    pub fn workshop(&self) -> Result<Workshop, Error> {
+    pub fn resources(&self) -> Result<SharedResources, Error> {
         let cache = self.is_cached.then(|| open_cache(self.home.as_deref())).transpose()?;
         let slots = Slots::new(self.concurrency.unwrap_or(self.usual_concurrency()));
-        Ok(Workshop { slots, pace: Pace::default(), retry: RetryPolicy::default(), cache, home: self.home.clone() })
+        Ok(SharedResources {
+            slots,
+            rate_limiter: RateLimit::default(),
+            retry: RetryPolicy::default(),
+            cache,
+            home: self.home.clone(),
+        })
     }
 
     /// Starts the models with slots and a cache that others may share.
-    pub async fn start_in(self, workshop: &Workshop, on_progress: &OnProgress<'_>) -> Result<Loom, Error> {
+    pub async fn start_in(self, resources: &SharedResources, on_progress: &OnProgress<'_>) -> Result<Loom, Error> {
         let mut models = BTreeMap::new();
         for (name, plan) in self.models {
             let model =
-                WithParameters::around(plan.start(workshop, on_progress).await?, self.settings[&name].params.clone());
+                WithParameters::around(plan.start(resources, on_progress).await?, self.settings[&name].params.clone());
             models.insert(name, model);
         }
         let thinking_of = |model: &String| self.settings[model].thinking;
@@ -87,8 +93,11 @@ impl Plan {
             instruction: settings.instruction.map(|text| text.trim().into()),
         };
         let agents = self.agents.into_iter().map(|(name, settings)| (name, agent(settings))).collect();
-        let cast = Cast { model: Arc::clone(&models[&self.main]), thinking: thinking_of(&self.main), agents };
-        Ok(Loom { run: Run { cast, budget: self.budget, seed: self.seed, repeat: 0, observer: None } })
+        let agent_models =
+            AgentModels { main: Arc::clone(&models[&self.main]), thinking: thinking_of(&self.main), agents };
+        Ok(Loom {
+            run: RunSettings { models: agent_models, budget: self.budget, seed: self.seed, repeat: 0, observer: None },
+        })
     }
 }
 

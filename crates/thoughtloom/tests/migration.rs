@@ -84,8 +84,8 @@ fn answers_of_an_older_scorer_are_marked_again_with_no_calls() {
     let server = Server::start(pupil);
     let sandbox = first_version(&server);
     // As if the old scorer had taken part of a pair for the answer.
-    let misread = "UPDATE outcomes SET answer = '(' || extracted || ', 7)' WHERE arm = 1 AND grade = 'correct'";
-    assert_eq!(rusqlite::Connection::open(sandbox.path("run.db")).unwrap().execute(misread, []).unwrap(), 1);
+    let problem = "UPDATE outcomes SET answer = '(' || extracted || ', 7)' WHERE arm = 1 AND grade = 'correct'";
+    assert_eq!(rusqlite::Connection::open(sandbox.path("run.db")).unwrap().execute(problem, []).unwrap(), 1);
     let read = sandbox.line("report run.db --json").json();
     let verdict = read["verdicts"][0]["text"].as_str().unwrap();
     assert!(each(&read, "correct")[0] == 0 && verdict.contains("3 stored answers again, and changed 1"), "{read}");

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use thoughtloom_core::{Message, Request};
-use thoughtloom_local::{Adapter, Embedded, Hub, Options, Original, Source, Store};
+use thoughtloom_local::{Adapter, Embedded, Hub, Options, OriginalModel, Source, Store};
 use thoughtloom_train::{Data, Llama, Objective, save_adapter};
 
 #[tokio::main(flavor = "current_thread")]
@@ -16,7 +16,8 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(Into::into).collect();
     let [folder, adapter, file, out, reference @ ..] = &arguments[..] else { return Err("too few arguments".into()) };
     let objective = if reference.is_empty() { Objective::Sft } else { Objective::Dpo { beta: 0.1 } };
-    let (original, adapter, text) = (Original::open(folder)?, Adapter::read(adapter)?, std::fs::read_to_string(file)?);
+    let (original, adapter, text) =
+        (OriginalModel::open(folder)?, Adapter::read(adapter)?, std::fs::read_to_string(file)?);
     let (data, mut model) = (Data::read(file, &text, objective, &original, 1024)?, Llama::load(&original)?);
     let (examples, mut references) = (Vec::from_iter(&data.examples), Vec::new());
     if let [reference] = reference {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use thoughtloom_core::text::{check_version, excerpt};
 use thoughtloom_core::{Message, Role};
-use thoughtloom_local::{Original, Tokenized};
+use thoughtloom_local::{OriginalModel, Tokenized};
 
 use crate::error::Result;
 use crate::{Objective, TrainError};
@@ -65,7 +65,13 @@ struct Turn {
 
 impl Data {
     /// Reads and tokenizes the text of the file at `path`.
-    pub fn read(path: &Path, text: &str, objective: Objective, model: &Original, max_length: usize) -> Result<Self> {
+    pub fn read(
+        path: &Path,
+        text: &str,
+        objective: Objective,
+        model: &OriginalModel,
+        max_length: usize,
+    ) -> Result<Self> {
         let (tokenize, max_length) =
             (model.tokenizer()?, max_length.min(model.config.max_position_embeddings as usize));
         let mut data = Self { examples: Vec::new(), too_long: Vec::new(), instances: BTreeSet::new() };

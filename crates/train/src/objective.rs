@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::pack::Pack;
+use crate::pack::PackedBatch;
 use crate::{Example, Llama, Updates};
 
 /// A policy that equals its reference has margins below this, of either sign, and prefers nothing.
@@ -35,7 +35,7 @@ pub struct Measure {
 impl Objective {
     /// For DPO, how much likelier each pair's chosen reply is than its rejected one, in nats.
     pub fn references(model: &Llama, examples: &[&Example]) -> Result<Vec<f64>> {
-        let scores = Pack::all(examples).iter().map(|pack| model.score(pack)).collect::<Result<Vec<_>, _>>()?;
+        let scores = PackedBatch::all(examples).iter().map(|pack| model.score(pack)).collect::<Result<Vec<_>, _>>()?;
         Ok(scores.concat().chunks(2).map(|pair| pair[0] - pair[1]).collect())
     }
 
@@ -57,7 +57,7 @@ impl Objective {
         references: &[f64],
         mut gradient: Option<&mut Updates>,
     ) -> Result<Measure> {
-        let (packs, mut references) = (Pack::all(examples), references.iter());
+        let (packs, mut references) = (PackedBatch::all(examples), references.iter());
         let (tokens, pairs) =
             (packs.iter().map(|pack| pack.targets.len()).sum::<usize>() as f64, examples.len() as f64);
         let mut total = Measure::default();

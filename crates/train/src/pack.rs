@@ -11,7 +11,7 @@ use crate::Example;
 const TOKENS: usize = 320;
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Pack {
+pub(crate) struct PackedBatch {
     pub tokens: Vec<u32>,
     /// Each token's place in its own sequences.
     pub positions: Vec<u32>,
@@ -30,7 +30,7 @@ pub(crate) struct Target {
     pub token: u32,
 }
 
-impl Pack {
+impl PackedBatch {
     /// The examples in their order, in as few packs as they fill. An example is never split.
     pub fn all(examples: &[&Example]) -> Vec<Self> {
         let mut packs = Vec::<Self>::new();

@@ -10,7 +10,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use thoughtloom_local::{Adapter, Original};
+use thoughtloom_local::{Adapter, OriginalModel};
 
 use crate::error::Result;
 use crate::folder::{Folder, Record};
@@ -55,7 +55,7 @@ impl Default for Settings {
 #[derive(Debug)]
 pub struct Training<'a> {
     /// The base model.
-    pub model: &'a Original,
+    pub model: &'a OriginalModel,
     /// What to start from. For DPO it is also the reference.
     pub adapter: Adapter,
     /// The examples, and every instance that the result will have learnt from.

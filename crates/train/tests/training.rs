@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use thoughtloom_core::{Message, Model, Request, Role, Schema};
-use thoughtloom_local::{Adapter, Embedded, Hub, Options, Original, Source, Store, Update};
+use thoughtloom_local::{Adapter, Embedded, Hub, Options, OriginalModel, Source, Store, Update};
 use thoughtloom_testkit::tiny;
 use thoughtloom_train::*;
 
@@ -16,7 +16,7 @@ const DPO: Objective = Objective::Dpo { beta: 0.1 };
 
 struct Bench {
     folder: TempDir,
-    original: Original,
+    original: OriginalModel,
 }
 
 fn say(role: &str, content: &str) -> Value {
@@ -37,7 +37,7 @@ impl Bench {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
         tiny::write(&tiny::files(), &folder.path().join("base"));
-        Self { original: Original::open(&folder.path().join("base")).unwrap(), folder }
+        Self { original: OriginalModel::open(&folder.path().join("base")).unwrap(), folder }
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -1,7 +1,7 @@
 //! Which of the values in a sentence is its answer. Where that stays unclear, none is.
 
 use super::spans::{Sentence, Span};
-use crate::question::Asked;
+use crate::question::QuestionCues;
 use crate::value::{Kind, Parser, Value, singular};
 use crate::{is_among, pattern};
 
@@ -16,7 +16,7 @@ const FILLERS: &str = "a an the all about approximately around roughly exactly o
 const LONGEST_UNIT: usize = 4;
 
 /// `None` if the sentence has no value of that kind, and `Some(None)` if it does not state one as the answer.
-pub(crate) fn in_sentence(text: &str, kind: Kind, asked: &Asked, parser: Parser) -> Option<Option<Value>> {
+pub(crate) fn in_sentence(text: &str, kind: Kind, asked: &QuestionCues, parser: Parser) -> Option<Option<Value>> {
     let with_spans = |clause| {
         let clause = Clause::new(clause, kind, asked);
         (!clause.spans.is_empty()).then_some(clause)
@@ -49,11 +49,11 @@ struct Clause<'t> {
     sentence: Sentence<'t>,
     spans: Vec<Span>,
     kind: Kind,
-    asked: &'t Asked,
+    asked: &'t QuestionCues,
 }
 
 impl<'t> Clause<'t> {
-    fn new(text: &'t str, kind: Kind, asked: &'t Asked) -> Self {
+    fn new(text: &'t str, kind: Kind, asked: &'t QuestionCues) -> Self {
         let sentence = Sentence::new(text);
         let spans = if kind == Kind::Date { sentence.dates() } else { sentence.amounts(kind == Kind::Compound) };
         let mut clause = Self { sentence, spans: Vec::new(), kind, asked };

@@ -1,7 +1,7 @@
 //! Multiple choice: the options of a question, and which of them a reply names.
 
 use super::sentences::{candidates, subject_and_complement};
-use super::stated::Stated;
+use super::stated::StatedAnswer;
 use crate::value::{Parser, Value};
 use crate::{markup, pattern};
 
@@ -43,7 +43,7 @@ impl Options {
     }
 
     /// The option that a reply chooses.
-    pub fn chosen_in(&self, stated: &Stated) -> Option<usize> {
+    pub fn chosen_in(&self, stated: &StatedAnswer) -> Option<usize> {
         let line = markup::normalised(stated.line());
         if self.contradicts_itself(&line) {
             return None;

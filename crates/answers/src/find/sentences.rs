@@ -1,13 +1,13 @@
 //! Which of a reply's sentences may hold its answer.
 
-use super::stated::Stated;
+use super::stated::StatedAnswer;
 use crate::pattern;
 
 /// A value further from the end of a reply is a step on the way, and no answer.
 const MOST_CANDIDATES: usize = 3;
 
 /// The sentences that may hold the answer, the likeliest first. A reply that gives up or breaks off has none.
-pub(crate) fn candidates(stated: &Stated) -> impl Iterator<Item = &str> {
+pub(crate) fn candidates(stated: &StatedAnswer) -> impl Iterator<Item = &str> {
     let mut sentences: Vec<_> = split(&stated.text).filter(|sentence| !sentence.ends_with(['?', '？'])).collect();
     let last_paragraph = stated.text.rsplit("\n\n").next().unwrap_or_default();
     let breaks_off =

@@ -25,7 +25,7 @@ static ANNOUNCEMENT: LazyLock<Regex> = LazyLock::new(|| {
 
 /// What a reply ends on, without thinking, Markdown or LaTeX.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Stated {
+pub struct StatedAnswer {
     /// All that follows the last announcement of an answer, or else the whole reply.
     pub text: String,
     /// Whether the reply announced it, so that the answer is at the start of the text and not at its end.
@@ -37,7 +37,7 @@ pub struct Stated {
     pub(crate) emphasised: Option<String>,
 }
 
-impl Stated {
+impl StatedAnswer {
     /// Finds the answer of a reply.
     pub fn in_reply(reply: &str) -> Self {
         let reply = without_thinking(reply);
@@ -224,7 +224,7 @@ mod tests {
     #[track_caller]
     fn check(expected: &str, replies: &[&str]) {
         for reply in replies {
-            assert_eq!(Stated::in_reply(reply).line().trim_end_matches('.'), expected, "{reply:?}");
+            assert_eq!(StatedAnswer::in_reply(reply).line().trim_end_matches('.'), expected, "{reply:?}");
         }
     }
 

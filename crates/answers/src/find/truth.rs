@@ -1,10 +1,10 @@
 //! Yes or no in a sentence. `No vertex is odd, so yes` says yes: the word counts only where it stands apart.
 
 use super::sentences::candidates;
-use super::stated::Stated;
+use super::stated::StatedAnswer;
 use crate::pattern;
 
-pub(crate) fn in_sentences(stated: &Stated) -> Option<bool> {
+pub(crate) fn in_sentences(stated: &StatedAnswer) -> Option<bool> {
     let hedge = pattern!(r"(?i)\b(?:yes|no|true|false)\s*(?:or|and|/)\s*(?:yes|no|true|false)\b");
     let closing = pattern!(
         r#"(?i)(?:[:,;=—]|\b(?:is|so|say|thus|hence|therefore|evaluates to))\s*["'(]?(yes|no|true|false)["')]?[.!]*$"#

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use thoughtloom_answers::without_thinking;
 
 use super::Context;
-use crate::reading::{self, Misread};
+use crate::reading::{self, UnusableReply};
 use crate::{Answer, Failure, Finish, Prompt, Reply, Schema, Stop, Triaged, Worked, answer, prose};
 
 const STEP_BY_STEP: &str = "Work it out step by step, in plain text.";
@@ -26,7 +26,7 @@ const ANSWER_NOW: &str =
 const RESTATE_ANSWER: &str = "Now give that answer in the form below, changing nothing in it.";
 
 /// A reply in prose.
-struct Written {
+struct ProseReply {
     text: String,
     is_cut: bool,
 }
@@ -35,8 +35,8 @@ impl Context {
     /// Asks for free text. A reply that runs out of room is followed by a request for its conclusion.
     pub async fn text(&self, prompt: Prompt) -> Result<String, Failure> {
         match self.write(&prompt).await? {
-            Written { text, is_cut: false } => Ok(text),
-            Written { text, is_cut: true } => self.close(&prompt, &text).await.map(|answer| answer.to_string()),
+            ProseReply { text, is_cut: false } => Ok(text),
+            ProseReply { text, is_cut: true } => self.close(&prompt, &text).await.map(|answer| answer.to_string()),
         }
     }
 
@@ -85,7 +85,7 @@ impl Context {
             return Ok(Worked { reasoning: String::new(), answer: self.structured(&prompt, schema).await? });
         }
         let prompt = self.asking_for_reasoning(prompt, schema.in_words());
-        let Written { text, is_cut } = self.write(&prompt).await?;
+        let ProseReply { text, is_cut } = self.write(&prompt).await?;
         let stated =
             prose::split(&text).unwrap_or_else(|| Worked { reasoning: String::new(), answer: text.as_str().into() });
         if let Some(answer) = answer::spelled_by(&stated.answer.to_string(), schema).filter(|_| !is_cut) {
@@ -96,7 +96,7 @@ impl Context {
     }
 
     async fn work_in_words(&self, prompt: &Prompt) -> Result<Triaged, Failure> {
-        let Written { text, is_cut } = self.write(prompt).await?;
+        let ProseReply { text, is_cut } = self.write(prompt).await?;
         if is_cut {
             let answer = self.close(prompt, &text).await?;
             return Ok(Triaged { draft: Worked { reasoning: text, answer }, is_complex: true });
@@ -109,9 +109,9 @@ impl Context {
 
     /// Ends a prompt with how to reason and how to answer. A user's own instruction says how to reason itself.
     fn asking_for_reasoning(&self, prompt: Prompt, form: Option<String>) -> Prompt {
-        let cast = &self.shared.cast;
-        let model = cast.model_of(&prompt.agent).info();
-        let manner = if cast.instruction_of(&prompt.agent).is_some() {
+        let models = &self.shared.models;
+        let model = models.model_of(&prompt.agent).info();
+        let manner = if models.instruction_of(&prompt.agent).is_some() {
             None
         } else if model.reasons_privately {
             let note =
@@ -126,10 +126,10 @@ impl Context {
     }
 
     /// Asks for prose, and takes it even if it is cut off.
-    async fn write(&self, prompt: &Prompt) -> Result<Written, Failure> {
+    async fn write(&self, prompt: &Prompt) -> Result<ProseReply, Failure> {
         let read = |reply: &Reply| match (reply.finish, without_thinking(&reply.text)) {
-            (Finish::Length, text) if !text.is_empty() => Ok(Written { text: text.into(), is_cut: true }),
-            _ => reading::text(reply).map(|text| Written { text: text.into(), is_cut: false }),
+            (Finish::Length, text) if !text.is_empty() => Ok(ProseReply { text: text.into(), is_cut: true }),
+            _ => reading::text(reply).map(|text| ProseReply { text: text.into(), is_cut: false }),
         };
         self.ask(prompt, None, read).await
     }
@@ -143,11 +143,11 @@ impl Context {
     }
 
     async fn structured(&self, prompt: &Prompt, schema: &Schema) -> Result<Answer, Failure> {
-        let read = |reply: &Reply| -> Result<Answer, Misread> {
+        let read = |reply: &Reply| -> Result<Answer, UnusableReply> {
             // A bare number, string or list is the envelope's content without the envelope.
             let bare = || answer::bare_value(reading::text(reply).ok()?, schema);
             reading::json(reply, |object| answer::open_envelope(object, schema))
-                .or_else(|misread| bare().ok_or(misread))
+                .or_else(|problem| bare().ok_or(problem))
         };
         self.ask(prompt, Some(&schema.envelope()), read).await
     }

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::Context;
-use super::call::Sending;
-use crate::reading::{self, Misread};
+use super::call::SendOptions;
+use crate::reading::{self, UnusableReply};
 use crate::text::excerpt;
 use crate::{Failure, Finish, Prompt, Reply, Schema, Stop};
 
@@ -28,14 +28,14 @@ impl Context {
         &self,
         prompt: &Prompt,
         schema: Option<&Schema>,
-        read: impl Fn(&Reply) -> Result<T, Misread>,
+        read: impl Fn(&Reply) -> Result<T, UnusableReply>,
     ) -> Result<T, Failure> {
         let shape = schema.filter(|_| !prompt.shows_shape).map(Schema::sketch);
         let prompt = shape.into_iter().fold(prompt.clone(), Prompt::closing);
         let mut amended = None;
-        let mut sending = Sending { schema, attempt: 1, thinks_at_length: false };
+        let mut options = SendOptions { schema, attempt: 1, thinks_at_length: false };
         loop {
-            let (reply, call) = self.call(amended.as_ref().unwrap_or(&prompt), sending).await?;
+            let (reply, call) = self.call(amended.as_ref().unwrap_or(&prompt), options).await?;
             if reply.finish == Finish::Refused {
                 let words = excerpt(&reply.text, 300);
                 let message =
@@ -43,37 +43,38 @@ impl Context {
                 call.end(&reply, Some(message.clone()));
                 return Err(Failure::new(Stop::Refused, message));
             }
-            let misread = match read(&reply) {
+            let problem = match read(&reply) {
                 Ok(value) => {
                     call.end(&reply, None);
                     return Ok(value);
                 }
-                Err(misread) => misread,
+                Err(problem) => problem,
             };
             let (model, was_capped_by_budget) = (call.model(), call.was_capped_by_budget());
             let needs_room = reading::is_unfinished_thinking(&reply) && call.could_have_more_room();
-            call.end(&reply, Some(format!("the reply was of no use: {misread}")));
-            if sending.attempt == ATTEMPTS {
-                return Err(give_up(model, &misread, was_capped_by_budget));
+            call.end(&reply, Some(format!("the reply was of no use: {problem}")));
+            if options.attempt == ATTEMPTS {
+                return Err(give_up(model, &problem, was_capped_by_budget));
             }
-            sending.attempt += 1;
+            options.attempt += 1;
             if needs_room {
-                sending.thinks_at_length = true;
+                options.thinks_at_length = true;
                 self.note(format!("{model} spent a whole reply on thinking, so its output cap was raised"));
             } else {
-                let advice = if misread == Misread::Cut { "Reply again, much more briefly." } else { "Reply again." };
+                let advice =
+                    if problem == UnusableReply::Cut { "Reply again, much more briefly." } else { "Reply again." };
                 amended =
-                    Some(prompt.clone().closing(format!("Your last reply could not be used: {misread}. {advice}")));
+                    Some(prompt.clone().closing(format!("Your last reply could not be used: {problem}. {advice}")));
             }
         }
     }
 }
 
-fn give_up(model: &str, misread: &Misread, was_capped_by_budget: bool) -> Failure {
-    let (stop, cure) = match misread {
-        Misread::Cut if was_capped_by_budget => (Stop::Budget, "raise the limit on tokens or cost"),
-        Misread::Cut => (Stop::Truncated, "raise --max-output-tokens, or lower --thinking"),
+fn give_up(model: &str, problem: &UnusableReply, was_capped_by_budget: bool) -> Failure {
+    let (stop, cure) = match problem {
+        UnusableReply::Cut if was_capped_by_budget => (Stop::Budget, "raise the limit on tokens or cost"),
+        UnusableReply::Cut => (Stop::Truncated, "raise --max-output-tokens, or lower --thinking"),
         _ => (Stop::Unreadable, "try a stronger model"),
     };
-    Failure::new(stop, format!("{model} gave no usable reply in {ATTEMPTS} tries (the last: {misread}); {cure}"))
+    Failure::new(stop, format!("{model} gave no usable reply in {ATTEMPTS} tries (the last: {problem}); {cure}"))
 }

@@ -12,7 +12,7 @@ use crate::{Failure, Finish, Listener, ModelInfo, Prompt, Reply, Request, Schema
 
 /// How a prompt is sent this time.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Sending<'a> {
+pub(super) struct SendOptions<'a> {
     pub schema: Option<&'a Schema>,
     pub attempt: u32,
     /// Whether an earlier attempt was all thinking, so that this one gets the room for that.
@@ -31,7 +31,7 @@ pub(super) struct OpenCall<'a> {
     latency: Option<Duration>,
     tokens: Tokens,
     outcome: Result<Reply, String>,
-    misread: Option<String>,
+    problem: Option<String>,
 }
 
 impl Context {
@@ -39,13 +39,13 @@ impl Context {
     pub(super) async fn call(
         &self,
         prompt: &Prompt,
-        Sending { schema, attempt, thinks_at_length }: Sending<'_>,
+        SendOptions { schema, attempt, thinks_at_length }: SendOptions<'_>,
     ) -> Result<(Reply, OpenCall<'_>), Failure> {
-        let model = self.shared.cast.model_of(&prompt.agent);
+        let model = self.shared.models.model_of(&prompt.agent);
         let info = model.info();
-        let layout = prompt.lay_out(self.shared.cast.instruction_of(&prompt.agent));
+        let layout = prompt.lay_out(self.shared.models.instruction_of(&prompt.agent));
         // A follow-up only restates what has been thought through.
-        let thinking = self.shared.cast.thinking_of(&prompt.agent);
+        let thinking = self.shared.models.thinking_of(&prompt.agent);
         let thinking = thinking.map(|thinking| if prompt.is_follow_up() { Thinking::Off } else { thinking });
         let wanted_cap = info.output_cap(if thinks_at_length { Some(Thinking::On) } else { thinking });
         let mut request = Request {
@@ -154,7 +154,7 @@ impl Context {
             latency: None,
             tokens: Tokens::default(),
             outcome: Err("cancelled".into()),
-            misread: None,
+            problem: None,
         }
     }
 }
@@ -187,9 +187,9 @@ impl<'a> OpenCall<'a> {
     }
 
     /// Closes the record with the reply and, if it was of no use, the reason.
-    pub fn end(mut self, reply: &Reply, misread: Option<String>) {
+    pub fn end(mut self, reply: &Reply, problem: Option<String>) {
         self.outcome = Ok(reply.clone());
-        self.misread = misread;
+        self.problem = problem;
     }
 }
 
@@ -208,7 +208,7 @@ impl Drop for OpenCall<'_> {
                     call.finish = Some(reply.finish);
                     call.thinking = reply.thinking;
                     call.reply = Some(reply.text);
-                    call.error = self.misread.take();
+                    call.error = self.problem.take();
                 }
                 Err(error) => call.error = Some(error),
             }

@@ -13,7 +13,7 @@ use std::time::Duration;
 pub use self::thought::Thought;
 use crate::account::Account;
 use crate::trace::{NodeId, Recorder, Turn};
-use crate::{Answer, Cast, Failure, Prompt, Request, Run, Thinking, Tokens, lock};
+use crate::{AgentModels, Answer, Failure, Prompt, Request, RunSettings, Thinking, Tokens, lock};
 
 /// The reply length that planning assumes until it sees a longer one. Each call still reserves its real cap, lowered
 /// to fit its share.
@@ -35,7 +35,7 @@ pub struct Context {
 
 /// What all contexts of a run have in common.
 pub(crate) struct Shared {
-    cast: Cast,
+    models: AgentModels,
     seed: Option<u64>,
     repeat: u32,
     timeout: Option<Duration>,
@@ -52,10 +52,10 @@ pub(crate) struct State {
 }
 
 impl Shared {
-    pub fn new(run: &Run, recorder: Recorder) -> Self {
+    pub fn new(run: &RunSettings, recorder: Recorder) -> Self {
         let state = State { recorder, draft: None, cut_short: None, times_sent: HashMap::new(), slowest_call: None };
         Self {
-            cast: run.cast.clone(),
+            models: run.models.clone(),
             seed: run.seed,
             repeat: run.repeat,
             timeout: run.budget.timeout,
@@ -76,10 +76,10 @@ impl Context {
 
     /// How many calls like this one the budget still pays for: `u64::MAX` without a limit, 0 past the deadline.
     pub fn affordable_calls(&self, like: &Prompt) -> u64 {
-        let model = self.shared.cast.model_of(&like.agent).info();
-        let messages = like.lay_out(self.shared.cast.instruction_of(&like.agent)).messages;
+        let model = self.shared.models.model_of(&like.agent).info();
+        let messages = like.lay_out(self.shared.models.instruction_of(&like.agent)).messages;
         let longest_with_margin = self.account.longest_reply().saturating_mul(5) / 4;
-        let thinking = self.shared.cast.thinking_of(&like.agent);
+        let thinking = self.shared.models.thinking_of(&like.agent);
         let planned = PLANNED_OUTPUT_TOKENS + u64::from(thinking.and_then(Thinking::limit).unwrap_or(0));
         let each = Tokens {
             input: Request { messages, ..Request::default() }.estimated_input_tokens(),

@@ -27,19 +27,19 @@ const INEXPRESSIBLE: [&str; 5] = ["allOf", "not", "if", "patternProperties", "pr
 
 /// The portable form of a schema without references, or `None` if it has none.
 pub(super) fn of(schema: &Value) -> Option<Value> {
-    let mut tally = Tally::default();
+    let mut tally = SchemaSize::default();
     let portable = tally.convert(schema, 0)?;
     let fits = portable["type"] == "object" && tally.properties <= MAX_PROPERTIES && tally.unions <= MAX_UNIONS;
     fits.then_some(portable)
 }
 
 #[derive(Default)]
-struct Tally {
+struct SchemaSize {
     properties: usize,
     unions: usize,
 }
 
-impl Tally {
+impl SchemaSize {
     fn convert(&mut self, schema: &Value, levels: usize) -> Option<Value> {
         let keywords = schema.as_object()?;
         if INEXPRESSIBLE.iter().any(|keyword| keywords.contains_key(*keyword)) {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::file;
 use crate::error::Result;
-use crate::score::{Choices, Key};
+use crate::score::{AnswerKey, Choices};
 use crate::{EvalError, Item};
 
 pub(super) const TASKS: [&str; 27] = [
@@ -76,17 +76,17 @@ pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-pub(crate) fn key(question: &str, target: &str) -> Key {
+pub(crate) fn key(question: &str, target: &str) -> AnswerKey {
     if let Some(choices) = Choices::in_question(question, target) {
-        return Key::Choice(choices);
+        return AnswerKey::Choice(choices);
     }
     match target.to_lowercase().as_str() {
-        "yes" | "true" => Key::YesNo(true),
-        "no" | "false" => Key::YesNo(false),
+        "yes" | "true" => AnswerKey::YesNo(true),
+        "no" | "false" => AnswerKey::YesNo(false),
         "valid" | "invalid" => {
-            Key::Choice(Choices(["valid", "invalid"].map(|option| (option.into(), option == target)).into()))
+            AnswerKey::Choice(Choices(["valid", "invalid"].map(|option| (option.into(), option == target)).into()))
         }
-        _ if target.chars().all(|c| ")]}> ".contains(c)) => Key::Brackets(target.into()),
-        _ => Key::value(target),
+        _ if target.chars().all(|c| ")]}> ".contains(c)) => AnswerKey::Brackets(target.into()),
+        _ => AnswerKey::value(target),
     }
 }

@@ -6,7 +6,7 @@ use super::table::{Row, Table};
 use super::{LoadOptions, Loaded};
 use crate::Item;
 use crate::error::Result;
-use crate::score::{Choices, Key};
+use crate::score::{AnswerKey, Choices};
 
 /// By their whole names, since other columns hold earlier drafts under longer ones.
 const COLUMNS: [&str; 5] =
@@ -30,7 +30,7 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
         Ok(Item {
             id: cell(row, "record id"),
             task: DOMAINS.into_iter().find(|&domain| cell(row, "high level domain") == domain),
-            ..Item::new(choices.pose(&question), Key::Choice(choices.clone()), choices.right_letter())
+            ..Item::new(choices.pose(&question), AnswerKey::Choice(choices.clone()), choices.right_letter())
         })
     };
     Ok(Loaded { items: table.rows.iter().map(item).collect::<Result<_>>()?, notes: table.notes })

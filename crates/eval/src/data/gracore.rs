@@ -9,13 +9,13 @@ use serde::Deserialize;
 use serde_json::Value;
 use thoughtloom_answers::{Options, Reference};
 use thoughtloom_core::pattern;
-use thoughtloom_graphs::{Attribute, Effort, Graph, Query, Task, Vertex, chromatic_number, solve};
+use thoughtloom_graphs::{Attribute, Graph, Query, SearchLimit, Task, Vertex, chromatic_number, solve};
 
 use super::nlgraph::{from_zero, numbers, values};
 use super::{LoadOptions, file};
 use crate::error::Result;
-use crate::item::Drawing;
-use crate::score::{Choices, Goal, Key, Validator, is_breadth_first};
+use crate::item::ItemGraph;
+use crate::score::{AnswerKey, Choices, Goal, Validator, is_breadth_first};
 use crate::{EvalError, Item, digest};
 
 /// Each family's folder, our name for its question, and whether it is also asked the structural ones.
@@ -65,7 +65,7 @@ struct Labelled {
 }
 
 /// A question, what makes its answer right, and a right reply.
-type Asked = (String, Key, String);
+type Asked = (String, AnswerKey, String);
 
 pub(super) fn files(folder: &Path) -> Vec<PathBuf> {
     file::all_under(folder)
@@ -106,7 +106,7 @@ fn items(record: &Record, folder: &str, options: &LoadOptions) -> Option<Vec<Ite
     let item = |name, task, (words, key, reference): Asked| Item {
         task: Some(name),
         cluster: Some(digest([&description])),
-        drawing: Some(Drawing::described(graph.clone(), task, format!("{description}\n\n{words}"))),
+        item_graph: Some(ItemGraph::described(graph.clone(), task, format!("{description}\n\n{words}"))),
         ..Item::new(words, key, reference)
     };
     let (task, asked) = special(name, &graph, &record.questions.special, options)?;
@@ -115,11 +115,11 @@ fn items(record: &Record, folder: &str, options: &LoadOptions) -> Option<Vec<Ite
 }
 
 fn yes_or_no(question: &str, is_yes: bool) -> Asked {
-    (format!("{question} Answer yes or no."), Key::YesNo(is_yes), if is_yes { "yes" } else { "no" }.into())
+    (format!("{question} Answer yes or no."), AnswerKey::YesNo(is_yes), if is_yes { "yes" } else { "no" }.into())
 }
 
 fn counting(question: &str, count: u32) -> Asked {
-    (format!("{question} Answer with one number."), Key::value(count), count.to_string())
+    (format!("{question} Answer with one number."), AnswerKey::value(count), count.to_string())
 }
 
 fn special(
@@ -129,9 +129,9 @@ fn special(
     options: &LoadOptions,
 ) -> Option<(Option<Task>, Asked)> {
     let (question, label) = (question.trim(), label.as_str().unwrap_or_default());
-    let solved = |task| solve(graph, &Query::new(task, None), &Effort::steps(MOST_STEPS)).ok();
+    let solved = |task| solve(graph, &Query::new(task, None), &SearchLimit::steps(MOST_STEPS)).ok();
     let checked = |hint: &str, goal, reference| {
-        (format!("{question} {hint}"), Key::Graph(Validator { graph: graph.clone(), goal }), reference)
+        (format!("{question} {hint}"), AnswerKey::Graph(Validator { graph: graph.clone(), goal }), reference)
     };
     let with_total = "Answer with the nodes in order, separated by commas, and then the total length.";
     Some(match name {
@@ -143,7 +143,7 @@ fn special(
         ),
         "max-flow" => (Some(Task::MaxFlow), counting(question, *numbers(label).first()?)),
         "coloring" => {
-            let fewest = chromatic_number(graph, &Effort::steps(MOST_STEPS)).ok()?;
+            let fewest = chromatic_number(graph, &SearchLimit::steps(MOST_STEPS)).ok()?;
             (
                 None,
                 counting(
@@ -187,23 +187,23 @@ fn traversal(graph: &Graph, question: &str, label: &str, options: &LoadOptions) 
     let choices = if options.is_unshuffled { choices } else { choices.shuffled(options.seed, question) };
     let words = choices
         .pose(&format!("In which order could a breadth-first search from node {} visit the nodes?", labelled.first()?));
-    Some((words, Key::Choice(choices.clone()), choices.right_letter()))
+    Some((words, AnswerKey::Choice(choices.clone()), choices.right_letter()))
 }
 
 fn structural(graph: &Arc<Graph>, rows: &[Vec<u32>]) -> Option<Vec<(&'static str, Asked)>> {
     let degree = (2.0 * rows.len() as f64 / graph.order() as f64).to_string();
     let degree = (
         "What is the average degree? Answer with one number, to one decimal.".into(),
-        Key::Value(Reference::new(&degree).within(0.0501)),
+        AnswerKey::Value(Reference::new(&degree).within(0.0501)),
         degree,
     );
     let reaches = |to| {
-        solve(graph, &Query::new(Task::Connectivity, Some([0, to])), &Effort::default())
+        solve(graph, &Query::new(Task::Connectivity, Some([0, to])), &SearchLimit::default())
             .is_ok_and(|found| found.value.text(graph) == "yes")
     };
     let edges = (
         "List every edge. Answer with a triple (node, node, distance) for each.".into(),
-        Key::Graph(Validator { graph: graph.clone(), goal: Goal::Edges }),
+        AnswerKey::Graph(Validator { graph: graph.clone(), goal: Goal::Edges }),
         format!("{rows:?}"),
     );
     let mut asked = vec![

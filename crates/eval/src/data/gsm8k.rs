@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::file;
 use crate::error::Result;
-use crate::score::Key;
+use crate::score::AnswerKey;
 use crate::{EvalError, Item};
 
 #[derive(Deserialize)]
@@ -28,7 +28,7 @@ pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
             let problem = format!("the answer of record {number} does not end in #### and a whole number; mend it");
             EvalError::in_file(path, problem)
         })?;
-        Ok(Item::new(question.trim(), Key::value(result), result.to_string()))
+        Ok(Item::new(question.trim(), AnswerKey::value(result), result.to_string()))
     };
     (1..).zip(file::records(path, "GSM8K")?).map(item).collect()
 }

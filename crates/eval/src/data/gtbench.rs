@@ -10,12 +10,14 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use thoughtloom_core::text::check_version;
 use thoughtloom_graphs::bench::{Benchmark, Instance, Setting, VERSION};
-use thoughtloom_graphs::{AnswerKind, Attribute, Effort, Graph, Query, Representation, Shape, Task, render, solve};
+use thoughtloom_graphs::{
+    AnswerKind, Attribute, Graph, Query, Representation, SearchLimit, Shape, Task, render, solve,
+};
 
 use super::{Loaded, file};
 use crate::error::Result;
-use crate::item::{Drawing, Form, Given};
-use crate::score::Key;
+use crate::item::{Form, GivenForm, ItemGraph};
+use crate::score::AnswerKey;
 use crate::{EvalError, Item, digest};
 
 const WHAT: &str = "GT Bench";
@@ -58,11 +60,11 @@ fn hint(task: Task) -> &'static str {
 
 fn item(setting: Setting, graph: Graph, query: &Query, answer: &str) -> Option<Item> {
     let (key, reference) = match (setting.task.answer_kind(), answer) {
-        (AnswerKind::YesNo, "true" | "yes") => (Key::YesNo(true), "yes"),
-        (AnswerKind::YesNo, "false" | "no") => (Key::YesNo(false), "no"),
+        (AnswerKind::YesNo, "true" | "yes") => (AnswerKey::YesNo(true), "yes"),
+        (AnswerKind::YesNo, "false" | "no") => (AnswerKey::YesNo(false), "no"),
         (AnswerKind::YesNo, _) => return None,
         _ if thoughtloom_core::pattern!(r"\A-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?\z").is_match(answer) => {
-            (Key::value(answer), answer)
+            (AnswerKey::value(answer), answer)
         }
         _ => return None,
     };
@@ -70,7 +72,7 @@ fn item(setting: Setting, graph: Graph, query: &Query, answer: &str) -> Option<I
     Some(Item {
         task: Some(setting.task.name()),
         split: Some(if setting.is_hard() { "hard" } else { "easy" }.into()),
-        drawing: Some(Drawing {
+        item_graph: Some(ItemGraph {
             graph: graph.into(),
             task: Some(setting.task),
             shape: Some(setting.shape),
@@ -88,9 +90,12 @@ pub(super) fn generate(benchmark: &Benchmark) -> Result<Vec<Item>> {
             let answer = answer.text(&graph);
             let mut item = item(setting, graph, &query, &answer).expect("a solver's answer is of its task's kind");
             item.id = benchmark.instance_id(setting, number);
-            let given =
-                benchmark.representations.iter().map(|&each| Given { form: Form::In(each), id: None, prompt: None });
-            item.drawing.iter_mut().for_each(|drawing| drawing.given.extend(given.clone()));
+            let given = benchmark.representations.iter().map(|&each| GivenForm {
+                form: Form::In(each),
+                id: None,
+                prompt: None,
+            });
+            item.item_graph.iter_mut().for_each(|item_graph| item_graph.given.extend(given.clone()));
             items.push(item);
         }
     }
@@ -187,7 +192,7 @@ impl Instances {
         let mut answer = record.answer.get().to_owned();
         // The authors' code counts other components than it asks about, and can miss a second tree.
         if record.version.is_none() && matches!(task, Task::BiconnectedComponents | Task::SecondMst) {
-            let exact = solve(&graph, &query, &Effort::time(Duration::from_secs(60)))
+            let exact = solve(&graph, &query, &SearchLimit::time(Duration::from_secs(60)))
                 .map_err(|error| error.to_string())?
                 .value
                 .text(&graph);
@@ -230,7 +235,7 @@ fn give(item: &mut Item, record: Record) -> Result<(), String> {
     };
     let form = Form::In(representation);
     let id = record.id.filter(|id| *id != item.id_in(form)).map(Into::into);
-    let Some(Drawing { graph, task: Some(task), given, .. }) = &mut item.drawing else { return Ok(()) };
+    let Some(ItemGraph { graph, task: Some(task), given, .. }) = &mut item.item_graph else { return Ok(()) };
     if given.iter().any(|given| given.form == form) {
         return Err("this example is in the file twice; delete one".into());
     }
@@ -242,6 +247,6 @@ fn give(item: &mut Item, record: Record) -> Result<(), String> {
         .prompt
         .filter(|prompt| !is_ours(prompt, graph))
         .map(|prompt| format!("{}\n\n{}", prompt.trim_end(), hint(*task)).into());
-    given.push(Given { form, id, prompt });
+    given.push(GivenForm { form, id, prompt });
     Ok(())
 }

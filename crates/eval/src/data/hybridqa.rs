@@ -10,7 +10,7 @@ use super::download::local_name;
 use super::file;
 use super::multihop::BRIEFLY;
 use crate::error::Result;
-use crate::score::{Key, Rules};
+use crate::score::{AnswerKey, Rules};
 use crate::{EvalError, Item, digest};
 
 const WHAT: &str = "HybridQA";
@@ -62,7 +62,7 @@ pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
                 format_args!("{:?} has no question_id; give it one", record.question),
             ));
         }
-        let key = Key::Overlap(vec![record.answer.clone()], Rules::Hybrid);
+        let key = AnswerKey::Overlap(vec![record.answer.clone()], Rules::Hybrid);
         Ok(Item {
             task: places.get(&record.question_id).copied(),
             id: record.question_id,

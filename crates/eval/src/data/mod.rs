@@ -247,7 +247,7 @@ impl Dataset {
 
     /// Whether its items have graphs that can be written in any representation.
     pub fn has_graphs(&self) -> bool {
-        self.items.iter().any(|item| item.drawing.is_some())
+        self.items.iter().any(|item| item.item_graph.is_some())
     }
 
     /// The forms in which a strategy is asked, if the user has chosen these representations or none.

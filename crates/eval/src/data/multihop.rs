@@ -7,7 +7,7 @@ use thoughtloom_answers::Reference;
 
 use super::file;
 use crate::error::Result;
-use crate::score::{Key, Rules};
+use crate::score::{AnswerKey, Rules};
 use crate::{Item, digest};
 
 pub(super) const BRIEFLY: &str = "Answer in as few words as possible.";
@@ -51,9 +51,9 @@ fn item(record: Record) -> Item {
     let number = Reference::new(thoughtloom_core::pattern!(r"\A0+([0-9])").replace(&record.answer, "$1"));
     let date = Reference::new(&record.answer);
     let key = match task {
-        Some("number" | "year") if number.is_number() => Key::Value(number),
-        Some("date" | "datetime") if date.date().is_some() => Key::Value(date),
-        _ => Key::Overlap(vec![record.answer.clone()], Rules::Hotpot),
+        Some("number" | "year") if number.is_number() => AnswerKey::Value(number),
+        Some("date" | "datetime") if date.date().is_some() => AnswerKey::Value(date),
+        _ => AnswerKey::Overlap(vec![record.answer.clone()], Rules::Hotpot),
     };
     let paragraph = |(title, sentences): &(String, Vec<String>)| {
         format!(

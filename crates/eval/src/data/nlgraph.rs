@@ -9,8 +9,8 @@ use thoughtloom_graphs::{Attribute, Graph, Task, Vertex};
 
 use super::file;
 use crate::error::Result;
-use crate::item::Drawing;
-use crate::score::{Goal, Key, Validator};
+use crate::item::ItemGraph;
+use crate::score::{AnswerKey, Goal, Validator};
 use crate::{EvalError, Item, digest};
 
 /// Each task's folder, and words that only its questions have.
@@ -81,12 +81,12 @@ fn item(key: &str, Record { question, answer, difficulty }: Record) -> Option<It
     let (description, asked) = question.trim_end().trim_end_matches("A:").trim_end().rsplit_once("\nQ: ")?;
     let ends = numbers(asked).first_chunk().copied();
     let graph = Arc::new(graph(name, description, asked)?);
-    let checked = |goal| Key::Graph(Validator { graph: graph.clone(), goal });
+    let checked = |goal| AnswerKey::Graph(Validator { graph: graph.clone(), goal });
     let (verdict, last_number) = (pattern!(r"(?i)\byes\b").is_match(&answer), numbers(&answer).last().copied());
     let (task, background, hint, right) = match name {
-        "connectivity" => (Some(Task::Connectivity), String::new(), "Answer yes or no.", Key::YesNo(verdict)),
-        "cycle" => (None, String::new(), "Answer yes or no.", Key::YesNo(verdict)),
-        "flow" => (Some(Task::MaxFlow), String::new(), "Answer with one number.", Key::value(last_number?)),
+        "connectivity" => (Some(Task::Connectivity), String::new(), "Answer yes or no.", AnswerKey::YesNo(verdict)),
+        "cycle" => (None, String::new(), "Answer yes or no.", AnswerKey::YesNo(verdict)),
+        "flow" => (Some(Task::MaxFlow), String::new(), "Answer with one number.", AnswerKey::value(last_number?)),
         "shortest_path" => (
             Some(Task::ShortestPath),
             String::new(),
@@ -128,8 +128,8 @@ fn item(key: &str, Record { question, answer, difficulty }: Record) -> Option<It
         }
     };
     let reference = match right {
-        Key::YesNo(is_yes) => if is_yes { "yes" } else { "no" }.into(),
-        Key::Value(_) => last_number?.to_string(),
+        AnswerKey::YesNo(is_yes) => if is_yes { "yes" } else { "no" }.into(),
+        AnswerKey::Value(_) => last_number?.to_string(),
         _ => answer,
     };
     Some(Item {
@@ -137,7 +137,7 @@ fn item(key: &str, Record { question, answer, difficulty }: Record) -> Option<It
         task: Some(name),
         split: difficulty,
         cluster: Some(digest([description])),
-        drawing: Some(Drawing::described(graph, task, format!("{description}\n\n{asked} {hint}"))),
+        item_graph: Some(ItemGraph::described(graph, task, format!("{description}\n\n{asked} {hint}"))),
         ..Item::new(format!("{background}{asked} {hint}"), right, reference)
     })
 }

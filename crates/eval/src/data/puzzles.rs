@@ -5,7 +5,7 @@ use std::path::Path;
 use super::table::{Row, Table, place};
 use super::{Loaded, file};
 use crate::error::Result;
-use crate::score::{Key, solve_24};
+use crate::score::{AnswerKey, solve_24};
 use crate::{EvalError, Item};
 
 /// The puzzles that the fewest people solved come first; of two alike, the one that took longer.
@@ -33,7 +33,7 @@ pub(super) fn load_game24(path: &Path) -> Result<Loaded> {
         let words = format!(
             "Make 24 from the numbers {a}, {b}, {c} and {d}. Use each exactly once, with only + - * / and brackets. Answer with one expression."
         );
-        Ok((share, Item { id: row.get(rank).into(), ..Item::new(words, Key::Game24(numbers), solution) }))
+        Ok((share, Item { id: row.get(rank).into(), ..Item::new(words, AnswerKey::Game24(numbers), solution) }))
     };
     let mut puzzles = table.rows.iter().rev().map(item).collect::<Result<Vec<_>>>()?;
     puzzles.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -60,7 +60,7 @@ pub(super) fn load_crosswords(path: &Path) -> Result<Vec<Item>> {
         );
         let rows: Vec<_> =
             letters.chunks(5).map(|row| row.iter().map(char::to_string).collect::<Vec<_>>().join(" ")).collect();
-        Ok(Item::new(words, Key::Crossword(letters.into()), rows.join("\n")))
+        Ok(Item::new(words, AnswerKey::Crossword(letters.into()), rows.join("\n")))
     };
     (1..).zip(file::json::<Vec<_>>(path, "mini crosswords")?).map(item).collect()
 }

@@ -29,7 +29,7 @@ pub struct Report<'a> {
 pub struct Winner {
     /// Its strategy, with its settings.
     pub strategy: String,
-    /// The [configuration](crate::Player::configuration) of its model.
+    /// The [configuration](crate::ModelSetup::configuration) of its model.
     pub configuration: String,
     /// The verdict.
     pub verdict: String,

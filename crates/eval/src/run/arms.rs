@@ -8,14 +8,14 @@ use thoughtloom_core::{Agent, ModelInfo, Strategy};
 use thoughtloom_graphs::{Representation, Shape, Task};
 use thoughtloom_strategies::{Table, Trained};
 
-use super::{Evaluation, Method, Player};
+use super::{Evaluation, Method, ModelSetup};
 use crate::error::Result;
 use crate::store::{ArmName, RunFile, Scope, Setting};
 use crate::{Dataset, Form, Item, digest};
 
 /// A dataset, as the run file knows it.
 #[derive(Debug)]
-pub(super) struct Field {
+pub(super) struct StoredDataset {
     pub dataset: Dataset,
     pub id: i64,
     pub questions: Vec<i64>,
@@ -25,7 +25,7 @@ pub(super) struct Field {
 #[derive(Debug, Clone)]
 pub(super) struct Arm {
     pub id: i64,
-    pub field: Arc<Field>,
+    pub field: Arc<StoredDataset>,
     pub method: Arc<Method>,
     /// Whether it also takes the items that their dataset does not have in its form.
     pub takes_all: bool,
@@ -46,7 +46,7 @@ impl Arm {
             }
         }
         for &agent in self.method.strategy.entry().agents {
-            let Agent { model, instruction, thinking } = run.cast.agents.get(agent).cloned().unwrap_or_default();
+            let Agent { model, instruction, thinking } = run.models.agents.get(agent).cloned().unwrap_or_default();
             let scope = Scope { agent, ..scope };
             file.fix(Setting::AgentModel, &model.map(|model| describe(model.info())).into(), scope)?;
             file.fix(Setting::AgentInstruction, &instruction.map(|text| short_hash([&*text])).into(), scope)?;
@@ -75,21 +75,21 @@ fn short_hash(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
 
 /// Checks every setting against the file, and enters what is new.
 pub(super) fn enrol(evaluation: &mut Evaluation, file: &RunFile) -> Result<Vec<Arm>> {
-    evaluation.troupe.players.iter().try_for_each(|player| fix_player(player, file))?;
-    let judge_of = |dataset: &Dataset| evaluation.troupe.judge.as_ref().filter(|_| dataset.is_judged());
+    evaluation.eval_models.players.iter().try_for_each(|player| fix_player(player, file))?;
+    let judge_of = |dataset: &Dataset| evaluation.eval_models.judge.as_ref().filter(|_| dataset.is_judged());
     let mut fields = Vec::new();
     for dataset in std::mem::take(&mut evaluation.datasets) {
         if let Some(judge) = judge_of(&dataset) {
             let scope = Scope { dataset: &dataset.name, ..Scope::default() };
-            file.fix(Setting::Judge, &describe(judge.cast.model.info()).into(), scope)?;
+            file.fix(Setting::Judge, &describe(judge.models.main.info()).into(), scope)?;
         }
         let enrolled = file.enrol_dataset(&dataset)?;
         file.remark(&dataset, &enrolled.questions)?;
-        fields.push(Arc::new(Field { dataset, id: enrolled.dataset, questions: enrolled.questions }));
+        fields.push(Arc::new(StoredDataset { dataset, id: enrolled.dataset, questions: enrolled.questions }));
     }
     let mut arms = Vec::new();
     for (field, player) in
-        fields.iter().flat_map(|field| evaluation.troupe.players.iter().map(move |player| (field, player)))
+        fields.iter().flat_map(|field| evaluation.eval_models.players.iter().map(move |player| (field, player)))
     {
         for strategy in &evaluation.strategies {
             for form in field.dataset.forms_for(strategy, &evaluation.representations) {
@@ -105,8 +105,8 @@ pub(super) fn enrol(evaluation: &mut Evaluation, file: &RunFile) -> Result<Vec<A
     Ok(arms)
 }
 
-fn fix_player(Player { name, run, configuration, .. }: &Player, file: &RunFile) -> Result {
-    let (model, budget) = (run.cast.model.info(), run.budget);
+fn fix_player(ModelSetup { name, run, configuration, .. }: &ModelSetup, file: &RunFile) -> Result {
+    let (model, budget) = (run.models.main.info(), run.budget);
     let (for_run, for_model) = (Scope::default(), Scope { model: name, ..Scope::default() });
     for (setting, value, scope) in [
         (Setting::Seed, json!(run.seed), for_run),
@@ -117,7 +117,7 @@ fn fix_player(Player { name, run, configuration, .. }: &Player, file: &RunFile) 
         (Setting::Identity, json!(model.identity), for_model),
         (Setting::MaxOutputTokens, json!(model.max_output_tokens), for_model),
         (Setting::Price, json!(model.price), for_model),
-        (Setting::Thinking, json!(run.cast.thinking), for_model),
+        (Setting::Thinking, json!(run.models.thinking), for_model),
     ] {
         file.fix(setting, &value, scope)?;
     }

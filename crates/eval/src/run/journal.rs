@@ -7,17 +7,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request, Run, Tokens, lock};
+use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request, RunSettings, Tokens, lock};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::Ending;
-use super::purse::{Hold, Purse};
+use super::cost_cap::{CostCap, Reservation};
 use crate::store::{Entry, Job, Record, Writer};
 
 /// What one machine has room for.
 #[derive(Debug)]
-pub(crate) struct Room {
+pub(crate) struct JobLimits {
     pub size: usize,
     /// One for each job under way.
     pub seats: Semaphore,
@@ -27,7 +27,7 @@ pub(crate) struct Room {
     pub outages: AtomicUsize,
 }
 
-impl Room {
+impl JobLimits {
     pub fn new(concurrency: NonZeroUsize) -> Arc<Self> {
         let size = concurrency.get().min(Semaphore::MAX_PERMITS);
         Arc::new(Self { size, seats: Semaphore::new(size), slots: Semaphore::new(size), outages: 0.into() })
@@ -36,27 +36,33 @@ impl Room {
 
 /// What the calls of a run, or of one of its ranges, pass through.
 #[derive(Debug)]
-pub(crate) struct Desk {
+pub(crate) struct RunState {
     pub writer: Writer,
-    pub room: Arc<Room>,
-    purse: Option<Purse>,
+    pub limits: Arc<JobLimits>,
+    cost_cap: Option<CostCap>,
     /// The dollars spent so far, in this run and those that it resumes.
     pub cost: Mutex<f64>,
     /// Why no more calls are made.
     pub ending: OnceLock<Ending>,
 }
 
-impl Desk {
+impl RunState {
     /// `cost` has been spent already, and counts towards `cap`.
-    pub fn new(writer: Writer, room: Arc<Room>, cost: f64, cap: Option<f64>) -> Self {
-        Self { writer, room, purse: cap.map(|cap| Purse::new(cap - cost)), cost: cost.into(), ending: OnceLock::new() }
+    pub fn new(writer: Writer, limits: Arc<JobLimits>, cost: f64, cap: Option<f64>) -> Self {
+        Self {
+            writer,
+            limits,
+            cost_cap: cap.map(|cap| CostCap::new(cap - cost)),
+            cost: cost.into(),
+            ending: OnceLock::new(),
+        }
     }
 }
 
 /// One job's calls.
 #[derive(Debug)]
 pub(super) struct Journal {
-    desk: Arc<Desk>,
+    state: Arc<RunState>,
     job: Job,
     replies: HashMap<[u8; 32], Reply>,
     queueing: Mutex<Queueing>,
@@ -72,15 +78,15 @@ struct Queueing {
 }
 
 impl Journal {
-    pub fn new(desk: Arc<Desk>, job: Job, entries: &[Entry]) -> Arc<Self> {
+    pub fn new(state: Arc<RunState>, job: Job, entries: &[Entry]) -> Arc<Self> {
         let replies = entries.iter().map(Entry::replayed).collect();
-        Arc::new(Self { desk, job, replies, queueing: Mutex::default() })
+        Arc::new(Self { state, job, replies, queueing: Mutex::default() })
     }
 
     /// The same settings, with every call passing through this journal.
-    pub fn wrap(self: &Arc<Self>, run: &Run) -> Run {
-        let cast = run.cast.wrapped(|model| Arc::new(Journaled { model, journal: self.clone() }));
-        Run { cast, repeat: self.job.repeat, observer: None, ..*run }
+    pub fn wrap(self: &Arc<Self>, run: &RunSettings) -> RunSettings {
+        let models = run.models.wrapped(|model| Arc::new(Journaled { model, journal: self.clone() }));
+        RunSettings { models, repeat: self.job.repeat, observer: None, ..*run }
     }
 
     pub fn time_queued(&self) -> Duration {
@@ -96,13 +102,13 @@ impl Journal {
 
     /// Ends the run. The error is a fatal one, so that the job gives up without a result.
     fn stop(&self, ending: Ending) -> ModelError {
-        ModelError::Rejected(self.desk.ending.get_or_init(|| ending).to_string().into())
+        ModelError::Rejected(self.state.ending.get_or_init(|| ending).to_string().into())
     }
 }
 
 /// A call under a cap. If it is dropped before its end, all that it could cost is stored as spent.
 struct InFlight<'a> {
-    desk: &'a Desk,
+    state: &'a RunState,
     most_cost: Option<f64>,
 }
 
@@ -115,8 +121,8 @@ impl InFlight<'_> {
 impl Drop for InFlight<'_> {
     fn drop(&mut self) {
         if let Some(cost) = self.most_cost {
-            *lock(&self.desk.cost) += cost;
-            drop(self.desk.writer.send(Record::Cancelled { cost }));
+            *lock(&self.state.cost) += cost;
+            drop(self.state.writer.send(Record::Cancelled { cost }));
         }
     }
 }
@@ -134,7 +140,7 @@ impl Model for Journaled {
     }
 
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
-        let (journal, desk) = (&self.journal, &self.journal.desk);
+        let (journal, state) = (&self.journal, &self.journal.state);
         // The run file fixes what a name stands for, and each worker may reach that at an address of its own.
         let key = *request.key(&self.info().name).as_bytes();
         if let Some(reply) = journal.replies.get(&key) {
@@ -142,25 +148,25 @@ impl Model for Journaled {
         }
         let cost = |tokens| self.info().price.map_or(0.0, |price| price.of(tokens));
         journal.count(1, 0);
-        let _slot = desk.room.slots.acquire().await;
-        let hold = match &desk.purse {
-            Some(purse) => {
+        let _slot = state.limits.slots.acquire().await;
+        let hold = match &state.cost_cap {
+            Some(cost_cap) => {
                 let most = Tokens {
                     input: request.estimated_input_tokens(),
                     output: request.max_output_tokens.into(),
                     ..Tokens::default()
                 };
                 let on_wait = || request.held_up.store(true, Ordering::Relaxed);
-                Some(purse.hold(cost(most), on_wait).await.ok_or_else(|| journal.stop(Ending::CapReached))?)
+                Some(cost_cap.hold(cost(most), on_wait).await.ok_or_else(|| journal.stop(Ending::CapReached))?)
             }
             None => None,
         };
-        if let Some(ending) = desk.ending.get() {
+        if let Some(ending) = state.ending.get() {
             return Err(journal.stop(ending.clone()));
         }
         journal.count(-1, 1);
         let started = Instant::now();
-        let in_flight = InFlight { desk, most_cost: hold.as_ref().map(Hold::amount) };
+        let in_flight = InFlight { state, most_cost: hold.as_ref().map(Reservation::amount) };
         let result = self.model.complete(request).await;
         in_flight.end();
         let latency = started.elapsed();
@@ -169,7 +175,7 @@ impl Model for Journaled {
         let estimated = |reply: &Reply| reply.estimated_tokens(request.estimated_input_tokens());
         let tokens = |reply: &Reply| reply.tokens.unwrap_or_else(|| estimated(reply));
         let cost = result.as_ref().map_or(0.0, |reply| cost(tokens(reply)));
-        *lock(&desk.cost) += cost;
+        *lock(&state.cost) += cost;
         if let Ok(reply) = &result {
             let spent = reply.replayed.is_none().then(|| tokens(reply).usage(self.info().price));
             let latency = reply.replayed.unwrap_or(latency);
@@ -182,7 +188,8 @@ impl Model for Journaled {
                 spent,
                 cached_at: reply.cached_at.clone(),
             };
-            desk.writer
+            state
+                .writer
                 .write(Record::Entry(entry.into()))
                 .await
                 .map_err(|error| journal.stop(Ending::Stopped(error.to_string())))?;

@@ -3,32 +3,32 @@
 use std::sync::Arc;
 
 use thoughtloom_core::trace::Timeout;
-use thoughtloom_core::{Run, Stop, Usage};
+use thoughtloom_core::{RunSettings, Stop, Usage};
 use thoughtloom_strategies::BuiltIn;
 
 use super::journal::Journal;
-use super::{Desk, Ending, Player};
+use super::{Ending, ModelSetup, RunState};
 use crate::score::judge;
 use crate::store::{Entry, Job, Outcome, Record};
-use crate::{Form, Grade, Item, Marks};
+use crate::{Form, Grade, Item, Score};
 
 /// How an arm answers, and how it is marked.
 #[derive(Debug, Clone)]
 pub(crate) struct Method {
     pub strategy: Arc<BuiltIn>,
-    pub player: Arc<Player>,
+    pub player: Arc<ModelSetup>,
     pub form: Form,
     /// The primary one first.
     pub metrics: Vec<String>,
-    pub judge: Option<Run>,
+    pub judge: Option<RunSettings>,
 }
 
 impl Method {
     /// Its player's settings, with its strategy's adapters in their parts.
-    pub fn run(&self) -> Run {
+    pub fn run(&self) -> RunSettings {
         let mut run = self.player.run.clone();
         for part in self.strategy.adapters() {
-            run.cast.agents.entry(part.agent.into()).or_default().model =
+            run.models.agents.entry(part.agent.into()).or_default().model =
                 Some(self.player.adapters[&part.path].clone());
         }
         run
@@ -54,12 +54,12 @@ pub(super) struct Attempt {
 }
 
 impl Assignment {
-    pub(super) async fn attempt(self, desk: Arc<Desk>) -> Attempt {
+    pub(super) async fn attempt(self, state: Arc<RunState>) -> Attempt {
         let Self { job, method, item, entries } = self;
-        let _seat = desk.room.seats.acquire().await;
-        let journal = Journal::new(desk.clone(), job, &entries);
+        let _seat = state.limits.seats.acquire().await;
+        let journal = Journal::new(state.clone(), job, &entries);
         let stop = |reason: String, spent| {
-            let _ = desk.ending.set(Ending::Stopped(reason));
+            let _ = state.ending.set(Ending::Stopped(reason));
             Attempt { grade: None, outage: None, spent }
         };
         let question = match item.question(method.form) {
@@ -76,9 +76,9 @@ impl Assignment {
         let answer = trace.answer.as_ref().map(ToString::to_string);
         let mut marks = match (&answer, trace.stop) {
             (Some(answer), _) => item.mark(answer),
-            (None, Some(Stop::Truncated)) => Marks::none(Grade::Truncated),
-            (None, Some(Stop::Unreadable)) => Marks::none(Grade::Unparsed),
-            (None, _) => Marks::none(Grade::Failed),
+            (None, Some(Stop::Truncated)) => Score::none(Grade::Truncated),
+            (None, Some(Stop::Unreadable)) => Score::none(Grade::Unparsed),
+            (None, _) => Score::none(Grade::Failed),
         };
         let ruling = match &method.judge {
             Some(judge) => judge::review(&journal.wrap(judge), &item, &mut marks).await,
@@ -107,7 +107,7 @@ impl Assignment {
             duration_ms,
             ..Outcome::new(job, answer, marks, &method.metrics)
         };
-        match desk.writer.write(Record::Outcome(outcome.into())).await {
+        match state.writer.write(Record::Outcome(outcome.into())).await {
             Ok(()) => Attempt { grade, outage, spent },
             Err(error) => stop(error.to_string(), spent),
         }

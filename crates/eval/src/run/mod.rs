@@ -1,11 +1,11 @@
 //! The runner: datasets by strategies by models by representations by repeats, on identical items.
 
 mod arms;
-mod campaign;
+mod cost_cap;
 mod equal_cost;
 mod journal;
 mod method;
-mod purse;
+mod plan;
 mod runner;
 
 use std::collections::BTreeMap;
@@ -14,13 +14,13 @@ use std::num::NonZeroUsize;
 use std::pin::pin;
 use std::sync::Arc;
 
-use thoughtloom_core::{Model, Run, Usage};
+use thoughtloom_core::{Model, RunSettings, Usage};
 use thoughtloom_graphs::Representation;
 use thoughtloom_strategies::BuiltIn;
 
-pub use self::campaign::{Campaign, Round};
-pub(crate) use self::journal::{Desk, Room};
+pub(crate) use self::journal::{JobLimits, RunState};
 pub(crate) use self::method::{Assignment, Method};
+pub use self::plan::{EvalPlan, Round};
 pub(crate) use self::runner::Runner;
 use crate::error::Result;
 use crate::store::{RunFile, Writer};
@@ -28,11 +28,11 @@ use crate::{Dataset, EvalError};
 
 /// A model, with its agents and the budget for each question.
 #[derive(Debug)]
-pub struct Player {
+pub struct ModelSetup {
     /// What the user called it.
     pub name: String,
     /// Its settings.
-    pub run: Run,
+    pub run: RunSettings,
     /// The adapters that the strategies name, by their paths.
     pub adapters: BTreeMap<String, Arc<dyn Model>>,
     /// The same settings as a configuration, without secrets, for a report to hand back.
@@ -41,11 +41,11 @@ pub struct Player {
 
 /// The running models of an evaluation.
 #[derive(Debug)]
-pub struct Troupe {
+pub struct EvalModels {
     /// Those that answer, whose names differ.
-    pub players: Vec<Arc<Player>>,
+    pub players: Vec<Arc<ModelSetup>>,
     /// The one that judges answers in words.
-    pub judge: Option<Run>,
+    pub judge: Option<RunSettings>,
 }
 
 /// What to run.
@@ -56,7 +56,7 @@ pub struct Evaluation {
     /// The strategies, whose names differ.
     pub strategies: Vec<Arc<BuiltIn>>,
     /// The models.
-    pub troupe: Troupe,
+    pub eval_models: EvalModels,
     /// How graphs are shown. If there are none, each dataset's own forms are used.
     pub representations: Vec<Representation>,
     /// How often each arm answers each item.
@@ -137,15 +137,16 @@ impl Evaluation {
         on_progress: impl FnMut(&Progress),
         interrupt: impl Future<Output = ()>,
     ) -> Result<(Ending, Progress)> {
-        if file.shipment()?.is_some() {
+        if file.submission()?.is_some() {
             let problem =
                 "workers have some of its work; pass --temporal and --store to attach, or with --cancel to end that";
             return Err(EvalError::in_file(file.path(), problem));
         }
-        let desk = Desk::new(Writer::start(file.clone()), Room::new(self.concurrency), file.cost()?, self.cap);
-        let (mut campaign, mut runner) = (self.enrol(&file)?, Runner::new(desk, on_progress));
+        let state =
+            RunState::new(Writer::start(file.clone()), JobLimits::new(self.concurrency), file.cost()?, self.cap);
+        let (mut plan, mut runner) = (self.enrol(&file)?, Runner::new(state, on_progress));
         let every_round = async {
-            while let Some(mut round) = campaign.next_round()? {
+            while let Some(mut round) = plan.next_round()? {
                 runner.progress.expect(&round);
                 match runner.run(round.assignments()).await? {
                     Ending::Finished => {}

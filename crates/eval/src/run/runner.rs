@@ -7,7 +7,7 @@ use thoughtloom_core::lock;
 use tokio::task::JoinSet;
 
 use super::method::Attempt;
-use super::{Assignment, Desk, Ending, Progress};
+use super::{Assignment, Ending, Progress, RunState};
 use crate::error::Result;
 use crate::{EvalError, Grade};
 
@@ -15,33 +15,33 @@ use crate::{EvalError, Grade};
 const MOST_OUTAGES_IN_A_ROW: usize = 50;
 
 pub(crate) struct Runner<OnProgress> {
-    desk: Arc<Desk>,
+    state: Arc<RunState>,
     jobs: JoinSet<Attempt>,
     pub progress: Progress,
     on_progress: OnProgress,
 }
 
 impl<OnProgress: FnMut(&Progress)> Runner<OnProgress> {
-    pub fn new(desk: Desk, on_progress: OnProgress) -> Self {
-        let progress = Progress { cost: *lock(&desk.cost), ..Progress::default() };
-        Self { desk: desk.into(), jobs: JoinSet::new(), progress, on_progress }
+    pub fn new(state: RunState, on_progress: OnProgress) -> Self {
+        let progress = Progress { cost: *lock(&state.cost), ..Progress::default() };
+        Self { state: state.into(), jobs: JoinSet::new(), progress, on_progress }
     }
 
     pub async fn run(&mut self, assignments: impl Iterator<Item = Assignment>) -> Result<Ending> {
         (self.on_progress)(&self.progress);
         for assignment in assignments {
-            if self.jobs.len() >= self.desk.room.size {
+            if self.jobs.len() >= self.state.limits.size {
                 self.finish_one().await?;
             }
-            if self.desk.ending.get().is_some() {
+            if self.state.ending.get().is_some() {
                 break;
             }
-            self.jobs.spawn(assignment.attempt(self.desk.clone()));
+            self.jobs.spawn(assignment.attempt(self.state.clone()));
         }
         while !self.jobs.is_empty() {
             self.finish_one().await?;
         }
-        Ok(self.desk.ending.get().cloned().unwrap_or(Ending::Finished))
+        Ok(self.state.ending.get().cloned().unwrap_or(Ending::Finished))
     }
 
     /// Drops any jobs that are still running.
@@ -56,16 +56,16 @@ impl<OnProgress: FnMut(&Progress)> Runner<OnProgress> {
         self.progress.done += usize::from(grade.is_some());
         self.progress.failed += usize::from(grade == Some(Grade::Failed));
         self.progress.spent += spent;
-        self.progress.cost = *lock(&self.desk.cost);
+        self.progress.cost = *lock(&self.state.cost);
         (self.on_progress)(&self.progress);
-        let outages = &self.desk.room.outages;
+        let outages = &self.state.limits.outages;
         match outage {
             None => outages.store(0, Ordering::Relaxed),
             Some(reason) if outages.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_OUTAGES_IN_A_ROW => {
                 let reason = format!(
                     "{MOST_OUTAGES_IN_A_ROW} items in a row failed, the last because {reason}; the same command goes on from here"
                 );
-                let _ = self.desk.ending.set(Ending::Stopped(reason));
+                let _ = self.state.ending.set(Ending::Stopped(reason));
             }
             Some(_) => {}
         }

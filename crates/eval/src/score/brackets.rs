@@ -2,11 +2,11 @@
 
 use thoughtloom_core::pattern;
 
-use super::Marks;
+use super::Score;
 
 /// Marks the brackets that a reply ends with. It is read as it came, since `>` also opens a quotation.
-pub(super) fn mark(reply: &str, reference: &str) -> Option<Marks> {
+pub(super) fn mark(reply: &str, reference: &str) -> Option<Score> {
     let ending = pattern!(r#"([()\[\]{}<>][()\[\]{}<> ]*)[\s.`*"']*\z"#).captures(reply)?;
     let said = ending[1].trim();
-    Some(Marks::of(said, said.replace(' ', "") == reference.replace(' ', "")))
+    Some(Score::of(said, said.replace(' ', "") == reference.replace(' ', "")))
 }

@@ -1,9 +1,9 @@
 //! Multiple choice.
 
 use serde::{Deserialize, Serialize};
-use thoughtloom_answers::{Options, Stated};
+use thoughtloom_answers::{Options, StatedAnswer};
 
-use super::Marks;
+use super::Score;
 use crate::digest;
 
 /// Options in the order that they are shown, each with whether it is right.
@@ -36,8 +36,8 @@ impl Choices {
         self.0.iter().position(|(_, is_right)| *is_right).map(Options::letter).into_iter().collect()
     }
 
-    pub(super) fn mark(&self, stated: &Stated) -> Option<Marks> {
+    pub(super) fn mark(&self, stated: &StatedAnswer) -> Option<Score> {
         let chosen = Options::new(self.0.iter().map(|(text, _)| text.as_str())).chosen_in(stated)?;
-        Some(Marks::of(Options::letter(chosen), self.0[chosen].1))
+        Some(Score::of(Options::letter(chosen), self.0[chosen].1))
     }
 }

@@ -1,14 +1,14 @@
 //! Mini crosswords: letters out of 25, words out of 10, and the whole game.
 
-use thoughtloom_answers::Stated;
+use thoughtloom_answers::StatedAnswer;
 use thoughtloom_core::pattern;
 
-use super::Marks;
+use super::Score;
 
 const SIDE: usize = 5;
 const BLANK: char = '_';
 
-pub(super) fn mark(found: &Stated, letters: &[char]) -> Option<Marks> {
+pub(super) fn mark(found: &StatedAnswer, letters: &[char]) -> Option<Score> {
     let grid = on_one_line(&found.text).or_else(|| in_rows(&found.text)).or_else(|| on_one_line(found.line()))?;
     let is_right = |at: usize| grid[at] == letters[at];
     let rows = (0..SIDE).filter(|row| (0..SIDE).all(|column| is_right(row * SIDE + column)));
@@ -19,7 +19,7 @@ pub(super) fn mark(found: &Stated, letters: &[char]) -> Option<Marks> {
         ("words", (rows.count() + columns.count()) as f64 / (2 * SIDE) as f64),
     ];
     let shown: Vec<_> = grid.chunks(SIDE).map(String::from_iter).collect();
-    Some(Marks { partial, ..Marks::of(shown.join(" "), right_letters == grid.len()) })
+    Some(Score { partial, ..Score::of(shown.join(" "), right_letters == grid.len()) })
 }
 
 fn cells(text: &str) -> Vec<&str> {

@@ -3,17 +3,17 @@
 use std::iter::Peekable;
 
 use num_rational::Ratio;
-use thoughtloom_answers::{Stated, declines};
+use thoughtloom_answers::{StatedAnswer, declines};
 use thoughtloom_core::pattern;
 
-use super::Marks;
+use super::Score;
 
 type Value = Ratio<i128>;
 
 /// Bounds the parser's depth.
 const LONGEST: usize = 200;
 
-pub(super) fn mark(found: &Stated, mut numbers: [u32; 4]) -> Option<Marks> {
+pub(super) fn mark(found: &StatedAnswer, mut numbers: [u32; 4]) -> Option<Score> {
     let mut lines: Vec<_> = found.text.lines().collect();
     if !found.is_marked {
         lines.reverse();
@@ -29,7 +29,7 @@ pub(super) fn mark(found: &Stated, mut numbers: [u32; 4]) -> Option<Marks> {
     numbers.sort_unstable();
     let has_other_operation = pattern!(r"[\^√%²³]|[\d)]!|sqrt|log|//|\*\*").is_match(side);
     let is_right = used == numbers.map(Some) && !has_other_operation && evaluate(expression) == Some(24.into());
-    Some(Marks::of(expression, is_right))
+    Some(Score::of(expression, is_right))
 }
 
 /// The side of a line's equation that has the most numbers, and its arithmetic in ASCII.

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use thoughtloom_answers::Stated;
+use thoughtloom_answers::StatedAnswer;
 use thoughtloom_core::pattern;
 use thoughtloom_graphs::{Graph, Vertex};
 
-use super::Marks;
+use super::Score;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Validator {
@@ -42,7 +42,7 @@ pub(crate) enum Goal {
 }
 
 impl Validator {
-    pub(super) fn mark(&self, found: &Stated) -> Option<Marks> {
+    pub(super) fn mark(&self, found: &StatedAnswer) -> Option<Score> {
         if found.declines() {
             return None;
         }
@@ -50,12 +50,12 @@ impl Validator {
             &Goal::Matching { applicants, size } => self.mark_matching(&found.text, applicants, size),
             Goal::Vectors(expected) => mark_vectors(&found.text, expected),
             Goal::Edges => self.mark_edges(&found.text),
-            _ if found.truth() == Some(false) => Some(Marks::of("no", false)),
+            _ if found.truth() == Some(false) => Some(Score::of("no", false)),
             _ => self.mark_sequence(found),
         }
     }
 
-    fn mark_sequence(&self, found: &Stated) -> Option<Marks> {
+    fn mark_sequence(&self, found: &StatedAnswer) -> Option<Score> {
         let mut sequences = sequences(&found.text);
         if !found.is_marked {
             sequences.reverse();
@@ -96,10 +96,10 @@ impl Validator {
                     && self.graph.edges().iter().all(|&[before, after]| position(before) < position(after))
             }
         };
-        Some(Marks::of(format!("{walk:?}"), is_right))
+        Some(Score::of(format!("{walk:?}"), is_right))
     }
 
-    fn mark_matching(&self, text: &str, applicants: Vertex, size: usize) -> Option<Marks> {
+    fn mark_matching(&self, text: &str, applicants: Vertex, size: usize) -> Option<Score> {
         let pair = pattern!(r"(?i)applicant[ _]*([0-9]{1,6})[^0-9\n]{1,30}?job[ _]*([0-9]{1,6})");
         let pairs_in = |line: &str| -> Vec<[Vertex; 2]> {
             let stated = pair.captures_iter(line).filter(|found| !found[0].contains("interested"));
@@ -117,13 +117,13 @@ impl Validator {
         let is_wanted = |&[applicant, job]: &[Vertex; 2]| {
             applicant < applicants && self.weight(applicant, applicants + job).is_some()
         };
-        Some(Marks::of(
+        Some(Score::of(
             format!("{pairs:?}"),
             pairs.len() == size && is_distinct(0) && is_distinct(1) && pairs.iter().all(is_wanted),
         ))
     }
 
-    fn mark_edges(&self, text: &str) -> Option<Marks> {
+    fn mark_edges(&self, text: &str) -> Option<Score> {
         let triple = pattern!(r"[(\[] *([0-9]{1,6}) *, *([0-9]{1,6}) *, *([0-9]{1,6}) *[)\]]");
         let ordered =
             |[a, b, weight]: [i64; 3]| if self.graph.is_directed() || a < b { [a, b, weight] } else { [b, a, weight] };
@@ -136,7 +136,7 @@ impl Validator {
             .edges()
             .iter()
             .map(|&[a, b]| ordered([a.into(), b.into(), self.weight(a, b).unwrap_or_default()]));
-        (!said.is_empty()).then(|| Marks::of(format!("{said:?}"), said == actual.collect()))
+        (!said.is_empty()).then(|| Score::of(format!("{said:?}"), said == actual.collect()))
     }
 
     fn weight(&self, from: Vertex, to: Vertex) -> Option<i64> {
@@ -195,7 +195,7 @@ fn stated_total(text: &str) -> Option<i64> {
     total.captures_iter(text).last()?[1].parse().ok()
 }
 
-fn mark_vectors(text: &str, expected: &[[f64; 2]]) -> Option<Marks> {
+fn mark_vectors(text: &str, expected: &[[f64; 2]]) -> Option<Score> {
     let label = pattern!(r"(?i)(?:node|vertex)[ _]*([0-9]+)(?: *[:=→]| is| becomes)");
     let vector = pattern!(r"[(\[] *(-?[0-9.]+) *, *(-?[0-9.]+) *[)\]]");
     // A later round's line for a vertex replaces an earlier one's, and a sum ends in its result.
@@ -208,6 +208,6 @@ fn mark_vectors(text: &str, expected: &[[f64; 2]]) -> Option<Marks> {
         said.get(&vertex).is_some_and(|said| (0..2).all(|at| (said[at] - wanted[at]).abs() <= 0.01))
     };
     (!said.is_empty()).then(|| {
-        Marks::of(format!("{said:?}"), said.len() == expected.len() && expected.iter().enumerate().all(is_near))
+        Score::of(format!("{said:?}"), said.len() == expected.len() && expected.iter().enumerate().all(is_near))
     })
 }

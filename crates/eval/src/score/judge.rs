@@ -1,9 +1,9 @@
 //! LAAS: a model says whether an answer means the same as the reference.
 
 use thoughtloom_core::text::excerpt;
-use thoughtloom_core::{Answer, Context, Failure, Prompt, Question, Run, Stop, Strategy, Trace};
+use thoughtloom_core::{Answer, Context, Failure, Prompt, Question, RunSettings, Stop, Strategy, Trace};
 
-use super::{Grade, Marks};
+use super::{Grade, Score};
 use crate::Item;
 
 pub(crate) const METRIC: &str = "laas";
@@ -34,7 +34,7 @@ impl Strategy for Judge {
 /// Regrades an answer that is not an exact match, and gives the judge's trace.
 ///
 /// An outage fails the item, so that it is run again. A judge that will not or cannot rule leaves it unparsed.
-pub(crate) async fn review(judge: &Run, item: &Item, marks: &mut Marks) -> Option<Trace> {
+pub(crate) async fn review(judge: &RunSettings, item: &Item, marks: &mut Score) -> Option<Trace> {
     let candidate = marks.extracted.as_deref().filter(|_| marks.grade == Grade::Wrong)?;
     let quoted = |text: &str| serde_json::Value::from(excerpt(text, 4000));
     let case = format!(

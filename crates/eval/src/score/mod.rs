@@ -9,7 +9,7 @@ pub(crate) mod judge;
 mod overlap;
 
 use serde::{Deserialize, Serialize};
-use thoughtloom_answers::{Mark, Reference, Stated};
+use thoughtloom_answers::{Mark, Reference, StatedAnswer};
 
 pub(crate) use self::choice::Choices;
 pub(crate) use self::game24::solve as solve_24;
@@ -46,7 +46,7 @@ impl Grade {
 
 /// What a reply earned.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Marks {
+pub struct Score {
     /// Its grade.
     pub grade: Grade,
     /// The answer that was found in it.
@@ -55,7 +55,7 @@ pub struct Marks {
     pub partial: Vec<(&'static str, f64)>,
 }
 
-impl Marks {
+impl Score {
     pub(crate) fn none(grade: Grade) -> Self {
         Self { grade, extracted: None, partial: Vec::new() }
     }
@@ -74,7 +74,7 @@ impl Marks {
     }
 }
 
-impl From<Mark> for Marks {
+impl From<Mark> for Score {
     fn from(Mark { answer, is_right, fields }: Mark) -> Self {
         Self { partial: Vec::from_iter(fields.map(|share| ("f1", share))), ..Self::of(answer, is_right) }
     }
@@ -82,7 +82,7 @@ impl From<Mark> for Marks {
 
 /// What makes an answer right.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) enum Key {
+pub(crate) enum AnswerKey {
     YesNo(bool),
     /// A value of any type.
     Value(Reference),
@@ -96,22 +96,22 @@ pub(crate) enum Key {
     Graph(Validator),
 }
 
-impl Key {
+impl AnswerKey {
     pub fn value(answer: impl ToString) -> Self {
         Self::Value(Reference::new(answer))
     }
 
-    pub fn mark(&self, question: &str, reply: &str) -> Marks {
-        let stated = || Stated::in_reply(reply);
+    pub fn mark(&self, question: &str, reply: &str) -> Score {
+        let stated = || StatedAnswer::in_reply(reply);
         // A reply may give a path or a grid, and then announce only its total or that there is one.
-        let anywhere = |mark: &dyn Fn(&Stated) -> Option<Marks>| {
+        let anywhere = |mark: &dyn Fn(&StatedAnswer) -> Option<Score>| {
             let stated = stated();
             mark(&stated)
                 .or_else(|| (stated.is_marked && !stated.declines()).then(|| mark(&stated.unmarked())).flatten())
         };
         let marks = match self {
-            Self::YesNo(is_yes) => Reference::new(is_yes).mark(question, reply).map(Marks::from),
-            Self::Value(reference) => reference.mark(question, reply).map(Marks::from),
+            Self::YesNo(is_yes) => Reference::new(is_yes).mark(question, reply).map(Score::from),
+            Self::Value(reference) => reference.mark(question, reply).map(Score::from),
             Self::Overlap(references, rules) => overlap::mark(reply, &stated(), references, *rules),
             Self::Choice(choices) => choices.mark(&stated()),
             Self::Brackets(reference) => brackets::mark(reply, reference),
@@ -119,7 +119,7 @@ impl Key {
             Self::Crossword(letters) => anywhere(&|found| crossword::mark(found, letters)),
             Self::Graph(validator) => anywhere(&|found| validator.mark(found)),
         };
-        marks.unwrap_or(Marks::none(Grade::Unparsed))
+        marks.unwrap_or(Score::none(Grade::Unparsed))
     }
 
     /// Whether one reply could be right for many items, so that guessing it means something.

@@ -1,10 +1,10 @@
 //! The benchmarks' own exact match and F1, over normalised words.
 
 use serde::{Deserialize, Serialize};
-use thoughtloom_answers::Stated;
+use thoughtloom_answers::StatedAnswer;
 use thoughtloom_core::pattern;
 
-use super::Marks;
+use super::Score;
 
 /// Whose normalisation applies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ impl Rules {
     }
 }
 
-pub(super) fn mark(reply: &str, stated: &Stated, references: &[String], rules: Rules) -> Option<Marks> {
+pub(super) fn mark(reply: &str, stated: &StatedAnswer, references: &[String], rules: Rules) -> Option<Score> {
     // A reference may itself look like Markdown, a refusal or several lines.
     let is_verbatim = |text: &&str| references.iter().any(|reference| rules.compare(text, reference).0);
     let answer = [reply.trim(), &stated.text, stated.line()].into_iter().find(is_verbatim).or(stated.phrase());
@@ -52,5 +52,5 @@ pub(super) fn mark(reply: &str, stated: &Stated, references: &[String], rules: R
         .iter()
         .map(|reference| rules.compare(answer, reference))
         .max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)))?;
-    Some(Marks { partial: vec![("f1", f1)], ..Marks::of(answer, is_exact) })
+    Some(Score { partial: vec![("f1", f1)], ..Score::of(answer, is_exact) })
 }

@@ -1,7 +1,7 @@
 //! Doing an evaluation's work elsewhere: packing it up, and running what was packed. How it travels is not known here.
 
-mod crew;
-mod parcel;
+mod job_range;
+mod range_runner;
 
 use std::io::{Read, Write};
 
@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use thoughtloom_core::text::check_version;
 
-pub use self::crew::Crew;
-pub use self::parcel::{Manifest, Parcel};
+pub use self::job_range::{JobRange, Manifest};
+pub use self::range_runner::RangeRunner;
 
 /// Version 2 says which prompts a run has. A worker of version 1 would pass over that, and use its own.
 const VERSION: u64 = 2;

@@ -105,7 +105,7 @@ impl RunFile {
             )?;
             let enrol = |(item, fingerprint): (&crate::Item, i64)| {
                 let cluster = item.cluster.unwrap_or_else(|| digest([&item.id])) as i64;
-                let size = item.drawing.as_ref().map(|drawing| drawing.graph.order() as i64);
+                let size = item.item_graph.as_ref().map(|item_graph| item_graph.graph.order() as i64);
                 let (task, shape, words) = (item.task, item.shape(), excerpt(&item.words, 200));
                 let values = params![id, item.id, fingerprint, cluster, task, shape, item.split, size, words, item.reference, item.is_commonest, item.content()];
                 upsert.query_row(values, |row| row.get(0))

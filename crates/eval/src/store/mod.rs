@@ -1,13 +1,13 @@
 //! The run file: one SQLite database of an evaluation's settings, results and traces.
 
 mod enrol;
-mod harvest;
 mod migrate;
 mod outcome;
 mod remark;
 mod replays;
+mod results;
 mod setting;
-mod shipment;
+mod submission;
 mod writer;
 
 use std::fs::File;
@@ -19,10 +19,10 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction};
 use thoughtloom_core::lock;
 
 pub(crate) use self::enrol::ArmName;
-pub use self::harvest::Harvest;
 pub(crate) use self::outcome::{Entry, Job, MET_OUTAGE, Outcome, first_version};
 pub(crate) use self::remark::Remarked;
 pub(crate) use self::replays::Replays;
+pub use self::results::ResultBatch;
 pub(crate) use self::setting::{Scope, Setting};
 pub(crate) use self::writer::{Record, Writer};
 use crate::EvalError;
@@ -37,17 +37,17 @@ const APPLICATION_ID: u32 = 0x544c_524e;
 pub struct RunFile {
     path: PathBuf,
     connection: Mutex<Connection>,
-    claim: Option<Claim>,
+    write_lock: Option<WriteLock>,
 }
 
 /// The right to write a run file. The system takes it back if the process dies.
 #[derive(Debug)]
-struct Claim {
+struct WriteLock {
     path: PathBuf,
     _locked: File,
 }
 
-impl Claim {
+impl WriteLock {
     /// The lock is on a file of its own, since SQLite has uses for the database's locks.
     fn take(run_file: &Path) -> Result<Self> {
         let folder = run_file.parent().map_or(Ok(()), std::fs::create_dir_all);
@@ -74,8 +74,8 @@ impl Claim {
 impl RunFile {
     /// Opens a file to run an evaluation in, and creates or migrates it if need be. Only one process can at a time.
     pub fn create(path: &Path) -> Result<Self> {
-        let claim = Claim::take(path)?;
-        let file = Self::connect(path, Connection::open(path), Some(claim))?;
+        let write_lock = WriteLock::take(path)?;
+        let file = Self::connect(path, Connection::open(path), Some(write_lock))?;
         let version = file.version()?;
         file.with(|connection| {
             connection.execute_batch(
@@ -115,9 +115,12 @@ impl RunFile {
         &self.path
     }
 
-    fn connect(path: &Path, connection: rusqlite::Result<Connection>, claim: Option<Claim>) -> Result<Self> {
-        let file =
-            Self { path: path.into(), connection: connection.map_err(|error| explain(path, &error))?.into(), claim };
+    fn connect(path: &Path, connection: rusqlite::Result<Connection>, write_lock: Option<WriteLock>) -> Result<Self> {
+        let file = Self {
+            path: path.into(),
+            connection: connection.map_err(|error| explain(path, &error))?.into(),
+            write_lock,
+        };
         file.with(|connection| {
             connection.busy_timeout(Duration::from_secs(30)).and(connection.pragma_update(None, "foreign_keys", true))
         })?;
@@ -170,13 +173,13 @@ impl RunFile {
 
 impl Drop for RunFile {
     fn drop(&mut self) {
-        let Some(claim) = &self.claim else { return };
+        let Some(write_lock) = &self.write_lock else { return };
         // At rest it is one file, which can be copied or read from a folder that cannot be written.
         if matches!(self.version(), Ok(Some(_))) {
             let _ = self
                 .with(|connection| connection.execute_batch("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE"));
         }
-        let _ = std::fs::remove_file(&claim.path);
+        let _ = std::fs::remove_file(&write_lock.path);
     }
 }
 

@@ -10,7 +10,7 @@ use thoughtloom_core::{Reply, Stop, Trace, Usage};
 
 use super::RunFile;
 use crate::error::Result;
-use crate::{EvalError, Grade, Marks, score};
+use crate::{EvalError, Grade, Score, score};
 
 /// In SQL, whether a row of `outcomes` met an outage, in its own calls or its judge's. It says nothing of the model.
 pub(crate) const MET_OUTAGE: &str = "(stop IS 'outage' OR (grade = 'failed' AND answer IS NOT NULL))";
@@ -80,9 +80,9 @@ impl Entry {
 
 impl Outcome {
     /// That of an answer which was made elsewhere, and took no time.
-    pub fn new(job: Job, answer: Option<String>, marks: Marks, metrics: &[impl AsRef<str>]) -> Self {
+    pub fn new(job: Job, answer: Option<String>, marks: Score, metrics: &[impl AsRef<str>]) -> Self {
         let metrics = metrics.iter().map(AsRef::as_ref).map(|name| (name.into(), marks.metric(name))).collect();
-        let Marks { grade, extracted, .. } = marks;
+        let Score { grade, extracted, .. } = marks;
         Self {
             job,
             grade,

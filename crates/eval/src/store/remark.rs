@@ -13,8 +13,8 @@ use thoughtloom_answers::Reference;
 use super::RunFile;
 use crate::data::bbh_key;
 use crate::error::Result;
-use crate::score::{self, Choices, Key};
-use crate::{Dataset, Grade, Marks};
+use crate::score::{self, AnswerKey, Choices};
+use crate::{Dataset, Grade, Score};
 
 /// The name under which a dataset's count is kept among the settings.
 const COUNT: &str = "remarked";
@@ -89,7 +89,7 @@ impl Remarked {
         connection: &Connection,
         statement: &str,
         old: &Outdated,
-        marks: &Marks,
+        marks: &Score,
         metrics: &[&str],
     ) -> rusqlite::Result<()> {
         self.results += 1;
@@ -112,7 +112,7 @@ fn remark_from_references(connection: &Connection, dataset: &str, metrics: &str)
         let question = old.words.as_deref().unwrap_or(&old.excerpt);
         let key = rebuilt_key(&kind, &scorer, question, &old.reference).filter(|_| metrics == "accuracy");
         // Only the first of several right answers is stored, so an answer that matched another keeps its mark.
-        let matched_another = |key: &Key| {
+        let matched_another = |key: &AnswerKey| {
             let is_the_first = |extracted: &str| key.mark(question, extracted).grade == Grade::Correct;
             kind == "custom"
                 && old.grade == Grade::Correct.name()
@@ -129,14 +129,14 @@ fn remark_from_references(connection: &Connection, dataset: &str, metrics: &str)
 }
 
 /// `None` where marking takes more than a reference: a graph, a puzzle, or the order of a column's dates.
-fn rebuilt_key(kind: &str, scorer: &str, question: &str, reference: &str) -> Option<Key> {
+fn rebuilt_key(kind: &str, scorer: &str, question: &str, reference: &str) -> Option<AnswerKey> {
     let value = Reference::new(reference);
     match (kind, scorer) {
         ("bbh", _) => Some(bbh_key(question, reference)),
-        ("gsm8k" | "gtbench", _) => Some(Key::Value(value)),
-        ("gpqa", _) => Choices::in_question(question, reference).map(Key::Choice),
+        ("gsm8k" | "gtbench", _) => Some(AnswerKey::Value(value)),
+        ("gpqa", _) => Choices::in_question(question, reference).map(AnswerKey::Choice),
         ("custom", "auto" | "number") if value.date().is_none() => {
-            Some(Choices::in_question(question, reference).map_or(Key::Value(value), Key::Choice))
+            Some(Choices::in_question(question, reference).map_or(AnswerKey::Value(value), AnswerKey::Choice))
         }
         _ => None,
     }

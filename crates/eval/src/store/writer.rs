@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Entry, Harvest, Outcome, RunFile};
+use super::{Entry, Outcome, ResultBatch, RunFile};
 use crate::EvalError;
 use crate::error::Result;
 
@@ -18,34 +18,34 @@ pub(crate) enum Record {
     },
 }
 
-type Letter = (Record, oneshot::Sender<Result>);
+type PendingWrite = (Record, oneshot::Sender<Result>);
 
 /// Where records are sent. Dropping one that has a thread waits until all that was sent is written.
 #[derive(Debug)]
 pub(crate) struct Writer {
-    queue: Option<mpsc::UnboundedSender<Letter>>,
+    queue: Option<mpsc::UnboundedSender<PendingWrite>>,
     thread: Option<std::thread::JoinHandle<()>>,
 }
 
 /// Those who wait for a batch to be written.
-pub(crate) struct Senders(Vec<oneshot::Sender<Result>>);
+pub(crate) struct Waiters(Vec<oneshot::Sender<Result>>);
 
 /// The other end of a [`Writer`].
-pub(crate) struct Inbox(mpsc::UnboundedReceiver<Letter>);
+pub(crate) struct WriteQueue(mpsc::UnboundedReceiver<PendingWrite>);
 
 impl Writer {
-    pub fn channel() -> (Self, Inbox) {
+    pub fn channel() -> (Self, WriteQueue) {
         let (queue, arrivals) = mpsc::unbounded_channel();
-        (Self { queue: Some(queue), thread: None }, Inbox(arrivals))
+        (Self { queue: Some(queue), thread: None }, WriteQueue(arrivals))
     }
 
     /// One that writes to a run file, on a thread of its own.
     pub fn start(file: Arc<RunFile>) -> Self {
-        let (mut writer, mut inbox) = Self::channel();
+        let (mut writer, mut queue) = Self::channel();
         writer.thread = Some(std::thread::spawn(move || {
-            while let Some(first) = inbox.0.blocking_recv() {
-                let (batch, senders) = inbox.gather(first);
-                senders.tell(&file.transact(|transaction| batch.insert(transaction)));
+            while let Some(first) = queue.0.blocking_recv() {
+                let (batch, waiters) = queue.gather(first);
+                waiters.tell(&file.transact(|transaction| batch.insert(transaction)));
             }
         }));
         writer
@@ -73,20 +73,20 @@ impl Drop for Writer {
     }
 }
 
-impl Inbox {
+impl WriteQueue {
     /// All that has arrived, once anything has. `None` when the writer is gone.
-    pub async fn next_batch(&mut self) -> Option<(Harvest, Senders)> {
+    pub async fn next_batch(&mut self) -> Option<(ResultBatch, Waiters)> {
         let first = self.0.recv().await?;
         Some(self.gather(first))
     }
 
-    fn gather(&mut self, first: Letter) -> (Harvest, Senders) {
-        let (batch, senders) = [first].into_iter().chain(std::iter::from_fn(|| self.0.try_recv().ok())).unzip();
-        (batch, Senders(senders))
+    fn gather(&mut self, first: PendingWrite) -> (ResultBatch, Waiters) {
+        let (batch, waiters) = [first].into_iter().chain(std::iter::from_fn(|| self.0.try_recv().ok())).unzip();
+        (batch, Waiters(waiters))
     }
 }
 
-impl Senders {
+impl Waiters {
     pub fn tell(self, written: &Result) {
         self.0.into_iter().for_each(|sender| _ = sender.send(written.clone()));
     }

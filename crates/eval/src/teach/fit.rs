@@ -7,7 +7,7 @@ use thoughtloom_graphs::Representation;
 use thoughtloom_graphs::bench::Setting;
 use thoughtloom_strategies::{Fitted, Table, heuristic};
 
-use super::{Pupil, Trial, totals};
+use super::{TrainingSource, Trial, totals};
 use crate::error::Result;
 use crate::stats::{Cluster, Difference};
 use crate::{EvalError, RunFile};
@@ -37,11 +37,11 @@ pub struct Fit {
 }
 
 /// Fits a selector to one strategy's results on GT Bench.
-pub fn fit(file: &RunFile, pupil: &Pupil) -> Result<Fit> {
+pub fn fit(file: &RunFile, source: &TrainingSource) -> Result<Fit> {
     let name = |setting: Setting| (Some(setting.task.name().into()), Some(setting.shape.name().into()));
     let settings: HashMap<_, _> =
         Setting::all().map(|setting| (name(setting), (setting.task, setting.shape))).collect();
-    let mut trials = file.trials(pupil)?;
+    let mut trials = file.trials(source)?;
     trials.retain(|trial| settings.contains_key(&trial.setting));
     if trials.len() < 2 {
         let problem = "it has too few instances of GT Bench in all four representations; run `eval gtbench` with more";
@@ -72,7 +72,7 @@ pub fn fit(file: &RunFile, pupil: &Pupil) -> Result<Fit> {
         gain: gain.mean,
         interval: gain.interval,
         selector: Fitted {
-            model: pupil.model.clone(),
+            model: source.model.clone(),
             table,
             instances: trials.into_iter().map(|trial| trial.instance).collect(),
         },

@@ -1,20 +1,20 @@
 //! Learning from a run file: training data for GTA's selector and decomposer, and a selector fitted directly.
 
+mod examples;
 mod fit;
-mod lessons;
 
 use std::collections::BTreeMap;
 
 use thoughtloom_graphs::Representation;
 
+pub use self::examples::TrainingExamples;
 pub use self::fit::{Fit, fit};
-pub use self::lessons::Lessons;
 use crate::RunFile;
 use crate::error::Result;
 
 /// Whose results to learn from.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Pupil {
+pub struct TrainingSource {
     /// The strategy's name, with its settings.
     pub strategy: String,
     /// The model's name in the run file.
@@ -34,15 +34,15 @@ struct Trial {
 
 impl RunFile {
     /// Those with results in all four representations.
-    pub fn pupils(&self) -> Result<Vec<Pupil>> {
+    pub fn training_sources(&self) -> Result<Vec<TrainingSource>> {
         let query = "SELECT strategy, model FROM arms WHERE representation IN ('nl', 'sl', 'al', 'am')
             GROUP BY strategy, model HAVING count(DISTINCT representation) = 4";
         let rows: Vec<(String, String)> = self.rows(query, [])?;
-        Ok(rows.into_iter().map(|(strategy, model)| Pupil { strategy, model }).collect())
+        Ok(rows.into_iter().map(|(strategy, model)| TrainingSource { strategy, model }).collect())
     }
 
     /// In the order of their hashes. An outage says nothing about a representation, so its instance is left out.
-    fn trials(&self, Pupil { strategy, model }: &Pupil) -> Result<Vec<Trial>> {
+    fn trials(&self, TrainingSource { strategy, model }: &TrainingSource) -> Result<Vec<Trial>> {
         let query = "SELECT content, task, graph_type, representation, avg(score) FROM outcomes
             JOIN arms ON arms.id = arm JOIN questions ON questions.id = question
             WHERE strategy = ?1 AND model = ?2 AND stop IS NOT 'outage' GROUP BY content, representation";

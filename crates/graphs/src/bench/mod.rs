@@ -4,11 +4,11 @@
 //! number of threads and whichever other settings are chosen.
 
 mod balanced;
-mod dice;
+mod draft;
 mod paper;
 mod record;
+mod rng;
 mod setting;
-mod sketch;
 mod twins;
 
 use std::io::{self, Write};
@@ -18,8 +18,8 @@ use std::str::FromStr;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use self::dice::Dice;
 pub use self::record::VERSION;
+use self::rng::SeededRng;
 pub use self::setting::Setting;
 use crate::{Graph, Query, Representation, Value};
 
@@ -107,10 +107,10 @@ impl Benchmark {
     /// One setting's instances. A smaller `per_setting` gives the first of a larger one's.
     pub fn instances(&self, setting: Setting) -> impl Iterator<Item = Result<Instance, BenchError>> + use<> {
         let own_sizes = setting.usual_size() - 1..=setting.usual_size() + 1;
-        let mut maker = Maker {
+        let mut maker = InstanceGenerator {
             setting,
             sizes: self.sizes.clone().unwrap_or(own_sizes),
-            dice: Dice::new(self.seed, setting.stream()),
+            rng: SeededRng::new(self.seed, setting.stream()),
             seen: HashSet::default(),
             tries: 0,
             wasted_steps: 0,
@@ -174,17 +174,17 @@ impl Benchmark {
 }
 
 /// What one setting's instances are drawn with.
-struct Maker {
+struct InstanceGenerator {
     setting: Setting,
     sizes: RangeInclusive<usize>,
-    dice: Dice,
+    rng: SeededRng,
     seen: HashSet<u64>,
     /// Draws, and steps in searches that gave up, since the last instance.
     tries: usize,
     wasted_steps: u64,
 }
 
-impl Maker {
+impl InstanceGenerator {
     /// Draws until there is an instance that has not been used, or else one that has.
     fn until_new(&mut self, mut draw: impl FnMut(&mut Self) -> Option<Instance>) -> Result<Instance, BenchError> {
         let mut repeats = 0;

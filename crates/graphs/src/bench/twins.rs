@@ -4,10 +4,10 @@
 //! which keeps every degree, or for the Eulerian tasks by moving the end of one. One of the two twins is used. So both
 //! answers have the same distribution of sizes and degrees, and each negative is a near miss.
 
-use super::dice::Dice;
+use super::draft::GraphDraft;
+use super::rng::SeededRng;
 use super::setting::pairs;
-use super::sketch::Sketch;
-use super::{Instance, Maker, Setting};
+use super::{Instance, InstanceGenerator, Setting};
 use crate::adjacency::Adjacency;
 use crate::{AnswerKind, Shape, Task, Value};
 
@@ -17,7 +17,7 @@ const STEPS_PER_PAIR_OF_VERTICES: usize = 40;
 
 /// Which instance is wanted.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Order {
+pub(super) struct InstanceRequest {
     /// Its counts of vertices and edges, if they are fixed.
     pub counts: Option<(usize, usize)>,
     /// Whether it is the changed graph.
@@ -29,11 +29,11 @@ pub(super) fn applies(setting: Setting) -> bool {
     setting.task.answer_kind() == AnswerKind::YesNo || (setting.task, setting.shape) == (Task::MinCycle, Shape::Dense)
 }
 
-pub(super) fn draw(maker: &mut Maker, wanted: Order) -> Option<Instance> {
+pub(super) fn draw(maker: &mut InstanceGenerator, wanted: InstanceRequest) -> Option<Instance> {
     let Setting { task, shape } = maker.setting;
-    let order = wanted.counts.map(|(order, _)| order).or_else(|| maker.dice.within(maker.sizes.clone()))?;
+    let order = wanted.counts.map(|(order, _)| order).or_else(|| maker.rng.within(maker.sizes.clone()))?;
     let mut plan =
-        Plan { setting: maker.setting, order, size: wanted.counts.map(|(_, size)| size), dice: &mut maker.dice };
+        Plan { setting: maker.setting, order, size: wanted.counts.map(|(_, size)| size), rng: &mut maker.rng };
     let is_circuit = matches!(task, Task::EulerianCircuit | Task::HamiltonianCircuit);
     let is_eulerian = matches!(task, Task::EulerianPath | Task::EulerianCircuit);
     let (base, answer) = match (task, shape) {
@@ -45,8 +45,8 @@ pub(super) fn draw(maker: &mut Maker, wanted: Order) -> Option<Instance> {
         _ => (plan.around_a_tour(is_circuit)?, Value::YesNo(true)),
     };
     // Falling apart would be too easy a reason for a no.
-    let is_whole = |sketch: &Sketch| {
-        task == Task::Connectivity || Adjacency::of(&sketch.as_built().graph).search(0).order.len() == order
+    let is_whole = |draft: &GraphDraft| {
+        task == Task::Connectivity || Adjacency::of(&draft.as_built().graph).search(0).order.len() == order
     };
     // A pair that is slow to solve is dropped as a pair, which favours neither answer.
     let quickly = (STEPS_PER_PAIR_OF_VERTICES * order * order) as u64;
@@ -57,15 +57,15 @@ pub(super) fn draw(maker: &mut Maker, wanted: Order) -> Option<Instance> {
     for _ in 0..CHANGES {
         let mut changed = twin.clone();
         match is_eulerian {
-            true => move_end(&mut changed, None, &mut maker.dice),
-            false => changed.swap_ends(&mut maker.dice),
+            true => move_end(&mut changed, None, &mut maker.rng),
+            false => changed.swap_ends(&mut maker.rng),
         }
         if !is_whole(&changed) {
             continue;
         }
         twin = changed;
         if maker.answer(&twin.as_built(), quickly)? != answer {
-            let graphed = if wanted.is_twin { twin } else { base }.relabelled(&mut maker.dice);
+            let graphed = if wanted.is_twin { twin } else { base }.relabelled(&mut maker.rng);
             return maker.finish(graphed);
         }
     }
@@ -73,84 +73,84 @@ pub(super) fn draw(maker: &mut Maker, wanted: Order) -> Option<Instance> {
 }
 
 /// Moves one end of an edge to another vertex: between the two given ones, or any two.
-fn move_end(sketch: &mut Sketch, between: Option<[usize; 2]>, dice: &mut Dice) {
-    let [from, to] = between.unwrap_or_else(|| [(); 2].map(|()| dice.below(sketch.order)));
+fn move_end(draft: &mut GraphDraft, between: Option<[usize; 2]>, rng: &mut SeededRng) {
+    let [from, to] = between.unwrap_or_else(|| [(); 2].map(|()| rng.below(draft.order)));
     let other_end = |[a, b]: [usize; 2]| (a == from).then_some(b).or((b == from).then_some(a));
     let movable: Vec<_> = (0..)
-        .zip(&sketch.edges)
+        .zip(&draft.edges)
         .filter_map(|(edge, &ends)| Some((edge, other_end(ends)?)))
-        .filter(|&(_, kept)| sketch.may_join(kept, to))
+        .filter(|&(_, kept)| draft.may_join(kept, to))
         .collect();
-    dice.pick(&movable).into_iter().for_each(|(edge, kept)| sketch.replace(edge, [kept, to]));
+    rng.pick(&movable).into_iter().for_each(|(edge, kept)| draft.replace(edge, [kept, to]));
 }
 
 struct Plan<'d> {
     setting: Setting,
     order: usize,
     size: Option<usize>,
-    dice: &'d mut Dice,
+    rng: &'d mut SeededRng,
 }
 
 impl Plan<'_> {
     /// A connected graph of the edges that `allows` takes, or one in as few pieces as those permit.
-    fn build(&mut self, allows: impl Fn(usize, usize) -> bool) -> Option<Sketch> {
+    fn build(&mut self, allows: impl Fn(usize, usize) -> bool) -> Option<GraphDraft> {
         let room = (0..self.order).map(|higher| (0..higher).filter(|&lower| allows(lower, higher)).count()).sum();
-        let size = self.size.or_else(|| self.dice.within(self.setting.edge_counts_within(self.order, room)))?;
-        Sketch::connected(self.order, size, self.dice, allows)
+        let size = self.size.or_else(|| self.rng.within(self.setting.edge_counts_within(self.order, room)))?;
+        GraphDraft::connected(self.order, size, self.rng, allows)
     }
 
     fn usual_size(&mut self) -> Option<usize> {
-        self.size.or_else(|| self.dice.within(self.setting.edge_counts(self.order)))
+        self.size.or_else(|| self.rng.within(self.setting.edge_counts(self.order)))
     }
 
     /// Two pieces, with the source in one and the target in the other.
-    fn two_pieces(&mut self) -> Option<Sketch> {
-        let smaller = self.dice.within((self.order / 4).max(2)..=self.order / 2)?;
-        let mut sketch = self.build(|lower, higher| (lower < smaller) == (higher < smaller))?;
-        let mut pair = [self.dice.below(smaller), self.dice.within(smaller..=self.order - 1)?];
-        self.dice.shuffle(&mut pair);
-        sketch.pair = Some(pair);
-        Some(sketch)
+    fn two_pieces(&mut self) -> Option<GraphDraft> {
+        let smaller = self.rng.within((self.order / 4).max(2)..=self.order / 2)?;
+        let mut draft = self.build(|lower, higher| (lower < smaller) == (higher < smaller))?;
+        let mut pair = [self.rng.below(smaller), self.rng.within(smaller..=self.order - 1)?];
+        self.rng.shuffle(&mut pair);
+        draft.pair = Some(pair);
+        Some(draft)
     }
 
     /// Two sides, with every edge between them.
-    fn two_sides(&mut self) -> Option<Sketch> {
-        let smaller = self.dice.within(self.order / 3..=self.order / 2)?;
+    fn two_sides(&mut self) -> Option<GraphDraft> {
+        let smaller = self.rng.within(self.order / 3..=self.order / 2)?;
         let is_on_smaller = |vertex: usize| vertex % 2 == 1 && vertex / 2 < smaller;
         self.build(|a, b| is_on_smaller(a) != is_on_smaller(b))
     }
 
     /// A graph with no vertex of odd degree, or for a path usually two.
-    fn traceable(&mut self, must_close: bool) -> Option<Sketch> {
+    fn traceable(&mut self, must_close: bool) -> Option<GraphDraft> {
         let size = self.usual_size().filter(|&size| size < pairs(self.order))?;
-        let mut sketch = Sketch::connected(self.order, size, self.dice, |_, _| true)?;
-        let allowed = if must_close || self.dice.one_in(5) { 0 } else { 2 };
+        let mut draft = GraphDraft::connected(self.order, size, self.rng, |_, _| true)?;
+        let allowed = if must_close || self.rng.one_in(5) { 0 } else { 2 };
         for _ in 0..2 * self.order {
-            let degrees = sketch.degrees();
+            let degrees = draft.degrees();
             let mut odd: Vec<_> = (0..self.order).filter(|&vertex| degrees[vertex] % 2 == 1).collect();
             if odd.len() <= allowed {
-                return Some(sketch);
+                return Some(draft);
             }
-            self.dice.shuffle(&mut odd);
+            self.rng.shuffle(&mut odd);
             odd[..2].sort_by_key(|&vertex| degrees[vertex]);
-            move_end(&mut sketch, Some([odd[1], odd[0]]), self.dice);
+            move_end(&mut draft, Some([odd[1], odd[0]]), self.rng);
         }
         None
     }
 
     /// A path or a cycle through every vertex, and random edges.
-    fn around_a_tour(&mut self, must_close: bool) -> Option<Sketch> {
-        let mut sketch = Sketch::new(self.order);
+    fn around_a_tour(&mut self, must_close: bool) -> Option<GraphDraft> {
+        let mut draft = GraphDraft::new(self.order);
         (usize::from(!must_close)..self.order)
-            .for_each(|vertex| sketch.join((vertex + self.order - 1) % self.order, vertex));
-        sketch.fill(self.usual_size()?, self.dice, |_, _| true)
+            .for_each(|vertex| draft.join((vertex + self.order - 1) % self.order, vertex));
+        draft.fill(self.usual_size()?, self.rng, |_, _| true)
     }
 
     /// A few hubs whose removal leaves one piece more than a tour through them could join.
-    fn obstructed(&mut self, must_close: bool) -> Option<Sketch> {
+    fn obstructed(&mut self, must_close: bool) -> Option<GraphDraft> {
         let spare = if must_close { 1 } else { 2 };
         let most_hubs = (self.order - spare) / 2;
-        let hubs = self.dice.pick(&[1, 2, most_hubs])?.min(most_hubs);
+        let hubs = self.rng.pick(&[1, 2, most_hubs])?.min(most_hubs);
         // With the other hubs last, the tree that connects the graph need not join hubs to each other.
         let last_in_pieces = self.order - hubs;
         let piece = |vertex: usize| vertex % (hubs + spare);

@@ -5,20 +5,20 @@
 use std::cmp::Reverse;
 
 use super::bits::{self, Bits, with_width};
-use super::{Effort, SolveError, Solved};
+use super::{SearchLimit, SolveError, Solved};
 use crate::adjacency::Adjacency;
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
 /// Up to this many vertices are searched as one.
 const SMALL: usize = 256;
 
-pub(super) fn largest(graph: &Graph, effort: &Effort) -> Solved {
+pub(super) fn largest(graph: &Graph, search_limit: &SearchLimit) -> Solved {
     let adjacency = Adjacency::simple(graph);
     let by_falling_degree = |&vertex: &Vertex| (Reverse(adjacency.degree(vertex)), vertex);
     let mut order: Vec<_> = graph.vertices().collect();
     order.sort_by_key(by_falling_degree);
     let (core, rest) = order.split_at(graph.order.min(SMALL));
-    let mut best = with_width!(core.len(), search_among(&adjacency, core, 0, effort))?;
+    let mut best = with_width!(core.len(), search_among(&adjacency, core, 0, search_limit))?;
     for vertex in rest {
         let mut earlier: Vec<_> = adjacency
             .neighbours(*vertex)
@@ -26,8 +26,8 @@ pub(super) fn largest(graph: &Graph, effort: &Effort) -> Solved {
             .collect();
         if earlier.len() >= best.len() {
             earlier.sort_by_key(by_falling_degree);
-            effort.spend(earlier.iter().map(|&other| adjacency.degree(other)).sum())?;
-            let found = with_width!(earlier.len(), search_among(&adjacency, &earlier, best.len() - 1, effort))?;
+            search_limit.spend(earlier.iter().map(|&other| adjacency.degree(other)).sum())?;
+            let found = with_width!(earlier.len(), search_among(&adjacency, &earlier, best.len() - 1, search_limit))?;
             if found.len() >= best.len() {
                 best = [found, vec![*vertex]].concat();
             }
@@ -41,16 +41,19 @@ fn search_among<const W: usize>(
     adjacency: &Adjacency,
     vertices: &[Vertex],
     to_beat: usize,
-    effort: &Effort,
+    search_limit: &SearchLimit,
 ) -> Result<Vec<Vertex>, SolveError> {
-    Ok(search(&bits::rows::<W>(adjacency, vertices), to_beat, effort)?.into_iter().map(|at| vertices[at]).collect())
+    Ok(search(&bits::rows::<W>(adjacency, vertices), to_beat, search_limit)?
+        .into_iter()
+        .map(|at| vertices[at])
+        .collect())
 }
 
 /// The largest clique if it has more than `to_beat` vertices, and otherwise none.
 pub(super) fn search<const W: usize>(
     rows: &[Bits<W>],
     mut to_beat: usize,
-    effort: &Effort,
+    search_limit: &SearchLimit,
 ) -> Result<Vec<usize>, SolveError> {
     let (mut best, mut clique) = (Vec::new(), Vec::new());
     let everyone = Bits::below(rows.len());
@@ -68,7 +71,7 @@ pub(super) fn search<const W: usize>(
         if joined == Bits::EMPTY && clique.len() > to_beat {
             (best, to_beat) = (clique.clone(), clique.len());
         }
-        effort.spend(1 + joined.size())?;
+        search_limit.spend(1 + joined.size())?;
         frames.push((joined, colour(rows, joined)));
     }
     Ok(best)

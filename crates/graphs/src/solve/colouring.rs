@@ -1,28 +1,28 @@
 //! The fewest colours, by backtracking that always colours the most constrained vertex next (Brélaz, 1979).
 
-use super::{Effort, SolveError, undefined};
+use super::{SearchLimit, SolveError, undefined};
 use crate::adjacency::Adjacency;
 use crate::{Graph, Vertex};
 
 /// The chromatic number, whatever the edges' directions. It is none of GT Bench's tasks, but GraCoRe asks for it.
-pub fn chromatic_number(graph: &Graph, effort: &Effort) -> Result<u32, SolveError> {
+pub fn chromatic_number(graph: &Graph, search_limit: &SearchLimit) -> Result<u32, SolveError> {
     if graph.edges.iter().any(|[from, to]| from == to) {
         return undefined("a vertex with an edge to itself cannot be coloured");
     }
     let adjacency = Adjacency::undirected(graph);
     for count in 1..=u64::BITS {
-        if can_colour(&adjacency, count, effort)? {
+        if can_colour(&adjacency, count, search_limit)? {
             return Ok(count);
         }
     }
     Err(SolveError::TooLarge("it needs more than 64 colours".into()))
 }
 
-fn can_colour(adjacency: &Adjacency, count: u32, effort: &Effort) -> Result<bool, SolveError> {
+fn can_colour(adjacency: &Adjacency, count: u32, search_limit: &SearchLimit) -> Result<bool, SolveError> {
     // A colour is a bit, and 0 is none yet. The stack holds each coloured vertex with the colours it has not tried.
     let (mut colours, mut stack) = (vec![0_u64; adjacency.order()], Vec::<(Vertex, u64)>::new());
     loop {
-        effort.spend(adjacency.order())?;
+        search_limit.spend(adjacency.order())?;
         let taken = |vertex| adjacency.neighbours(vertex).fold(0, |taken, other| taken | colours[other as usize]);
         let uncoloured = (0..adjacency.order() as Vertex).filter(|&vertex| colours[vertex as usize] == 0);
         let Some(vertex) = uncoloured.max_by_key(|&vertex| (taken(vertex).count_ones(), adjacency.degree(vertex)))

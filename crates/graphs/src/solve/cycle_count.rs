@@ -7,20 +7,20 @@ use foldhash::HashMap;
 use num_bigint::BigUint;
 
 use super::bits::{Bits, with_width};
-use super::{Effort, SolveError, Solved, blocks};
+use super::{SearchLimit, SolveError, Solved, blocks};
 use crate::{Decimal, Graph, Solution, Value, Vertex};
 
 /// The paths of one length are held in about this many words at most.
 const MEMORY_WORDS: usize = 1 << 25;
 
 /// A cycle has three vertices or more, or two if the graph is directed. Parallel edges count as one.
-pub(super) fn count(graph: &Graph, effort: &Effort) -> Solved {
+pub(super) fn count(graph: &Graph, search_limit: &SearchLimit) -> Solved {
     let mut total = BigUint::ZERO;
     for (order, edges) in blocks::with_edges(graph) {
         total += match edges.len() {
             1 => BigUint::ZERO,
             size if size == order && order > 2 && !graph.is_directed => 1_u8.into(),
-            _ => with_width!(order, count_in_block(order, &edges, graph.is_directed, effort))?,
+            _ => with_width!(order, count_in_block(order, &edges, graph.is_directed, search_limit))?,
         };
     }
     Ok(Solution::new(Value::Number(Decimal::new(total, 0)), None))
@@ -30,7 +30,7 @@ fn count_in_block<const W: usize>(
     order: usize,
     edges: &[[Vertex; 2]],
     is_directed: bool,
-    effort: &Effort,
+    search_limit: &SearchLimit,
 ) -> Result<BigUint, SolveError> {
     let (mut onward, mut backward) = (vec![Bits::<W>::EMPTY; order], vec![Bits::<W>::EMPTY; order]);
     let both_ways =
@@ -50,7 +50,7 @@ fn count_in_block<const W: usize>(
                     total += &count;
                 }
                 for next in (onward[end] & open).members() {
-                    effort.spend(order)?;
+                    search_limit.spend(order)?;
                     let open = open.without(next).reached_from(next, &onward);
                     if open.with(next) & closers != Bits::EMPTY {
                         *longer.entry((next, open)).or_default() += &count;

@@ -1,18 +1,18 @@
 //! Maximum flows and minimum cuts, by Dinic's algorithm, in O(n^2 m) and usually far less.
 
-use super::{Effort, SolveError, Solved};
+use super::{SearchLimit, SolveError, Solved};
 use crate::adjacency::{Adjacency, Arc, Search};
 use crate::{Column, Decimal, Graph, Solution, Value, Vertex, Witness};
 
-pub(super) fn maximum(graph: &Graph, capacities: &Column, pair: [Vertex; 2], effort: &Effort) -> Solved {
-    let (network, total, _) = dinic(graph, capacities, pair, effort)?;
+pub(super) fn maximum(graph: &Graph, capacities: &Column, pair: [Vertex; 2], search_limit: &SearchLimit) -> Solved {
+    let (network, total, _) = dinic(graph, capacities, pair, search_limit)?;
     let carried = capacities.units.iter().enumerate().map(|(edge, capacity)| capacity - network.room[2 * edge]);
     Ok(Solution::new(Value::Number(Decimal::new(total, capacities.scale)), witness(graph, carried, capacities.scale)))
 }
 
 /// The witness is the edges that leave what the source can still reach.
-pub(super) fn minimum_cut(graph: &Graph, capacities: &Column, pair: [Vertex; 2], effort: &Effort) -> Solved {
-    let (_, total, side) = dinic(graph, capacities, pair, effort)?;
+pub(super) fn minimum_cut(graph: &Graph, capacities: &Column, pair: [Vertex; 2], search_limit: &SearchLimit) -> Solved {
+    let (_, total, side) = dinic(graph, capacities, pair, search_limit)?;
     let crosses = |&[from, to]: &[Vertex; 2]| {
         side.reached(from) != side.reached(to) && (side.reached(from) || !graph.is_directed)
     };
@@ -64,7 +64,7 @@ fn dinic(
     graph: &Graph,
     capacities: &Column,
     [source, target]: [Vertex; 2],
-    effort: &Effort,
+    search_limit: &SearchLimit,
 ) -> Result<(Network, i128, Search), SolveError> {
     let room = capacities.units.iter().map(|&capacity| [capacity, if graph.is_directed { 0 } else { capacity }]);
     let mut network = Network::new(graph.order, graph.edges.iter().copied().zip(room));
@@ -78,7 +78,7 @@ fn dinic(
         // Paths down the levels are filled until none is left. An arc that has failed is not tried again.
         let (mut next_arc, mut path) = (vec![0; graph.order], Vec::<Arc>::new());
         loop {
-            effort.spend(1)?;
+            search_limit.spend(1)?;
             let vertex = path.last().map_or(source, |arc| arc.to);
             if vertex == target {
                 total += network.saturate(path.iter().map(|arc| arc.edge));

@@ -3,12 +3,12 @@
 //! A vertex is deleted once it has been searched from, along with all that this leaves on no cycle. So forests and long
 //! rings take linear time.
 
-use super::{Effort, Solved};
+use super::{SearchLimit, Solved};
 use crate::adjacency::{Adjacency, Search};
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
 /// A loop is a cycle of one edge, and two parallel edges are one of two.
-pub(super) fn shortest_cycle(graph: &Graph, effort: &Effort) -> Solved {
+pub(super) fn shortest_cycle(graph: &Graph, search_limit: &SearchLimit) -> Solved {
     let adjacency = Adjacency::of(graph);
     let mut best = graph.edges.iter().find(|[from, to]| from == to).map(|ends| ends.to_vec());
     let mut remaining = Remaining::new(graph, &adjacency);
@@ -26,7 +26,7 @@ pub(super) fn shortest_cycle(graph: &Graph, effort: &Effort) -> Solved {
             if best_length <= 1 + if graph.is_directed { depth } else { 2 * depth } {
                 break;
             }
-            effort.spend(adjacency.degree(vertex))?;
+            search_limit.spend(adjacency.degree(vertex))?;
             for arc in adjacency.arcs(vertex).iter().filter(|arc| !remaining.is_deleted[arc.to as usize]) {
                 let is_way_back = vertex != root && arc.edge == arrived_by[vertex as usize];
                 let may_close_cycle = if graph.is_directed { arc.to == root } else { !is_way_back };

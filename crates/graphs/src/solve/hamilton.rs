@@ -7,7 +7,7 @@
 use foldhash::HashSet;
 
 use super::bits::{self, Bits, with_width};
-use super::{Effort, SolveError, Solved, clique};
+use super::{SearchLimit, SolveError, Solved, clique};
 use crate::adjacency::Adjacency;
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
@@ -16,7 +16,7 @@ const MEMORY_WORDS: usize = 1 << 23;
 /// Obstacles are sought in graphs up to this size.
 const OBSTACLE_ORDER: usize = 128;
 
-pub(super) fn tour(graph: &Graph, must_close: bool, effort: &Effort) -> Solved {
+pub(super) fn tour(graph: &Graph, must_close: bool, search_limit: &SearchLimit) -> Solved {
     let adjacency = Adjacency::simple(graph);
     let shortest_cycle = if graph.is_directed { 2 } else { 3 };
     let dead_ends = graph.vertices().filter(|&vertex| adjacency.degree(vertex) < shortest_cycle - 1).count();
@@ -24,7 +24,7 @@ pub(super) fn tour(graph: &Graph, must_close: bool, effort: &Effort) -> Solved {
         false if graph.order == 1 => Some(vec![0]),
         true if graph.order < shortest_cycle || dead_ends > 0 => None,
         _ if dead_ends > 2 => None,
-        _ => with_width!(graph.order + 1, find(graph, &adjacency, must_close, effort))?,
+        _ => with_width!(graph.order + 1, find(graph, &adjacency, must_close, search_limit))?,
     };
     Ok(Solution::new(Value::YesNo(found.is_some()), found.map(|vertices| Witness::Path { vertices })))
 }
@@ -33,7 +33,7 @@ fn find<const W: usize>(
     graph: &Graph,
     adjacency: &Adjacency,
     must_close: bool,
-    effort: &Effort,
+    search_limit: &SearchLimit,
 ) -> Result<Option<Vec<Vertex>>, SolveError> {
     let row = |vertex| adjacency.neighbours(vertex).fold(Bits::<W>::EMPTY, |row, to| row.with(to as usize));
     let mut onward: Vec<_> = graph.vertices().map(row).collect();
@@ -53,7 +53,7 @@ fn find<const W: usize>(
         is_directed: graph.is_directed,
         extra: (!must_close).then_some(graph.order),
     };
-    Ok(search.run(effort)?.map(|mut cycle| {
+    Ok(search.run(search_limit)?.map(|mut cycle| {
         match cycle.iter().position(|&vertex| Some(vertex) == search.extra) {
             Some(extra) => {
                 cycle.rotate_left(extra + 1);
@@ -75,7 +75,7 @@ struct CycleSearch<const W: usize> {
 }
 
 impl<const W: usize> CycleSearch<W> {
-    fn run(&self, effort: &Effort) -> Result<Option<Vec<usize>>, SolveError> {
+    fn run(&self, search_limit: &SearchLimit) -> Result<Option<Vec<usize>>, SolveError> {
         let order = self.onward.len();
         let mut unvisited = Bits::below(order).without(self.start);
         // The path so far, each vertex with the moves from it that are still untried.
@@ -83,7 +83,7 @@ impl<const W: usize> CycleSearch<W> {
         let mut dead_ends = HashSet::default();
         let mut retreats = 0;
         while let Some((end, moves)) = path.last_mut() {
-            effort.spend(order)?;
+            search_limit.spend(order)?;
             if unvisited == Bits::EMPTY && self.onward[*end].has(self.start) {
                 return Ok(Some(path.into_iter().map(|(vertex, _)| vertex).collect()));
             }
@@ -100,7 +100,7 @@ impl<const W: usize> CycleSearch<W> {
             unvisited = unvisited.with(*end);
             path.pop();
             retreats += 1;
-            if retreats == 4 * order && self.has_obstacle(effort)? {
+            if retreats == 4 * order && self.has_obstacle(search_limit)? {
                 break;
             }
         }
@@ -132,7 +132,7 @@ impl<const W: usize> CycleSearch<W> {
     }
 
     /// Whether removing some k vertices is found to leave more than k pieces, which no cycle could join.
-    fn has_obstacle(&self, effort: &Effort) -> Result<bool, SolveError> {
+    fn has_obstacle(&self, search_limit: &SearchLimit) -> Result<bool, SolveError> {
         let order = self.onward.len();
         if order > OBSTACLE_ORDER {
             return Ok(false);
@@ -147,7 +147,7 @@ impl<const W: usize> CycleSearch<W> {
             pieces > removed.size()
         };
         // A large independent set is in as many pieces once the vertices between its members are gone.
-        let apart = clique::search(&bits::complement(&rows), (order / 2).saturating_sub(2), effort)?;
+        let apart = clique::search(&bits::complement(&rows), (order / 2).saturating_sub(2), search_limit)?;
         let apart = apart.into_iter().fold(Bits::EMPTY, Bits::with);
         let between = (0..order).filter(|&vertex| (rows[vertex] & apart).size() > 1).fold(Bits::EMPTY, Bits::with);
         if 2 * apart.size() > order || (0..order).any(|vertex| shatters(between.with(vertex))) {

@@ -4,11 +4,11 @@
 //! component that is left is searched for the largest clique of its complement.
 
 use super::bits::{self, with_width};
-use super::{Effort, SolveError, Solved, clique};
+use super::{SearchLimit, SolveError, Solved, clique};
 use crate::adjacency::{Adjacency, Search};
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
-pub(super) fn largest(graph: &Graph, effort: &Effort) -> Solved {
+pub(super) fn largest(graph: &Graph, search_limit: &SearchLimit) -> Solved {
     let adjacency = Adjacency::simple(graph);
     let mut degree: Vec<_> = graph.vertices().map(|vertex| adjacency.degree(vertex)).collect();
     let mut is_settled = vec![false; graph.order];
@@ -35,7 +35,7 @@ pub(super) fn largest(graph: &Graph, effort: &Effort) -> Solved {
     for root in graph.vertices().filter(|&vertex| !is_settled[vertex as usize]) {
         let mut component = search.extend(&adjacency, root, |arc| !is_settled[arc.to as usize]).to_vec();
         component.sort_by_key(|&vertex| degree[vertex as usize]);
-        chosen.extend(with_width!(component.len(), search_among(&adjacency, &component, effort))?);
+        chosen.extend(with_width!(component.len(), search_among(&adjacency, &component, search_limit))?);
     }
     chosen.sort_unstable();
     Ok(Solution::new(Value::count(chosen.len()), Witness::Set { vertices: chosen }))
@@ -44,8 +44,8 @@ pub(super) fn largest(graph: &Graph, effort: &Effort) -> Solved {
 fn search_among<const W: usize>(
     adjacency: &Adjacency,
     vertices: &[Vertex],
-    effort: &Effort,
+    search_limit: &SearchLimit,
 ) -> Result<Vec<Vertex>, SolveError> {
     let complement = bits::complement(&bits::rows::<W>(adjacency, vertices));
-    Ok(clique::search(&complement, 0, effort)?.into_iter().map(|at| vertices[at]).collect())
+    Ok(clique::search(&complement, 0, search_limit)?.into_iter().map(|at| vertices[at]).collect())
 }

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 
 use super::flow::{self, Network};
 use super::paths::{FAR, bellman_ford, dijkstra};
-use super::{Effort, Solved};
+use super::{SearchLimit, Solved};
 use crate::adjacency::{Arc, path_by_parents};
 use crate::{Column, Decimal, Graph, Solution, Value, Vertex};
 
@@ -14,7 +14,7 @@ pub(super) fn cheapest(
     costs: &Column,
     capacities: &Column,
     [source, target]: [Vertex; 2],
-    effort: &Effort,
+    search_limit: &SearchLimit,
 ) -> Solved {
     // An undirected edge is a link each way, since undoing a flow earns its cost back and reversing it does not.
     let ways = if graph.is_directed { 1 } else { 2 };
@@ -27,11 +27,16 @@ pub(super) fn cheapest(
     let cost = |arc: Arc| costs.units[arc.edge as usize / (2 * ways)] * if arc.edge.is_multiple_of(2) { 1 } else { -1 };
 
     let everywhere: Vec<_> = graph.vertices().collect();
-    let mut potential =
-        bellman_ford(&network.adjacency, &everywhere, |arc| network.is_open(arc).then(|| cost(arc)), graph, effort)?
-            .distance;
+    let mut potential = bellman_ford(
+        &network.adjacency,
+        &everywhere,
+        |arc| network.is_open(arc).then(|| cost(arc)),
+        graph,
+        search_limit,
+    )?
+    .distance;
     loop {
-        effort.spend(network.room.len())?;
+        search_limit.spend(network.room.len())?;
         let reduced = |from: Vertex, arc: Arc| {
             network.is_open(arc).then(|| cost(arc) + potential[from as usize] - potential[arc.to as usize])
         };

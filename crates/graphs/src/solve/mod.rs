@@ -6,7 +6,6 @@ mod blocks;
 mod clique;
 mod colouring;
 mod cycle_count;
-mod effort;
 mod euler;
 mod flow;
 mod girth;
@@ -14,6 +13,7 @@ mod hamilton;
 mod independent_set;
 mod min_cost_flow;
 mod paths;
+mod search_limit;
 mod spanning_tree;
 mod spanning_tree_count;
 mod tree;
@@ -22,7 +22,7 @@ mod triangles;
 use std::borrow::Cow;
 
 pub use self::colouring::chromatic_number;
-pub use self::effort::Effort;
+pub use self::search_limit::SearchLimit;
 use crate::{Attribute, Column, Graph, Query, Solution, Task, Value};
 
 /// Why a task has no answer on a graph.
@@ -31,7 +31,7 @@ pub enum SolveError {
     /// The task has no meaning, or more than one, on this graph.
     #[error("{0}")]
     Undefined(String),
-    /// The search used up its [`Effort`].
+    /// The search used up its [`SearchLimit`].
     #[error("the search reached its time limit with no exact answer; raise --timeout")]
     OutOfTime,
     /// The search would not fit in memory.
@@ -46,7 +46,7 @@ fn undefined<T>(reason: impl Into<String>) -> Result<T, SolveError> {
 }
 
 /// Answers a query exactly, or says why it cannot.
-pub fn solve(graph: &Graph, query: &Query, effort: &Effort) -> Solved {
+pub fn solve(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> Solved {
     let task = query.task;
     if graph.order == 0 {
         return undefined("the graph has no vertices");
@@ -57,11 +57,11 @@ pub fn solve(graph: &Graph, query: &Query, effort: &Effort) -> Solved {
         ));
     }
     let repeats = if graph.repeats_are_meant || !counts_repeats(task) { Vec::new() } else { graph.repeated_edges() };
-    let apart = solve_as_given(graph, query, effort);
+    let apart = solve_as_given(graph, query, search_limit);
     let Some(&repeat) = repeats.first() else { return apart };
 
     // Whether a repeated line is a second edge matters only if it changes the answer.
-    match (apart, solve_as_given(&graph.clone().without(&repeats), query, effort)) {
+    match (apart, solve_as_given(&graph.clone().without(&repeats), query, search_limit)) {
         (Ok(apart), Ok(merged)) if apart.value == merged.value => Ok(merged),
         (Err(error), Err(_)) | (Err(error @ SolveError::OutOfTime), _) | (_, Err(error @ SolveError::OutOfTime)) => {
             Err(error)
@@ -85,7 +85,7 @@ fn counts_repeats(task: Task) -> bool {
     counts_edges || task == Task::MinCycle || task.uses_capacities() || task.needs_tree()
 }
 
-fn solve_as_given(graph: &Graph, query: &Query, effort: &Effort) -> Solved {
+fn solve_as_given(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> Solved {
     let task = query.task;
     let pair = match query.pair {
         None if task.takes_pair() => {
@@ -100,26 +100,26 @@ fn solve_as_given(graph: &Graph, query: &Query, effort: &Effort) -> Solved {
     let mut solution = match task {
         Task::Connectivity => paths::connectivity(graph, pair),
         Task::Bipartite => bipartite::two_colour(graph),
-        Task::MinCycle => girth::shortest_cycle(graph, effort)?,
-        Task::MaxClique => clique::largest(graph, effort)?,
+        Task::MinCycle => girth::shortest_cycle(graph, search_limit)?,
+        Task::MaxClique => clique::largest(graph, search_limit)?,
         Task::MaxIndependentSet | Task::TreeMaxIndependentSet => {
             task.needs_tree().then(|| tree::check(graph)).transpose()?;
-            independent_set::largest(graph, effort)?
+            independent_set::largest(graph, search_limit)?
         }
         Task::EulerianPath | Task::EulerianCircuit => euler::trail(graph, task == Task::EulerianCircuit),
         Task::HamiltonianPath | Task::HamiltonianCircuit => {
-            hamilton::tour(graph, task == Task::HamiltonianCircuit, effort)?
+            hamilton::tour(graph, task == Task::HamiltonianCircuit, search_limit)?
         }
         Task::BiconnectedComponents => blocks::count(graph),
         Task::BridgeCount => blocks::bridges(graph),
-        Task::TriangleCount => triangles::count(graph, effort)?,
-        Task::CycleCount => cycle_count::count(graph, effort)?,
-        Task::SpanningTreeCount => spanning_tree_count::count(graph, effort)?,
-        Task::ShortestPath => paths::shortest(graph, &*weights(graph, &mut notes)?, pair, effort)?,
+        Task::TriangleCount => triangles::count(graph, search_limit)?,
+        Task::CycleCount => cycle_count::count(graph, search_limit)?,
+        Task::SpanningTreeCount => spanning_tree_count::count(graph, search_limit)?,
+        Task::ShortestPath => paths::shortest(graph, &*weights(graph, &mut notes)?, pair, search_limit)?,
         Task::Mst => spanning_tree::minimum(graph, &*weights(graph, &mut notes)?)?,
         Task::SecondMst => spanning_tree::second(graph, &*weights(graph, &mut notes)?)?,
-        Task::MaxFlow => flow::maximum(graph, &*capacities(graph, &mut notes)?, pair, effort)?,
-        Task::MinCut => flow::minimum_cut(graph, &*capacities(graph, &mut notes)?, pair, effort)?,
+        Task::MaxFlow => flow::maximum(graph, &*capacities(graph, &mut notes)?, pair, search_limit)?,
+        Task::MinCut => flow::minimum_cut(graph, &*capacities(graph, &mut notes)?, pair, search_limit)?,
         Task::MinCostMaxFlow if graph.weights == Attribute::Absent || graph.capacities == Attribute::Absent => {
             return undefined(
                 "min-cost-max-flow needs a weight and a capacity on each edge; name their columns with --weight and --capacity",
@@ -127,7 +127,7 @@ fn solve_as_given(graph: &Graph, query: &Query, effort: &Effort) -> Solved {
         }
         Task::MinCostMaxFlow => {
             let (costs, capacities) = (weights(graph, &mut notes)?, capacities(graph, &mut notes)?);
-            min_cost_flow::cheapest(graph, &costs, &capacities, pair, effort)?
+            min_cost_flow::cheapest(graph, &costs, &capacities, pair, search_limit)?
         }
         Task::TreeDiameter => tree::diameter(graph)?,
         Task::TreeCentroid => tree::centroid(graph)?,

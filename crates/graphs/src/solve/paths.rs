@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::{Effort, SolveError, Solved, undefined};
+use super::{SearchLimit, SolveError, Solved, undefined};
 use crate::adjacency::{Adjacency, Arc, Search, path_by_parents};
 use crate::{Column, Decimal, Graph, Solution, Value, Vertex, Witness};
 
@@ -26,7 +26,12 @@ pub(super) fn connectivity(graph: &Graph, [source, target]: [Vertex; 2]) -> Solu
 }
 
 /// Dijkstra, in O(m log n); with negative weights Bellman-Ford, in O(nm).
-pub(super) fn shortest(graph: &Graph, weights: &Column, [source, target]: [Vertex; 2], effort: &Effort) -> Solved {
+pub(super) fn shortest(
+    graph: &Graph,
+    weights: &Column,
+    [source, target]: [Vertex; 2],
+    search_limit: &SearchLimit,
+) -> Solved {
     let adjacency = Adjacency::of(graph);
     let weight = |arc: Arc| weights.units[arc.edge as usize];
     let found = if weights.units.iter().all(|&weight| weight >= 0) {
@@ -35,7 +40,13 @@ pub(super) fn shortest(graph: &Graph, weights: &Column, [source, target]: [Verte
         // A negative cycle does no harm unless the target lies beyond it.
         let reversed: Vec<_> = graph.edges.iter().map(|&[from, to]| [to, from]).collect();
         let leads_to_target = Adjacency::new(graph.order, &reversed, graph.is_directed).search(target);
-        bellman_ford(&adjacency, &[source], |arc| leads_to_target.reached(arc.to).then(|| weight(arc)), graph, effort)?
+        bellman_ford(
+            &adjacency,
+            &[source],
+            |arc| leads_to_target.reached(arc.to).then(|| weight(arc)),
+            graph,
+            search_limit,
+        )?
     };
     Ok(match found.distance[target as usize] {
         FAR => Solution::new(Value::Nothing, None),
@@ -93,14 +104,14 @@ pub(super) fn bellman_ford(
     sources: &[Vertex],
     weight: impl Fn(Arc) -> Option<i128>,
     graph: &Graph,
-    effort: &Effort,
+    search_limit: &SearchLimit,
 ) -> Result<Distances, SolveError> {
     let mut found = Distances::new(adjacency.order(), sources);
     let (mut queue, mut is_queued) = (VecDeque::from_iter(sources.iter().copied()), vec![false; adjacency.order()]);
     let mut hops = vec![0; adjacency.order()];
     while let Some(vertex) = queue.pop_front() {
         is_queued[vertex as usize] = false;
-        effort.spend(adjacency.degree(vertex))?;
+        search_limit.spend(adjacency.degree(vertex))?;
         for &arc in adjacency.arcs(vertex) {
             let Some(weight) = weight(arc) else { continue };
             if weight < 0 && !graph.is_directed {

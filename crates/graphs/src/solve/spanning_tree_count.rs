@@ -3,20 +3,20 @@
 
 use num_bigint::BigInt;
 
-use super::{Effort, SolveError, Solved, blocks};
+use super::{SearchLimit, SolveError, Solved, blocks};
 use crate::adjacency::Adjacency;
 use crate::{Decimal, Graph, Solution, Value, Vertex};
 
 const LARGEST_BLOCK: usize = 2048;
 
 /// Trees that differ in which of two parallel edges they use count apart.
-pub(super) fn count(graph: &Graph, effort: &Effort) -> Solved {
+pub(super) fn count(graph: &Graph, search_limit: &SearchLimit) -> Solved {
     let is_connected = Adjacency::of(graph).search(0).order.len() == graph.order;
     let mut product = BigInt::from(u8::from(is_connected));
     for (order, edges) in blocks::with_edges(graph).into_iter().filter(|_| is_connected) {
         product *= match order {
             _ if order == 2 || edges.len() == order => edges.len().into(),
-            ..=LARGEST_BLOCK => count_in_block(order, &edges, effort)?,
+            ..=LARGEST_BLOCK => count_in_block(order, &edges, search_limit)?,
             _ => {
                 return Err(SolveError::TooLarge(format!(
                     "it has a block of {order} vertices, and the limit is {LARGEST_BLOCK}"
@@ -27,7 +27,7 @@ pub(super) fn count(graph: &Graph, effort: &Effort) -> Solved {
     Ok(Solution::new(Value::Number(Decimal::new(product, 0)), None))
 }
 
-fn count_in_block(order: usize, edges: &[[Vertex; 2]], effort: &Effort) -> Result<BigInt, SolveError> {
+fn count_in_block(order: usize, edges: &[[Vertex; 2]], search_limit: &SearchLimit) -> Result<BigInt, SolveError> {
     // The Laplacian is symmetric, so its lower triangle is enough.
     let mut rows: Vec<_> = (1..=order).map(|length| vec![BigInt::ZERO; length]).collect();
     for &[a, b] in edges {
@@ -42,7 +42,7 @@ fn count_in_block(order: usize, edges: &[[Vertex; 2]], effort: &Effort) -> Resul
     while let Some(mut last) = rows.pop() {
         let pivot = last.pop().unwrap_or_default();
         for (row, factor) in rows.iter_mut().zip(&last) {
-            effort.spend(row.len() * (1 + pivot.bits() as usize / 64))?;
+            search_limit.spend(row.len() * (1 + pivot.bits() as usize / 64))?;
             for (entry, other) in row.iter_mut().zip(&last) {
                 *entry = (&*entry * &pivot - factor * other) / &previous;
             }

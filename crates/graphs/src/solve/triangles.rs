@@ -1,10 +1,10 @@
 //! Counting triangles, each from its vertex of lowest degree, in O(m^1.5).
 
-use super::{Effort, Solved};
+use super::{SearchLimit, Solved};
 use crate::adjacency::Adjacency;
 use crate::{Graph, Solution, Value, Vertex};
 
-pub(super) fn count(graph: &Graph, effort: &Effort) -> Solved {
+pub(super) fn count(graph: &Graph, search_limit: &SearchLimit) -> Solved {
     let simple = Adjacency::simple(graph);
     let rank = |vertex| (simple.degree(vertex), vertex);
     let upward = graph.vertices().flat_map(|from| simple.neighbours(from).map(move |to| [from, to]));
@@ -14,7 +14,7 @@ pub(super) fn count(graph: &Graph, effort: &Effort) -> Solved {
     for lowest in graph.vertices() {
         upward.neighbours(lowest).for_each(|vertex| marked_by[vertex as usize] = lowest);
         for middle in upward.neighbours(lowest) {
-            effort.spend(upward.degree(middle))?;
+            search_limit.spend(upward.degree(middle))?;
             triangles += upward.neighbours(middle).filter(|&highest| marked_by[highest as usize] == lowest).count();
         }
     }

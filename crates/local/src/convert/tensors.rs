@@ -54,7 +54,7 @@ pub fn floats(view: &TensorView<'_>) -> Option<Vec<f32>> {
 }
 
 /// A tensor that the architecture calls for.
-struct Wanted {
+struct RequiredTensor {
     theirs: String,
     ours: String,
     shape: Vec<usize>,
@@ -62,9 +62,9 @@ struct Wanted {
     is_rotated: bool,
 }
 
-fn wanted(config: &Config) -> Vec<Wanted> {
+fn wanted(config: &Config) -> Vec<RequiredTensor> {
     let (vocabulary, hidden) = (config.vocab_size as usize, config.hidden_size as usize);
-    let want = |theirs: &str, ours: &str, shape: &[usize]| Wanted {
+    let want = |theirs: &str, ours: &str, shape: &[usize]| RequiredTensor {
         theirs: format!("{theirs}.weight"),
         ours: format!("{ours}.weight"),
         shape: shape.into(),
@@ -83,7 +83,7 @@ fn wanted(config: &Config) -> Vec<Wanted> {
         };
         all.push(want("input_layernorm", "attn_norm", &[hidden]));
         all.push(want("post_attention_layernorm", "ffn_norm", &[hidden]));
-        all.extend(Projection::ALL.map(|each| Wanted {
+        all.extend(Projection::ALL.map(|each| RequiredTensor {
             is_rotated: each.is_rotated(),
             ..want(each.module(), each.gguf_name(), &each.shape(config))
         }));
@@ -116,8 +116,8 @@ pub(super) fn for_gguf<'a>(folder: &Path, shards: &'a [Shard], config: &Config) 
     Ok(tensors)
 }
 
-fn convert<'a>(wanted: Wanted, view: &TensorView<'a>, head_size: usize) -> Result<Tensor<'a>, String> {
-    let Wanted { theirs, ours: name, shape, is_rotated } = wanted;
+fn convert<'a>(wanted: RequiredTensor, view: &TensorView<'a>, head_size: usize) -> Result<Tensor<'a>, String> {
+    let RequiredTensor { theirs, ours: name, shape, is_rotated } = wanted;
     if view.shape() != shape || shape.contains(&0) {
         return Err(format!("{theirs} has shape {:?}, but config.json implies {shape:?}", view.shape()));
     }

@@ -5,8 +5,8 @@ use llama_cpp_2::token::LlamaToken;
 use thoughtloom_core::{Message, Role, Thinking};
 
 use super::slots::common_prefix;
-use super::template::{Switches, Template};
-use super::thinking::{Stage, Tags};
+use super::template::{Template, TemplateOptions};
+use super::thinking::{Tags, ThinkingStage};
 
 /// A noncharacter that marks where the text is cut for tokenizing. It never reaches the model.
 const CUT: char = '\u{fdd0}';
@@ -37,7 +37,8 @@ impl<'m> Chat<'m> {
             |problem| format!("its chat template cannot be used ({problem}); name another build of the model");
         let [bos, eos] = [vocabulary.bos(), vocabulary.eos()].map(|token| spelling(token).unwrap_or_default());
         let template = Template::new(&source, bos, eos).map_err(unusable)?;
-        let sample = |thinks| template.render(&[(Role::User, CUT.into())], Switches { opens_reply: true, thinks });
+        let sample =
+            |thinks| template.render(&[(Role::User, CUT.into())], TemplateOptions { opens_reply: true, thinks });
         let (quiet, thoughtful) = (sample(false).map_err(unusable)?, sample(true).map_err(unusable)?);
         if !quiet.contains(CUT) {
             return Err(unusable("it leaves the user's words out".into()));
@@ -56,12 +57,12 @@ impl<'m> Chat<'m> {
         &self,
         messages: &[Message],
         thinking: Option<Thinking>,
-    ) -> Result<(Vec<LlamaToken>, Stage), String> {
+    ) -> Result<(Vec<LlamaToken>, ThinkingStage), String> {
         let thinks = thinking.is_some_and(|thinking| thinking != Thinking::Off);
-        let mut text = self.render(messages, Switches { opens_reply: true, thinks })?;
+        let mut text = self.render(messages, TemplateOptions { opens_reply: true, thinks })?;
         // A model that can be told not to think is, unless the user says otherwise: on a CPU it takes minutes.
         let wanted = (thinking.is_some() || self.has_switch).then_some(thinks);
-        let start = self.tags.as_ref().map_or(Stage::Answering, |tags| tags.begin_reply(&mut text, wanted));
+        let start = self.tags.as_ref().map_or(ThinkingStage::Answering, |tags| tags.begin_reply(&mut text, wanted));
         Ok((self.encode(&text), start))
     }
 
@@ -72,7 +73,7 @@ impl<'m> Chat<'m> {
         reply: &str,
     ) -> Result<(Vec<LlamaToken>, Vec<LlamaToken>), String> {
         let lay_out = |messages: &[Message], opens_reply| {
-            self.render(messages, Switches { opens_reply, thinks: false }).map(|text| self.encode(&text))
+            self.render(messages, TemplateOptions { opens_reply, thinks: false }).map(|text| self.encode(&text))
         };
         let mut whole = lay_out(&[messages, &[Message::new(Role::Assistant, reply)]].concat(), false)?;
         // The prompt's last token may merge with the reply's first.
@@ -83,7 +84,7 @@ impl<'m> Chat<'m> {
         Ok((whole, reply))
     }
 
-    fn render(&self, messages: &[Message], switches: Switches) -> Result<String, String> {
+    fn render(&self, messages: &[Message], switches: TemplateOptions) -> Result<String, String> {
         let turns: Vec<_> = messages.iter().map(|message| (message.role, self.defuse(&message.text()))).collect();
         self.template.render(&turns, switches)
     }
@@ -150,7 +151,7 @@ mod tests {
             let chat = Chat::new(&model).unwrap();
             for Case { model, turns, thinks, tokens } in of_model {
                 let messages: Vec<_> = turns.iter().map(|(role, text)| Message::new(*role, text.as_str())).collect();
-                let text = chat.render(&messages, Switches { opens_reply: true, thinks: *thinks }).unwrap();
+                let text = chat.render(&messages, TemplateOptions { opens_reply: true, thinks: *thinks }).unwrap();
                 let ours: Vec<_> = chat.encode(&text).iter().map(|token| token.0).collect();
                 assert_eq!(&ours, tokens, "{model}: {text:?}");
             }

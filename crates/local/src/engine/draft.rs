@@ -18,14 +18,14 @@ const HIT_RATE: [f32; LONGEST_MATCH + 1] = [0.0, 0.29, 0.48, 0.55, 0.61, 0.71, 0
 const MOST_GUESSES: usize = 7;
 
 /// A guessed token, and the chance that it and all before it are right.
-type Guess = (LlamaToken, f32);
+type DraftToken = (LlamaToken, f32);
 
 /// What followed the longest and latest earlier occurrence of the end of `history`, in any of `sources`.
 pub(super) fn guess<'a>(
     history: &[LlamaToken],
     sources: impl Iterator<Item = &'a [LlamaToken]>,
     most: usize,
-) -> Vec<Guess> {
+) -> Vec<DraftToken> {
     let occurrences = sources.flat_map(|source| (1..source.len()).map(|at| source.split_at(at)));
     let matched = |before: &[LlamaToken]| {
         before.iter().rev().zip(history.iter().rev()).take(LONGEST_MATCH).take_while(|(a, b)| a == b).count()
@@ -50,8 +50,8 @@ fn cost(tokens: usize) -> f32 {
 /// Which of each reply's guesses to add to a batch of `certain` tokens, for the most tokens written in a given time.
 ///
 /// The costs are fixed rather than timed, since rounding depends on a batch's shape and a seed must give one reply.
-pub(super) fn worth_reading(certain: usize, guesses: Vec<Vec<Guess>>) -> Vec<Vec<LlamaToken>> {
-    let chances = |(reply, guesses): (usize, &Vec<Guess>)| {
+pub(super) fn worth_reading(certain: usize, guesses: Vec<Vec<DraftToken>>) -> Vec<Vec<LlamaToken>> {
+    let chances = |(reply, guesses): (usize, &Vec<DraftToken>)| {
         guesses.iter().map(move |&(_, chance)| (reply, chance)).collect::<Vec<_>>()
     };
     let mut likeliest_first: Vec<_> = guesses.iter().enumerate().flat_map(chances).collect();
@@ -82,7 +82,7 @@ mod tests {
         text.bytes().map(|byte| LlamaToken(byte.into())).collect()
     }
 
-    fn guessed(history: &str, other: &str) -> Vec<Guess> {
+    fn guessed(history: &str, other: &str) -> Vec<DraftToken> {
         let (history, other) = (tokens(history), tokens(other));
         guess(&history, [&other[..], &history].into_iter(), 3)
     }

@@ -3,10 +3,10 @@
 mod chat;
 mod draft;
 mod grammar;
-mod intake;
 mod json;
 pub(crate) mod load;
 mod prefixes;
+mod preparer;
 mod repetition;
 mod sampling;
 mod slots;
@@ -29,12 +29,12 @@ use thoughtloom_core::{ModelError, Reply, Request, Tokens, lock};
 use tokio::sync::oneshot;
 
 pub(crate) use self::chat::Chat;
-use self::intake::Intake;
 use self::prefixes::Prefixes;
+use self::preparer::PromptPreparer;
 pub(crate) use self::sampling::pick;
 use self::slots::{Memory, Slots};
 use self::writer::Writer;
-use crate::{Adapter, Expectation, LocalError, Options, llama};
+use crate::{Adapter, LocalError, Options, TokenPrediction, llama};
 
 const DEFAULT_WINDOW: u32 = 16_384;
 const SLOTS: usize = 16;
@@ -43,7 +43,7 @@ const BATCH_TOKENS: usize = 128;
 
 /// What the engine runs.
 #[derive(Debug)]
-pub(crate) struct Setup {
+pub(crate) struct EngineConfig {
     pub name: String,
     pub file: PathBuf,
     pub adapter: Option<Adapter>,
@@ -63,24 +63,24 @@ pub(crate) struct Loaded {
 pub(crate) struct Job {
     pub request: Request,
     /// A reply to read and weigh, in place of writing one.
-    pub dictation: Option<String>,
+    pub forced_reply: Option<String>,
     pub reply: ReplyTo,
 }
 
 #[derive(Debug)]
-pub(crate) struct Written {
+pub(crate) struct Generated {
     pub reply: Reply,
     /// For a dictation, one for each of its tokens.
-    pub expectations: Vec<Expectation>,
+    pub expectations: Vec<TokenPrediction>,
 }
 
-type ReplyTo = oneshot::Sender<Result<Written, ModelError>>;
+type ReplyTo = oneshot::Sender<Result<Generated, ModelError>>;
 
 /// Each model uses every core, and llama.cpp's threads spin while they wait, so models take turns by the batch.
 static PROCESSOR: Mutex<()> = Mutex::new(());
 
 /// Loads the model, says how that went, and answers jobs until the inbox closes.
-pub(crate) fn serve(setup: &Setup, inbox: &Receiver<Job>, loaded: oneshot::Sender<Result<Loaded, LocalError>>) {
+pub(crate) fn serve(setup: &EngineConfig, inbox: &Receiver<Job>, loaded: oneshot::Sender<Result<Loaded, LocalError>>) {
     let mut loaded = Some(loaded);
     let mut work = || {
         let mut model = load::model(&setup.file, &LlamaModelParams::default())?;
@@ -90,7 +90,7 @@ pub(crate) fn serve(setup: &Setup, inbox: &Receiver<Job>, loaded: oneshot::Sende
             let set = engine.context.lora_adapter_set(lora, 1.0);
             set.map_err(|error| LocalError::Failed(format!("{}: {error}", setup.name)))?;
         }
-        loaded.take().map(|loaded| loaded.send(Ok(Loaded { thinks_unasked: engine.intake.chat.thinks_unasked() })));
+        loaded.take().map(|loaded| loaded.send(Ok(Loaded { thinks_unasked: engine.preparer.chat.thinks_unasked() })));
         engine.run(inbox);
         Ok(())
     };
@@ -123,7 +123,7 @@ struct Engine<'m> {
     name: &'m str,
     model: &'m LlamaModel,
     context: LlamaContext<'m>,
-    intake: Intake<'m>,
+    preparer: PromptPreparer<'m>,
     slots: Slots,
     prefixes: Option<Prefixes>,
     /// Whether a slot can be wound back, which sharing a prefix and a wrong guess both need.
@@ -134,7 +134,7 @@ struct Engine<'m> {
 
 impl<'m> Engine<'m> {
     fn new(
-        Setup { name, file, options, prefix_folder, .. }: &'m Setup,
+        EngineConfig { name, file, options, prefix_folder, .. }: &'m EngineConfig,
         model: &'m LlamaModel,
     ) -> Result<Self, LocalError> {
         let window = options.context_window.map_or(DEFAULT_WINDOW, NonZeroU32::get).min(model.n_ctx_train());
@@ -143,7 +143,8 @@ impl<'m> Engine<'m> {
             name,
             model,
             context: load::context(name, model, window, options)?,
-            intake: Intake::new(name, model, window).map_err(|problem| LocalError::bad_file(file, problem))?,
+            preparer: PromptPreparer::new(name, model, window)
+                .map_err(|problem| LocalError::bad_file(file, problem))?,
             slots: Slots::new(if options.is_naive { 1 } else { SLOTS }, window as usize, can_rewind),
             prefixes: prefix_folder.clone().filter(|_| can_rewind).map(Prefixes::open),
             can_rewind,
@@ -172,8 +173,8 @@ impl<'m> Engine<'m> {
         }
     }
 
-    fn accept(&mut self, Job { request, dictation, reply }: Job) {
-        match self.intake.prepare(&request, dictation.as_deref()) {
+    fn accept(&mut self, Job { request, forced_reply, reply }: Job) {
+        match self.preparer.prepare(&request, forced_reply.as_deref()) {
             Ok((prompt, writer)) => self.waiting.push_back(Call { prompt, writer, reply }),
             Err(error) => drop(reply.send(Err(error))),
         }

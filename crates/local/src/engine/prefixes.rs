@@ -22,11 +22,11 @@ const MOST_BYTES: u64 = 1 << 30;
 #[derive(Debug)]
 pub(super) struct Prefixes {
     folder: PathBuf,
-    saved: Vec<Saved>,
+    saved: Vec<SavedPrefix>,
 }
 
 #[derive(Debug)]
-struct Saved {
+struct SavedPrefix {
     state: PathBuf,
     tokens: Vec<LlamaToken>,
     was_offered: bool,
@@ -38,7 +38,7 @@ impl Prefixes {
         let read = |state: PathBuf| {
             let bytes = fs::read(state.with_extension("tokens")).ok()?;
             let tokens = bytes.as_chunks().0.iter().map(|&word| LlamaToken(i32::from_le_bytes(word))).collect();
-            Some(Saved { state, tokens, was_offered: false })
+            Some(SavedPrefix { state, tokens, was_offered: false })
         };
         Self { saved: states_in(&folder).filter_map(read).collect(), folder }
     }

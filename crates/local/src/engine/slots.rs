@@ -24,14 +24,14 @@ struct Slot {
     tokens: Vec<LlamaToken>,
     /// An id for each token's cell; equal ids are one shared cell.
     cells: Vec<u64>,
-    claim: Option<Claim>,
+    claim: Option<SlotChoice>,
     last_used: u64,
     /// How many of its tokens are a prompt. The rest are the reply to it.
     prompt_length: usize,
 }
 
 #[derive(Debug, Clone)]
-struct Claim {
+struct SlotChoice {
     prompt: Vec<LlamaToken>,
     /// The most cells that the slot may come to hold.
     length: usize,
@@ -96,7 +96,7 @@ impl Slots {
             self.slots[target].tokens = prompt[..reused].to_vec();
             self.slots[target].cells = self.slots[donor].cells[..reused].to_vec();
         }
-        self.slots[target].claim = Some(Claim { prompt: prompt.to_vec(), length });
+        self.slots[target].claim = Some(SlotChoice { prompt: prompt.to_vec(), length });
         self.slots[target].prompt_length = prompt.len();
         self.evict_until_claims_fit(memory);
         Some((target, reused))

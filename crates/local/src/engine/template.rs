@@ -19,7 +19,7 @@ pub(super) struct Template(Environment<'static>);
 
 /// What a template is told beside the turns.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Switches {
+pub(super) struct TemplateOptions {
     pub opens_reply: bool,
     pub thinks: bool,
 }
@@ -40,7 +40,7 @@ impl Template {
         Ok(Self(jinja))
     }
 
-    pub fn render(&self, turns: &[(Role, String)], switches: Switches) -> Result<String, String> {
+    pub fn render(&self, turns: &[(Role, String)], switches: TemplateOptions) -> Result<String, String> {
         self.render_as_given(turns, switches).or_else(|refusal| match turns {
             // Some templates have no place for a system turn.
             [(Role::System, system), (Role::User, first), later @ ..] => {
@@ -51,7 +51,7 @@ impl Template {
         })
     }
 
-    fn render_as_given(&self, turns: &[(Role, String)], switches: Switches) -> Result<String, String> {
+    fn render_as_given(&self, turns: &[(Role, String)], switches: TemplateOptions) -> Result<String, String> {
         let messages: Value = turns.iter().map(|(role, content)| context! { role => role.as_str(), content }).collect();
         let variables =
             context! { messages, add_generation_prompt => switches.opens_reply, enable_thinking => switches.thinks };
@@ -81,7 +81,7 @@ mod tests {
     fn render(source: &str, turns: &[(Role, &str)]) -> Result<String, String> {
         let turns: Vec<_> = turns.iter().map(|&(role, text)| (role, text.to_owned())).collect();
         Template::new(source, "<s>".into(), "</s>".into())?
-            .render(&turns, Switches { opens_reply: true, thinks: false })
+            .render(&turns, TemplateOptions { opens_reply: true, thinks: false })
     }
 
     #[test]

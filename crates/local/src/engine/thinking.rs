@@ -22,7 +22,7 @@ pub(super) struct Tags {
 
 /// How far a reply has got.
 #[derive(Debug)]
-pub(super) enum Stage {
+pub(super) enum ThinkingStage {
     Answering,
     Thinking(Tags),
     /// Its first token will tell.
@@ -42,22 +42,22 @@ impl Tags {
     }
 
     /// Opens or closes the thinking at the end of a prompt, where the template has not. `None` leaves it to the model.
-    pub fn begin_reply(&self, prompt: &mut String, thinks: Option<bool>) -> Stage {
+    pub fn begin_reply(&self, prompt: &mut String, thinks: Option<bool>) -> ThinkingStage {
         let (open, close) = self.spelling;
         let (is_open, is_closed) = (prompt.trim_end().ends_with(open), prompt.trim_end().ends_with(close));
         let thinks = match thinks {
-            _ if is_closed => return Stage::Answering,
-            None if !is_open => return Stage::Undecided(self.clone()),
+            _ if is_closed => return ThinkingStage::Answering,
+            None if !is_open => return ThinkingStage::Undecided(self.clone()),
             thinks => thinks.unwrap_or(true),
         };
         if !is_open {
             *prompt += &format!("{open}\n");
         }
         if thinks {
-            return Stage::Thinking(self.clone());
+            return ThinkingStage::Thinking(self.clone());
         }
         *prompt += &format!("\n{close}{}", self.gap);
-        Stage::Answering
+        ThinkingStage::Answering
     }
 }
 

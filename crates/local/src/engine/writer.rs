@@ -7,9 +7,9 @@ use thoughtloom_core::{Finish, Listener, Reply, Request, Thinking, Tokens};
 use super::grammar::Constraint;
 use super::json::Json;
 use super::sampling::{Candidate, Sampler};
-use super::thinking::{Stage, Tags};
-use super::{Written, repetition};
-use crate::Expectation;
+use super::thinking::{Tags, ThinkingStage};
+use super::{Generated, repetition};
+use crate::TokenPrediction;
 
 /// Thinking stops in time to leave the reply this many tokens, or half of a small cap.
 const ROOM_AFTER_THINKING: usize = 1024;
@@ -18,7 +18,7 @@ const ROOM_AFTER_THINKING: usize = 1024;
 pub(super) struct Writer {
     sampler: Sampler,
     cap: usize,
-    stage: Stage,
+    stage: ThinkingStage,
     thinking_cap: usize,
     json: Option<Json>,
     tokens: Vec<LlamaToken>,
@@ -30,17 +30,17 @@ pub(super) struct Writer {
     /// Bytes that the listener has yet to hear, since they end in part of a character.
     unheard: Vec<u8>,
     /// The tokens that must come, if the reply is given rather than chosen.
-    dictation: Option<Vec<LlamaToken>>,
-    expectations: Vec<Expectation>,
+    forced_reply: Option<Vec<LlamaToken>>,
+    expectations: Vec<TokenPrediction>,
     /// `None` until it has ended.
     finish: Option<Finish>,
     notes: Vec<&'static str>,
 }
 
 impl Writer {
-    pub fn new(request: &Request, cap: usize, stage: Stage) -> Self {
+    pub fn new(request: &Request, cap: usize, stage: ThinkingStage) -> Self {
         let wants_thinking = request.thinking.is_some_and(|thinking| thinking != Thinking::Off);
-        let cannot_think = wants_thinking && matches!(stage, Stage::Answering);
+        let cannot_think = wants_thinking && matches!(stage, ThinkingStage::Answering);
         let limit = request.thinking.and_then(Thinking::limit).map_or(usize::MAX, |limit| limit as usize);
         Self {
             sampler: Sampler::new(request),
@@ -54,7 +54,7 @@ impl Writer {
             text: Vec::new(),
             listener: request.listener.clone(),
             unheard: Vec::new(),
-            dictation: None,
+            forced_reply: None,
             expectations: Vec::new(),
             finish: None,
             notes: cannot_think.then_some("has no thinking mode, so it replied at once").into_iter().collect(),
@@ -62,9 +62,9 @@ impl Writer {
     }
 
     /// One that writes these tokens, of which there is at least one, and keeps what the model expected before each.
-    pub fn dictating(request: &Request, tokens: Vec<LlamaToken>) -> Self {
-        let plain = Self::new(request, tokens.len(), Stage::Answering);
-        Self { dictation: Some(tokens), notes: Vec::new(), ..plain }
+    pub fn forced(request: &Request, tokens: Vec<LlamaToken>) -> Self {
+        let plain = Self::new(request, tokens.len(), ThinkingStage::Answering);
+        Self { forced_reply: Some(tokens), notes: Vec::new(), ..plain }
     }
 
     /// Binds what follows any thinking.
@@ -86,7 +86,7 @@ impl Writer {
 
     /// What is known to come next, which is all of a dictation.
     pub fn foreseen(&self) -> Option<&[LlamaToken]> {
-        Some(&self.dictation.as_ref()?[self.tokens.len()..])
+        Some(&self.forced_reply.as_ref()?[self.tokens.len()..])
     }
 
     /// Writes the next token and any that it forces. Gives them for the model to read, or none if the reply has ended.
@@ -94,7 +94,7 @@ impl Writer {
         let before = self.tokens.len();
         if let Some(&[token, ..]) = self.foreseen() {
             self.tokens.push(token);
-            self.expectations.push(Expectation { token: token.0.cast_unsigned(), logits: logits.into() });
+            self.expectations.push(TokenPrediction { token: token.0.cast_unsigned(), logits: logits.into() });
             self.finish = (self.room() == 0).then_some(Finish::Complete);
         } else {
             self.choose(logits, vocabulary);
@@ -106,13 +106,13 @@ impl Writer {
     }
 
     fn choose(&mut self, logits: &[f32], vocabulary: &LlamaVocab<'_>) {
-        match std::mem::replace(&mut self.stage, Stage::Answering) {
-            Stage::Undecided(tags) if logits.iter().all(|&logit| logit <= logits[tags.open.0 as usize]) => {
+        match std::mem::replace(&mut self.stage, ThinkingStage::Answering) {
+            ThinkingStage::Undecided(tags) if logits.iter().all(|&logit| logit <= logits[tags.open.0 as usize]) => {
                 self.tokens.push(tags.open);
-                self.stage = Stage::Thinking(tags);
+                self.stage = ThinkingStage::Thinking(tags);
             }
-            Stage::Undecided(_) | Stage::Answering => self.answer(logits, vocabulary),
-            Stage::Thinking(tags) => self.think(tags, logits, vocabulary),
+            ThinkingStage::Undecided(_) | ThinkingStage::Answering => self.answer(logits, vocabulary),
+            ThinkingStage::Thinking(tags) => self.think(tags, logits, vocabulary),
         }
     }
 
@@ -130,7 +130,7 @@ impl Writer {
             Some(token) => {
                 let piece = self.append(token, vocabulary);
                 self.thinking.extend(piece);
-                self.stage = Stage::Thinking(tags);
+                self.stage = ThinkingStage::Thinking(tags);
             }
             None => self.tokens.extend(tags.closing.iter().take(self.room())),
         }
@@ -184,7 +184,7 @@ impl Writer {
     }
 
     /// The finished reply. `prompt` holds the counts of its input.
-    pub fn into_written(self, model: &str, prompt: Tokens) -> Written {
+    pub fn into_written(self, model: &str, prompt: Tokens) -> Generated {
         let thinking = String::from_utf8_lossy(&self.thinking).trim().to_owned();
         let reply = Reply {
             thinking: (!thinking.is_empty()).then_some(thinking),
@@ -193,7 +193,7 @@ impl Writer {
             notes: self.notes.iter().map(|note| format!("{model} {note}")).collect(),
             ..Reply::new(String::from_utf8_lossy(&self.text))
         };
-        Written { reply, expectations: self.expectations }
+        Generated { reply, expectations: self.expectations }
     }
 }
 

@@ -3,18 +3,18 @@
 use serde_json::{Value, json};
 use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Role, Tokens};
 
-use super::{Outgoing, Wire, blocks, count, non_empty, set};
+use super::{OutgoingCall, WireFormat, blocks, count, non_empty, set};
 use crate::quirks::Quirk;
 
 #[derive(Debug)]
 pub(super) struct Messages;
 
-impl Wire for Messages {
+impl WireFormat for Messages {
     fn headers(&self) -> &'static [(&'static str, &'static str)] {
         &[("anthropic-version", "2026-10-21")]
     }
 
-    fn encode(&self, outgoing: Outgoing<'_>) -> Result<Value, ModelError> {
+    fn encode(&self, outgoing: OutgoingCall<'_>) -> Result<Value, ModelError> {
         let request = outgoing.request;
         let (system, turns): (Vec<_>, Vec<_>) =
             request.messages.iter().partition(|message| message.role == Role::System);

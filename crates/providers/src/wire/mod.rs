@@ -20,14 +20,14 @@ use crate::quirks::{Quirk, Quirks};
 
 /// A request as one endpoint will be sent it.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Outgoing<'a> {
+pub(crate) struct OutgoingCall<'a> {
     pub endpoint: &'a Endpoint,
     pub quirks: &'a Quirks,
     pub request: &'a Request,
     pub output_cap: u32,
 }
 
-impl Outgoing<'_> {
+impl OutgoingCall<'_> {
     fn temperature(&self) -> Option<f64> {
         self.request
             .temperature
@@ -56,14 +56,14 @@ impl Outgoing<'_> {
     }
 }
 
-pub(crate) trait Wire: Debug + Send + Sync {
-    fn encode(&self, outgoing: Outgoing<'_>) -> Result<Value, ModelError>;
+pub(crate) trait WireFormat: Debug + Send + Sync {
+    fn encode(&self, outgoing: OutgoingCall<'_>) -> Result<Value, ModelError>;
 
     /// `None` if the body is not a reply in this format.
     fn decode(&self, body: &Value) -> Option<Reply>;
 
     /// Makes the window larger after this body overflowed it. False if that cannot be done.
-    fn widen(&self, _outgoing: Outgoing<'_>, _sent: &Value) -> bool {
+    fn widen(&self, _outgoing: OutgoingCall<'_>, _sent: &Value) -> bool {
         false
     }
 
@@ -72,7 +72,7 @@ pub(crate) trait Wire: Debug + Send + Sync {
     }
 }
 
-pub(crate) fn of(provider: Provider) -> Box<dyn Wire> {
+pub(crate) fn of(provider: Provider) -> Box<dyn WireFormat> {
     match provider {
         Provider::Anthropic => Box::new(anthropic::Messages),
         Provider::Ollama => Box::new(ollama::Chat::default()),

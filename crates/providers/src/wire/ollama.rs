@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use serde_json::{Value, json};
 use thoughtloom_core::{Finish, Message, ModelError, Reply, Thinking, Tokens};
 
-use super::{Outgoing, Wire, count, non_empty, set};
+use super::{OutgoingCall, WireFormat, count, non_empty, set};
 
 const SMALLEST_WINDOW: u64 = 8192;
 
@@ -20,7 +20,7 @@ pub(super) struct Chat {
 }
 
 impl Chat {
-    fn window(&self, outgoing: Outgoing<'_>) -> u64 {
+    fn window(&self, outgoing: OutgoingCall<'_>) -> u64 {
         let thinking = outgoing.request.thinking.map(|thinking| thinking != Thinking::Off);
         let is_long = outgoing.endpoint.options.max_output_tokens.is_some()
             || thinking.unwrap_or_else(|| self.has_thought.load(Ordering::Relaxed));
@@ -32,8 +32,8 @@ impl Chat {
     }
 }
 
-impl Wire for Chat {
-    fn encode(&self, outgoing: Outgoing<'_>) -> Result<Value, ModelError> {
+impl WireFormat for Chat {
+    fn encode(&self, outgoing: OutgoingCall<'_>) -> Result<Value, ModelError> {
         let messages = outgoing.request.messages.iter().map(message).collect::<Result<Vec<_>, _>>()?;
         let mut options = json!({"num_ctx": self.window(outgoing), "num_predict": outgoing.output_cap});
         set(&mut options, "temperature", outgoing.temperature());
@@ -47,7 +47,7 @@ impl Wire for Chat {
     }
 
     /// The estimate of a prompt can be too low, though never by half.
-    fn widen(&self, outgoing: Outgoing<'_>, sent: &Value) -> bool {
+    fn widen(&self, outgoing: OutgoingCall<'_>, sent: &Value) -> bool {
         let window = count(&sent["options"]["num_ctx"]);
         let most = 2 * outgoing.request.estimated_input_tokens() + u64::from(outgoing.output_cap.min(PLAIN_REPLY));
         let is_ours = outgoing.endpoint.options.context_window.is_none()

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use thoughtloom_core::text::excerpt;
 use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Tokens};
 
-use super::{Outgoing, Wire, blocks, count, non_empty, set};
+use super::{OutgoingCall, WireFormat, blocks, count, non_empty, set};
 use crate::endpoint::Provider;
 use crate::quirks::Quirk;
 
@@ -19,8 +19,8 @@ const FILTERED: [&str; 6] = ["content_filter", "safety", "prohibited_content", "
 #[derive(Debug)]
 pub(super) struct ChatCompletions;
 
-impl Wire for ChatCompletions {
-    fn encode(&self, outgoing: Outgoing<'_>) -> Result<Value, ModelError> {
+impl WireFormat for ChatCompletions {
+    fn encode(&self, outgoing: OutgoingCall<'_>) -> Result<Value, ModelError> {
         let mut messages: Vec<_> = outgoing.request.messages.iter().map(message).collect();
         let mark = cache_mark(outgoing);
         if let (Some(mark), Some(last), Some(encoded)) = (&mark, outgoing.request.messages.last(), messages.last_mut())
@@ -86,7 +86,7 @@ impl Wire for ChatCompletions {
 }
 
 /// OpenAI has retired `max_tokens`, while other servers ignore its successor without a word.
-fn cap_field(outgoing: Outgoing<'_>) -> Option<&'static str> {
+fn cap_field(outgoing: OutgoingCall<'_>) -> Option<&'static str> {
     let mut fields = [("max_tokens", Quirk::NoMaxTokens), ("max_completion_tokens", Quirk::NoMaxCompletionTokens)];
     let endpoint = outgoing.endpoint;
     if endpoint.provider == Provider::Azure
@@ -99,7 +99,7 @@ fn cap_field(outgoing: Outgoing<'_>) -> Option<&'static str> {
 }
 
 /// The field that ends a prefix to cache, and its value, for a model that caches only where it is told to.
-fn cache_mark(Outgoing { endpoint, quirks, request, .. }: Outgoing<'_>) -> Option<(&'static str, Value)> {
+fn cache_mark(OutgoingCall { endpoint, quirks, request, .. }: OutgoingCall<'_>) -> Option<(&'static str, Value)> {
     match endpoint.provider {
         _ if request.cache_points.is_empty() || quirks.has(Quirk::NoCacheControl) => None,
         Provider::OpenAi if endpoint.is_reasoning_model() && endpoint.version_of("gpt-") >= Some((5, 6)) => {

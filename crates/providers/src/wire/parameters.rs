@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::Outgoing;
+use super::OutgoingCall;
 use crate::endpoint::Provider;
 
 /// Ollama takes these beside `options`, and every other inside it.
 const OLLAMA_FIELDS: [&str; 5] = ["options", "think", "keep_alive", "logprobs", "top_logprobs"];
 
 /// Lays them over a body that is otherwise whole.
-pub(crate) fn add_parameters(outgoing: Outgoing<'_>, body: &mut Value) {
+pub(crate) fn add_parameters(outgoing: OutgoingCall<'_>, body: &mut Value) {
     for (name, value) in &outgoing.request.parameters {
         let placed = match (outgoing.endpoint.provider, name.as_str()) {
             (Provider::Anthropic, "reasoning_effort") if value == "none" => json!({"thinking": {"type": "disabled"}}),

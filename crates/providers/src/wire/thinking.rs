@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use thoughtloom_core::Thinking;
 
-use super::Outgoing;
+use super::OutgoingCall;
 use crate::endpoint::Provider;
 use crate::quirks::Quirk;
 
@@ -12,14 +12,14 @@ const SMALLEST_CLAUDE_BUDGET: u32 = 1024;
 
 /// What a server is asked for, once its refusals are allowed for.
 #[derive(Debug, Clone, Copy)]
-enum Wanted {
+enum ThinkingRequest {
     Off,
     On,
     Limit(u32),
 }
 
-impl Wanted {
-    fn of(outgoing: Outgoing<'_>) -> Option<Self> {
+impl ThinkingRequest {
+    fn of(outgoing: OutgoingCall<'_>) -> Option<Self> {
         let has = |quirk| outgoing.quirks.has(quirk);
         // Such a model's reasoning can be had only as a summary of its thinking.
         let thinking = outgoing.request.thinking.or(outgoing.endpoint.reasons_privately().then_some(Thinking::On))?;
@@ -47,36 +47,36 @@ fn effort(tokens: u32) -> &'static str {
 }
 
 /// Adds the request's setting to a body that is otherwise whole.
-pub(crate) fn add_thinking(outgoing: Outgoing<'_>, body: &mut Value) {
-    let Some(wanted) = Wanted::of(outgoing) else { return };
+pub(crate) fn add_thinking(outgoing: OutgoingCall<'_>, body: &mut Value) {
+    let Some(wanted) = ThinkingRequest::of(outgoing) else { return };
     let takes_limit = !outgoing.quirks.has(Quirk::NoThinkingLimit);
     match (outgoing.endpoint.provider, wanted) {
         (Provider::Anthropic, _) => for_claude(wanted, outgoing, body),
-        (Provider::DeepSeek, Wanted::Off) => body["thinking"] = json!({"type": "disabled"}),
-        (Provider::DeepSeek, Wanted::Limit(tokens)) if takes_limit => {
+        (Provider::DeepSeek, ThinkingRequest::Off) => body["thinking"] = json!({"type": "disabled"}),
+        (Provider::DeepSeek, ThinkingRequest::Limit(tokens)) if takes_limit => {
             body["thinking"] = json!({"type": "enabled"});
             body["reasoning_effort"] = nearest(tokens, ["low", "high", "max"]).into();
         }
         (Provider::DeepSeek, _) => body["thinking"] = json!({"type": "enabled"}),
-        (Provider::OpenRouter, Wanted::Off) => body["reasoning"] = json!({"effort": "none"}),
-        (Provider::OpenRouter, Wanted::Limit(1)) => body["reasoning"] = json!({"effort": "low"}),
-        (Provider::OpenRouter, Wanted::Limit(tokens)) if takes_limit => {
+        (Provider::OpenRouter, ThinkingRequest::Off) => body["reasoning"] = json!({"effort": "none"}),
+        (Provider::OpenRouter, ThinkingRequest::Limit(1)) => body["reasoning"] = json!({"effort": "low"}),
+        (Provider::OpenRouter, ThinkingRequest::Limit(tokens)) if takes_limit => {
             body["reasoning"] = json!({"max_tokens": tokens})
         }
         (Provider::OpenRouter, _) => body["reasoning"] = json!({"enabled": true}),
-        (Provider::Ollama, Wanted::Off) => body["think"] = false.into(),
-        (Provider::Ollama, Wanted::Limit(tokens)) if takes_limit => body["think"] = effort(tokens).into(),
+        (Provider::Ollama, ThinkingRequest::Off) => body["think"] = false.into(),
+        (Provider::Ollama, ThinkingRequest::Limit(tokens)) if takes_limit => body["think"] = effort(tokens).into(),
         (Provider::Ollama, _) => body["think"] = true.into(),
         (Provider::OpenAi | Provider::Azure | Provider::Gemini, _) => for_chat_completions(wanted, outgoing, body),
     }
 }
 
-fn for_claude(wanted: Wanted, outgoing: Outgoing<'_>, body: &mut Value) {
+fn for_claude(wanted: ThinkingRequest, outgoing: OutgoingCall<'_>, body: &mut Value) {
     let is_adaptive = !outgoing.quirks.has(Quirk::NoAdaptiveThinking);
     let limit = match wanted {
-        Wanted::Off => return body["thinking"] = json!({"type": "disabled"}),
-        Wanted::On => None,
-        Wanted::Limit(tokens) => Some(tokens),
+        ThinkingRequest::Off => return body["thinking"] = json!({"type": "disabled"}),
+        ThinkingRequest::On => None,
+        ThinkingRequest::Limit(tokens) => Some(tokens),
     };
     if is_adaptive {
         body["thinking"] = json!({"type": "adaptive", "display": "summarized"});
@@ -89,20 +89,20 @@ fn for_claude(wanted: Wanted, outgoing: Outgoing<'_>, body: &mut Value) {
     }
 }
 
-fn for_chat_completions(wanted: Wanted, outgoing: Outgoing<'_>, body: &mut Value) {
+fn for_chat_completions(wanted: ThinkingRequest, outgoing: OutgoingCall<'_>, body: &mut Value) {
     if !outgoing.quirks.has(Quirk::NoReasoningEffort) {
         body["reasoning_effort"] = match wanted {
-            Wanted::Off => "none",
-            Wanted::On => "medium",
-            Wanted::Limit(tokens) => effort(tokens),
+            ThinkingRequest::Off => "none",
+            ThinkingRequest::On => "medium",
+            ThinkingRequest::Limit(tokens) => effort(tokens),
         }
         .into();
     }
     if !outgoing.endpoint.may_be_self_hosted() || outgoing.quirks.has(Quirk::NoTemplateSwitch) {
         return;
     }
-    body["chat_template_kwargs"] = json!({"enable_thinking": !matches!(wanted, Wanted::Off)});
-    if let (Wanted::Limit(tokens), false) = (wanted, outgoing.quirks.has(Quirk::NoThinkingLimit)) {
+    body["chat_template_kwargs"] = json!({"enable_thinking": !matches!(wanted, ThinkingRequest::Off)});
+    if let (ThinkingRequest::Limit(tokens), false) = (wanted, outgoing.quirks.has(Quirk::NoThinkingLimit)) {
         // vLLM's name and llama-server's; each ignores the other.
         (body["thinking_token_budget"], body["reasoning_budget_tokens"]) = (tokens.into(), tokens.into());
     }

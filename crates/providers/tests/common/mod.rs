@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use thoughtloom_core::{Question, Run, Schema, Trace};
+use thoughtloom_core::{Question, RunSettings, Schema, Trace};
 use thoughtloom_providers::{ApiKey, Endpoint, EndpointOptions, Hosted, Retry, RetryPolicy};
 use thoughtloom_strategies::Io;
 use thoughtloom_testkit::Server;
@@ -20,8 +20,8 @@ pub fn hosted(spec: &str, url: &str) -> Retry<Hosted> {
     Retry::new(Hosted::new(Endpoint::resolve(spec, options, |_| None).unwrap()).unwrap(), policy)
 }
 
-pub fn run(spec: &str, server: &Server) -> Run {
-    Run::new(std::sync::Arc::new(hosted(spec, server.url())))
+pub fn run(spec: &str, server: &Server) -> RunSettings {
+    RunSettings::new(std::sync::Arc::new(hosted(spec, server.url())))
 }
 
 /// A question whose answer is asked for as JSON.
@@ -29,6 +29,6 @@ pub fn shaped() -> Question {
     Question::new("2 + 2?").answer_schema(Schema::new(json!({"type": "string", "minLength": 1})).unwrap())
 }
 
-pub async fn ask(run: &Run) -> Trace {
+pub async fn ask(run: &RunSettings) -> Trace {
     run.solve(&Io::default(), &shaped()).await
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::parameters::{Parameters, shape};
-use super::{Ask, Completion, Dialect, Ending, conversation};
+use super::{ClientRequest, Completion, Ending, ResponseFormat, conversation};
 use crate::error::{ApiError, Result};
 
 #[derive(Deserialize)]
@@ -15,7 +15,7 @@ enum Stops {
     Several(Vec<String>),
 }
 
-pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<dyn Dialect>)> {
+pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequest, Box<dyn ResponseFormat>)> {
     let chat = Chat {
         id: format!("chatcmpl-{id}"),
         created: crate::unix_time(),
@@ -25,7 +25,7 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<d
     };
     let format = parameters.group("response_format")?;
     let turns: Vec<_> = parameters.take("messages")?.unwrap_or_default();
-    let mut ask = Ask {
+    let mut ask = ClientRequest {
         id,
         messages: conversation::read("messages", &turns)?,
         schema: shape("response_format", &format, &format["json_schema"]["schema"])?,
@@ -100,7 +100,7 @@ fn usage(Completion { usage, .. }: &Completion) -> Value {
     })
 }
 
-impl Dialect for Chat {
+impl ResponseFormat for Chat {
     fn opening(&mut self) -> Vec<Event> {
         vec![event(self.chunk(json!({"role": "assistant", "content": ""}), None))]
     }

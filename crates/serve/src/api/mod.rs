@@ -1,4 +1,4 @@
-//! OpenAI's two dialects. Each reads a request into an [`Ask`], and writes a [`Completion`] whole or as events.
+//! OpenAI's two dialects. Each reads a request into an [`ClientRequest`], and writes a [`Completion`] whole or as events.
 
 mod chat;
 mod conversation;
@@ -22,7 +22,7 @@ const MOST_VALUES: usize = 50_000;
 
 /// What a client wants, in either dialect.
 #[derive(Debug)]
-pub(crate) struct Ask {
+pub(crate) struct ClientRequest {
     /// That of its response and its trace. It cannot be guessed.
     pub id: String,
     /// It ends with a user's turn.
@@ -61,7 +61,7 @@ pub(crate) enum Ending {
 }
 
 /// Writes one response.
-pub(crate) trait Dialect: Send {
+pub(crate) trait ResponseFormat: Send {
     fn opening(&mut self) -> Vec<Event>;
     fn thought(&mut self, line: &str) -> Vec<Event>;
     fn closing(&mut self, completion: &Completion) -> Vec<Event>;
@@ -71,7 +71,7 @@ pub(crate) trait Dialect: Send {
 }
 
 /// The response will name `model`.
-pub(crate) fn read(route: Route, body: &[u8], model: &str) -> Result<(Ask, Box<dyn Dialect>)> {
+pub(crate) fn read(route: Route, body: &[u8], model: &str) -> Result<(ClientRequest, Box<dyn ResponseFormat>)> {
     if has_too_many_values(body) {
         let problem = format!("the body holds more than the limit of {MOST_VALUES} JSON values; send less");
         return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "request_too_large", problem));

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use thoughtloom_core::{Message, Role};
 
 use super::parameters::{Parameters, refuse, shape};
-use super::{Ask, Completion, Dialect, Ending, conversation};
+use super::{ClientRequest, Completion, Ending, ResponseFormat, conversation};
 use crate::error::{ApiError, Result};
 
-pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<dyn Dialect>)> {
+pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequest, Box<dyn ResponseFormat>)> {
     let turns = match parameters.take("input")?.unwrap_or_default() {
         Value::Array(turns) => turns,
         Value::String(text) => vec![json!({"role": "user", "content": text})],
@@ -23,14 +23,14 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<d
         ("include", include.iter().any(|part| part.contains("logprobs"))),
     ];
     refused.into_iter().try_for_each(|(name, is_asked)| if is_asked { Err(refuse(name)) } else { Ok(()) })?;
-    let dialect = Responses {
+    let format = Responses {
         id: id.clone(),
         created: crate::unix_time(),
         model: parameters.take("model")?.unwrap_or_default(),
         reasoning: String::new(),
         events: 0,
     };
-    let mut ask = Ask {
+    let mut ask = ClientRequest {
         id,
         messages: instructions
             .map(|text| Message::new(Role::System, text))
@@ -62,7 +62,7 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(Ask, Box<d
     };
     ask.parameters.extend(reasoning["effort"].as_str().map(|effort| ("reasoning_effort".into(), effort.into())));
     ask.ignored.extend(conversation::ignored(&turns));
-    Ok((ask, Box::new(dialect)))
+    Ok((ask, Box::new(format)))
 }
 
 struct Responses {
@@ -130,7 +130,7 @@ fn status(completion: &Completion) -> &'static str {
     if is_complete(completion) { "completed" } else { "incomplete" }
 }
 
-impl Dialect for Responses {
+impl ResponseFormat for Responses {
     fn opening(&mut self) -> Vec<Event> {
         let shared = json!({"response": self.response("in_progress", Vec::new())});
         self.events(&shared, ["response.created", "response.in_progress"].map(|kind| (kind, Value::Null)))

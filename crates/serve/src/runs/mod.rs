@@ -5,7 +5,7 @@ mod pages;
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 
-use thoughtloom_core::{Peek, Trace, lock};
+use thoughtloom_core::{Trace, TraceHandle, lock};
 
 pub(crate) use self::pages::{list, one};
 
@@ -14,12 +14,12 @@ const MOST_BYTES: usize = 64 << 20;
 #[derive(Debug)]
 pub(crate) struct Runs {
     capacity: usize,
-    held: Mutex<Held>,
+    held: Mutex<KeptRuns>,
 }
 
 #[derive(Debug, Default)]
-struct Held {
-    running: HashMap<String, Peek>,
+struct KeptRuns {
+    running: HashMap<String, TraceHandle>,
     /// The newest first.
     finished: VecDeque<Finished>,
     bytes: usize,
@@ -38,7 +38,7 @@ impl Runs {
         Self { capacity, held: Mutex::default() }
     }
 
-    pub fn start(&self, id: &str, peek: Peek) {
+    pub fn start(&self, id: &str, peek: TraceHandle) {
         if self.capacity > 0 {
             lock(&self.held).running.insert(id.into(), peek);
         }
@@ -73,7 +73,8 @@ impl Runs {
         let held = lock(&self.held);
         let (running, finished) = (held.running.clone(), held.finished.iter().map(|run| &*run.row).collect::<String>());
         drop(held);
-        let dated = |(id, peek): (String, Peek)| peek.with(|trace| (trace.started_at.clone(), pages::row(&id, trace)));
+        let dated =
+            |(id, peek): (String, TraceHandle)| peek.with(|trace| (trace.started_at.clone(), pages::row(&id, trace)));
         let mut running: Vec<_> = running.into_iter().map(dated).collect();
         running.sort();
         running.into_iter().rev().map(|(_, row)| row).chain([finished]).collect()

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use thoughtloom_core::{Prompt, Question, Schema};
 
 use super::Agot;
-use super::graph::{Graph, Planned};
+use super::graph::{Graph, PendingThought};
 use crate::schemas::{list, object, schema, text};
 
 pub(super) const NAMES: [&str; 6] = ["open", "open-nested", "extend", "classify", "evaluate", "conclude"];
@@ -77,7 +77,7 @@ pub(super) struct Parent(Value);
 
 /// The reply of `classify`.
 #[derive(Debug, Deserialize, JsonSchema)]
-pub(super) struct Verdict {
+pub(super) struct Classification {
     pub complex: bool,
 }
 
@@ -111,7 +111,7 @@ fn at_least_one<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Proposa
 }
 
 /// Writes the agents' prompts for one question.
-pub(super) struct Agents<'a> {
+pub(super) struct AgentPrompts<'a> {
     question: &'a Question,
     settings: &'a Agot,
     /// For a first layer and a later one; each without `complex`, and with it.
@@ -120,7 +120,7 @@ pub(super) struct Agents<'a> {
     verdict: Schema,
 }
 
-impl<'a> Agents<'a> {
+impl<'a> AgentPrompts<'a> {
     pub fn new(settings: &'a Agot, question: &'a Question) -> Self {
         let most_thoughts = settings.max_layers * settings.max_nodes;
         let numbers = json!({"type": "array", "items": {"type": "integer"}, "maxItems": most_thoughts});
@@ -153,11 +153,11 @@ impl<'a> Agents<'a> {
         prompt.reply_schema(self.layers[graph.layer_count().min(1)][usize::from(marks_complex)].clone())
     }
 
-    pub fn classify(&self, graph: &Graph, thought: &Planned) -> Prompt {
+    pub fn classify(&self, graph: &Graph, thought: &PendingThought) -> Prompt {
         graph.show(self.prompt("classify", CLASSIFY)).detail(graph.describe(thought)).reply_schema(self.verdict.clone())
     }
 
-    pub fn evaluate(&self, graph: &Graph, thought: &Planned) -> Prompt {
+    pub fn evaluate(&self, graph: &Graph, thought: &PendingThought) -> Prompt {
         match thought.is_final {
             true => graph.show(self.settle(graph)),
             false => graph.show(self.prompt("evaluate", EVALUATE)).detail(graph.describe(thought)),
@@ -165,7 +165,7 @@ impl<'a> Agents<'a> {
     }
 
     /// `evaluate` for a final thought with only the answers that it builds on, for when the whole graph is too much.
-    pub fn evaluate_briefly(&self, graph: &Graph, thought: &Planned) -> Prompt {
+    pub fn evaluate_briefly(&self, graph: &Graph, thought: &PendingThought) -> Prompt {
         graph.show_parents_alone(self.settle(graph), thought)
     }
 

@@ -13,12 +13,12 @@ pub(super) struct Graph {
     pub task: Option<String>,
     /// The enclosing graphs' layers, and last the complex thought that this graph solves.
     enclosing: Vec<String>,
-    layers: Vec<Vec<Settled>>,
+    layers: Vec<Vec<FinishedThought>>,
 }
 
 /// A thought of the layer that is being worked on.
 #[derive(Debug, Clone)]
-pub(super) struct Planned {
+pub(super) struct PendingThought {
     pub title: String,
     content: String,
     strategy: Option<String>,
@@ -32,12 +32,12 @@ pub(super) struct Planned {
 }
 
 #[derive(Debug)]
-struct Settled {
-    thought: Planned,
+struct FinishedThought {
+    thought: PendingThought,
     answer: Option<String>,
 }
 
-impl Planned {
+impl PendingThought {
     pub fn for_trace(&self) -> Thought {
         let mut thought = Thought::new(&self.title).content(&self.content).parents(self.parents.iter().copied());
         if let Some(strategy) = &self.strategy {
@@ -52,9 +52,10 @@ impl Graph {
         self.layers.len()
     }
 
-    pub fn push_layer(&mut self, thoughts: Vec<Planned>, answers: Vec<Option<String>>) {
-        self.layers
-            .push(thoughts.into_iter().zip(answers).map(|(thought, answer)| Settled { thought, answer }).collect());
+    pub fn push_layer(&mut self, thoughts: Vec<PendingThought>, answers: Vec<Option<String>>) {
+        self.layers.push(
+            thoughts.into_iter().zip(answers).map(|(thought, answer)| FinishedThought { thought, answer }).collect(),
+        );
     }
 
     pub fn latest_answer(&self) -> Option<&str> {
@@ -62,13 +63,13 @@ impl Graph {
     }
 
     /// An empty graph for solving one of this graph's thoughts.
-    pub fn nested_in(&self, thought: &Planned) -> Self {
+    pub fn nested_in(&self, thought: &PendingThought) -> Self {
         let enclosing = self.paragraphs().chain([self.describe(thought)]).collect();
         Self { depth: self.depth + 1, task: Some(thought.content.clone()), enclosing, layers: Vec::new() }
     }
 
     /// Places a model's proposal in the next layer. Models name parents by the numbers that they were shown.
-    pub fn plan(&self, proposal: Proposal, strategy: Option<&str>) -> Planned {
+    pub fn plan(&self, proposal: Proposal, strategy: Option<&str>) -> PendingThought {
         let (mut parents, mut dropped_parents) = (Vec::new(), Vec::new());
         for parent in proposal.parents {
             match parent.number().and_then(|number| self.places().nth(number.checked_sub(1)?)) {
@@ -81,7 +82,7 @@ impl Graph {
         if proposal.is_final && parents.is_empty() {
             parents = self.latest_answered_layer();
         }
-        Planned {
+        PendingThought {
             title: proposal.title.trim().into(),
             content: proposal.content.trim().into(),
             strategy: strategy.map(str::trim).filter(|strategy| !strategy.is_empty()).map(String::from),
@@ -94,8 +95,8 @@ impl Graph {
 
     /// Whether a thought asks what this graph has answered, or copies one of its `siblings`. Siblings that differ in
     /// title alone may ask the same of different things.
-    pub fn repeats(&self, thought: &Planned, siblings: &[Planned]) -> bool {
-        let asks_the_same = |other: &Planned| words(&other.content) == words(&thought.content);
+    pub fn repeats(&self, thought: &PendingThought, siblings: &[PendingThought]) -> bool {
+        let asks_the_same = |other: &PendingThought| words(&other.content) == words(&thought.content);
         let mut answered = self.layers.iter().flatten().filter(|settled| settled.answer.is_some());
         (!thought.content.is_empty() && answered.any(|settled| asks_the_same(&settled.thought)))
             || siblings.iter().any(|sibling| asks_the_same(sibling) && sibling.title == thought.title)
@@ -113,14 +114,14 @@ impl Graph {
     }
 
     /// Adds only the thought that this graph solves, if it is nested, and the thoughts that one builds on.
-    pub fn show_parents_alone(&self, prompt: Prompt, thought: &Planned) -> Prompt {
+    pub fn show_parents_alone(&self, prompt: Prompt, thought: &PendingThought) -> Prompt {
         let parents = thought.parents.iter().map(|&place| self.entry(place));
         self.enclosing.last().cloned().into_iter().chain(parents).fold(prompt, Prompt::shared)
     }
 
     /// A thought of the next layer.
-    pub fn describe(&self, thought: &Planned) -> String {
-        let Planned { title, content, .. } = thought;
+    pub fn describe(&self, thought: &PendingThought) -> String {
+        let PendingThought { title, content, .. } = thought;
         format!("For now, take only this question, about \"{title}\"{}: {content}", self.edges(thought))
     }
 
@@ -148,17 +149,17 @@ impl Graph {
 
     fn entry(&self, place @ (layer, index): (usize, usize)) -> String {
         let settled = &self.layers[layer][index];
-        let Planned { title, content, .. } = &settled.thought;
+        let PendingThought { title, content, .. } = &settled.thought;
         format!("{}. {title}{}: {content}\n{}", self.label(place), self.edges(&settled.thought), settled.answer())
     }
 
-    fn edges(&self, thought: &Planned) -> String {
+    fn edges(&self, thought: &PendingThought) -> String {
         let parents: Vec<_> = thought.parents.iter().map(|&parent| self.label(parent)).collect();
         if parents.is_empty() { String::new() } else { format!(" (from note {})", parents.join(", ")) }
     }
 }
 
-impl Settled {
+impl FinishedThought {
     fn answer(&self) -> &str {
         self.answer.as_deref().unwrap_or("(none was found)")
     }

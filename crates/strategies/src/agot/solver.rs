@@ -5,20 +5,20 @@ use futures_util::future::{BoxFuture, try_join_all};
 use thoughtloom_core::{Answer, Context, Failure, Question, Stop};
 
 use super::Agot;
-use super::agents::{Agents, Layer, Proposal, Verdict};
+use super::agents::{AgentPrompts, Classification, Layer, Proposal};
 use super::allot::{self, Share};
-use super::graph::{Graph, Planned};
+use super::graph::{Graph, PendingThought};
 use crate::rounds::carry_on;
 
 pub(super) struct Solver<'a> {
     limits: &'a Agot,
-    agents: Agents<'a>,
+    agents: AgentPrompts<'a>,
     has_schema: bool,
 }
 
 impl<'a> Solver<'a> {
     pub fn new(limits: &'a Agot, question: &'a Question) -> Self {
-        Self { limits, agents: Agents::new(limits, question), has_schema: question.schema().is_some() }
+        Self { limits, agents: AgentPrompts::new(limits, question), has_schema: question.schema().is_some() }
     }
 
     /// Grows `graph` until a thought is final or a limit is reached, and answers its final thought.
@@ -71,7 +71,7 @@ impl<'a> Solver<'a> {
     }
 
     /// The next layer's thoughts, or `None` if the graph must conclude without one.
-    async fn propose(&self, graph: &Graph, cx: &Context) -> Result<Option<Vec<Planned>>, Failure> {
+    async fn propose(&self, graph: &Graph, cx: &Context) -> Result<Option<Vec<PendingThought>>, Failure> {
         let affordable = cx.affordable_calls(&self.agents.typical(graph));
         if affordable < 2 {
             cx.cut_short(over_budget());
@@ -96,7 +96,7 @@ impl<'a> Solver<'a> {
     }
 
     /// A layer's thoughts, less any that are repeats or past the limit.
-    fn admit(&self, graph: &Graph, layer: Layer, cx: &Context) -> Vec<Planned> {
+    fn admit(&self, graph: &Graph, layer: Layer, cx: &Context) -> Vec<PendingThought> {
         let mut thoughts = Vec::new();
         for proposal in layer.thoughts {
             let is_final = (layer.is_final || proposal.is_final) && graph.layer_count() > 0;
@@ -119,7 +119,7 @@ impl<'a> Solver<'a> {
     async fn answer_layer(
         &self,
         graph: &Graph,
-        thoughts: &[Planned],
+        thoughts: &[PendingThought],
         cx: &Context,
     ) -> Result<Vec<Option<String>>, Failure> {
         let typical = self.agents.typical(graph);
@@ -165,8 +165,9 @@ impl<'a> Solver<'a> {
         Ok(outcomes.into_iter().map(Result::ok).chain(std::iter::repeat(None)).take(thoughts.len()).collect())
     }
 
-    async fn classify(&self, graph: &Graph, thought: &Planned, cx: Context) -> Result<bool, Failure> {
-        let verdict = tolerate(cx.json::<Verdict>(self.agents.classify(graph, thought)).await, &cx, "taken as simple")?;
+    async fn classify(&self, graph: &Graph, thought: &PendingThought, cx: Context) -> Result<bool, Failure> {
+        let verdict =
+            tolerate(cx.json::<Classification>(self.agents.classify(graph, thought)).await, &cx, "taken as simple")?;
         Ok(verdict.inspect(|verdict| cx.judge_complex(verdict.complex)).is_some_and(|verdict| verdict.complex))
     }
 
@@ -174,7 +175,7 @@ impl<'a> Solver<'a> {
     fn answer<'b>(
         &'b self,
         graph: &'b Graph,
-        thought: &'b Planned,
+        thought: &'b PendingThought,
         share: Share,
         cx: Context,
     ) -> BoxFuture<'b, Result<Result<String, Failure>, Failure>> {
@@ -190,7 +191,7 @@ impl<'a> Solver<'a> {
         .boxed()
     }
 
-    async fn conclude(&self, graph: &Graph, cx: &Context) -> Result<Planned, Failure> {
+    async fn conclude(&self, graph: &Graph, cx: &Context) -> Result<PendingThought, Failure> {
         let typical = self.agents.typical(graph);
         let cx = cx.all_but(self.final_calls(graph), &typical);
         let written = match (graph.latest_answer(), cx.affordable_calls(&typical)) {
@@ -206,7 +207,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Answers the final thought. Everything hangs on it, so a failure gets a second try with a plainer prompt.
-    async fn finish(&self, graph: &Graph, thought: &Planned, cx: &Context) -> Result<Answer, Failure> {
+    async fn finish(&self, graph: &Graph, thought: &PendingThought, cx: &Context) -> Result<Answer, Failure> {
         let evaluate = async |prompt| match graph.depth {
             0 => cx.reasoned_answer(prompt).await,
             _ => cx.text(prompt).await.map(Answer::from),
@@ -227,11 +228,11 @@ impl<'a> Solver<'a> {
 }
 
 /// Puts the next layer in the trace, and gives a context for each thought.
-fn record(graph: &Graph, thoughts: &[Planned], cx: &Context) -> Vec<Context> {
+fn record(graph: &Graph, thoughts: &[PendingThought], cx: &Context) -> Vec<Context> {
     thoughts.iter().enumerate().map(|(index, thought)| record_one(graph, index, thought, cx)).collect()
 }
 
-fn record_one(graph: &Graph, index: usize, thought: &Planned, cx: &Context) -> Context {
+fn record_one(graph: &Graph, index: usize, thought: &PendingThought, cx: &Context) -> Context {
     let place = cx.think(graph.layer_count(), index, thought.for_trace());
     for parent in &thought.dropped_parents {
         place.note(format!("dropped parent {parent}, which is no earlier thought"));

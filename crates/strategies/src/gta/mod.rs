@@ -6,7 +6,7 @@
 
 mod fitted;
 mod pipeline;
-mod rehearsal;
+mod sampler;
 mod selector;
 
 use std::ops::RangeInclusive;
@@ -16,7 +16,7 @@ use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy
 
 pub use self::fitted::{Fitted, Table};
 use self::pipeline::Pipeline;
-pub use self::rehearsal::{Decomposed, decompositions, parse_name, parse_rehearsal};
+pub use self::sampler::{Decomposed, decompositions, parse_name, parse_rehearsal};
 use self::selector::Selector;
 pub use self::selector::{heuristic, selector_prompt, selector_reply};
 use crate::registry::Entry;

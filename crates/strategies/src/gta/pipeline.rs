@@ -44,7 +44,7 @@ pub(super) struct Pipeline<'a> {
     /// The end of the chain of thoughts so far.
     last: Option<Place>,
     /// The index of its next thoughts in their layers. Only a rehearsal has more than one chain.
-    pub lane: usize,
+    pub branch: usize,
 }
 
 /// What the first two stages give the other two.
@@ -58,7 +58,7 @@ pub(super) struct Prepared {
 
 impl<'a> Pipeline<'a> {
     pub fn new(settings: &'a Gta, question: &'a Question, problem: GraphProblem) -> Self {
-        Self { settings, question, problem, last: None, lane: 0 }
+        Self { settings, question, problem, last: None, branch: 0 }
     }
 
     pub async fn run(mut self, cx: &Context) -> Result<Answer, Failure> {
@@ -181,7 +181,7 @@ impl<'a> Pipeline<'a> {
 
     fn think(&mut self, cx: &Context, thought: Thought) -> Context {
         let layer = self.last.map_or(0, |(layer, _)| layer + 1);
-        cx.think(layer, self.lane, thought.parents(self.last.replace((layer, self.lane))))
+        cx.think(layer, self.branch, thought.parents(self.last.replace((layer, self.branch))))
     }
 }
 

@@ -140,7 +140,7 @@ impl Doctor {
         }
         let progress = Preparing::new(self.json);
         let show = |step: &str, bytes| progress.show(step, bytes);
-        let model = plan.models[name].clone().start(&plan.workshop()?, &show).await?;
+        let model = plan.models[name].clone().start(&plan.resources()?, &show).await?;
         drop(progress);
 
         let messages = vec![Message::new(Role::User, "Reply with one word.")];

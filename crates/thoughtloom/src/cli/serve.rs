@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use thoughtloom_core::{Cast, Run};
-use thoughtloom_providers::{Endpoint, Relay};
-use thoughtloom_serve::{Backend, Catalog, Guard, Server, Siblings, listen};
+use thoughtloom_core::{AgentModels, RunSettings};
+use thoughtloom_providers::{Endpoint, Proxy};
+use thoughtloom_serve::{Backend, Catalog, Guard, OtherModels, Server, listen};
 use thoughtloom_strategies::STRATEGIES;
 
 use super::model_args::{MODEL_HELP, ModelArgs};
@@ -18,7 +18,7 @@ use super::{block_on, interruption, output};
 use crate::config::{Config, parse_duration};
 use crate::error::Internal;
 use crate::home::Home;
-use crate::models::{ModelPlan, Workshop, default_model};
+use crate::models::{ModelPlan, SharedResources, default_model};
 use crate::plan::Plan;
 use crate::{Error, trained};
 
@@ -157,7 +157,7 @@ impl Serve {
         let named: Vec<_> = if self.model.is_empty() { &default[..] } else { &self.model }.iter().collect();
         let start =
             async |name: &String| self.start(&self.calling.for_one_of(&named, name, &config), name, &config).await;
-        let (main, endpoint, workshop) = start(named[0]).await?;
+        let (main, endpoint, resources) = start(named[0]).await?;
         let (mut others, mut withheld) = (Vec::new(), Vec::new());
         for name in &named[1..] {
             others.push(start(name).await?.0);
@@ -177,8 +177,8 @@ impl Serve {
         // What is changed under the main model's own name is no part of any other model.
         let mut shared = main.run.clone();
         let own = config.models.get(&main.name).map(|named| named.agents.clone()).unwrap_or_default();
-        shared.cast.agents.retain(|agent, _| !own.contains_key(agent));
-        let siblings = siblings(endpoint, shared, workshop, config);
+        shared.models.agents.retain(|agent, _| !own.contains_key(agent));
+        let siblings = siblings(endpoint, shared, resources, config);
         Ok(Catalog::new(main, others, withheld, siblings, self.max_depth))
     }
 
@@ -188,7 +188,7 @@ impl Serve {
         flags: &ModelArgs,
         name: &str,
         config: &Config,
-    ) -> Result<(Backend, Option<Endpoint>, Workshop), Error> {
+    ) -> Result<(Backend, Option<Endpoint>, SharedResources), Error> {
         let strategy = config.models.get(name).and_then(|settings| settings.strategy.as_deref());
         let strategy = strategy.map(trained::parse).transpose()?.map(Arc::new);
         let agents: Vec<_> = STRATEGIES.iter().flat_map(|entry| entry.agents).copied().collect();
@@ -199,11 +199,11 @@ impl Serve {
         let plan =
             Plan { budget: plan.budget.calls(plan.budget.max_calls.unwrap_or(limit)), is_cached: self.cache, ..plan };
 
-        let relay = endpoint.clone().map(Relay::new).transpose().map_err(Internal::into_error)?;
-        let (workshop, preparing) = (plan.workshop()?, Preparing::new(false));
-        let run = plan.start_in(&workshop, &|step: &str, bytes| preparing.show(step, bytes)).await?.run;
+        let upstream = endpoint.clone().map(Proxy::new).transpose().map_err(Internal::into_error)?;
+        let (resources, preparing) = (plan.resources()?, Preparing::new(false));
+        let run = plan.start_in(&resources, &|step: &str, bytes| preparing.show(step, bytes)).await?.run;
         output::status(format_args!("{name}, with a budget of {} for each question", run.budget));
-        Ok((Backend { name: name.into(), run, relay, strategy }, endpoint, workshop))
+        Ok((Backend { name: name.into(), run, upstream, strategy }, endpoint, resources))
     }
 }
 
@@ -212,7 +212,7 @@ fn endpoint(plan: &Plan) -> Option<Endpoint> {
 }
 
 /// Other models at the main one's address, under its agents and its budget.
-fn siblings(endpoint: Option<Endpoint>, main: Run, workshop: Workshop, config: Config) -> Siblings {
+fn siblings(endpoint: Option<Endpoint>, main: RunSettings, resources: SharedResources, config: Config) -> OtherModels {
     Box::new(move |model| {
         let sibling = endpoint
             .as_ref()
@@ -221,7 +221,7 @@ fn siblings(endpoint: Option<Endpoint>, main: Run, workshop: Workshop, config: C
         if main.budget.max_cost.is_some() && sibling.info().price.is_none() {
             return Err(format!("this server limits what a question costs, and has no price for {model:?}"));
         }
-        let model = workshop.apart().hosted(sibling).map_err(|error| error.to_string())?;
-        Ok(Run { cast: Cast { model, ..main.cast.clone() }, ..main.clone() })
+        let model = resources.apart().hosted(sibling).map_err(|error| error.to_string())?;
+        Ok(RunSettings { models: AgentModels { main: model, ..main.models.clone() }, ..main.clone() })
     })
 }

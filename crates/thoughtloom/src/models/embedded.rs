@@ -8,7 +8,7 @@ use thoughtloom_core::{Model, ModelInfo};
 pub(crate) use thoughtloom_local::default_model;
 use thoughtloom_local::{Adapter, Embedded, Hub, Options, Progress, Source, Store};
 
-use super::Workshop;
+use super::SharedResources;
 use crate::Error;
 use crate::config::NamedModel;
 use crate::error::Internal;
@@ -49,13 +49,17 @@ impl LocalPlan {
         Ok(if is_there { "on this machine" } else { "not downloaded yet, which its first use does" })
     }
 
-    pub async fn start(self, workshop: &Workshop, on_progress: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
-        let store = store(workshop.home.as_deref())?;
+    pub async fn start(
+        self,
+        resources: &SharedResources,
+        on_progress: &OnProgress<'_>,
+    ) -> Result<Arc<dyn Model>, Error> {
+        let store = store(resources.home.as_deref())?;
         let file = store.prepare(&self.source, &in_words(on_progress)).await.map_err(Internal::into_error)?;
-        let prefixes = Home::find(workshop.home.as_deref())?.prefixes;
-        let options = Options { prefix_folder: workshop.cache.is_some().then_some(prefixes), ..self.options };
+        let prefixes = Home::find(resources.home.as_deref())?.prefixes;
+        let options = Options { prefix_folder: resources.cache.is_some().then_some(prefixes), ..self.options };
         let model = Embedded::load(&self.name, &file, self.adapter.map(|adapter| *adapter), options).await;
-        Ok(workshop.wrap(model.map_err(Internal::into_error)?))
+        Ok(resources.wrap(model.map_err(Internal::into_error)?))
     }
 }
 

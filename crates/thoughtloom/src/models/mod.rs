@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use thoughtloom_core::{Model, ModelInfo};
 use thoughtloom_providers::{
-    ApiKey, Cache, Cached, Endpoint, EndpointOptions, Hosted, Limit, Pace, Paced, Retry, RetryPolicy, Slots,
+    ApiKey, Cache, Cached, Endpoint, EndpointOptions, Hosted, Limit, RateLimit, RateLimited, Retry, RetryPolicy, Slots,
     check_parameter,
 };
 
@@ -36,10 +36,10 @@ pub(crate) enum ModelPlan {
 
 /// What the models of one [`Loom`](crate::Loom) have in common.
 #[derive(Clone)]
-pub(crate) struct Workshop {
+pub(crate) struct SharedResources {
     pub slots: Slots,
     /// For hosted models. It counts retries, and not replays.
-    pub pace: Pace,
+    pub rate_limiter: RateLimit,
     pub retry: RetryPolicy,
     pub cache: Option<Cache>,
     #[cfg_attr(not(feature = "local"), allow(dead_code))]
@@ -97,15 +97,19 @@ impl ModelPlan {
         }
     }
 
-    pub async fn start(self, workshop: &Workshop, on_progress: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
+    pub async fn start(
+        self,
+        resources: &SharedResources,
+        on_progress: &OnProgress<'_>,
+    ) -> Result<Arc<dyn Model>, Error> {
         match self {
-            Self::Hosted(endpoint) => workshop.hosted(*endpoint),
-            Self::Local(plan) => plan.start(workshop, on_progress).await,
+            Self::Hosted(endpoint) => resources.hosted(*endpoint),
+            Self::Local(plan) => plan.start(resources, on_progress).await,
         }
     }
 }
 
-impl Workshop {
+impl SharedResources {
     /// The same, with as many slots again.
     #[cfg(feature = "serve")]
     pub fn apart(&self) -> Self {
@@ -113,7 +117,7 @@ impl Workshop {
     }
 
     pub fn hosted(&self, endpoint: Endpoint) -> Result<Arc<dyn Model>, Error> {
-        let paced = Paced::new(Hosted::new(endpoint).map_err(Internal::into_error)?, self.pace.clone());
+        let paced = RateLimited::new(Hosted::new(endpoint).map_err(Internal::into_error)?, self.rate_limiter.clone());
         Ok(self.wrap(Retry::new(paced, self.retry)))
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use thoughtloom_core::{Model, ModelInfo};
 
-use super::Workshop;
+use super::SharedResources;
 use crate::Error;
 use crate::config::NamedModel;
 
@@ -31,7 +31,7 @@ impl LocalPlan {
         match *self {}
     }
 
-    pub async fn start(self, _: &Workshop, _: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
+    pub async fn start(self, _: &SharedResources, _: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
         match self {}
     }
 }

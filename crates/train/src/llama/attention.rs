@@ -6,7 +6,7 @@ use candle_nn::rotary_emb::rope;
 use thoughtloom_local::Projection::{Key, Output, Query, Value};
 
 use super::{Layer, Updates};
-use crate::pack::Pack;
+use crate::pack::PackedBatch;
 
 /// Where a pack's tokens stand, and which of them each may see.
 pub(super) struct Layout {
@@ -19,7 +19,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(pack: &Pack, frequencies: &Tensor, key_value_heads: usize) -> Result<Self> {
+    pub fn new(pack: &PackedBatch, frequencies: &Tensor, key_value_heads: usize) -> Result<Self> {
         let (length, device) = (pack.tokens.len(), frequencies.device());
         let positions = Tensor::from_slice(&pack.positions, (length, 1), device)?.to_dtype(DType::F32)?;
         let angles = positions.broadcast_mul(frequencies)?;
@@ -48,7 +48,7 @@ impl Layout {
     }
 }
 
-pub(super) struct Attended {
+pub(super) struct AttentionPass {
     input: Tensor,
     queries: Tensor,
     keys: Tensor,
@@ -57,7 +57,7 @@ pub(super) struct Attended {
     mixed: Tensor,
 }
 
-pub(super) fn forward(layer: &Layer, layout: &Layout, input: Tensor) -> Result<(Tensor, Attended)> {
+pub(super) fn forward(layer: &Layer, layout: &Layout, input: Tensor) -> Result<(Tensor, AttentionPass)> {
     let normed = layer.attention_norm.forward(&input)?;
     let heads = |projection| layout.split(&layer[projection].forward(&normed)?);
     let queries = (layout.rotate(&heads(Query)?, 1.0)? * layout.scale())?;
@@ -67,10 +67,10 @@ pub(super) fn forward(layer: &Layer, layout: &Layout, input: Tensor) -> Result<(
     let shares = softmax_last_dim(&masked)?.reshape(scores.shape())?;
     let mixed = shares.matmul(&values)?;
     let output = (layer[Output].forward(&layout.join(&mixed)?)? + &input)?;
-    Ok((output, Attended { input, queries, keys, values, shares, mixed }))
+    Ok((output, AttentionPass { input, queries, keys, values, shares, mixed }))
 }
 
-impl Attended {
+impl AttentionPass {
     pub fn backward(self, layer: &Layer, layout: &Layout, d_output: &Tensor, gradient: &mut Updates) -> Result<Tensor> {
         let Self { input, queries, keys, values, shares, mixed } = self;
         let d_mixed = layout.split(&layer[Output].backward(&layout.join(&mixed)?, d_output, gradient)?)?;

@@ -6,7 +6,7 @@ use thoughtloom_local::Projection::{Down, Gate, Up};
 
 use super::{Layer, Updates};
 
-pub(super) struct Fed {
+pub(super) struct FeedForwardPass {
     input: Tensor,
     /// The gate's sigmoid.
     openness: Tensor,
@@ -15,16 +15,16 @@ pub(super) struct Fed {
     up: Tensor,
 }
 
-pub(super) fn forward(layer: &Layer, input: Tensor) -> Result<(Tensor, Fed)> {
+pub(super) fn forward(layer: &Layer, input: Tensor) -> Result<(Tensor, FeedForwardPass)> {
     let normed = layer.feed_forward_norm.forward(&input)?;
     let (gate, up) = (layer[Gate].forward(&normed)?, layer[Up].forward(&normed)?);
     let openness = sigmoid(&gate)?;
     let activated = (gate * &openness)?;
     let output = (layer[Down].forward(&(&activated * &up)?)? + &input)?;
-    Ok((output, Fed { input, openness, activated, up }))
+    Ok((output, FeedForwardPass { input, openness, activated, up }))
 }
 
-impl Fed {
+impl FeedForwardPass {
     pub fn backward(self, layer: &Layer, d_output: &Tensor, gradient: &mut Updates) -> Result<Tensor> {
         let Self { input, openness, activated, up } = self;
         let d_gated = layer[Down].backward(&(&activated * &up)?, d_output, gradient)?;

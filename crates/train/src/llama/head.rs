@@ -3,7 +3,7 @@
 use candle_core::{Result, Tensor};
 use candle_nn::ops::softmax_last_dim;
 
-use crate::pack::Pack;
+use crate::pack::PackedBatch;
 
 /// Each row of logits is as long as the vocabulary, so only this many are held at once.
 const ROWS: usize = 128;
@@ -12,7 +12,7 @@ const ROWS: usize = 128;
 pub(super) fn predict(
     head: &Tensor,
     normed: &Tensor,
-    pack: &Pack,
+    pack: &PackedBatch,
     mut visit: impl FnMut(&Tensor, &Tensor) -> Result<()>,
 ) -> Result<Vec<f64>> {
     let mut sums = vec![0.0; pack.sequences];

@@ -11,13 +11,13 @@ mod linear;
 use std::collections::BTreeMap;
 
 use candle_core::{Device, Tensor};
-use thoughtloom_local::{Adapter, Original, Projection, Update};
+use thoughtloom_local::{Adapter, OriginalModel, Projection, Update};
 
-use self::attention::{Attended, Layout};
-use self::feed_forward::Fed;
+use self::attention::{AttentionPass, Layout};
+use self::feed_forward::FeedForwardPass;
 use self::linear::{Linear, Norm};
 use crate::TrainError;
-use crate::pack::Pack;
+use crate::pack::PackedBatch;
 
 type Result<T, E = candle_core::Error> = std::result::Result<T, E>;
 
@@ -54,9 +54,9 @@ impl std::ops::Index<Projection> for Layer {
 /// A forward pass, with what the way back needs.
 pub(crate) struct Pass<'a> {
     model: &'a Llama,
-    pack: &'a Pack,
+    pack: &'a PackedBatch,
     layout: Layout,
-    blocks: Vec<(Attended, Fed)>,
+    blocks: Vec<(AttentionPass, FeedForwardPass)>,
     /// The last layer's output before each target.
     last: Tensor,
     /// The gradient of each target's log-probability with respect to the head's input.
@@ -67,7 +67,7 @@ pub(crate) struct Pass<'a> {
 
 impl Llama {
     /// Loads it onto a GPU if the build has one, and otherwise the CPU.
-    pub fn load(original: &Original) -> Result<Self, TrainError> {
+    pub fn load(original: &OriginalModel) -> Result<Self, TrainError> {
         let device = if cfg!(feature = "metal") { Device::new_metal(0) } else { Device::cuda_if_available(0) }?;
         let (config, read) = (&original.config, original.weights()?);
         let tensor = |name: &str, shape: &[usize]| {
@@ -119,16 +119,16 @@ impl Llama {
 
     /// The logits before each token of an example's replies.
     pub fn logits(&self, example: &crate::Example) -> Result<Vec<Vec<f32>>, TrainError> {
-        let last = self.run_layers(&Pack::all(&[example])[0], drop)?.1;
+        let last = self.run_layers(&PackedBatch::all(&[example])[0], drop)?.1;
         Ok(self.norm.forward(&last)?.matmul(&self.head.t()?)?.to_vec2()?)
     }
 
     /// The log-probability of each sequence's reply.
-    pub(crate) fn score(&self, pack: &Pack) -> Result<Vec<f64>> {
+    pub(crate) fn score(&self, pack: &PackedBatch) -> Result<Vec<f64>> {
         head::predict(&self.head, &self.norm.forward(&self.run_layers(pack, drop)?.1)?, pack, |_, _| Ok(()))
     }
 
-    pub(crate) fn forward<'a>(&'a self, pack: &'a Pack) -> Result<Pass<'a>> {
+    pub(crate) fn forward<'a>(&'a self, pack: &'a PackedBatch) -> Result<Pass<'a>> {
         let (mut blocks, mut directions) = (Vec::new(), Vec::new());
         let (layout, last) = self.run_layers(pack, |block| blocks.push(block))?;
         let keep = |tokens: &Tensor, probabilities: &Tensor| {
@@ -148,7 +148,11 @@ impl Llama {
     }
 
     /// Gives the last layer's output before each target.
-    fn run_layers(&self, pack: &Pack, mut keep: impl FnMut((Attended, Fed))) -> Result<(Layout, Tensor)> {
+    fn run_layers(
+        &self,
+        pack: &PackedBatch,
+        mut keep: impl FnMut((AttentionPass, FeedForwardPass)),
+    ) -> Result<(Layout, Tensor)> {
         let layout = Layout::new(pack, &self.frequencies, self.key_value_heads)?;
         let mut stream = self.embedding.index_select(&Tensor::new(&*pack.tokens, self.head.device())?, 0)?;
         for layer in &self.layers {
@@ -160,7 +164,7 @@ impl Llama {
         Ok((layout, stream.index_select(&self.target_rows(pack)?, 0)?))
     }
 
-    fn target_rows(&self, pack: &Pack) -> Result<Tensor> {
+    fn target_rows(&self, pack: &PackedBatch) -> Result<Tensor> {
         Tensor::from_iter(pack.targets.iter().map(|target| target.row), self.head.device())
     }
 }

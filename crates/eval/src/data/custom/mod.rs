@@ -13,7 +13,7 @@ use self::references::References;
 use super::table::{Row, Table, place, words};
 use super::{LoadOptions, Loaded, by_name};
 use crate::error::Result;
-use crate::score::{Choices, Key};
+use crate::score::{AnswerKey, Choices};
 use crate::{EvalError, Item};
 
 const QUESTIONS: [&str; 8] = ["question", "questions", "prompt", "problem", "instruction", "input", "query", "q"];
@@ -152,7 +152,7 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     let item = |(row, choices): (&Row, Option<Choices>)| {
         let mut item = match choices {
             Some(choices) => {
-                Item::new(choices.pose(row.get(question)), Key::Choice(choices.clone()), choices.right_letter())
+                Item::new(choices.pose(row.get(question)), AnswerKey::Choice(choices.clone()), choices.right_letter())
             }
             None => {
                 let (key, reference) = references.of(row)?;
@@ -161,7 +161,7 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
                     Scorer::Auto => Choices::in_question(row.get(question), row.get(answer)),
                     _ => None,
                 };
-                Item::new(words, listed.map_or(key, Key::Choice), reference)
+                Item::new(words, listed.map_or(key, AnswerKey::Choice), reference)
             }
         };
         item.id = id.map(|id| row.get(id).into()).unwrap_or_default();

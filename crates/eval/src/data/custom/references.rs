@@ -11,7 +11,7 @@ use super::{Scorer, python_list, python_texts, strings};
 use crate::data::LoadOptions;
 use crate::data::table::{Row, Table};
 use crate::error::Result;
-use crate::score::{Key, Rules};
+use crate::score::{AnswerKey, Rules};
 
 /// What a spreadsheet leaves where a formula failed.
 const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"];
@@ -34,9 +34,9 @@ pub(super) struct References<'t> {
 }
 
 /// What a question is told about the form of its answer.
-pub(super) fn hint(key: &Key) -> &'static str {
+pub(super) fn hint(key: &AnswerKey) -> &'static str {
     match key {
-        Key::YesNo(_) => "\n\nAnswer yes or no.",
+        AnswerKey::YesNo(_) => "\n\nAnswer yes or no.",
         _ => "",
     }
 }
@@ -72,7 +72,7 @@ impl<'t> References<'t> {
     }
 
     /// A row's key, and a reply that is right.
-    pub fn of(&self, row: &Row) -> Result<(Key, String)> {
+    pub fn of(&self, row: &Row) -> Result<(AnswerKey, String)> {
         let cell = row.get(self.column);
         if SPREADSHEET_ERRORS.contains(&cell) {
             return Err(self.table.error(row.line, format_args!("the answer is the error {cell}; mend its formula")));
@@ -92,14 +92,16 @@ impl<'t> References<'t> {
         Ok(match self.scorer {
             Scorer::Auto => self.typed(&accepted),
             Scorer::Number => match self.typed(&accepted) {
-                (Key::Value(reference), shown) if reference.is_number() => (Key::Value(reference), shown),
+                (AnswerKey::Value(reference), shown) if reference.is_number() => (AnswerKey::Value(reference), shown),
                 _ => {
                     let problem = format!("{first:?} is not a number; write one, or choose another --scorer");
                     return Err(self.table.error(row.line, problem));
                 }
             },
-            Scorer::Exact | Scorer::F1 if !as_written.is_record() => (Key::Overlap(accepted, Rules::Hotpot), first),
-            _ => (Key::Value(as_written.as_text()), first),
+            Scorer::Exact | Scorer::F1 if !as_written.is_record() => {
+                (AnswerKey::Overlap(accepted, Rules::Hotpot), first)
+            }
+            _ => (AnswerKey::Value(as_written.as_text()), first),
         })
     }
 
@@ -112,13 +114,13 @@ impl<'t> References<'t> {
         asks_for_date.is_match(row.get(self.question_column)).then(|| date.to_string())
     }
 
-    fn typed(&self, accepted: &[String]) -> (Key, String) {
+    fn typed(&self, accepted: &[String]) -> (AnswerKey, String) {
         let first = &accepted[0];
         let verdict = ["no", "yes", "false", "true"]
             .iter()
             .position(|word| word.eq_ignore_ascii_case(first.trim_end_matches('.')));
         if let Some(at) = verdict {
-            return (Key::YesNo(at % 2 == 1), ["no", "yes"][at % 2].into());
+            return (AnswerKey::YesNo(at % 2 == 1), ["no", "yes"][at % 2].into());
         }
         let unpadded =
             |text: String| if self.has_padding { pattern!(r"^0+(\d)").replace(&text, "$1").into() } else { text };
@@ -126,13 +128,13 @@ impl<'t> References<'t> {
         let reference =
             Reference::any_of(accepted.iter().map(spelt).map(unpadded).collect()).day_first(self.is_day_first);
         if self.is_day_first.is_none() && is_unclear_date(first) {
-            return (Key::Value(reference.as_text()), first.clone());
+            return (AnswerKey::Value(reference.as_text()), first.clone());
         }
         let shown = match accepted {
             [only] => reference.date().unwrap_or_else(|| spelt(only)),
             _ => first.clone(),
         };
-        (Key::Value(reference), shown)
+        (AnswerKey::Value(reference), shown)
     }
 
     /// Says so if a number is read as a date.

@@ -5,14 +5,14 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use thoughtloom_core::Run;
-use thoughtloom_eval::{Player, Troupe, Winner};
-use thoughtloom_providers::{Pace, RetryPolicy, public_address};
+use thoughtloom_core::RunSettings;
+use thoughtloom_eval::{EvalModels, ModelSetup, Winner};
+use thoughtloom_providers::{RateLimit, RetryPolicy, public_address};
 
 use crate::cli::model_args::ModelArgs;
 use crate::cli::preparing::Preparing;
 use crate::config::{self, Config, Defaults, NamedModel};
-use crate::models::Workshop;
+use crate::models::SharedResources;
 use crate::plan::Plan;
 use crate::{Budget, Error};
 
@@ -29,14 +29,14 @@ pub(super) fn plan_aside(model: &str, flags: &ModelArgs, config: &Config) -> Res
 }
 
 /// The plans of all of an evaluation's models.
-pub(in crate::cli) struct Lineup {
+pub(in crate::cli) struct ModelPlans {
     pub players: Vec<Plan>,
     /// By their paths.
     pub adapters: BTreeMap<String, Plan>,
     pub judge: Option<Plan>,
 }
 
-impl Lineup {
+impl ModelPlans {
     /// The most calls in flight, and the most items.
     pub fn concurrency(&self) -> NonZeroUsize {
         let usual = |plan: &Plan| if plan.is_embedded() { EMBEDDED_CONCURRENCY } else { plan.usual_concurrency() };
@@ -49,30 +49,30 @@ impl Lineup {
         models.all(|model| model.info().price.is_some())
     }
 
-    pub async fn start(self, pace: &Pace, is_quiet: bool) -> Result<Troupe, Error> {
+    pub async fn start(self, rate_limiter: &RateLimit, is_quiet: bool) -> Result<EvalModels, Error> {
         let (mut players, mut adapters) = (Vec::new(), BTreeMap::new());
         for (path, plan) in self.adapters {
-            adapters.insert(path, start(plan, pace, is_quiet).await?.cast.model);
+            adapters.insert(path, start(plan, rate_limiter, is_quiet).await?.models.main);
         }
         for plan in self.players {
             let (name, configuration) =
                 (plan.main.clone(), toml::to_string(&configuration(&plan)).map_err(Error::system)?);
-            let run = start(plan, pace, is_quiet).await?;
-            players.push(Arc::new(Player { name, configuration, run, adapters: adapters.clone() }));
+            let run = start(plan, rate_limiter, is_quiet).await?;
+            players.push(Arc::new(ModelSetup { name, configuration, run, adapters: adapters.clone() }));
         }
         let judge = match self.judge {
-            Some(plan) => Some(start(plan, pace, is_quiet).await?),
+            Some(plan) => Some(start(plan, rate_limiter, is_quiet).await?),
             None => None,
         };
-        Ok(Troupe { players, judge })
+        Ok(EvalModels { players, judge })
     }
 }
 
-pub(super) async fn start(plan: Plan, pace: &Pace, is_quiet: bool) -> Result<Run, Error> {
+pub(super) async fn start(plan: Plan, rate_limiter: &RateLimit, is_quiet: bool) -> Result<RunSettings, Error> {
     let retry = RetryPolicy { patience: Some(PATIENCE), ..RetryPolicy::default() };
-    let workshop = Workshop { pace: pace.clone(), retry, ..plan.workshop()? };
+    let resources = SharedResources { rate_limiter: rate_limiter.clone(), retry, ..plan.resources()? };
     let preparing = Preparing::new(is_quiet);
-    Ok(plan.start_in(&workshop, &|step: &str, bytes| preparing.show(step, bytes)).await?.run)
+    Ok(plan.start_in(&resources, &|step: &str, bytes| preparing.show(step, bytes)).await?.run)
 }
 
 /// A configuration, without secrets, under which `ask` would call the models just as this plan does.
@@ -125,7 +125,7 @@ mod tests {
 
     fn concurrency<const N: usize>(players: [Builder; N]) -> usize {
         let players = players.map(|builder| builder.plan(&Config::default()).unwrap()).into();
-        Lineup { players, adapters: BTreeMap::new(), judge: None }.concurrency().get()
+        ModelPlans { players, adapters: BTreeMap::new(), judge: None }.concurrency().get()
     }
 
     #[test]

@@ -10,11 +10,11 @@ use thoughtloom_core::Forecast;
 use thoughtloom_core::text::{dollars, plural, thousands};
 use thoughtloom_eval::{Dataset, Ending, Evaluation, Progress, RunFile};
 use thoughtloom_graphs::Representation;
-use thoughtloom_providers::Pace;
+use thoughtloom_providers::RateLimit;
 use thoughtloom_strategies::BuiltIn;
 
 use super::distinct;
-use super::models::{self, Lineup};
+use super::models::{self, ModelPlans};
 use crate::cli::fleet::{FleetArgs, Submission};
 use crate::cli::gauge::Gauge;
 use crate::cli::model_args::{ModelArgs, warn_if_default_is_small};
@@ -82,7 +82,7 @@ pub(in crate::cli) struct Design {
 pub(in crate::cli) struct Planned {
     design: Design,
     pub datasets: Vec<Dataset>,
-    pub lineup: Lineup,
+    pub model_plans: ModelPlans,
 }
 
 /// A run that is over for now.
@@ -144,17 +144,17 @@ impl RunnerArgs {
             Some(what) => {
                 Err(Error::input(format_args!("{what} needs graphs, and these questions have none; leave it out")))
             }
-            None => Ok(Planned { design, datasets, lineup: Lineup { players: plans, adapters, judge } }),
+            None => Ok(Planned { design, datasets, model_plans: ModelPlans { players: plans, adapters, judge } }),
         }
     }
 
     /// `None` if the user gave up before the run began.
-    pub fn run(&self, Planned { design, datasets, lineup }: Planned, path: &Path) -> Result<Option<Ran>, Error> {
-        let (concurrency, is_priced) = (lineup.concurrency(), lineup.is_priced());
-        let evaluation = |troupe| Evaluation {
+    pub fn run(&self, Planned { design, datasets, model_plans }: Planned, path: &Path) -> Result<Option<Ran>, Error> {
+        let (concurrency, is_priced) = (model_plans.concurrency(), model_plans.is_priced());
+        let evaluation = |eval_models| Evaluation {
             datasets,
             strategies: design.strategies,
-            troupe,
+            eval_models,
             representations: design.representations,
             repeats: design.repeats,
             concurrency,
@@ -167,20 +167,21 @@ impl RunnerArgs {
             let (cap, rate_limit, is_quiet) = (self.max_run_cost, self.rate_limit, self.quiet);
             return self
                 .fleet
-                .submit(Submission { path, lineup, evaluation, cap, rate_limit, is_quiet, meter })
+                .submit(Submission { path, model_plans, evaluation, cap, rate_limit, is_quiet, meter })
                 .map(Some);
         }
-        let (file, pace) = (Arc::new(RunFile::create(path).map_err(Internal::into_error)?), Pace::default());
-        self.rate_limit.into_iter().for_each(|rate| pace.set(rate.get(), 1));
+        let (file, rate_limiter) =
+            (Arc::new(RunFile::create(path).map_err(Internal::into_error)?), RateLimit::default());
+        self.rate_limit.into_iter().for_each(|rate| rate_limiter.set(rate.get(), 1));
         block_on(async {
             let mut interruption = pin!(interruption());
-            let troupe = tokio::select! {
+            let eval_models = tokio::select! {
                 biased;
                 () = &mut interruption => return Ok(None),
-                started = lineup.start(&pace, self.quiet) => started?,
+                started = model_plans.start(&rate_limiter, self.quiet) => started?,
             };
             let running =
-                evaluation(troupe).run(file.clone(), move |progress| meter.show(progress, None), interruption);
+                evaluation(eval_models).run(file.clone(), move |progress| meter.show(progress, None), interruption);
             let (ending, progress) = running.await.map_err(Internal::into_error)?;
             Ok(Some(Ran { file, ending, progress }))
         })
@@ -222,7 +223,7 @@ impl RunnerArgs {
         })
     }
 
-    pub fn forecast(&self, Planned { design, datasets, lineup }: &Planned) -> Result<(), Error> {
+    pub fn forecast(&self, Planned { design, datasets, model_plans }: &Planned) -> Result<(), Error> {
         let Design { strategies, representations, repeats, .. } = design;
         let (mut results, mut totals) = (0, [Some(0.0); 4]);
         for (dataset, strategy) in
@@ -233,7 +234,7 @@ impl RunnerArgs {
             for (form, plan) in dataset
                 .forms_for(strategy, representations)
                 .into_iter()
-                .flat_map(|form| lineup.players.iter().map(move |plan| (form, plan)))
+                .flat_map(|form| model_plans.players.iter().map(move |plan| (form, plan)))
             {
                 let (models, count): (Vec<_>, _) = (
                     plan.models.values().map(ModelPlan::info).collect(),

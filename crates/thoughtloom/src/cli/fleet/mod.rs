@@ -18,7 +18,7 @@ use clap::Args;
 use clap::builder::{FalseyValueParser, NonEmptyStringValueParser};
 
 use super::eval::Meter;
-use super::eval::models::Lineup;
+use super::eval::models::ModelPlans;
 
 const DEFAULT_QUEUE: &str = "thoughtloom";
 
@@ -59,7 +59,7 @@ impl FleetArgs {
 /// A run that is ready to be sent.
 pub(super) struct Submission<'a, Evaluate> {
     pub path: &'a Path,
-    pub lineup: Lineup,
+    pub model_plans: ModelPlans,
     /// Gives the evaluation, once its models have been started.
     pub evaluation: Evaluate,
     pub cap: Option<f64>,

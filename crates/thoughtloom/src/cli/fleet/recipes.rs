@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
-use thoughtloom_cluster::Host;
-use thoughtloom_core::{ModelInfo, Run};
-use thoughtloom_eval::Troupe;
-use thoughtloom_providers::Pace;
+use thoughtloom_cluster::WorkerHost;
+use thoughtloom_core::{ModelInfo, RunSettings};
+use thoughtloom_eval::EvalModels;
+use thoughtloom_providers::RateLimit;
 
 use super::Worker;
-use crate::cli::eval::models::{Lineup, configuration};
+use crate::cli::eval::models::{ModelPlans, configuration};
 use crate::config::{Config, NamedModel};
 use crate::plan::Plan;
 use crate::{Builder, Error};
@@ -29,24 +29,29 @@ pub(super) struct Recipes {
 
 impl Recipes {
     /// Starts the models here as well, though it calls none, so that the run file knows them as a local run would.
-    pub async fn write(lineup: Lineup, is_quiet: bool) -> Result<(Self, Troupe), Error> {
+    pub async fn write(model_plans: ModelPlans, is_quiet: bool) -> Result<(Self, EvalModels), Error> {
         let write = |plan: &Plan| toml::to_string(&configuration(plan)).map_err(Error::system);
-        let adapters = lineup.adapters.iter().map(|(path, plan)| Ok((path.clone(), write(plan)?)));
+        let adapters = model_plans.adapters.iter().map(|(path, plan)| Ok((path.clone(), write(plan)?)));
         let mut recipes = Self {
-            players: lineup.players.iter().map(write).collect::<Result<_, _>>()?,
+            players: model_plans.players.iter().map(write).collect::<Result<_, _>>()?,
             adapters: adapters.collect::<Result<_, Error>>()?,
-            judge: lineup.judge.as_ref().map(write).transpose()?,
-            seed: lineup.players[0].seed,
-            is_cached: lineup.players[0].is_cached,
+            judge: model_plans.judge.as_ref().map(write).transpose()?,
+            seed: model_plans.players[0].seed,
+            is_cached: model_plans.players[0].is_cached,
             identities: Vec::new(),
         };
-        let troupe = lineup.start(&Pace::default(), is_quiet).await?;
-        recipes.identities = models(&troupe).map(|model| model.identity.clone()).collect();
-        Ok((recipes, troupe))
+        let eval_models = model_plans.start(&RateLimit::default(), is_quiet).await?;
+        recipes.identities = models(&eval_models).map(|model| model.identity.clone()).collect();
+        Ok((recipes, eval_models))
     }
 
     /// Starts them on a worker, and refuses any that would not be the submitter's.
-    pub async fn follow(self, worker: &Worker, concurrency: NonZeroUsize, pace: &Pace) -> Result<Troupe, Error> {
+    pub async fn follow(
+        self,
+        worker: &Worker,
+        concurrency: NonZeroUsize,
+        rate_limiter: &RateLimit,
+    ) -> Result<EvalModels, Error> {
         let server = |model: &NamedModel| (model.model.split('/').next().map(String::from), model.base_url.clone());
         let (mut first_hosted, mut moved) = (None, Vec::new());
         let mut plan = |recipe: &String| {
@@ -69,10 +74,10 @@ impl Recipes {
         let players = self.players.iter().map(&mut plan).collect::<Result<_, _>>()?;
         let judge = self.judge.as_ref().map(&mut plan).transpose()?;
         let adapters = self.adapters.iter().map(|(path, recipe)| Ok((path.clone(), plan(recipe)?)));
-        let lineup = Lineup { players, judge, adapters: adapters.collect::<Result<_, Error>>()? };
+        let model_plans = ModelPlans { players, judge, adapters: adapters.collect::<Result<_, Error>>()? };
 
-        let troupe = lineup.start(pace, worker.quiet).await?;
-        for (ModelInfo { name, identity, .. }, wanted) in models(&troupe).zip(&self.identities) {
+        let eval_models = model_plans.start(rate_limiter, worker.quiet).await?;
+        for (ModelInfo { name, identity, .. }, wanted) in models(&eval_models).zip(&self.identities) {
             let problem = match name.starts_with("local/") {
                 _ if identity == wanted => continue,
                 true => "has other weights on the worker than on the submitter; give both the same files",
@@ -87,13 +92,14 @@ impl Recipes {
             };
             return Err(Error::input(format_args!("{name} {problem}")));
         }
-        Ok(troupe)
+        Ok(eval_models)
     }
 }
 
-fn models(Troupe { players, judge }: &Troupe) -> impl Iterator<Item = &ModelInfo> {
+fn models(EvalModels { players, judge }: &EvalModels) -> impl Iterator<Item = &ModelInfo> {
     let runs = players.iter().map(|player| &player.run).chain(judge);
-    let cast =
-        runs.flat_map(|Run { cast, .. }| cast.agents.values().flat_map(|agent| &agent.model).chain([&cast.model]));
-    cast.chain(players.iter().flat_map(|player| player.adapters.values())).map(|model| model.info())
+    let called = runs.flat_map(|RunSettings { models, .. }| {
+        models.agents.values().flat_map(|agent| &agent.model).chain([&models.main])
+    });
+    called.chain(players.iter().flat_map(|player| player.adapters.values())).map(|model| model.info())
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use thoughtloom_cluster::{Event, Submitter, Temporal, Terms};
-use thoughtloom_eval::{Ending, Evaluation, Progress, RunFile, Troupe};
+use thoughtloom_cluster::{Event, SubmissionOptions, Submitter, Temporal};
+use thoughtloom_eval::{Ending, EvalModels, Evaluation, Progress, RunFile};
 
 use super::recipes::Recipes;
 use super::{FleetArgs, Submission};
@@ -18,12 +18,12 @@ use crate::error::Internal;
 const CLEARED: Duration = Duration::from_secs(30);
 
 impl FleetArgs {
-    pub fn submit(&self, submission: Submission<'_, impl FnOnce(Troupe) -> Evaluation>) -> Result<Ran, Error> {
-        let Submission { path, lineup, evaluation, cap, rate_limit, is_quiet, mut meter } = submission;
+    pub fn submit(&self, submission: Submission<'_, impl FnOnce(EvalModels) -> Evaluation>) -> Result<Ran, Error> {
+        let Submission { path, model_plans, evaluation, cap, rate_limit, is_quiet, mut meter } = submission;
         // Clap would quote a bad address back, with any secret in it.
         let store = self.store.as_deref().unwrap_or_default().parse();
         let store = store.map_err(|cure| Error::input(format_args!("--store: {cure}")))?;
-        let terms = Terms { store, window: self.window, cap, calls_a_minute: rate_limit };
+        let terms = SubmissionOptions { store, window: self.window, cap, calls_a_minute: rate_limit };
         if self.cancel && !path.exists() {
             return Err(Error::in_file(path, "there is no such run file to cancel; check --out"));
         }
@@ -46,8 +46,8 @@ impl FleetArgs {
                 if self.cancel {
                     return submitter.cancel().await.map_err(Internal::into_error);
                 }
-                let (recipes, troupe) = Recipes::write(lineup, is_quiet).await?;
-                submitter.run(evaluation(troupe), serde_json::json!(recipes)).await.map_err(Internal::into_error)
+                let (recipes, eval_models) = Recipes::write(model_plans, is_quiet).await?;
+                submitter.run(evaluation(eval_models), serde_json::json!(recipes)).await.map_err(Internal::into_error)
             };
             let ending = tokio::select! {
                 biased;

@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 
 use async_trait::async_trait;
-use thoughtloom_cluster::{Host, Temporal, serve};
-use thoughtloom_eval::Troupe;
-use thoughtloom_providers::Pace;
+use thoughtloom_cluster::{Temporal, WorkerHost, serve};
+use thoughtloom_eval::EvalModels;
+use thoughtloom_providers::RateLimit;
 
 use super::Worker;
 use super::recipes::Recipes;
@@ -25,10 +25,15 @@ impl Worker {
 }
 
 #[async_trait]
-impl Host for Worker {
-    async fn start(&self, models: serde_json::Value, concurrency: NonZeroUsize, pace: Pace) -> Result<Troupe, String> {
+impl WorkerHost for Worker {
+    async fn start(
+        &self,
+        models: serde_json::Value,
+        concurrency: NonZeroUsize,
+        rate_limiter: RateLimit,
+    ) -> Result<EvalModels, String> {
         let recipes: Recipes = serde_json::from_value(models).map_err(|_| "the run's models are damaged")?;
-        recipes.follow(self, concurrency, &pace).await.map_err(|error| error.to_string())
+        recipes.follow(self, concurrency, &rate_limiter).await.map_err(|error| error.to_string())
     }
 
     fn report(&self, news: &str) {

@@ -6,7 +6,7 @@ use std::time::Instant;
 use clap::Args;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
-use thoughtloom_graphs::{Effort, Graph, Loaded, Representation, Solution, SolveError, Task, Value, solve};
+use thoughtloom_graphs::{Graph, Loaded, Representation, SearchLimit, Solution, SolveError, Task, Value, solve};
 use thoughtloom_strategies::{READER, Reading};
 
 use super::file::{GraphFile, Vertices};
@@ -83,7 +83,7 @@ impl Ask {
     fn ask_task(self, task: Task, graph: &Arc<Graph>, notes: &[String]) -> Result<Exit, Error> {
         let query = self.vertices.query(task, graph).map_err(|problem| self.file.error(problem))?;
         let started = Instant::now();
-        let exact = solve(graph, &query, &Effort::time(self.run.calling.timeout.unwrap_or(TIME_LIMIT)));
+        let exact = solve(graph, &query, &SearchLimit::time(self.run.calling.timeout.unwrap_or(TIME_LIMIT)));
         let reading = Reading {
             task: Some(task),
             pair: query.pair.map(|pair| pair.map(|vertex| graph.name(vertex).into())),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use serde::Serialize;
-use thoughtloom_graphs::{Effort, Graph, Solution, SolveError, Task, draw, solve};
+use thoughtloom_graphs::{Graph, SearchLimit, Solution, SolveError, Task, draw, solve};
 
 use super::file::{GraphFile, Vertices};
 use crate::Error;
@@ -63,7 +63,7 @@ impl Solve {
         let loaded = self.file.load(false)?;
         let graph = &loaded.graph;
         let query = self.vertices.query(self.task, graph).map_err(|problem| self.file.error(problem))?;
-        let solution = solve(graph, &query, &Effort::time(self.timeout.unwrap_or(TIME_LIMIT)))
+        let solution = solve(graph, &query, &SearchLimit::time(self.timeout.unwrap_or(TIME_LIMIT)))
             .map_err(|error| unsolved(&self.file, error))?;
         if self.json {
             let witness = solution.witness.as_ref().map(|witness| witness.named(graph));

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde_json::json;
-use thoughtloom_graphs::{AnswerKind, Effort, Graph, Query, Representation, Solution, SolveError, Task, solve};
+use thoughtloom_graphs::{AnswerKind, Graph, Query, Representation, SearchLimit, Solution, SolveError, Task, solve};
 use thoughtloom_strategies::{BuiltIn, GraphProblem, Reading, read_question, reading_prompt};
 
 use super::file;
@@ -91,7 +91,7 @@ impl InWords {
     /// A search may be long, and Ctrl-C must still be heard.
     async fn solve_off_thread(&self, query: Query) -> Result<Solution, SolveError> {
         let (graph, time_limit) = (self.graph.clone(), self.time_limit);
-        let solving = tokio::task::spawn_blocking(move || solve(&graph, &query, &Effort::time(time_limit)));
+        let solving = tokio::task::spawn_blocking(move || solve(&graph, &query, &SearchLimit::time(time_limit)));
         solving.await.unwrap_or_else(|stopped| std::panic::resume_unwind(stopped.into_panic()))
     }
 

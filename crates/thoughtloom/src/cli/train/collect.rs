@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use thoughtloom_core::text::plural;
-use thoughtloom_eval::{Ending, Lessons, Pupil};
+use thoughtloom_eval::{Ending, TrainingExamples, TrainingSource};
 use thoughtloom_graphs::Representation;
 use thoughtloom_strategies::{BuiltIn, parse_rehearsal};
 
@@ -107,20 +107,23 @@ impl Collect {
         let Some(folder) = self.out.as_ref().filter(|_| !self.runner.dry_run) else {
             return self.runner.forecast(&planned).map(|()| Exit::Done);
         };
-        let (dataset, pupil) = (
+        let (dataset, source) = (
             planned.datasets[0].clone(),
-            Pupil { strategy: strategy.name(), model: planned.lineup.players[0].main.clone() },
+            TrainingSource { strategy: strategy.name(), model: planned.model_plans.players[0].main.clone() },
         );
         let Some(ran) = self.runner.run(planned, &folder.join("collect.db"))? else { return Ok(Exit::Interrupted) };
 
         let (gather, [examples_file, pairs_file]): (fn(_, _, _) -> _, _) = match (self.part, &self.teacher) {
-            (Part::Selector, _) => (Lessons::for_selector, [Some("selector-sft.jsonl"), Some("selector-dpo.jsonl")]),
-            (Part::Decomposer, Some(_)) => (Lessons::from_teacher, [Some("decomposer-sft.jsonl"), None]),
-            (Part::Decomposer, None) => (Lessons::from_samples, [None, Some("decomposer-dpo.jsonl")]),
+            (Part::Selector, _) => {
+                (TrainingExamples::for_selector, [Some("selector-sft.jsonl"), Some("selector-dpo.jsonl")])
+            }
+            (Part::Decomposer, Some(_)) => (TrainingExamples::from_teacher, [Some("decomposer-sft.jsonl"), None]),
+            (Part::Decomposer, None) => (TrainingExamples::from_samples, [None, Some("decomposer-dpo.jsonl")]),
         };
-        let lessons = gather(&ran.file, &dataset, &pupil).map_err(Internal::into_error)?;
+        let collected = gather(&ran.file, &dataset, &source).map_err(Internal::into_error)?;
         let mut files = Vec::new();
-        for (name, lines, noun) in [(examples_file, &lessons.examples, "example"), (pairs_file, &lessons.pairs, "pair")]
+        for (name, lines, noun) in
+            [(examples_file, &collected.examples, "example"), (pairs_file, &collected.pairs, "pair")]
         {
             let Some(path) = name.map(|name| folder.join(name)).filter(|_| ran.ending != Ending::Detached) else {
                 continue;
@@ -132,9 +135,9 @@ impl Collect {
             write_whole(&path, &lines.iter().map(|line| format!("{line}\n")).collect::<String>())?;
             files.push((path, plural(lines.len() as u64, noun)));
         }
-        self.show(&lessons, &files, &ran)?;
-        if pairs_file.is_some() && lessons.pairs.len() < ENOUGH_PAIRS && ran.ending != Ending::Detached {
-            warn_of_few_pairs(&lessons);
+        self.show(&collected, &files, &ran)?;
+        if pairs_file.is_some() && collected.pairs.len() < ENOUGH_PAIRS && ran.ending != Ending::Detached {
+            warn_of_few_pairs(&collected);
         }
         self.runner.conclude(&ran)
     }
@@ -172,21 +175,21 @@ impl Collect {
         Err(Error::input(problem))
     }
 
-    fn show(&self, lessons: &Lessons, files: &[(PathBuf, String)], ran: &Ran) -> Result<(), Error> {
+    fn show(&self, collected: &TrainingExamples, files: &[(PathBuf, String)], ran: &Ran) -> Result<(), Error> {
         if !self.runner.json {
             return files
                 .iter()
                 .try_for_each(|(path, count)| output::result(format_args!("{}: {count}", path.display())));
         }
         output::json(&json!({
-            "instances": lessons.instances, "examples": lessons.examples.len(), "pairs": lessons.pairs.len(),
+            "instances": collected.instances, "examples": collected.examples.len(), "pairs": collected.pairs.len(),
             "files": files.iter().map(|(path, _)| path.to_string_lossy()).collect::<Value>(),
             "finished": ran.ending == Ending::Finished, "spent": ran.progress.spent,
         }))
     }
 }
 
-fn warn_of_few_pairs(Lessons { instances, all_right, all_wrong, pairs, .. }: &Lessons) {
+fn warn_of_few_pairs(TrainingExamples { instances, all_right, all_wrong, pairs, .. }: &TrainingExamples) {
     let cure = match () {
         () if 2 * all_right > *instances => "raise --limit, or take harder instances with --sizes or --task",
         () if 2 * all_wrong > *instances => "raise --limit, or take easier instances with --sizes or --task",

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use thoughtloom_core::text::plural;
-use thoughtloom_eval::{Pupil, RunFile};
+use thoughtloom_eval::{RunFile, TrainingSource};
 
 use crate::cli::output;
 use crate::error::Internal;
@@ -43,8 +43,8 @@ impl Fit {
     pub fn run(self) -> Result<(), Error> {
         check_replaceable(&self.out, "a fitted selector", || trained::read_fitted(&self.out).is_ok())?;
         let file = RunFile::open(&self.run).map_err(Internal::into_error)?;
-        let pupil = self.choose(file.pupils().map_err(Internal::into_error)?)?;
-        let fit = thoughtloom_eval::fit(&file, &pupil).map_err(Internal::into_error)?;
+        let source = self.choose(file.training_sources().map_err(Internal::into_error)?)?;
+        let fit = thoughtloom_eval::fit(&file, &source).map_err(Internal::into_error)?;
         write_whole(&self.out, &fit.selector.to_json())?;
         if self.json {
             return output::json(&fit);
@@ -54,8 +54,8 @@ impl Fit {
             "Fitted to {} on {}, over {}. It departs from the heuristic in {} of {}.\n\
              The heuristic scores {:.1}%. Cross-validated gain: {gain:+.1} points (95% interval {low:+.1} to {high:+.1}){}.\n\
              Use it as gta:selector={}",
-            pupil.strategy,
-            pupil.model,
+            source.strategy,
+            source.model,
             plural(fit.instances as u64, "instance"),
             fit.changed,
             plural(fit.settings as u64, "setting"),
@@ -65,11 +65,11 @@ impl Fit {
         ))
     }
 
-    fn choose(&self, all: Vec<Pupil>) -> Result<Pupil, Error> {
+    fn choose(&self, all: Vec<TrainingSource>) -> Result<TrainingSource, Error> {
         let strategy =
             self.strategy.as_ref().map(|spec| trained::parse(spec).map_or(spec.clone(), |parsed| parsed.name()));
-        let is_wanted = |pupil: &&Pupil| {
-            strategy.iter().all(|name| *name == pupil.strategy) && self.model.iter().all(|name| *name == pupil.model)
+        let is_wanted = |source: &&TrainingSource| {
+            strategy.iter().all(|name| *name == source.strategy) && self.model.iter().all(|name| *name == source.model)
         };
         let names: Vec<_> =
             all.iter().map(|each| format!("--strategy {} --model {}", each.strategy, each.model)).collect();

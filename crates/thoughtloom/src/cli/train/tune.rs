@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use clap::Args;
 use thoughtloom_core::text::plural;
 use thoughtloom_eval::Ending;
-use thoughtloom_local::{Adapter, Original, Source};
+use thoughtloom_local::{Adapter, OriginalModel, Source};
 use thoughtloom_train::{DEFAULT_BASE, Data, Measure, Objective, Progress, Settings, Summary, Training, fresh_adapter};
 
 use crate::cli::gauge::Gauge;
@@ -145,7 +145,7 @@ impl Tune {
             block_on(async { store(None)?.originals(&base, &in_words(&show)).await.map_err(Internal::into_error) })?;
         drop(preparing);
 
-        let model = Original::open(&folder).map_err(Internal::into_error)?;
+        let model = OriginalModel::open(&folder).map_err(Internal::into_error)?;
         let mut data =
             Data::read(&self.data, &text, objective, &model, self.max_length.into()).map_err(Internal::into_error)?;
         if let Some(first) = data.too_long.first() {

@@ -7,7 +7,7 @@ use thoughtloom_core::Message;
 use thoughtloom_graphs::Representation;
 use thoughtloom_strategies::{Decomposed, decompositions, selector_prompt, selector_reply};
 
-use super::{Pupil, totals};
+use super::{TrainingSource, totals};
 use crate::error::Result;
 use crate::{Dataset, Form, Grade, Item, RunFile};
 
@@ -15,7 +15,7 @@ const VERSION: u32 = 1;
 
 /// What one collection came to.
 #[derive(Debug, Default)]
-pub struct Lessons {
+pub struct TrainingExamples {
     /// The instances that have results.
     pub instances: usize,
     /// Those that gave no pair because every try was right.
@@ -28,11 +28,11 @@ pub struct Lessons {
     pub pairs: Vec<Value>,
 }
 
-impl Lessons {
+impl TrainingExamples {
     /// For the selector: each representation that led to the right answer, against each that did not.
-    pub fn for_selector(file: &RunFile, dataset: &Dataset, pupil: &Pupil) -> Result<Self> {
+    pub fn for_selector(file: &RunFile, dataset: &Dataset, source: &TrainingSource) -> Result<Self> {
         let items: HashMap<_, _> = dataset.items.iter().map(|item| (item.content(), item)).collect();
-        let (trials, mut lessons) = (file.trials(pupil)?, Self::default());
+        let (trials, mut collected) = (file.trials(source)?, Self::default());
         let totals = totals(trials.iter());
         for trial in &trials {
             let Some(&item) = items.get(&trial.instance) else { continue };
@@ -43,45 +43,45 @@ impl Lessons {
             let total = |each: &Representation| totals[&trial.setting][*each as usize];
             right.sort_by(|a, b| total(b).total_cmp(&total(a)));
             let [right, wrong] = [right, wrong].map(|each| each.into_iter().map(selector_reply).collect::<Vec<_>>());
-            if lessons.add_pairs(item, &prompt, &right, &wrong) {
-                lessons.examples.push(line(item, &prompt, [("completion", &right[0])]));
+            if collected.add_pairs(item, &prompt, &right, &wrong) {
+                collected.examples.push(line(item, &prompt, [("completion", &right[0])]));
             }
         }
-        Ok(lessons)
+        Ok(collected)
     }
 
     /// For the decomposer: a teacher's decompositions.
-    pub fn from_teacher(file: &RunFile, dataset: &Dataset, pupil: &Pupil) -> Result<Self> {
-        Self::from_traces(file, dataset, pupil, |lessons, item, found| {
-            lessons.instances += 1;
-            lessons.examples.extend(found.iter().map(|each| line(item, &each.prompt, [("completion", &each.reply)])));
+    pub fn from_teacher(file: &RunFile, dataset: &Dataset, source: &TrainingSource) -> Result<Self> {
+        Self::from_traces(file, dataset, source, |collected, item, found| {
+            collected.instances += 1;
+            collected.examples.extend(found.iter().map(|each| line(item, &each.prompt, [("completion", &each.reply)])));
         })
     }
 
     /// For the decomposer: each of its samples that was executed to the right answer, against each that was not.
-    pub fn from_samples(file: &RunFile, dataset: &Dataset, pupil: &Pupil) -> Result<Self> {
-        Self::from_traces(file, dataset, pupil, |lessons, item, found| {
+    pub fn from_samples(file: &RunFile, dataset: &Dataset, source: &TrainingSource) -> Result<Self> {
+        Self::from_traces(file, dataset, source, |collected, item, found| {
             let replies = |wanted: bool| -> Vec<_> {
                 let is_right = |each: &Decomposed| Some(item.mark(each.answer.as_ref()?).grade == Grade::Correct);
                 found.iter().filter(|each| is_right(each) == Some(wanted)).map(|each| each.reply.clone()).collect()
             };
-            lessons.add_pairs(item, found.first().map_or(&[], |each| &each.prompt), &replies(true), &replies(false));
+            collected.add_pairs(item, found.first().map_or(&[], |each| &each.prompt), &replies(true), &replies(false));
         })
     }
 
     fn from_traces(
         file: &RunFile,
         dataset: &Dataset,
-        Pupil { strategy, model }: &Pupil,
+        TrainingSource { strategy, model }: &TrainingSource,
         learn: impl Fn(&mut Self, &Item, &[Decomposed]),
     ) -> Result<Self> {
         let query = "SELECT item, result FROM results WHERE (dataset, strategy, model) = (?1, ?2, ?3)";
         let results: HashMap<String, i64> = file.rows(query, [&dataset.name, strategy, model])?;
-        let mut lessons = Self::default();
+        let mut collected = Self::default();
         for (item, &result) in dataset.items.iter().filter_map(|item| Some((item, results.get(&item.id)?))) {
-            learn(&mut lessons, item, &decompositions(&file.trace(result)?));
+            learn(&mut collected, item, &decompositions(&file.trace(result)?));
         }
-        Ok(lessons)
+        Ok(collected)
     }
 
     /// Says whether there were any.

@@ -10,7 +10,7 @@ use thoughtloom_strategies::{PROMPT_VERSION, Trained, parse_name};
 
 use crate::run::{Assignment, Method};
 use crate::store::{Entry, Job, first_version};
-use crate::{Form, Item, Round, Troupe};
+use crate::{EvalModels, Form, Item, Round};
 
 /// Storing a range takes one transaction and holds all of its traces in memory.
 const MOST_JOBS: usize = 512;
@@ -38,7 +38,7 @@ struct Arm {
 
 /// One range of jobs, with their items and the replies that they have had.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Parcel {
+pub struct JobRange {
     pub(super) jobs: Vec<Job>,
     /// By their ids in the run file.
     pub(super) items: BTreeMap<i64, Item>,
@@ -63,32 +63,32 @@ impl Round {
     }
 
     /// Its jobs that are not done, in ranges that each make at least `calls` calls.
-    pub fn parcels(&mut self, calls: u64) -> impl Iterator<Item = Parcel> {
+    pub fn parcels(&mut self, calls: u64) -> impl Iterator<Item = JobRange> {
         let mut assignments = self.assignments();
         std::iter::from_fn(move || {
-            let (mut parcel, mut least_calls) = (Parcel::default(), 0);
+            let (mut job_range, mut least_calls) = (JobRange::default(), 0);
             for Assignment { job, method, item, entries } in assignments.by_ref().take(MOST_JOBS) {
-                parcel.jobs.push(job);
-                parcel.items.insert(job.question, item);
-                parcel.entries.extend(entries);
+                job_range.jobs.push(job);
+                job_range.items.insert(job.question, item);
+                job_range.entries.extend(entries);
                 least_calls += method.strategy.calls().map_or(1, |calls| *calls.start());
                 if least_calls >= calls {
                     break;
                 }
             }
-            (!parcel.jobs.is_empty()).then_some(parcel)
+            (!job_range.jobs.is_empty()).then_some(job_range)
         })
     }
 }
 
 impl Manifest {
     /// Each arm's method, played by these models.
-    pub(super) fn cast(&self, troupe: &Troupe) -> Result<HashMap<i64, Arc<Method>>, String> {
+    pub(super) fn methods(&self, eval_models: &EvalModels) -> Result<HashMap<i64, Arc<Method>>, String> {
         if self.prompt_version != PROMPT_VERSION {
             return Err("the run has another release's prompts; give the workers the submitter's release".into());
         }
         let method = |arm: &Arm| {
-            let player = troupe.players.iter().find(|player| player.name == arm.player);
+            let player = eval_models.players.iter().find(|player| player.name == arm.player);
             let player = player.ok_or_else(|| format!("the run has no settings for {}", arm.player))?.clone();
             let resolve = |path: &str| match self.selectors.get(path) {
                 Some(choices) => Ok(Trained::Table(Arc::new(choices.iter().copied().collect()))),
@@ -96,7 +96,7 @@ impl Manifest {
                 None => Err(format!("the run has nothing for {path:?}")),
             };
             let strategy = parse_name(&arm.strategy, &resolve).map_err(|error| error.to_string())?.into();
-            let judge = troupe.judge.clone().filter(|_| arm.is_judged);
+            let judge = eval_models.judge.clone().filter(|_| arm.is_judged);
             Ok::<_, String>(Method { strategy, player, form: arm.form, metrics: arm.metrics.clone(), judge })
         };
         self.arms.iter().map(|(&id, arm)| Ok((id, method(arm)?.into()))).collect()

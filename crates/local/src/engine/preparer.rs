@@ -12,7 +12,7 @@ use super::writer::Writer;
 /// A prompt that leaves less room than this for its reply does not fit.
 const SMALLEST_REPLY: usize = 64;
 
-pub(super) struct Intake<'m> {
+pub(super) struct PromptPreparer<'m> {
     name: &'m str,
     window: usize,
     /// Whether the model was trained on a longer window.
@@ -21,13 +21,17 @@ pub(super) struct Intake<'m> {
     grammars: Grammars,
 }
 
-impl<'m> Intake<'m> {
+impl<'m> PromptPreparer<'m> {
     pub fn new(name: &'m str, model: &'m LlamaModel, window: u32) -> Result<Self, String> {
         let (chat, grammars) = (Chat::new(model)?, Grammars::new(model)?);
         Ok(Self { name, window: window as usize, can_grow: window < model.n_ctx_train(), chat, grammars })
     }
 
-    pub fn prepare(&self, request: &Request, dictation: Option<&str>) -> Result<(Vec<LlamaToken>, Writer), ModelError> {
+    pub fn prepare(
+        &self,
+        request: &Request,
+        forced_reply: Option<&str>,
+    ) -> Result<(Vec<LlamaToken>, Writer), ModelError> {
         let (name, window) = (self.name, self.window);
         if request.messages.iter().any(|message| message.images().next().is_some()) {
             return Err(ModelError::Rejected(
@@ -39,12 +43,12 @@ impl<'m> Intake<'m> {
             return Err(self.too_long(&format!("about {}", thousands(request.estimated_input_tokens()))));
         }
         let unfit = |problem| ModelError::Failed(format!("{name}: {problem}").into());
-        if let Some(text) = dictation {
+        if let Some(text) = forced_reply {
             let (prompt, reply) = self.chat.tokenize_with_reply(&request.messages, text).map_err(unfit)?;
             if prompt.len() + reply.len() > window {
                 return Err(self.too_long(&thousands(prompt.len() as u64)));
             }
-            return Ok((prompt, Writer::dictating(request, reply)));
+            return Ok((prompt, Writer::forced(request, reply)));
         }
         let (prompt, stage) = self.chat.tokenize(&request.messages, request.thinking).map_err(unfit)?;
         let (cap, room) = (request.max_output_tokens.max(1) as usize, window.saturating_sub(prompt.len()));

@@ -12,10 +12,10 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use thoughtloom_core::text::excerpt;
-use thoughtloom_providers::{Relay, Relayed, Route};
+use thoughtloom_providers::{ProxiedReply, Proxy, Route};
 
 use crate::App;
-use crate::admission::Ticket;
+use crate::admission::Permit;
 use crate::error::{ApiError, Result};
 
 /// The starts of the upstream's headers that a client can use. Cookies and the account's names are not among them.
@@ -50,14 +50,14 @@ struct Turn<'b> {
     call_id: Option<IgnoredAny>,
 }
 
-pub(crate) struct Envelope<'b> {
+pub(crate) struct RoutingFields<'b> {
     pub model: String,
     written_model: &'b str,
     fields: Fields<'b>,
     body: &'b [u8],
 }
 
-impl<'b> Envelope<'b> {
+impl<'b> RoutingFields<'b> {
     pub fn open(body: &'b [u8]) -> Result<Self> {
         let fields = serde_json::from_slice::<Fields<'_>>(body).map_err(crate::api::not_json)?;
         let written_model = fields.model.map_or("", RawValue::get);
@@ -95,24 +95,24 @@ fn unreachable(problem: String) -> ApiError {
 }
 
 /// What came of passing a request through.
-pub(crate) enum Passed {
+pub(crate) enum Proxied {
     Answered(Response),
     /// The upstream has no such route, and said so in this response.
-    NoRoute(Response, Ticket),
+    NoRoute(Response, Permit),
 }
 
 /// Sends a body on, and gives the reply as it arrives, with a header that says `why` it was passed through.
 pub(crate) async fn pass(
     app: &App,
-    relay: &Relay,
+    upstream: &Proxy,
     route: Route,
     body: Bytes,
-    ticket: Ticket,
+    permit: Permit,
     why: &'static str,
-) -> Result<Passed> {
+) -> Result<Proxied> {
     let mut reply = tokio::select! {
         biased;
-        reply = relay.send(route, body) => reply.map_err(unreachable)?,
+        reply = upstream.send(route, body) => reply.map_err(unreachable)?,
         () = app.halted() => return Err(ApiError::shutting_down()),
     };
     let kept =
@@ -123,8 +123,8 @@ pub(crate) async fn pass(
     if status.is_success() {
         let is_stream = headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
         let body =
-            if is_stream { events(app, reply, ticket) } else { reply.whole().await.map_err(unreachable)?.into() };
-        return Ok(Passed::Answered((status, headers, body).into_response()));
+            if is_stream { events(app, reply, permit) } else { reply.whole().await.map_err(unreachable)?.into() };
+        return Ok(Proxied::Answered((status, headers, body).into_response()));
     }
     let text = String::from_utf8_lossy(&reply.whole().await.map_err(unreachable)?).into_owned();
     let body: Value = serde_json::from_str(&text).unwrap_or_default();
@@ -138,21 +138,21 @@ pub(crate) async fn pass(
         (headers, ApiError::passed_on(ours, code, said)).into_response()
     };
     let lacks_route = matches!(status.as_u16(), 404 | 405 | 501) && matches!(code, None | Some("unknown_url"));
-    Ok(if lacks_route { Passed::NoRoute(response, ticket) } else { Passed::Answered(response) })
+    Ok(if lacks_route { Proxied::NoRoute(response, permit) } else { Proxied::Answered(response) })
 }
 
 /// A stream that breaks off ends in an error, since one that only closed would look whole.
-fn events(app: &App, reply: Relayed, ticket: Ticket) -> Body {
-    let next = async |state: Option<(Relayed, Ticket, _)>| {
-        let (mut reply, ticket, mut halted) = state?;
+fn events(app: &App, reply: ProxiedReply, permit: Permit) -> Body {
+    let next = async |state: Option<(ProxiedReply, Permit, _)>| {
+        let (mut reply, permit, mut halted) = state?;
         let chunk = tokio::select! {
             chunk = reply.chunk() => chunk.map_err(unreachable),
             () = &mut halted => Err(ApiError::shutting_down()),
         };
         Some(match chunk.transpose()? {
-            Ok(chunk) => (Ok::<_, std::convert::Infallible>(chunk), Some((reply, ticket, halted))),
+            Ok(chunk) => (Ok::<_, std::convert::Infallible>(chunk), Some((reply, permit, halted))),
             Err(error) => (Ok(format!("\n\ndata: {}\n\n", json!({"error": error.details()})).into()), None),
         })
     };
-    Body::from_stream(stream::unfold(Some((reply, ticket, app.halted().boxed())), next))
+    Body::from_stream(stream::unfold(Some((reply, permit, app.halted().boxed())), next))
 }

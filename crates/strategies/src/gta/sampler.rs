@@ -22,7 +22,7 @@ const ENTRY: Entry = Entry {
     name: "gta-rehearsal",
     build: |settings| {
         let samples = settings.count("samples", 1..=64, 1)?;
-        Ok(AnyStrategy::new(Rehearsal { samples, gta: Gta::new(settings)? }))
+        Ok(AnyStrategy::new(DecompositionSampler { samples, gta: Gta::new(settings)? }))
     },
     ..super::ENTRY
 };
@@ -41,12 +41,12 @@ pub fn parse_name(name: &str, resolve: &Resolve<'_>) -> Result<BuiltIn, SpecErro
 }
 
 #[derive(Debug)]
-struct Rehearsal {
+struct DecompositionSampler {
     samples: usize,
     gta: Gta,
 }
 
-impl Strategy for Rehearsal {
+impl Strategy for DecompositionSampler {
     fn name(&self) -> String {
         self.gta.name.clone()
     }
@@ -59,9 +59,9 @@ impl Strategy for Rehearsal {
         if self.samples == 1 {
             return pipeline.decompose(decompose, cx).await?.map(|steps| steps.join("\n").into()).ok_or_else(nothing);
         }
-        let sample = async |(lane, share): (usize, Context)| {
+        let sample = async |(branch, share): (usize, Context)| {
             let mut pipeline = pipeline.clone();
-            pipeline.lane = lane;
+            pipeline.branch = branch;
             let steps = pipeline.decompose(decompose.clone().temperature(SAMPLING_TEMPERATURE), &share).await?;
             Ok::<_, Failure>(steps.map(|steps| (pipeline, steps, share)))
         };

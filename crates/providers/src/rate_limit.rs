@@ -9,12 +9,12 @@ use tokio::time::{Instant, sleep_until};
 
 /// An even pace for calls, which can change while they wait. Clones share it. By default there is no limit.
 #[derive(Debug, Clone, Default)]
-pub struct Pace {
+pub struct RateLimit {
     gap: Arc<Mutex<Duration>>,
     latest: Arc<tokio::sync::Mutex<Option<Instant>>>,
 }
 
-impl Pace {
+impl RateLimit {
     /// Allows `calls_a_minute`, divided evenly among this many paces.
     pub fn set(&self, calls_a_minute: u32, sharers: u32) {
         *lock(&self.gap) = Duration::from_secs(60) * sharers / calls_a_minute.max(1);
@@ -35,26 +35,26 @@ impl Pace {
 
 /// Makes a model's calls wait for their turn, first come first served.
 #[derive(Debug)]
-pub struct Paced<M> {
+pub struct RateLimited<M> {
     model: M,
-    pace: Pace,
+    rate_limit: RateLimit,
 }
 
-impl<M> Paced<M> {
+impl<M> RateLimited<M> {
     /// Wraps a model.
-    pub fn new(model: M, pace: Pace) -> Self {
-        Self { model, pace }
+    pub fn new(model: M, rate_limit: RateLimit) -> Self {
+        Self { model, rate_limit }
     }
 }
 
 #[async_trait]
-impl<M: Model> Model for Paced<M> {
+impl<M: Model> Model for RateLimited<M> {
     fn info(&self) -> &ModelInfo {
         self.model.info()
     }
 
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
-        self.pace.turn().await;
+        self.rate_limit.turn().await;
         self.model.complete(request).await
     }
 }
@@ -65,12 +65,12 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn turns_are_evenly_spaced_and_idle_time_is_not_saved_up() {
-        let (pace, start) = (Pace::default(), Instant::now());
+        let (rate_limit, start) = (RateLimit::default(), Instant::now());
         let mut turns = Vec::new();
         for (sharers, idle) in [(1, 0), (1, 0), (3, 0), (1, 100), (1, 0)] {
-            pace.set(30, sharers);
+            rate_limit.set(30, sharers);
             tokio::time::sleep(Duration::from_secs(idle)).await;
-            pace.turn().await;
+            rate_limit.turn().await;
             turns.push(start.elapsed().as_secs());
         }
         assert_eq!(turns, [0, 2, 8, 108, 110]);

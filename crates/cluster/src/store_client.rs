@@ -20,7 +20,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use temporalio_client::Url;
 use thoughtloom_core::text::excerpt;
-use thoughtloom_eval::Harvest;
+use thoughtloom_eval::ResultBatch;
 use thoughtloom_eval::ship::{seal, unseal};
 
 use crate::ClusterError;
@@ -89,7 +89,7 @@ impl Store {
 }
 
 #[derive(Debug)]
-pub(crate) struct Depot {
+pub(crate) struct StoreClient {
     store: Store,
     objects: Arc<dyn ObjectStore>,
     root: Path,
@@ -100,8 +100,8 @@ pub(crate) fn name(kind: &str, range: u32) -> String {
     format!("{kind}/{range:010}")
 }
 
-impl Depot {
-    pub fn open(store: &Store, shipment: &str) -> Result<Self> {
+impl StoreClient {
+    pub fn open(store: &Store, submission: &str) -> Result<Self> {
         let (objects, prefix): (object_store::Result<Arc<dyn ObjectStore>>, _) = match store {
             Store::Folder(path) => {
                 let folder = LocalFileSystem::new_with_prefix(path);
@@ -115,7 +115,7 @@ impl Depot {
                 (bucket.build().map(|bucket| Arc::new(bucket) as _), prefix.as_str())
             }
         };
-        let root = Path::parse(prefix).map_err(|error| store.failed(&error))?.join(shipment);
+        let root = Path::parse(prefix).map_err(|error| store.failed(&error))?.join(submission);
         Ok(Self { objects: objects.map_err(|error| store.failed(&error))?, store: store.clone(), root })
     }
 
@@ -133,20 +133,20 @@ impl Depot {
     }
 
     /// Like [`Self::get`], for what the submitter must have put there.
-    pub async fn demand<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+    pub async fn require<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
         let cure = "check that every machine has the same store, or else --cancel the run and start it again";
         let lost = || ClusterError::System(format!("the run's data is missing or damaged in {}; {cure}", self.store));
         self.get(name).await?.ok_or_else(lost)
     }
 
     /// All that a range's shifts have logged.
-    pub async fn log(&self, range: u32) -> Result<Harvest> {
+    pub async fn log(&self, range: u32) -> Result<ResultBatch> {
         let pieces = stream::iter(self.list(&name("logs", range), None).await?).map(|path| self.read(path));
-        let (mut pieces, mut harvest) = (pieces.buffered(TRANSFERS), Harvest::default());
+        let (mut pieces, mut results) = (pieces.buffered(TRANSFERS), ResultBatch::default());
         while let Some(piece) = pieces.try_next().await? {
-            harvest.absorb(piece.unwrap_or_default());
+            results.absorb(piece.unwrap_or_default());
         }
-        Ok(harvest)
+        Ok(results)
     }
 
     /// The ranges from `first` on that have objects of one kind, in order.
@@ -227,7 +227,7 @@ mod tests {
     #[tokio::test]
     async fn ranges_are_listed_in_order_and_clearing_spares_other_shipments() {
         let folder = tempfile::tempdir().unwrap();
-        let [ours, theirs] = ["a", "ab"].map(|id| Depot::open(&Store::Folder(folder.path().into()), id).unwrap());
+        let [ours, theirs] = ["a", "ab"].map(|id| StoreClient::open(&Store::Folder(folder.path().into()), id).unwrap());
         for range in [10, 9, 100, 0] {
             ours.put(&name("results", range), &range).await.unwrap();
             theirs.put(&name("results", range), &range).await.unwrap();

@@ -9,13 +9,13 @@ const STEPS_BETWEEN_CLOCK_READS: u64 = 4096;
 
 /// How much work a solver may do. A step is about one vertex or edge looked at.
 #[derive(Debug, Default)]
-pub struct Effort {
+pub struct SearchLimit {
     deadline: Option<Instant>,
     most_steps: Option<u64>,
     steps: Cell<u64>,
 }
 
-impl Effort {
+impl SearchLimit {
     /// Until this much time has passed.
     pub fn time(limit: Duration) -> Self {
         Self { deadline: Instant::now().checked_add(limit), ..Self::default() }

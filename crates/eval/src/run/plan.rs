@@ -14,7 +14,7 @@ use crate::store::{Entry, Job, MET_OUTAGE, RunFile, Scope};
 
 /// An evaluation that its run file has accepted.
 #[derive(Debug)]
-pub struct Campaign<'a> {
+pub struct EvalPlan<'a> {
     evaluation: Evaluation,
     file: &'a RunFile,
     arms: Vec<Arm>,
@@ -36,15 +36,15 @@ pub struct Round {
 
 impl Evaluation {
     /// Checks every setting against the file, and enters what is new.
-    pub fn enrol(mut self, file: &RunFile) -> Result<Campaign<'_>> {
+    pub fn enrol(mut self, file: &RunFile) -> Result<EvalPlan<'_>> {
         if self.is_equal_cost && self.strategies.iter().all(|strategy| strategy.name() != equal_cost::SAMPLE) {
             self.strategies.extend(parse(equal_cost::SAMPLE).map(Arc::new));
         }
-        Ok(Campaign { arms: arms::enrol(&mut self, file)?, evaluation: self, file, rounds_begun: 0 })
+        Ok(EvalPlan { arms: arms::enrol(&mut self, file)?, evaluation: self, file, rounds_begun: 0 })
     }
 }
 
-impl Campaign<'_> {
+impl EvalPlan<'_> {
     /// The round before must be over, since rivals are chosen by what it spent.
     pub fn next_round(&mut self) -> Result<Option<Round>> {
         let Evaluation { repeats, retries_failed, is_equal_cost, .. } = self.evaluation;

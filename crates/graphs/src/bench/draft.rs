@@ -1,14 +1,14 @@
 //! Simple graphs under construction, and their last steps to becoming instances.
 
-use super::dice::Dice;
-use super::{Instance, Maker};
-use crate::{Attribute, Effort, Graph, Query, SolveError, Value, Vertex, solve};
+use super::rng::SeededRng;
+use super::{Instance, InstanceGenerator};
+use crate::{Attribute, Graph, Query, SearchLimit, SolveError, Value, Vertex, solve};
 
 /// A search is given up after this many steps, or about a second.
 const MOST_STEPS: u64 = 60_000_000;
 
 #[derive(Debug, Clone)]
-pub(super) struct Sketch {
+pub(super) struct GraphDraft {
     pub order: usize,
     pub edges: Vec<[usize; 2]>,
     /// The vertices to ask about, if the construction cares.
@@ -16,7 +16,7 @@ pub(super) struct Sketch {
     is_joined: Vec<bool>,
 }
 
-impl Sketch {
+impl GraphDraft {
     pub fn new(order: usize) -> Self {
         Self { order, edges: Vec::new(), pair: None, is_joined: vec![false; order * order] }
     }
@@ -50,20 +50,20 @@ impl Sketch {
     }
 
     /// Joins each of these vertices to a random earlier one that `allows` takes, if there is one.
-    pub fn grow_tree(&mut self, vertices: &[usize], dice: &mut Dice, allows: impl Fn(usize, usize) -> bool) {
+    pub fn grow_tree(&mut self, vertices: &[usize], rng: &mut SeededRng, allows: impl Fn(usize, usize) -> bool) {
         for (count, &vertex) in vertices.iter().enumerate() {
             let earlier: Vec<_> = vertices[..count].iter().copied().filter(|&other| allows(other, vertex)).collect();
-            dice.pick(&earlier).into_iter().for_each(|parent| self.join(parent, vertex));
+            rng.pick(&earlier).into_iter().for_each(|parent| self.join(parent, vertex));
         }
     }
 
     /// Adds random edges that `allows` takes until there are just `size`; `None` if that cannot be.
-    pub fn fill(mut self, size: usize, dice: &mut Dice, allows: impl Fn(usize, usize) -> bool) -> Option<Self> {
+    pub fn fill(mut self, size: usize, rng: &mut SeededRng, allows: impl Fn(usize, usize) -> bool) -> Option<Self> {
         let all = (0..self.order).flat_map(|b| (0..b).map(move |a| [a, b]));
         let mut open: Vec<_> = all.filter(|&[a, b]| self.may_join(a, b) && allows(a, b)).collect();
         let missing = size.checked_sub(self.edges.len()).filter(|&missing| missing <= open.len())?;
         for _ in 0..missing {
-            let [a, b] = open.swap_remove(dice.below(open.len()));
+            let [a, b] = open.swap_remove(rng.below(open.len()));
             self.join(a, b);
         }
         Some(self)
@@ -73,20 +73,20 @@ impl Sketch {
     pub fn connected(
         order: usize,
         size: usize,
-        dice: &mut Dice,
+        rng: &mut SeededRng,
         allows: impl Fn(usize, usize) -> bool,
     ) -> Option<Self> {
-        let mut sketch = Self::new(order);
-        sketch.grow_tree(&Vec::from_iter(0..order), dice, &allows);
-        sketch.fill(size, dice, allows)
+        let mut draft = Self::new(order);
+        draft.grow_tree(&Vec::from_iter(0..order), rng, &allows);
+        draft.fill(size, rng, allows)
     }
 
     /// Turns two random edges a-b and c-d into a-c and b-d, if that is possible. No degree changes.
-    pub fn swap_ends(&mut self, dice: &mut Dice) {
+    pub fn swap_ends(&mut self, rng: &mut SeededRng) {
         for _ in 0..20 {
-            let [first, second] = [(); 2].map(|()| dice.below(self.edges.len()));
+            let [first, second] = [(); 2].map(|()| rng.below(self.edges.len()));
             let ([a, b], mut other) = (self.edges[first], self.edges[second]);
-            dice.shuffle(&mut other);
+            rng.shuffle(&mut other);
             let [c, d] = other;
             if first != second && self.may_join(a, c) && self.may_join(b, d) {
                 self.replace(first, [a, c]);
@@ -96,19 +96,19 @@ impl Sketch {
     }
 
     /// Gives the vertices random numbers, so that a construction leaves no mark on them.
-    pub fn relabelled(&self, dice: &mut Dice) -> Graphed {
+    pub fn relabelled(&self, rng: &mut SeededRng) -> LabelledGraph {
         let mut labels: Vec<_> = (0..self.order).collect();
-        dice.shuffle(&mut labels);
+        rng.shuffle(&mut labels);
         self.labelled(|vertex| labels[vertex])
     }
 
-    pub fn as_built(&self) -> Graphed {
+    pub fn as_built(&self) -> LabelledGraph {
         self.labelled(|vertex| vertex)
     }
 
-    fn labelled(&self, label: impl Fn(usize) -> usize) -> Graphed {
+    fn labelled(&self, label: impl Fn(usize) -> usize) -> LabelledGraph {
         let ends = |ends: [usize; 2]| ends.map(|end| label(end) as Vertex);
-        Graphed {
+        LabelledGraph {
             graph: Graph::numbered(self.order, self.edges.iter().copied().map(ends).collect()),
             pair: self.pair.map(ends),
         }
@@ -116,15 +116,15 @@ impl Sketch {
 }
 
 /// A sketch with its labels fixed.
-pub(super) struct Graphed {
+pub(super) struct LabelledGraph {
     pub graph: Graph,
     pair: Option<[Vertex; 2]>,
 }
 
-impl Maker {
+impl InstanceGenerator {
     /// The answer, or `None` if there is none or the search gave up.
-    pub fn answer(&mut self, Graphed { graph, pair }: &Graphed, most_steps: u64) -> Option<Value> {
-        let solved = solve(graph, &Query::new(self.setting.task, *pair), &Effort::steps(most_steps));
+    pub fn answer(&mut self, LabelledGraph { graph, pair }: &LabelledGraph, most_steps: u64) -> Option<Value> {
+        let solved = solve(graph, &Query::new(self.setting.task, *pair), &SearchLimit::steps(most_steps));
         if matches!(solved, Err(SolveError::OutOfTime | SolveError::TooLarge(_))) {
             self.wasted_steps += most_steps;
         }
@@ -132,17 +132,17 @@ impl Maker {
     }
 
     /// Shuffles the edges, adds the values and the vertices that the task needs, and then solves.
-    pub fn finish(&mut self, mut graphed: Graphed) -> Option<Instance> {
-        let (task, dice, graph) = (self.setting.task, &mut self.dice, &mut graphed.graph);
-        dice.shuffle(&mut graph.edges);
-        graph.edges.iter_mut().for_each(|ends| dice.shuffle(ends));
+    pub fn finish(&mut self, mut graphed: LabelledGraph) -> Option<Instance> {
+        let (task, rng, graph) = (self.setting.task, &mut self.rng, &mut graphed.graph);
+        rng.shuffle(&mut graph.edges);
+        graph.edges.iter_mut().for_each(|ends| rng.shuffle(ends));
         let size = graph.edges.len();
         let mut values = |is_used: bool, most| {
-            if is_used { Attribute::of((0..size).map(|_| 1 + dice.below(most) as i64)) } else { Attribute::Absent }
+            if is_used { Attribute::of((0..size).map(|_| 1 + rng.below(most) as i64)) } else { Attribute::Absent }
         };
         (graph.weights, graph.capacities) = (values(task.uses_weights(), 100), values(task.uses_capacities(), 10));
         if task.takes_pair() && graphed.pair.is_none() {
-            let (source, step) = (dice.below(graph.order), 1 + dice.below(graph.order - 1));
+            let (source, step) = (rng.below(graph.order), 1 + rng.below(graph.order - 1));
             graphed.pair = Some([source, (source + step) % graph.order].map(|vertex| vertex as Vertex));
         }
         let answer = self.answer(&graphed, MOST_STEPS)?;

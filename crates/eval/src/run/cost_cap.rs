@@ -7,13 +7,13 @@ use tokio::sync::Notify;
 
 /// Dollars that calls set aside before they are made.
 #[derive(Debug)]
-pub(super) struct Purse {
-    funds: Mutex<Funds>,
+pub(super) struct CostCap {
+    funds: Mutex<Balance>,
     settled: Notify,
 }
 
 #[derive(Debug)]
-struct Funds {
+struct Balance {
     left: f64,
     holds: usize,
     is_closed: bool,
@@ -22,19 +22,19 @@ struct Funds {
 }
 
 /// The most that one call can cost. Unless it is settled for less, all of it counts as spent.
-pub(super) struct Hold<'a> {
-    purse: &'a Purse,
+pub(super) struct Reservation<'a> {
+    cost_cap: &'a CostCap,
     estimate: f64,
     amount: f64,
 }
 
-impl Purse {
+impl CostCap {
     pub fn new(left: f64) -> Self {
-        Self { funds: Funds { left, holds: 0, is_closed: false, margin: 0.0 }.into(), settled: Notify::new() }
+        Self { funds: Balance { left, holds: 0, is_closed: false, margin: 0.0 }.into(), settled: Notify::new() }
     }
 
     /// `None` once the cap is reached. That is decided only with no call in flight, so none is paid for and lost.
-    pub async fn hold(&self, estimate: f64, on_wait: impl Fn()) -> Option<Hold<'_>> {
+    pub async fn hold(&self, estimate: f64, on_wait: impl Fn()) -> Option<Reservation<'_>> {
         loop {
             let settled = self.settled.notified();
             {
@@ -42,7 +42,7 @@ impl Purse {
                 let amount = estimate + funds.margin;
                 if amount <= funds.left && !funds.is_closed {
                     (funds.left, funds.holds) = (funds.left - amount, funds.holds + 1);
-                    return Some(Hold { purse: self, estimate, amount });
+                    return Some(Reservation { cost_cap: self, estimate, amount });
                 }
                 if funds.holds == 0 {
                     funds.is_closed = true;
@@ -55,20 +55,20 @@ impl Purse {
     }
 }
 
-impl Hold<'_> {
+impl Reservation<'_> {
     pub fn amount(&self) -> f64 {
         self.amount
     }
 
     pub fn settle(self, cost: f64) {
-        let mut funds = lock(&self.purse.funds);
+        let mut funds = lock(&self.cost_cap.funds);
         (funds.left, funds.margin) = (funds.left + self.amount - cost, funds.margin.max(cost - self.estimate));
     }
 }
 
-impl Drop for Hold<'_> {
+impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        lock(&self.purse.funds).holds -= 1;
-        self.purse.settled.notify_waiters();
+        lock(&self.cost_cap.funds).holds -= 1;
+        self.cost_cap.settled.notify_waiters();
     }
 }

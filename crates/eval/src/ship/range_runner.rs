@@ -4,58 +4,61 @@ use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::{Manifest, Parcel, seal};
+use super::{JobRange, Manifest, seal};
 use crate::error::Result;
-use crate::run::{Assignment, Desk, Method, Room, Runner};
+use crate::run::{Assignment, JobLimits, Method, RunState, Runner};
 use crate::store::{Entry, Job, Writer};
-use crate::{Ending, EvalError, Harvest, Progress, Troupe};
+use crate::{Ending, EvalError, EvalModels, Progress, ResultBatch};
 
 /// One machine's models, ready for the parcels of one round. Parcels that run together share its concurrency.
 #[derive(Debug)]
-pub struct Crew {
+pub struct RangeRunner {
     methods: HashMap<i64, Arc<Method>>,
-    room: Arc<Room>,
+    limits: Arc<JobLimits>,
 }
 
-impl Crew {
+impl RangeRunner {
     /// Gives each arm its models.
-    pub fn new(manifest: &Manifest, troupe: &Troupe, concurrency: NonZeroUsize) -> Result<Self> {
-        Ok(Self { methods: manifest.cast(troupe).map_err(EvalError::Input)?, room: Room::new(concurrency) })
+    pub fn new(manifest: &Manifest, eval_models: &EvalModels, concurrency: NonZeroUsize) -> Result<Self> {
+        Ok(Self {
+            methods: manifest.methods(eval_models).map_err(EvalError::Input)?,
+            limits: JobLimits::new(concurrency),
+        })
     }
 
-    /// Does what `harvest` lacks of a parcel, until that has cost `cap` in all.
+    /// Does what `results` lacks of a parcel, until that has cost `cap` in all.
     ///
-    /// Each reply and result is given to `keep` as a sealed [`Harvest`], and its job waits until that returns.
+    /// Each reply and result is given to `keep` as a sealed [`ResultBatch`], and its job waits until that returns.
     pub async fn work<Kept: Future<Output = ()>>(
         &self,
-        parcel: Parcel,
-        harvest: &mut Harvest,
+        job_range: JobRange,
+        results: &mut ResultBatch,
         cap: Option<f64>,
         mut keep: impl FnMut(Vec<u8>) -> Kept,
         on_progress: impl FnMut(&Progress),
     ) -> Result<Ending> {
-        let (assignments, (writer, mut inbox)) = (self.remaining(parcel, harvest)?, Writer::channel());
-        let mut runner = Runner::new(Desk::new(writer, self.room.clone(), harvest.cost, cap), on_progress);
-        runner.progress.done = harvest.results();
+        let (assignments, (writer, mut queue)) = (self.remaining(job_range, results)?, Writer::channel());
+        let mut runner = Runner::new(RunState::new(writer, self.limits.clone(), results.cost, cap), on_progress);
+        runner.progress.done = results.results();
         let running = async {
             let ending = runner.run(assignments.into_iter()).await;
             runner.finish().await;
             ending
         };
         let keeping = async {
-            while let Some((batch, senders)) = inbox.next_batch().await {
+            while let Some((batch, waiters)) = queue.next_batch().await {
                 keep(seal(&batch)).await;
-                senders.tell(&Ok(()));
-                harvest.absorb(batch);
+                waiters.tell(&Ok(()));
+                results.absorb(batch);
             }
         };
         tokio::join!(running, keeping).0
     }
 
-    fn remaining(&self, Parcel { jobs, items, entries }: Parcel, harvest: &Harvest) -> Result<Vec<Assignment>> {
-        let over: HashSet<_> = harvest.outcomes.iter().map(|outcome| outcome.job).collect();
+    fn remaining(&self, JobRange { jobs, items, entries }: JobRange, results: &ResultBatch) -> Result<Vec<Assignment>> {
+        let over: HashSet<_> = results.outcomes.iter().map(|outcome| outcome.job).collect();
         let mut journal = HashMap::<Job, Vec<Entry>>::new();
-        for entry in entries.into_iter().chain(harvest.entries.iter().cloned()) {
+        for entry in entries.into_iter().chain(results.entries.iter().cloned()) {
             journal.entry(entry.job).or_default().push(entry);
         }
         let assign = |job: Job| {

@@ -11,7 +11,7 @@ use crate::Grade;
 
 /// What some work has come to: one batch of records, or all that a range has had.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Harvest {
+pub struct ResultBatch {
     pub(crate) outcomes: Vec<Outcome>,
     pub(crate) entries: Vec<Entry>,
     /// Dollars for every call, with those whose entries have been dropped.
@@ -22,7 +22,7 @@ pub struct Harvest {
     replays: Replays,
 }
 
-impl Harvest {
+impl ResultBatch {
     /// How many jobs are over.
     pub fn results(&self) -> usize {
         self.outcomes.len()
@@ -56,7 +56,7 @@ impl Harvest {
     }
 }
 
-impl Extend<Record> for Harvest {
+impl Extend<Record> for ResultBatch {
     fn extend<Records: IntoIterator<Item = Record>>(&mut self, records: Records) {
         for record in records {
             match record {

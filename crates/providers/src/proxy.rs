@@ -26,7 +26,7 @@ pub enum Route {
 }
 
 /// A way to an endpoint that adds its key and nothing else. It never retries: that is for the client to decide.
-pub struct Relay {
+pub struct Proxy {
     endpoint: Endpoint,
     /// A connection is driven by the thread that opened it, so each thread keeps its own.
     clients: ThreadLocal<Client>,
@@ -37,7 +37,7 @@ pub struct Relay {
 
 /// A reply whose body is still to come, and from which secrets are cut. Dropping it cancels the call.
 #[derive(Debug)]
-pub struct Relayed {
+pub struct ProxiedReply {
     response: Response,
     secrets: Arc<Secrets>,
     /// The end of the last part of a stream, which may be the start of a secret.
@@ -45,7 +45,7 @@ pub struct Relayed {
     has_error: bool,
 }
 
-impl Relay {
+impl Proxy {
     /// Nothing is sent yet. Anthropic and Ollama are reached by their compatible routes.
     pub fn new(endpoint: Endpoint) -> Result<Self, EndpointError> {
         let (path, key) = (endpoint.url.path(), endpoint.key_header());
@@ -61,10 +61,10 @@ impl Relay {
         });
         let mut headers = http::key_header(&endpoint, key);
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        let relay =
+        let proxy =
             Self { secrets: Secrets::of(&endpoint).into(), endpoint, clients: ThreadLocal::new(), urls, headers };
-        relay.client()?;
-        Ok(relay)
+        proxy.client()?;
+        Ok(proxy)
     }
 
     fn client(&self) -> Result<&Client, EndpointError> {
@@ -77,7 +77,7 @@ impl Relay {
     }
 
     /// Sends a body, and returns with the reply's head. An error says why there was none.
-    pub async fn send(&self, route: Route, body: Bytes) -> Result<Relayed, String> {
+    pub async fn send(&self, route: Route, body: Bytes) -> Result<ProxiedReply, String> {
         let client = self.client().map_err(|error| error.to_string())?;
         let request = client.post(self.urls[route as usize].clone()).headers(self.headers.clone()).body(body);
         let mut response = request.send().await.map_err(|error| http::unreachable(&self.endpoint, error))?;
@@ -86,17 +86,17 @@ impl Relay {
                 *value = cut;
             }
         }
-        Ok(Relayed { response, secrets: self.secrets.clone(), held_back: Vec::new(), has_error: false })
+        Ok(ProxiedReply { response, secrets: self.secrets.clone(), held_back: Vec::new(), has_error: false })
     }
 }
 
-impl std::fmt::Debug for Relay {
+impl std::fmt::Debug for Proxy {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_tuple("Relay").field(&self.endpoint).finish()
     }
 }
 
-impl Relayed {
+impl ProxiedReply {
     /// Its status.
     pub fn status(&self) -> StatusCode {
         self.response.status()

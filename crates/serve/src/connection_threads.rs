@@ -26,9 +26,9 @@ const STALL_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Serves until `stop` completes and the requests in flight are over. Dropping the future cuts them off.
 pub(crate) async fn serve(mut listener: TcpListener, router: Router, stop: impl Future<Output = ()>) -> io::Result<()> {
-    let (mut threads, mut lanes, mut leashes) = (JoinSet::new(), Vec::new(), Vec::new());
+    let (mut threads, mut senders, mut keep_alives) = (JoinSet::new(), Vec::new(), Vec::new());
     for _ in 0..std::thread::available_parallelism().map_or(1, NonZeroUsize::get) {
-        let ((lane, connections), (leash, cut_off)) = (unbounded_channel(), oneshot::channel::<()>());
+        let ((sender, connections), (keep_alive, cut_off)) = (unbounded_channel(), oneshot::channel::<()>());
         let serving = serve_lane(connections, router.clone());
         threads.spawn_blocking(move || {
             tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
@@ -38,13 +38,13 @@ pub(crate) async fn serve(mut listener: TcpListener, router: Router, stop: impl 
                 }
             })
         });
-        lanes.push(lane);
-        leashes.push(leash);
+        senders.push(sender);
+        keep_alives.push(keep_alive);
     }
     let deal = async move {
-        for lane in lanes.iter().cycle() {
+        for sender in senders.iter().cycle() {
             let (stream, _) = Listener::accept(&mut listener).await;
-            let _ = stream.into_std().map(|stream| lane.send(stream));
+            let _ = stream.into_std().map(|stream| sender.send(stream));
         }
     };
     tokio::select! {
