@@ -1,40 +1,4 @@
-//! Text on its way in from files, and on its way out to people.
-
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
-/// The text of a file as people really save it, with `\n` ending its lines.
-///
-/// It may be UTF-8 or UTF-16, with or without a byte-order mark, or Windows-1252. An error says what else it is.
-pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess_encoding(bytes), 0));
-    let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
-    // Old Windows tools end a file with Ctrl-Z.
-    let text = text.trim_end_matches('\u{1a}').trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    let line_of = |c: char| text.split(c).next().unwrap_or_default().matches('\n').count() + 1;
-    if text.contains('\0') || text.starts_with("%PDF-") {
-        return Err("this is not plain text; export it as text in UTF-8".into());
-    }
-    if is_damaged {
-        let line = line_of(char::REPLACEMENT_CHARACTER);
-        return Err(format!("line {line} is not valid {}; save the file as UTF-8", encoding.name()));
-    }
-    Ok(text)
-}
-
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    let zeros = |offset: usize| bytes.iter().skip(offset).step_by(2).take(512).filter(|&&byte| byte == 0).count();
-    let most_pairs = (bytes.len() / 2).min(512) / 2;
-    if zeros(1) > most_pairs && zeros(0) <= most_pairs {
-        return UTF_16LE;
-    }
-    if zeros(0) > most_pairs && zeros(1) <= most_pairs {
-        return UTF_16BE;
-    }
-    // Western text has its accents among plain letters. Any other text that is not UTF-8 is refused, not garbled.
-    let has_utf8 = || bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
-    let has_foreign_run = || bytes.windows(4).any(|run| run.iter().all(|byte| !byte.is_ascii()));
-    if str::from_utf8(bytes).is_ok() || has_utf8() || has_foreign_run() { UTF_8 } else { WINDOWS_1252 }
-}
+//! Text on its way out to people.
 
 /// Refuses a stored format that is newer than the one `known`, in the words that say so.
 pub fn check_version(found: Option<u64>, known: u64) -> Result<(), String> {
@@ -102,31 +66,6 @@ pub fn excerpt(text: &str, limit: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_file_reads_the_same_however_it_was_saved() {
-        let text = "Café\r\n€5\r\n";
-        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
-        let marked = format!("\u{feff}{text}");
-        for bytes in [
-            marked.clone().into_bytes(),
-            text.replace("\r\n", "\r").into_bytes(),
-            utf16(&marked, u16::to_le_bytes),
-            utf16(text, u16::to_le_bytes),
-            utf16(text, u16::to_be_bytes),
-            b"Caf\xe9\r\n\x805\r\n\x1a".to_vec(),
-        ] {
-            assert_eq!(decode(&bytes).as_deref(), Ok("Café\n€5\n"), "{bytes:?}");
-        }
-    }
-
-    #[test]
-    fn what_cannot_be_read_for_sure_is_refused() {
-        let expected = Err("line 2 is not valid UTF-8; save the file as UTF-8".into());
-        assert_eq!(decode(b"Caf\xc3\xa9\nCaf\xe9"), expected);
-        assert_eq!(decode(b"Russian:\n\xef\xf0\xe8\xe2\xe5\xf2"), expected);
-        assert!(decode(b"PK\x03\x04\x14\0\x06\0\x08").is_err());
-    }
 
     #[test]
     fn small_costs_keep_two_significant_digits() {

@@ -1,23 +1,17 @@
 //! Listing and downloading from a Hugging Face hub.
 
-use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use backon::{ExponentialBuilder, Retryable};
-use reqwest::header::{LINK, RANGE};
-use reqwest::{Client, RequestBuilder, Response, StatusCode};
+use reqwest::Response;
+use reqwest::header::LINK;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
+use thoughtloom_files::download::{Download, DownloadError, Downloader};
 
 use crate::source::is_word;
-use crate::store::off_thread;
 use crate::{LocalError, Progress};
 
-const STALL_TIMEOUT: Duration = Duration::from_secs(300);
-/// The hub counts requests in windows of five minutes.
-const LONGEST_WAIT: Duration = Duration::from_secs(310);
 const MOST_PAGES: usize = 100;
 /// The hub serves a larger file only through its own client.
 const LARGEST_FILE: u64 = 50_000_000_000;
@@ -49,29 +43,6 @@ pub(crate) struct RemoteFile {
 struct LargeFile {
     #[serde(rename = "oid")]
     sha256: String,
-}
-
-/// Whether a failure is worth another try.
-enum Setback {
-    Passing(String),
-    /// The hub asked for this long a wait.
-    Limited(Duration),
-    Lasting(LocalError),
-}
-
-impl From<LocalError> for Setback {
-    fn from(error: LocalError) -> Self {
-        Self::Lasting(error)
-    }
-}
-
-impl From<reqwest::Error> for Setback {
-    fn from(error: reqwest::Error) -> Self {
-        // The URL of a redirected download is signed, so it stays out of messages.
-        let error = error.without_url();
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-        Self::Passing(causes.last().map(ToString::to_string).unwrap_or_default())
-    }
 }
 
 impl Hub {
@@ -122,15 +93,16 @@ impl Hub {
 
     /// The files of a repository. Those whose names are not plain are left out.
     pub(crate) async fn list(&self, repository: &str) -> Result<Vec<RemoteFile>, LocalError> {
+        let downloader = self.downloader(repository)?;
         let mut files = Vec::new();
         let mut next = Some(format!("api/models/{repository}/tree/main?recursive=true"));
         for _ in 0..MOST_PAGES {
             let Some(page) = next.take() else { break };
             let attempt = async || {
-                let response = check(self.get(&page)?.send().await?, repository)?;
+                let response = downloader.get(&format!("{}/{page}", self.endpoint)).await?;
                 Ok((self.next_page(&response), response.json::<Vec<RemoteFile>>().await?))
             };
-            let (following, listed) = self.persist(repository, attempt).await?;
+            let (following, listed) = downloader.retrying(attempt).await.map_err(|error| explain(repository, error))?;
             files.extend(listed);
             next = following;
         }
@@ -182,83 +154,26 @@ impl Hub {
                 .or_else(|_| fs::copy(&blob, &piece).map(drop))
                 .map_err(LocalError::io(&piece))?;
         }
-        let attempt = async || {
-            self.fetch_rest(repository, file, &piece, &|done| {
-                progress(Progress::Downloading { name, done, total: file.size })
-            })
-            .await?;
-            verify(file, &piece).await
+        let download = Download {
+            url: &format!("{}/{repository}/resolve/main/{}", self.endpoint, file.path),
+            size: Some(file.size),
+            // The hub masks the checksums of gated files.
+            sha256: file.lfs.as_ref().map(|large| large.sha256.as_str()).filter(|sha256| !sha256.contains('*')),
+            partial: &piece,
+            destination: &whole,
         };
-        self.persist(&format!("{repository}/{}", file.path), attempt).await?;
-        fs::rename(&piece, &whole).map_err(LocalError::io(&whole))
+        let on_bytes = |done| progress(Progress::Downloading { name, done, total: file.size });
+        let fetched = self.downloader(repository)?.fetch(download, &on_bytes).await;
+        fetched.map_err(|error| explain(&format!("{repository}/{}", file.path), error))
     }
 
-    async fn fetch_rest(
-        &self,
-        repository: &str,
-        file: &RemoteFile,
-        piece: &Path,
-        progress: &(dyn Fn(u64) + Sync),
-    ) -> Result<(), Setback> {
-        let disk = LocalError::io(piece);
-        let mut output = File::options().create(true).append(true).open(piece).map_err(&disk)?;
-        let mut done = output.metadata().map_err(&disk)?.len();
-        if done >= file.size {
-            return Ok(());
-        }
-        let request = self.get(&format!("{repository}/resolve/main/{}", file.path))?;
-        let request = if done > 0 { request.header(RANGE, format!("bytes={done}-")) } else { request };
-        let mut response = check(request.send().await?, repository)?;
-        if response.status() != StatusCode::PARTIAL_CONTENT {
-            (output, done) = (File::create(piece).map_err(&disk)?, 0);
-        }
-        progress(done);
-        while done <= file.size
-            && let Some(chunk) = response.chunk().await?
-        {
-            output.write_all(&chunk).map_err(&disk)?;
-            done += chunk.len() as u64;
-            progress(done);
-        }
-        output.sync_all().map_err(&disk)?;
-        if done < file.size { Err(Setback::Passing("the download ended early".into())) } else { Ok(()) }
-    }
-
-    fn get(&self, path: &str) -> Result<RequestBuilder, Setback> {
+    fn downloader(&self, repository: &str) -> Result<Downloader, LocalError> {
         if self.is_offline {
             let problem = "the model has not been downloaded, and HF_HUB_OFFLINE is set; unset it, or name a file on this machine";
-            return Err(LocalError::BadModel(problem.into()).into());
+            return Err(LocalError::BadModel(problem.into()));
         }
-        let client = Client::builder()
-            .user_agent(concat!("thoughtloom/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(Duration::from_secs(15))
-            .read_timeout(STALL_TIMEOUT)
-            .build()?;
-        let request = client.get(format!("{}/{path}", self.endpoint));
-        // reqwest drops the token when a redirect leaves the host.
-        Ok(self.token.iter().fold(request, RequestBuilder::bearer_auth))
-    }
-
-    async fn persist<T, F>(&self, what: &str, attempt: impl FnMut() -> F) -> Result<T, LocalError>
-    where
-        F: Future<Output = Result<T, Setback>>,
-    {
-        let pauses = ExponentialBuilder::new().with_min_delay(self.first_pause).with_max_times(4).with_jitter();
-        let pause = |setback: &Setback, usual: Option<Duration>| match setback {
-            Setback::Passing(_) => usual,
-            Setback::Limited(wait) => usual.and(Some(*wait)).filter(|&wait| wait <= LONGEST_WAIT),
-            Setback::Lasting(_) => None,
-        };
-        attempt.retry(pauses).adjust(pause).await.map_err(|setback| match setback {
-            Setback::Limited(wait) => LocalError::Failed(format!(
-                "{what} could not be downloaded: the hub limits its rate, and asks for a wait of {} s; run again then, or set HF_TOKEN",
-                wait.as_secs()
-            )),
-            Setback::Lasting(error) => error,
-            Setback::Passing(problem) => LocalError::Failed(format!(
-                "{what} could not be downloaded: {problem}; check the network and HF_ENDPOINT, and run again to resume"
-            )),
-        })
+        Downloader::new(&self.endpoint, self.token.as_deref(), self.first_pause)
+            .map_err(|error| explain(repository, error))
     }
 }
 
@@ -268,47 +183,18 @@ impl std::fmt::Debug for Hub {
     }
 }
 
-fn check(response: Response, repository: &str) -> Result<Response, Setback> {
-    let status = response.status();
-    match status.as_u16() {
-        200..=299 => Ok(response),
-        401 | 403 | 404 => Err(Setback::Lasting(LocalError::BadModel(format!(
-            "the hub will not serve {repository} ({status}); check its name, and set HF_TOKEN if it is private or gated"
-        )))),
-        429 if let Some(wait) = wait_asked_by(&response) => Err(Setback::Limited(wait)),
-        _ => Err(Setback::Passing(format!("the hub answered {status}"))),
-    }
-}
-
-/// `RateLimit: "api";r=0;t=30`, or else `Retry-After: 30`.
-fn wait_asked_by(response: &Response) -> Option<Duration> {
-    let header = |name| response.headers().get(name)?.to_str().ok();
-    let until_reset = || header("ratelimit")?.split(';').find_map(|part| part.trim().strip_prefix("t="));
-    until_reset().or(header("retry-after"))?.trim().parse().ok().map(Duration::from_secs)
-}
-
-/// Checks a finished piece's size and checksum, and deletes it if either is wrong.
-async fn verify(file: &RemoteFile, piece: &Path) -> Result<(), Setback> {
-    let (expected, path) = (file.clone(), piece.to_owned());
-    let is_intact = off_thread(move || {
-        let (size, sha256) = measure(&path).map_err(LocalError::io(&path))?;
-        // The hub masks the checksums of gated files.
-        let known = expected.lfs.filter(|large| !large.sha256.contains('*'));
-        Ok(size == expected.size && known.is_none_or(|large| large.sha256 == sha256))
-    });
-    if is_intact.await? {
-        return Ok(());
-    }
-    fs::remove_file(piece).map_err(LocalError::io(piece))?;
-    Err(Setback::Passing("its size or checksum was wrong".into()))
-}
-
-fn measure(path: &Path) -> std::io::Result<(u64, String)> {
-    let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 1 << 20]);
-    while let read @ 1.. = file.read(&mut buffer)? {
-        hasher.update(&buffer[..read]);
-    }
-    Ok((file.metadata()?.len(), hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()))
+fn explain(what: &str, error: DownloadError) -> LocalError {
+    let cure = match error {
+        DownloadError::Refused(status) => {
+            return LocalError::BadModel(format!(
+                "the hub will not serve {what} ({status}); check its name, and set HF_TOKEN if it is private or gated"
+            ));
+        }
+        DownloadError::Unwritable { path, error } => return LocalError::io(&path)(error),
+        DownloadError::RateLimited(_) => "run again then, or set HF_TOKEN",
+        _ => "check the network and HF_ENDPOINT, and run again to resume",
+    };
+    LocalError::Failed(format!("{what} could not be downloaded: {error}; {cure}"))
 }
 
 #[cfg(test)]

@@ -1,14 +1,11 @@
 //! Fetching a benchmark from its official source, once.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use backon::{ExponentialBuilder, Retryable};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use reqwest::header::RETRY_AFTER;
-use reqwest::{Client, Response, StatusCode, Url};
-use sha2::{Digest, Sha256};
+use reqwest::{StatusCode, Url};
+use thoughtloom_files::download::{Download, DownloadError, Downloader};
 
 use super::{Dataset, Kind, LoadOptions, bbh, gracore, hybridqa, nlgraph};
 use crate::EvalError;
@@ -17,9 +14,7 @@ use crate::error::Result;
 const GITHUB: &str = "https://raw.githubusercontent.com";
 const HUB: &str = "https://huggingface.co";
 const AT_ONCE: usize = 8;
-const LARGEST_FILE: u64 = 1 << 30;
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
-
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const HYBRIDQA_TABLES: &str = "wenhuchen/WikiTables-WithLinks/dc066e1";
 
 /// The SHA-256 of each file from the hub.
@@ -125,29 +120,6 @@ pub(super) fn local_name(file: &str) -> String {
     forbidden.iter().fold(file.into(), |name: String, &sign| name.replace(sign, &format!("%{:02X}", sign as u32)))
 }
 
-/// Why a file was not fetched.
-struct Setback {
-    error: EvalError,
-    /// `None` if another try is no use, and otherwise the least wait before one.
-    wait: Option<Duration>,
-}
-
-impl Setback {
-    fn passing(error: EvalError) -> Self {
-        Self { error, wait: Some(Duration::ZERO) }
-    }
-}
-
-impl From<EvalError> for Setback {
-    fn from(error: EvalError) -> Self {
-        Self { error, wait: None }
-    }
-}
-
-fn retry_after(response: &Response) -> Option<Duration> {
-    response.headers().get(RETRY_AFTER)?.to_str().ok()?.trim().parse().ok().map(Duration::from_secs)
-}
-
 struct Fetcher<'a> {
     folder: PathBuf,
     mirrors: &'a Mirrors,
@@ -175,77 +147,41 @@ impl Fetcher<'_> {
             .ok()
             .filter(|url| url.has_host())
             .ok_or_else(|| EvalError::Input("the mirror's address is not a URL; mend it".into()))?;
-        let client = Client::builder().connect_timeout(Duration::from_secs(15)).read_timeout(Duration::from_secs(60));
-        let client =
-            if matches!(base.host_str(), Some("127.0.0.1" | "localhost")) { client.no_proxy() } else { client };
-        let client = client.build().map_err(|error| EvalError::System(format!("HTTP could not be set up: {error}")))?;
-        (self.on_file)(0, files.len());
-        let fetched =
-            stream::iter(&files).map(|file| self.fetch(&client, &base, token, file)).buffer_unordered(AT_ONCE);
-        fetched
-            .try_fold(1, async |count, ()| Ok(count + 1).inspect(|_| (self.on_file)(count, files.len())))
-            .await
-            .map(drop)
-    }
-
-    async fn fetch(&self, client: &Client, base: &Url, token: Option<&str>, file: &str) -> Result {
-        let pauses =
-            ExponentialBuilder::new().with_min_delay(Duration::from_millis(500)).with_max_times(4).with_jitter();
-        let attempts = (|| self.try_to_fetch(client, base, token, file)).retry(pauses);
-        let pause = |setback: &Setback, usual: Option<Duration>| {
-            Some(usual?.max(setback.wait?)).filter(|&wait| wait <= LONGEST_WAIT)
-        };
-        attempts.adjust(pause).await.map_err(|setback| setback.error)
-    }
-
-    /// A file gets its name only once it is whole.
-    async fn try_to_fetch(&self, client: &Client, base: &Url, token: Option<&str>, file: &str) -> Result<(), Setback> {
-        let (mut url, path) = (base.clone(), self.folder.join(local_name(file)));
-        url.path_segments_mut().into_iter().for_each(|mut segments| _ = segments.extend(file.split('/')));
-        let failed = |problem: &dyn std::fmt::Display| {
-            let address = format!("{}{}", url.host_str().unwrap_or_default(), url.path());
-            EvalError::System(format!(
-                "{address} could not be downloaded: {problem}; try again, or fetch it yourself and give its path"
-            ))
-        };
-        let broken = |error: reqwest::Error| Setback::passing(failed(&error.without_url()));
-        let request = token.into_iter().fold(client.get(url.clone()), reqwest::RequestBuilder::bearer_auth);
-        let mut response = request.send().await.map_err(broken)?;
-        match response.status() {
-            StatusCode::OK => {}
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN if file.starts_with("gpqa") => {
-                return Err(failed(&"it is gated, so accept its terms on Hugging Face and set HF_TOKEN").into());
-            }
-            status => {
-                let is_passing = status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS;
-                let wait = is_passing.then(|| retry_after(&response).unwrap_or_default());
-                return Err(Setback { error: failed(&format_args!("the server said {status}")), wait });
-            }
+        let downloader = Downloader::new(base.as_str(), token, FIRST_PAUSE)
+            .map_err(|error| EvalError::System(format!("HTTP could not be set up: {error}")))?;
+        let fetches = files.iter().map(|file| self.fetch(&downloader, &base, file)).collect::<Vec<_>>();
+        let mut fetches = stream::iter(fetches).buffer_unordered(AT_ONCE);
+        for done in 0..files.len() {
+            (self.on_file)(done, files.len());
+            fetches.try_next().await?;
         }
-        let unwritable =
-            |error: std::io::Error| EvalError::System(format!("{} could not be written: {error}", path.display()));
-        let folder = path.parent().unwrap_or(&self.folder);
-        let mut draft = std::fs::create_dir_all(folder)
-            .and_then(|()| tempfile::NamedTempFile::new_in(folder))
-            .map_err(unwritable)?;
-        let mut size = 0;
-        let mut hasher = Sha256::new();
-        while let Some(chunk) = response.chunk().await.map_err(broken)? {
-            if size == 0 && chunk.trim_ascii_start().starts_with(b"<") {
-                return Err(failed(&"the server sent a web page").into());
-            }
-            size += chunk.len() as u64;
-            if size > LARGEST_FILE {
-                return Err(failed(&"it is larger than 1 GiB").into());
-            }
-            hasher.update(&chunk);
-            draft.write_all(&chunk).map_err(unwritable)?;
-        }
-        let checksum: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-        if CHECKSUMS.iter().any(|&(name, expected)| name == file && expected != checksum) {
-            return Err(failed(&"its checksum is not that of the published file").into());
-        }
-        draft.persist(&path).map_err(|failure| unwritable(failure.error))?;
+        (self.on_file)(files.len(), files.len());
         Ok(())
+    }
+
+    async fn fetch(&self, downloader: &Downloader, base: &Url, file: &str) -> Result {
+        let mut url = base.clone();
+        url.path_segments_mut().expect("the address has a host").extend(file.split('/'));
+        let destination = self.folder.join(local_name(file));
+        let folder = destination.parent().unwrap_or(&self.folder);
+        let partial = std::fs::create_dir_all(folder)
+            .and_then(|()| tempfile::NamedTempFile::new_in(folder))
+            .map_err(|error| EvalError::System(format!("{} could not be written: {error}", destination.display())))?
+            .into_temp_path();
+        let sha256 = CHECKSUMS.iter().find(|&&(name, _)| name == file).map(|&(_, sha256)| sha256);
+        let download = Download { url: url.as_str(), size: None, sha256, partial: &partial, destination: &destination };
+        let problem = match downloader.fetch(download, &|_| {}).await {
+            Ok(()) => return Ok(()),
+            Err(DownloadError::Refused(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN))
+                if file.starts_with("gpqa") =>
+            {
+                "it is gated, so accept its terms on Hugging Face and set HF_TOKEN".into()
+            }
+            Err(error) => error.to_string(),
+        };
+        let address = format!("{}{}", url.host_str().unwrap_or_default(), url.path());
+        Err(EvalError::System(format!(
+            "{address} could not be downloaded: {problem}; try again, or fetch it yourself and give its path"
+        )))
     }
 }

@@ -1,17 +1,17 @@
 //! Reading a dataset's files within a limit.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::DeserializeOwned;
-use thoughtloom_core::text::decode;
+use thoughtloom_files::{Mebibytes, read_text};
 
 use crate::EvalError;
 use crate::error::Result;
 
-const LIMIT_MIB: u64 = 1024;
+const LIMIT: Mebibytes = Mebibytes(1024);
 /// A folder is searched this deep, which reaches GraCoRe's files from the top of its repository.
 const DEPTH: usize = 4;
 
@@ -20,17 +20,7 @@ fn open(path: &Path) -> Result<File> {
 }
 
 pub(crate) fn text(path: &Path) -> Result<String> {
-    let (file, mut bytes) = (open(path)?, Vec::new());
-    let too_large =
-        || EvalError::in_file(path, format_args!("it is larger than the limit of {LIMIT_MIB} MiB; use a part of it"));
-    if file.metadata().is_ok_and(|about| about.len() > LIMIT_MIB << 20) {
-        return Err(too_large());
-    }
-    file.take((LIMIT_MIB << 20) + 1).read_to_end(&mut bytes).map_err(|error| EvalError::in_file(path, error))?;
-    if bytes.len() as u64 > LIMIT_MIB << 20 {
-        return Err(too_large());
-    }
-    decode(&bytes).map_err(|problem| EvalError::in_file(path, problem))
+    read_text(path, LIMIT).map_err(|error| EvalError::Input(error.to_string()))
 }
 
 /// The text as a stream, for a file that is too large to hold or of which only the start is wanted.

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use serde_json::value::RawValue;
 use thoughtloom_core::text::excerpt;
+use thoughtloom_files::rows::{Rows, SEPARATORS, UnclosedQuote};
+use thoughtloom_files::without_paste_marks;
 use unicode_normalization::UnicodeNormalization;
 
 use super::file;
@@ -90,11 +92,8 @@ impl<'p> Table<'p> {
         wanted: impl Fn(&[String]) -> String,
         is_header: impl Fn(&[String]) -> bool,
     ) -> Result<Self> {
-        // Text that was copied from a page or a chat keeps its hard spaces and its fence.
-        let text = file::text(path)?.replace('\u{a0}', " ");
-        let fenced =
-            text.trim().strip_prefix("```").and_then(|opened| opened[opened.find('\n')?..].strip_suffix("```"));
-        let text = fenced.unwrap_or(&text);
+        let text = file::text(path)?;
+        let text = &*without_paste_marks(&text);
         let mut table = Self {
             path,
             columns: Vec::new(),
@@ -142,7 +141,7 @@ impl<'p> Table<'p> {
                 .map(|row| (*separator, row))
                 .collect::<Vec<_>>()
         };
-        let candidates: Vec<_> = b",;\t|".iter().flat_map(top).collect();
+        let candidates: Vec<_> = SEPARATORS.iter().rev().flat_map(top).collect();
         let Some((separator, header)) =
             candidates.iter().filter(|(_, row)| is_header(&names(row))).min_by_key(|(_, row)| row.line)
         else {
@@ -157,8 +156,7 @@ impl<'p> Table<'p> {
         (self.columns, self.separator) = (names(header), Some(*separator));
         self.spellings = spellings(header);
         for row in records(text, *separator) {
-            let row =
-                row.map_err(|line| self.error(line, "a quotation mark is never closed; close it or remove it"))?;
+            let row = row.map_err(|error| EvalError::in_file(self.path, error))?;
             let is_rule = row.filled().all(|cell| cell.len() > 2 && cell.chars().all(|c| "-:=".contains(c)));
             let is_units = self.rows.is_empty()
                 && row.filled().count() < self.columns.len()
@@ -277,25 +275,16 @@ fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
     serde_json::from_str(value.get()).ok()
 }
 
-/// The rows that hold anything, or the line of a quotation mark that is never closed.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = Result<Row, usize>> {
-    let mut reader =
-        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let mut record = csv::StringRecord::new();
+/// The rows that hold anything.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = Result<Row, UnclosedQuote>> {
+    let mut rows = Rows::new(text, separator);
     let next = move || {
-        reader.read_record(&mut record).ok().filter(|&has_more| has_more)?;
-        let start = record.position()?;
-        // The reader places a record where the one before it ended.
-        let source = &text[start.byte() as usize..reader.position().byte() as usize];
-        let line = start.line() as usize + source.bytes().take_while(|&byte| byte == b'\n').count();
-        if record.as_slice().contains('\n') && source.matches('"').count() % 2 == 1 {
-            return Some(Err(line));
-        }
-        // After a space, the reader leaves quotation marks in place.
-        let unquoted = |cell: &str| {
-            cell.strip_prefix(" \"").and_then(|cell| cell.trim_end().strip_suffix('"')).unwrap_or(cell).to_owned()
-        };
-        Some(Ok(Row { line, cells: record.iter().map(unquoted).map(Some).collect(), nested: Vec::new() }))
+        let found = rows.next_row().transpose()?;
+        Some(found.map(|(line, cells)| Row {
+            line,
+            cells: cells.iter().map(|cell| Some(cell.into())).collect(),
+            nested: Vec::new(),
+        }))
     };
     std::iter::from_fn(next).filter(|row| !row.as_ref().is_ok_and(|row| row.filled().next().is_none()))
 }

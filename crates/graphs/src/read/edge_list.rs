@@ -1,6 +1,6 @@
 //! A table with an edge in each row, perhaps under titles and a header.
 
-use csv::StringRecord;
+use thoughtloom_files::rows::Cells;
 
 use super::draft::{MISSING, names_amounts, words};
 use super::lookalikes::konect_format;
@@ -202,7 +202,7 @@ impl Layout {
     }
 
     /// Reads one row, and says whether it named a vertex alone.
-    fn read_row(&self, cells: &StringRecord, line: usize, draft: &mut Draft<'_>) -> Read<bool> {
+    fn read_row(&self, cells: &Cells, line: usize, draft: &mut Draft<'_>) -> Read<bool> {
         let cell = |at: usize| cells.get(at).unwrap_or_default().trim();
         let arrow = ARROWS.iter().find(|(arrow, _)| self.header.is_none() && *arrow == cell(self.ends[1]));
         let shift = usize::from(arrow.is_some());
@@ -268,7 +268,7 @@ impl Layout {
     }
 
     /// A row with one end or none: a vertex on its own, a title, a footer, or an edge that lost an end.
-    fn read_stub(&self, cells: &StringRecord, name: &str, line: usize, draft: &mut Draft<'_>) -> Read<bool> {
+    fn read_stub(&self, cells: &Cells, name: &str, line: usize, draft: &mut Draft<'_>) -> Read<bool> {
         let is_total = cells.iter().any(is_total);
         let has_value = self
             .values

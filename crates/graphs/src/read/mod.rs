@@ -145,8 +145,7 @@ fn quote(text: &str) -> String {
 
 /// Reads a graph in any of the formats.
 pub fn read(text: &str, options: &ReadOptions) -> Read<Loaded> {
-    let respaced = text.contains('\u{a0}').then(|| text.replace('\u{a0}', " "));
-    let text = without_fence(respaced.as_deref().unwrap_or(text));
+    let text = &*thoughtloom_files::without_paste_marks(text);
     // A Python list of tuples is JSON but for its brackets and quotation marks.
     let is_python = text.trim_start().starts_with("[(") && text.trim_end().ends_with(")]") && !text.contains('"');
     let as_json = is_python.then(|| text.replace('(', "[").replace(')', "]").replace('\'', "\""));
@@ -166,15 +165,6 @@ pub fn read(text: &str, options: &ReadOptions) -> Read<Loaded> {
     }
     let (graph, notes) = draft.finish()?;
     Ok(Loaded { graph, format: format.unwrap_or(FileFormat::Edges), notes })
-}
-
-/// Text copied from a chat often keeps its Markdown fence. Line numbers stay as they were.
-fn without_fence(text: &str) -> &str {
-    let inside = || {
-        let opened = text.trim().strip_prefix("```")?;
-        opened[opened.find('\n')?..].strip_suffix("```")
-    };
-    inside().unwrap_or(text)
 }
 
 /// The format, if the text starts in a way that no table does.

@@ -1,6 +1,6 @@
 //! Pajek's NET: numbered vertices with labels, and then sections of arcs, which run one way, and of edges.
 
-use csv::StringRecord;
+use thoughtloom_files::rows::Cells;
 
 use super::numbers::is_number;
 use super::table::split_words;
@@ -31,7 +31,7 @@ pub(super) fn starts(text: &str) -> bool {
 
 pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     let mut section = Section::Title;
-    let mut words = StringRecord::new();
+    let mut words = Cells::new();
     let mut labels = Vec::new();
     let mut weights = Vec::new();
     for (line, content) in lines(text) {

@@ -1,6 +1,6 @@
 //! Text in rows: finding its separator, and whether it lists edges, a matrix or neighbours.
 
-use csv::StringRecord;
+use thoughtloom_files::rows::{Cells, Rows, SEPARATORS, declared_separator};
 
 use super::draft::words;
 use super::{Draft, FileFormat, Read, ReadError, adjacency_list, at_line, edge_list, lookalikes, matrix};
@@ -99,7 +99,7 @@ pub(super) fn is_comment(start: &str, is_alone: bool) -> bool {
 
 /// The separator that splits the most lines. Of those that split nearly as many, the least ambiguous wins.
 fn separator(text: &str) -> Option<u8> {
-    if let Some(declared) = text.strip_prefix("sep=").and_then(|rest| rest.bytes().next()) {
+    if let Some(declared) = declared_separator(text) {
         return Some(declared);
     }
     let unquoted = |line: &str| line.split('"').step_by(2).collect::<String>();
@@ -116,7 +116,7 @@ fn separator(text: &str) -> Option<u8> {
         is_numbers || first.starts_with(['(', '[']) || first.contains('{')
     };
     let commas = if 2 * lines.iter().filter(only_seems_comma).count() > lines.len() { 0 } else { splits(b',') };
-    let counts = [(b'\t', splits(b'\t')), (b';', splits(b';')), (b'|', splits(b'|')), (b',', commas)];
+    let counts = SEPARATORS.map(|separator| (separator, if separator == b',' { commas } else { splits(separator) }));
     let most = counts.iter().map(|&(_, count)| count).max().unwrap_or(0);
     let spaced = lines.iter().filter(|line| line.split_whitespace().count() > 1).count();
     counts
@@ -139,9 +139,9 @@ impl Table<'_> {
     }
 
     /// Gives each row that holds anything to `visit`, with its line, for as long as that returns true.
-    pub fn scan(&self, mut visit: impl FnMut(usize, &StringRecord) -> Read<bool>) -> Read {
-        let mut record = StringRecord::new();
-        let mut offer = |line: usize, record: &StringRecord| {
+    pub fn scan(&self, mut visit: impl FnMut(usize, &Cells) -> Read<bool>) -> Read {
+        let mut record = Cells::new();
+        let mut offer = |line: usize, record: &Cells| {
             // Markdown rules its tables with dashes.
             let is_blank = record.as_slice().chars().all(|c| c.is_whitespace() || "-:=+".contains(c));
             let is_comment = record
@@ -158,24 +158,9 @@ impl Table<'_> {
             }
             return Ok(());
         };
-        let mut reader = csv::ReaderBuilder::new()
-            .delimiter(separator)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(self.text.as_bytes());
-        while reader.read_record(&mut record).map_err(|error| ReadError(error.to_string()))? {
-            let (position, end) =
-                (record.position().cloned().unwrap_or_else(csv::Position::new), reader.position().byte() as usize);
-            // The reader places a record where the one before it ended.
-            let source = &self.text[position.byte() as usize..end];
-            let line = position.line() as usize + source.bytes().take_while(|&byte| byte == b'\n').count();
-            if record.as_slice().contains('\n') && source.matches('"').count() % 2 == 1 {
-                return at_line(line, "a quotation mark is never closed; close it or remove it");
-            }
-            if record.as_slice().contains('"') {
-                record = record.iter().map(|cell| unquote(cell.trim())).collect();
-            }
-            if !offer(line, &record)? {
+        let mut rows = Rows::new(self.text, separator);
+        while let Some((line, cells)) = rows.next_row().map_err(|error| ReadError(error.to_string()))? {
+            if !offer(line, cells)? {
                 break;
             }
         }
@@ -183,13 +168,12 @@ impl Table<'_> {
     }
 }
 
-/// After a space, the CSV reader leaves quotation marks in place.
 pub(super) fn unquote(cell: &str) -> &str {
     ['"', '\''].iter().find_map(|&mark| cell.strip_prefix(mark)?.strip_suffix(mark)).unwrap_or(cell)
 }
 
 /// Splits at white space, keeping quoted names and networkx's `{…}` whole, and dropping a final comment.
-pub(super) fn split_words(line: &str, has_tuple_names: bool, words: &mut StringRecord) {
+pub(super) fn split_words(line: &str, has_tuple_names: bool, words: &mut Cells) {
     words.clear();
     let line = line.trim().trim_end_matches([';', ',']);
     let tuple =

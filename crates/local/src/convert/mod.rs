@@ -153,6 +153,6 @@ fn temporary(metadata: &Metadata, tensors: &[Tensor<'_>]) -> Result<NamedTempFil
 
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, LocalError> {
     let bytes = std::fs::read(path).map_err(LocalError::io(path))?;
-    let text = thoughtloom_core::text::decode(&bytes).map_err(|problem| LocalError::bad_file(path, problem))?;
+    let text = thoughtloom_files::decode(&bytes).map_err(|problem| LocalError::bad_file(path, problem))?;
     serde_json::from_str(&text).map_err(|error| LocalError::bad_file(path, format!("{error}; fetch the file again")))
 }

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use thoughtloom_core::text::decode;
+use thoughtloom_files::decode;
 
 use crate::files::{Mebibytes, read_bytes, read_text, read_within};
 use crate::{Error, Question, Schema};

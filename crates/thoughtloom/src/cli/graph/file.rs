@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use thoughtloom_core::text::{decode, plural, thousands};
+use thoughtloom_core::text::{plural, thousands};
+use thoughtloom_files::decode;
 use thoughtloom_graphs::{FileFormat, Graph, Loaded, Query, ReadOptions, Repeats, Task};
 
 use crate::Error;
