@@ -22,6 +22,7 @@ use temporalio_client::Url;
 use thoughtloom_core::text::excerpt;
 use thoughtloom_eval::ResultBatch;
 use thoughtloom_eval::ship::{seal, unseal};
+use thoughtloom_hints::Hint;
 
 use crate::ClusterError;
 use crate::error::{Result, root_cause};
@@ -134,7 +135,8 @@ impl StoreClient {
 
     /// Like [`Self::get`], for what the submitter must have put there.
     pub async fn require<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        let cure = "check that every machine has the same store, or else --cancel the run and start it again";
+        let cure =
+            format!("check that every machine has the same store, or else {} the run and start it again", Hint::Cancel);
         let lost = || ClusterError::System(format!("the run's data is missing or damaged in {}; {cure}", self.store));
         self.get(name).await?.ok_or_else(lost)
     }

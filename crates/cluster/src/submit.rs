@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use thoughtloom_core::text::plural;
 use thoughtloom_eval::ship::seal;
 use thoughtloom_eval::{Ending, Evaluation, Progress, ResultBatch, Round, RunFile};
+use thoughtloom_hints::Hint;
 use tokio::time::{Instant, sleep};
 
 use crate::error::Result;
@@ -111,7 +112,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
 
     /// Stops the workers, and merges all that they have done.
     pub async fn cancel(&mut self) -> Result<Ending> {
-        let nothing = || self.refuse("no worker has any of its work; leave --cancel out");
+        let nothing = || self.refuse(format!("no worker has any of its work; leave {} out", Hint::Cancel));
         let record = self.record()?.ok_or_else(nothing)?;
         // The server that it went to may be gone for good, and that must not hold the file for ever.
         if let Err(ClusterError::Input(_)) = self.status(&record).await {
@@ -137,7 +138,8 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
     async fn status(&self, SubmissionRecord { submission, temporal, .. }: &SubmissionRecord) -> Result<WorkflowStatus> {
         match self.temporal.status(submission).await? {
             WorkflowStatus::Unknown if *temporal != self.temporal.place() => {
-                let problem = format_args!("its work went to Temporal at {temporal}; attach there, or --cancel it");
+                let problem =
+                    format_args!("its work went to Temporal at {temporal}; attach there, or {} it", Hint::Cancel);
                 Err(self.refuse(problem))
             }
             status => Ok(status),
@@ -145,21 +147,22 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
     }
 
     fn check_terms(&self, record: &SubmissionRecord) -> Result {
-        let flags = |terms: &SubmissionOptions, queue: &str| {
+        let settings = |terms: &SubmissionOptions, queue: &str| {
             [
-                ("--task-queue", Some(queue.into())),
-                ("--store", Some(terms.store.to_string())),
-                ("--window", Some(terms.window.to_string())),
-                ("--max-run-cost", terms.cap.map(|cap| cap.to_string())),
-                ("--rate-limit", terms.calls_a_minute.map(|rate| rate.to_string())),
+                (Hint::TaskQueue, Some(queue.into())),
+                (Hint::Store, Some(terms.store.to_string())),
+                (Hint::Window, Some(terms.window.to_string())),
+                (Hint::MaxRunCost, terms.cap.map(|cap| cap.to_string())),
+                (Hint::RateLimit, terms.calls_a_minute.map(|rate| rate.to_string())),
             ]
         };
-        let (before, now) = (flags(&record.terms, &record.queue), flags(&self.terms, &self.temporal.queue));
-        let Some(((flag, value), _)) = before.into_iter().zip(now).find(|(a, b)| a != b) else {
+        let (before, now) = (settings(&record.terms, &record.queue), settings(&self.terms, &self.temporal.queue));
+        let Some(((hint, value), _)) = before.into_iter().zip(now).find(|(a, b)| a != b) else {
             return Ok(());
         };
-        let setting = value.map_or(format!("no {flag}"), |value| format!("{flag} {value}"));
-        let problem = format_args!("its workers are running with {setting}; attach with the same, or --cancel first");
+        let setting = value.map_or(format!("no {hint}"), |value| hint.set_to(value));
+        let problem =
+            format_args!("its workers are running with {setting}; attach with the same, or {} first", Hint::Cancel);
         Err(self.refuse(problem))
     }
 
@@ -268,8 +271,9 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         } else if last_busy.elapsed() > NOTICE {
             let Temporal { address, queue, .. } = &self.temporal;
             troubles.push(format!(
-                "no worker is listening, or none is free; start one with \
-                 `thoughtloom worker --temporal {address} --task-queue {queue}`"
+                "no worker is listening, or none is free; start one with {} and {}",
+                Hint::Workers.set_to(address),
+                Hint::TaskQueue.set_to(queue)
             ));
         }
         troubles.iter().for_each(|trouble| (self.on_event)(Event::Trouble(trouble)));

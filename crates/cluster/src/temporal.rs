@@ -16,6 +16,7 @@ use temporalio_common::protos::temporal::api::failure::v1::Failure;
 use temporalio_common::protos::temporal::api::failure::v1::failure::FailureInfo;
 use temporalio_common::protos::temporal::api::workflow::v1::PendingActivityInfo;
 use thoughtloom_core::text::excerpt;
+use thoughtloom_hints::Hint;
 
 use crate::ClusterError;
 use crate::error::{Result, root_cause};
@@ -68,7 +69,10 @@ impl Temporal {
     /// The namespace, TLS and the API key are read from Temporal's own variables and configuration file.
     pub async fn connect(address: &str, queue: &str) -> Result<Self> {
         if address.contains(['@', '?']) {
-            return Err(ClusterError::Input("give --temporal as HOST:PORT, and any key in TEMPORAL_API_KEY".into()));
+            return Err(ClusterError::Input(format!(
+                "give {} as HOST:PORT, and any key in TEMPORAL_API_KEY",
+                Hint::Workers
+            )));
         }
         let mut profile =
             load_client_config_profile(LoadClientConfigProfileOptions::default(), None).map_err(unusable)?;
@@ -176,5 +180,8 @@ fn failed(address: &str, error: &(dyn std::error::Error + 'static)) -> ClusterEr
 /// A parser's report goes on to quote the line, which may hold a key.
 fn unusable(error: ConfigError) -> ClusterError {
     let problem = error.to_string().lines().next().unwrap_or_default().to_owned();
-    ClusterError::Input(format!("Temporal's settings: {problem}; check --temporal, TEMPORAL_* and temporal.toml"))
+    ClusterError::Input(format!(
+        "Temporal's settings: {problem}; check {}, TEMPORAL_* and temporal.toml",
+        Hint::Workers
+    ))
 }

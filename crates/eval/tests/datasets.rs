@@ -366,7 +366,10 @@ fn columns_and_the_scorer_can_be_named() {
 #[test]
 fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
     for (text, words) in [
-        ("Frage,Antwort\nWas?,Das", "--question-column and --answer-column; the columns found are Frage, Antwort"),
+        (
+            "Frage,Antwort\nWas?,Das",
+            "`question_column(…)` and `answer_column(…)`; the columns found are Frage, Antwort",
+        ),
         ("question,answer\nA?,1\n\nB?,\nC?,3", "line 4: the answer is empty"),
         ("question,Answer (model),Answer (gold)\nA?,1,2", "found are question, Answer (model), Answer (gold)"),
         ("question,answer\nA?,1\nB?", "line 3: the answer is empty"),
@@ -425,7 +428,7 @@ fn a_column_that_is_not_there_is_named_beside_those_that_are() {
     options.columns.question = Some("bdy".into());
     let error = try_load("data", "ticket_id,Body,answer\n1,Why?,So", &options).unwrap_err();
     assert!(
-        error.ends_with("\"bdy\", which --question-column names; the columns found are ticket_id, Body, answer"),
+        error.ends_with("\"bdy\", which `question_column(…)` names; the columns found are ticket_id, Body, answer"),
         "{error}"
     );
 }

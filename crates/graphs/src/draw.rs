@@ -24,7 +24,7 @@ type Point = [f64; 2];
 pub fn draw(graph: &Graph, query: &Query, solution: &Solution) -> Result<String, String> {
     if graph.order > MOST_VERTICES || graph.edges.len() > MOST_EDGES {
         return Err(format!(
-            "a picture holds at most {MOST_VERTICES} vertices and {MOST_EDGES} edges; use --json for the witness"
+            "a picture holds at most {MOST_VERTICES} vertices and {MOST_EDGES} edges; take the witness as text or JSON"
         ));
     }
     let points = layout(graph);

@@ -196,11 +196,11 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
         (&format!("a b 1\nb c {}", "9".repeat(40)), Task::Mst, "spans more than 29 digits"),
         ("a,b,5\nb,c,5k", Task::Mst, "not in the same unit"),
         ("a,b,1\nb,c\nc,d,2", Task::Mst, "the edge b -- c has no value"),
-        ("from,to,km,minutes\na,b,1,2", Task::Mst, "choose one of \"km\", \"minutes\" with --weight"),
+        ("from,to,km,minutes\na,b,1,2", Task::Mst, "choose one of \"km\", \"minutes\" with `weight(…)`"),
         ("from,to,weight\na,,3", Task::Mst, "line 2: this edge lacks one of its ends"),
         ("New York Boston 5", Task::Mst, "quote names that have spaces"),
         (",A,B\nA,0,1\nB,1,0\nC,0,1", Task::Mst, "not a square matrix"),
-        ("from,to,distance,litres\na,b,1,20", Task::MaxFlow, "with --capacity"),
+        ("from,to,distance,litres\na,b,1,20", Task::MaxFlow, "with `capacity(…)`"),
         ("A -> B, C\nB -> C, D", Task::MinCycle, "does not look like one vertex"),
         ("A-B 3\nB-C 4", Task::MinCycle, "does not look like one vertex"),
         ("Name,Friend\nAl,\"Bo, Cy\"\nBo,Cy", Task::MinCycle, "does not look like one vertex"),
@@ -211,10 +211,10 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
         ("% bip unweighted\n1 2\n2 3\n1 3\n3 1", Task::TriangleCount, "line 1: each side of a KONECT bipartite"),
         ("4 5\n2 3 4\n1 3\n1 2 4\n1 3", Task::TriangleCount, "METIS"),
         ("4 4\n2 4\n1 3\n2 4\n1 3", Task::CycleCount, "METIS"),
-        ("1 2 1082040961\n2 3 1082155839", Task::ShortestPath, "look like times; pass --weight none"),
+        ("1 2 1082040961\n2 3 1082155839", Task::ShortestPath, "look like times; pass `weight(none)`"),
         ("# a\nb\nc\n# b\nc 2", Task::TriangleCount, "LGL"),
-        ("link,A,B\n1,10,20\n2,20,30\n3,10,30", Task::TriangleCount, "--ends A,B"),
-        ("road,first,second\nM1,Lyon,Nice\nM2,Nice,Pau\nM3,Lyon,Pau", Task::TriangleCount, "--ends first,second"),
+        ("link,A,B\n1,10,20\n2,20,30\n3,10,30", Task::TriangleCount, "`ends(A,B)`"),
+        ("road,first,second\nM1,Lyon,Nice\nM2,Nice,Pau\nM3,Lyon,Pau", Task::TriangleCount, "`ends(first,second)`"),
         (",Lyon,Nice,Pau\nLyons,0,1,1\nNice,1,0,1\nPau,1,1,0", Task::TriangleCount, "\"Lyons\" is not both"),
         ("town,Lyon,Nice,Pau\nLyons,0,1,1\nNice,1,0,1\nPau,1,1,0", Task::TriangleCount, "\"Lyons\" is not both"),
         ("Lyon,Dijon,n/a\nDijon,Paris,3\nLyon,Paris,9", Task::Mst, "line 1: \"n/a\" is not a number"),
@@ -229,10 +229,10 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
         ("*Vertices 2\n*Arcs\n1 2\n*Edges\n2 1", Task::Bipartite, "line 5: the graph mixes"),
         ("A -> B -> C", Task::MinCycle, "a chain of edges"),
         ("a,\"b\nb,c", Task::Bipartite, "line 1: a quotation mark is never closed"),
-        ("a b\nb a\nb c", Task::BridgeCount, "it is 1 with --repeats keep, and 2 with --repeats merge"),
+        ("a b\nb a\nb c", Task::BridgeCount, "it is 1 with `repeats(keep)`, and 2 with `repeats(merge)`"),
         ("a b -1\nb c 2", Task::ShortestPath, "negative weight and runs both ways"),
         ("a -> b 1\nb -> a -2\nb -> c 1", Task::ShortestPath, "a cycle of negative total weight"),
-        ("a -> b\nb -> c", Task::Mst, "pass --undirected"),
+        ("a -> b\nb -> c", Task::Mst, "pass `directed(false)`"),
         ("a -> b\nb -- c", Task::Connectivity, "line 2: the graph mixes"),
         (
             "graph [ node [ id 1 ]\n edge [ source 1 target 2 ] ]",
@@ -275,7 +275,7 @@ fn no_edge_is_lost_to_an_unknown_value_or_an_odd_name() {
 #[test]
 fn the_column_of_weights_is_named() {
     let notes = read("source,target,weight\na,b,4", &ReadOptions::default()).unwrap().notes;
-    assert_eq!(notes, ["\"weight\" is read as the weight; --weight none ignores it"]);
+    assert_eq!(notes, ["\"weight\" is read as the weight; `weight(none)` ignores it"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::fmt;
 
 use reqwest::header::HeaderValue;
 use thoughtloom_core::Price;
+use thoughtloom_hints::Hint;
 use url::Url;
 
 /// Whose dialect a server speaks.
@@ -166,7 +167,8 @@ impl Endpoint {
         let own_url = options.base_url.clone().or_else(|| env(known.url_variable?));
         let base = own_url.as_deref().or(known.base_url).ok_or_else(|| {
             EndpointError(format!(
-                "{spec} needs an address; pass --base-url or set {}",
+                "{spec} needs an address; pass {} or set {}",
+                Hint::BaseUrl,
                 known.url_variable.unwrap_or_default()
             ))
         })?;

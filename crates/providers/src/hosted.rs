@@ -9,6 +9,7 @@ use reqwest::header::{HeaderMap, SERVER};
 use serde_json::Value;
 use thoughtloom_core::text::excerpt;
 use thoughtloom_core::{ErrorDetails, Finish, Model, ModelError, ModelInfo, Reply, Request, Role, Thinking, lock};
+use thoughtloom_hints::Hint;
 
 use crate::endpoint::{Endpoint, EndpointError, Provider};
 use crate::fault::{ErrorResponse, Kind};
@@ -190,7 +191,8 @@ impl Hosted {
             ))),
             Kind::SharedCacheFull => {
                 let problem = format!(
-                    "{name} has no room for so many calls at once; lower --concurrency, or give it a larger window"
+                    "{name} has no room for so many calls at once; lower {}, or give it a larger window",
+                    Hint::Concurrency
                 );
                 // As an overload, it lowers the calls in flight.
                 ModelError::Transient {

@@ -6,6 +6,7 @@ use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use thoughtloom_hints::Hint;
 
 use crate::error::{ApiError, Result};
 
@@ -47,12 +48,15 @@ impl Guard {
         match () {
             () if !self.is_loopback => Ok(()),
             () if !self.is_known_host(host) => {
-                forbidden("this Host is not the server's own; start it with --allow-host to add one")
+                forbidden(format!("this Host is not the server's own; start it with {} to add one", Hint::AllowHost))
             }
             () if headers.get(ORIGIN).is_some_and(|origin| !is_ours(origin))
                 && self.allowed_origin(headers).is_none() =>
             {
-                forbidden("pages of this Origin may not call the server; start it with --allow-origin to let them")
+                forbidden(format!(
+                    "pages of this Origin may not call the server; start it with {} to let them",
+                    Hint::AllowOrigin
+                ))
             }
             () => Ok(()),
         }

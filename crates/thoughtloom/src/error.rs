@@ -6,7 +6,7 @@ use std::path::Path;
 use thoughtloom_providers::{CacheError, EndpointError};
 use thoughtloom_strategies::SpecError;
 
-use crate::Trace;
+use crate::{Hint, Trace};
 
 /// Something went wrong. The message says what, where, and what would cure it.
 #[derive(Clone, thiserror::Error)]
@@ -33,6 +33,11 @@ impl Error {
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// The settings that its message points to. [`Hint::reword`] puts them in a front end's own words.
+    pub fn hints(&self) -> Vec<Hint> {
+        Hint::all_in(&self.message)
     }
 
     /// The trace of a question that was not answered.

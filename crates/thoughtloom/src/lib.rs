@@ -40,6 +40,7 @@ pub use thoughtloom_core::{
     Answer, Budget, Context, Failure, Prompt, Question, Schema, SchemaError, Stop, Strategy, Thinking, Thought, Usage,
     Worked,
 };
+pub use thoughtloom_hints::Hint;
 pub use thoughtloom_strategies::{Agot, Cot, Io};
 
 pub use self::builder::Builder;

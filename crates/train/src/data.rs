@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use thoughtloom_core::text::{check_version, excerpt};
 use thoughtloom_core::{Message, Role};
+use thoughtloom_hints::Hint;
 use thoughtloom_local::{OriginalModel, Tokenized};
 
 use crate::error::Result;
@@ -97,7 +98,8 @@ impl Data {
             (true, false) => Err(TrainError::in_file(
                 path,
                 format_args!(
-                    "every example is longer than {max_length} tokens; shorten them, or raise --max-length if the model allows"
+                    "every example is longer than {max_length} tokens; shorten them, or raise {} if the model allows",
+                    Hint::MaxLength
                 ),
             )),
             _ => Ok(data),

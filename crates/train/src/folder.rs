@@ -8,6 +8,7 @@ use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use thoughtloom_core::text::check_version;
+use thoughtloom_hints::Hint;
 use thoughtloom_local::Adapter;
 
 use crate::error::Result;
@@ -48,7 +49,10 @@ impl Record {
         match self.settings.iter().find(|&(name, value)| stored.settings.get(name) != Some(value)) {
             Some((name, now)) => {
                 let before = stored.settings.get(name).unwrap_or(&Value::Null);
-                Err(refuse(&format_args!("{name} was {before}, and is now {now}; undo that, or pass another --out")))
+                Err(refuse(&format_args!(
+                    "{name} was {before}, and is now {now}; undo that, or pass another {}",
+                    Hint::Run
+                )))
             }
             None => Ok(stored),
         }
@@ -56,7 +60,7 @@ impl Record {
 }
 
 fn damaged(path: &Path, problem: impl std::fmt::Display) -> TrainError {
-    TrainError::in_file(path, format_args!("{problem}; it is damaged, so delete it or pass another --out"))
+    TrainError::in_file(path, format_args!("{problem}; it is damaged, so delete it or pass another {}", Hint::Run))
 }
 
 /// The right to write a folder. The system takes it back if the process dies.
@@ -74,7 +78,7 @@ impl Folder {
         if let Some(Err(TryLockError::WouldBlock)) = handle.as_ref().map(File::try_lock) {
             return Err(TrainError::in_file(
                 path,
-                "another training is writing it; wait for that, or pass another --out",
+                format!("another training is writing it; wait for that, or pass another {}", Hint::Run),
             ));
         }
         Ok(Self { path: path.into(), _locked: handle })
@@ -83,14 +87,15 @@ impl Folder {
     /// The record of this run if it has ended here. Any other adapter is an error, so that none is overwritten.
     pub fn finished(&self, run: &Record) -> Result<Option<Record>> {
         if self.path.join("config.json").exists() {
-            return Err(TrainError::in_file(&self.path, "it holds a model; pass another --out"));
+            return Err(TrainError::in_file(&self.path, format!("it holds a model; pass another {}", Hint::Run)));
         }
         let (path, is_whole) = (self.path.join(RECORD), self.path.join(Adapter::CONFIG).exists());
         if !is_whole && !path.exists() {
             return Ok(None);
         }
-        let json = std::fs::read_to_string(&path)
-            .map_err(|_| TrainError::in_file(&self.path, "it holds an adapter already; pass another --out"))?;
+        let json = std::fs::read_to_string(&path).map_err(|_| {
+            TrainError::in_file(&self.path, format!("it holds an adapter already; pass another {}", Hint::Run))
+        })?;
         run.resumed(&path, &json).map(|record| is_whole.then_some(record))
     }
 

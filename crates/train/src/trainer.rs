@@ -10,6 +10,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use thoughtloom_hints::Hint;
 use thoughtloom_local::{Adapter, OriginalModel};
 
 use crate::error::Result;
@@ -167,8 +168,9 @@ impl Training<'_> {
         let (measure, gradient) = self.objective.gradient(model, &examples, &references)?;
         if !(measure.loss + optimizer::norm(&gradient)).is_finite() {
             return Err(TrainError::System(format!(
-                "the loss is no number at step {}; lower --learning-rate",
-                step + 1
+                "the loss is no number at step {}; lower {}",
+                step + 1,
+                Hint::LearningRate
             )));
         }
         let rate = optimizer::learning_rate(&self.settings, step, batches.len());
@@ -205,6 +207,7 @@ impl Training<'_> {
         batches
     }
 
+    /// Checkpoints store these names, so they never change.
     fn identity(&self) -> Map<String, Value> {
         let mut data = blake3::Hasher::new();
         self.data.examples.iter().for_each(|example| _ = data.update(example.fingerprint().as_bytes()));

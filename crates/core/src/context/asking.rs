@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use thoughtloom_hints::Hint;
 
 use super::Context;
 use super::call::SendOptions;
@@ -72,9 +73,11 @@ impl Context {
 
 fn give_up(model: &str, problem: &UnusableReply, was_capped_by_budget: bool) -> Failure {
     let (stop, cure) = match problem {
-        UnusableReply::Cut if was_capped_by_budget => (Stop::Budget, "raise the limit on tokens or cost"),
-        UnusableReply::Cut => (Stop::Truncated, "raise --max-output-tokens, or lower --thinking"),
-        _ => (Stop::Unreadable, "try a stronger model"),
+        UnusableReply::Cut if was_capped_by_budget => (Stop::Budget, "raise the limit on tokens or cost".into()),
+        UnusableReply::Cut => {
+            (Stop::Truncated, format!("raise {}, or lower {}", Hint::MaxOutputTokens, Hint::Thinking))
+        }
+        _ => (Stop::Unreadable, "try a stronger model".into()),
     };
     Failure::new(stop, format!("{model} gave no usable reply in {ATTEMPTS} tries (the last: {problem}); {cure}"))
 }

@@ -17,7 +17,7 @@ pub enum FormatError {
     #[error("{0}; the file is damaged or is not a trace")]
     Json(#[from] serde_json::Error),
     /// It is JSON of some other kind.
-    #[error("this is not a trace: it lacks \"format\": \"{FORMAT}\"; `thoughtloom ask --trace FILE` writes one")]
+    #[error("this is not a trace: it lacks \"format\": \"{FORMAT}\"; name one that was saved from a run")]
     NotATrace,
     /// A later release wrote it.
     #[error("this trace has format version {0}, but this build reads up to {VERSION}; upgrade Thoughtloom to open it")]

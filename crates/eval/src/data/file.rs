@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::DeserializeOwned;
 use thoughtloom_files::{Mebibytes, read_text};
+use thoughtloom_hints::Hint;
 
 use crate::EvalError;
 use crate::error::Result;
@@ -46,7 +47,10 @@ pub(super) fn records<T: DeserializeOwned>(path: &Path, what: &str) -> Result<Ve
 }
 
 pub(super) fn not_of_kind(path: &Path, what: &str, error: &serde_json::Error) -> EvalError {
-    EvalError::in_file(path, format_args!("{error}; it is damaged or is not {what} with its answers (see --dataset)"))
+    EvalError::in_file(
+        path,
+        format_args!("{error}; it is damaged or is not {what} with its answers (see {})", Hint::Kind),
+    )
 }
 
 /// The file itself, or the files in and under a folder, in order of name.

@@ -23,6 +23,7 @@ use std::str::FromStr;
 use serde_json::Value;
 use thoughtloom_graphs::bench::Benchmark;
 use thoughtloom_graphs::{Representation, find_in_text};
+use thoughtloom_hints::Hint;
 use thoughtloom_strategies::BuiltIn;
 
 pub(crate) use self::bbh::key as bbh_key;
@@ -216,7 +217,10 @@ impl Dataset {
             items.extract_if(.., |item| !options.excluded.is_empty() && options.excluded.contains(&item.content())),
         );
         if items.is_empty() {
-            return Err("all of its questions have been trained on; take others, as with another --seed".into());
+            return Err(format!(
+                "all of its questions have been trained on; take others, as with another {}",
+                Hint::Seed
+            ));
         }
         notes.extend(
             (items.len() < chosen)

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use thoughtloom_hints::Hint;
+
 use super::LoadOptions;
 use crate::{Item, digest};
 
@@ -46,7 +48,10 @@ pub(super) fn choose(
     rest.extend(items.extract_if(.., |item| !options.tasks.is_empty() && !is_wanted(item)));
     rest.extend(items.extract_if(.., |item| !options.ids.is_empty() && !options.ids.contains(&item.id)));
     if items.is_empty() {
-        return Err("none of its questions has an id that --only lists; `thoughtloom items` shows their ids".into());
+        return Err(format!(
+            "none of its questions has an id that {} lists; `thoughtloom items` shows their ids",
+            Hint::Only
+        ));
     }
 
     // Each kind is shuffled and then spread evenly over the whole order.

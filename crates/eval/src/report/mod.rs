@@ -10,6 +10,7 @@ mod text;
 mod verdict;
 
 use serde_json::{Value, json};
+use thoughtloom_hints::Hint;
 
 use self::section::Section;
 use self::summary::{Items, Summary};
@@ -117,7 +118,8 @@ impl<'a> Report<'a> {
         let [section] = named[..] else {
             let names: Vec<_> = self.sections.iter().map(|section| section.dataset.as_str()).collect();
             return Err(EvalError::Input(format!(
-                "a winner is that of one dataset; pass --dataset with one of {}",
+                "a winner is that of one dataset; pass {} with one of {}",
+                Hint::Dataset,
                 names.join(", ")
             )));
         };

@@ -51,7 +51,7 @@ impl Comparison {
     }
 }
 
-/// A comparison, as `--json` has it.
+/// A comparison, as the report's JSON has it.
 #[derive(Serialize)]
 pub(super) struct Compared<'a> {
     dataset: &'a str,

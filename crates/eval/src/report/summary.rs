@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::store::MET_OUTAGE;
 use crate::{Grade, RunFile};
 
-/// How one strategy did with one model and representation on one dataset. Its fields are those of `--json`.
+/// How one strategy did with one model and representation on one dataset. Its fields are those of the report's JSON.
 #[derive(Debug, Clone, Default, Serialize)]
 pub(super) struct Summary {
     pub dataset: String,

@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use thoughtloom_core::{Model, RunSettings, Usage};
 use thoughtloom_graphs::Representation;
+use thoughtloom_hints::Hint;
 use thoughtloom_strategies::BuiltIn;
 
 pub(crate) use self::journal::{JobLimits, RunState};
@@ -116,15 +117,23 @@ pub enum Ending {
 
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Finished => "finished",
+        f.write_str(&match self {
+            Self::Finished => "finished".into(),
             Self::CapReached => {
-                "the cap on the run's cost leaves no room for another call at its full --max-output-tokens; raise --max-run-cost to go on"
+                format!(
+                    "the cap on the run's cost leaves no room for another call at its full {}; raise {} to go on",
+                    Hint::MaxOutputTokens,
+                    Hint::MaxRunCost
+                )
             }
-            Self::Interrupted => "interrupted; the same command goes on from here",
-            Self::Detached => "the workers go on; the same command attaches again, and with --cancel it stops them",
-            Self::Cancelled => "cancelled; what was done is kept, and the command without --cancel goes on from here",
-            Self::Stopped(reason) => reason,
+            Self::Interrupted => "interrupted; the same command goes on from here".into(),
+            Self::Detached => {
+                format!("the workers go on; the same command attaches again, and with {} it stops them", Hint::Cancel)
+            }
+            Self::Cancelled => {
+                format!("cancelled; what was done is kept, and the command without {} goes on from here", Hint::Cancel)
+            }
+            Self::Stopped(reason) => reason.clone(),
         })
     }
 }
@@ -138,8 +147,11 @@ impl Evaluation {
         interrupt: impl Future<Output = ()>,
     ) -> Result<(Ending, Progress)> {
         if file.submission()?.is_some() {
-            let problem =
-                "workers have some of its work; pass --temporal and --store to attach, or with --cancel to end that";
+            let problem = format!(
+                "workers have some of its work; pass {} to attach, or with {} to end that",
+                Hint::Workers,
+                Hint::Cancel
+            );
             return Err(EvalError::in_file(file.path(), problem));
         }
         let state =

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use rusqlite::{Connection, params};
 use serde_json::Value;
 use thoughtloom_core::text::excerpt;
+use thoughtloom_hints::Hint;
 use thoughtloom_strategies::PROMPT_VERSION;
 
 use super::RunFile;
@@ -67,8 +68,9 @@ impl RunFile {
             &self.path,
             format_args!(
                 "{strategy} on {dataset} was run with the prompts of Thoughtloom {release}, and more results from other \
-                 prompts would blur it; it is kept whole, so run this again with `--out {new}`, and compare the two with \
-                 `thoughtloom report {old} {new}`"
+                 prompts would blur it; it is kept whole, so run this again with {}, and compare the two with \
+                 `thoughtloom report {old} {new}`",
+                Hint::Run.set_to(&new)
             ),
         ))
     }
@@ -152,7 +154,7 @@ impl RunFile {
     fn refuse(&self, change: impl std::fmt::Display) -> EvalError {
         EvalError::in_file(
             &self.path,
-            format_args!("{change}, which would alter its results; undo that, or pass another --out"),
+            format_args!("{change}, which would alter its results; undo that, or pass another {}", Hint::Run),
         )
     }
 }

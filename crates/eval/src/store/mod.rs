@@ -17,6 +17,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction};
 use thoughtloom_core::lock;
+use thoughtloom_hints::Hint;
 
 pub(crate) use self::enrol::ArmName;
 pub(crate) use self::outcome::{Entry, Job, MET_OUTAGE, Outcome, first_version};
@@ -63,7 +64,7 @@ impl WriteLock {
         match file.try_lock() {
             Err(std::fs::TryLockError::WouldBlock) => Err(EvalError::in_file(
                 run_file,
-                "another evaluation is writing it; wait for that to end, or pass another --out",
+                format!("another evaluation is writing it; wait for that to end, or pass another {}", Hint::Run),
             )),
             // Some network file systems have no locks. SQLite still keeps the file whole.
             _ => Ok(Self { path: path.into(), _locked: file }),
@@ -184,7 +185,7 @@ impl Drop for RunFile {
 }
 
 fn not_a_run_file(path: &Path) -> EvalError {
-    EvalError::in_file(path, "this is not a run file; `thoughtloom eval --out` makes one under a new name")
+    EvalError::in_file(path, "this is not a run file; an evaluation makes one under a new name")
 }
 
 fn explain(path: &Path, error: &rusqlite::Error) -> EvalError {

@@ -96,7 +96,7 @@ impl Outcome {
         }
     }
 
-    /// Whether `--retry-failed` leaves it be, so that its replies are of no more use.
+    /// Whether no later run tries it again, so that its replies are of no more use.
     pub fn is_final(&self) -> bool {
         self.grade != Grade::Failed && self.trace.as_ref().and_then(|trace| trace.stop) != Some(Stop::Outage)
     }

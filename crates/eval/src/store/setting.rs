@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
+use thoughtloom_hints::Hint;
 
 /// A kind of setting. Run files hold these names, so a renamed variant needs `#[serde(rename)]`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -43,26 +44,28 @@ impl Setting {
 
     /// How a user knows it.
     pub(super) fn describe(self, Scope { dataset, strategy, model, agent }: Scope<'_>) -> String {
-        let of_agent = |flag| format!("{flag} for {agent} in {strategy} on {model}");
+        let of_agent = |hint| format!("{hint} for {agent} in {strategy} on {model}");
         match self {
-            Self::Seed => "--seed".into(),
-            Self::MaxCalls => "--max-calls".into(),
-            Self::MaxTotalTokens => "--max-total-tokens".into(),
-            Self::MaxCost => "--max-cost".into(),
-            Self::TimeoutSeconds => "--timeout".into(),
-            Self::Identity => format!("the --base-url, weights, --param or --context-window of {model}"),
-            Self::MaxOutputTokens => format!("--max-output-tokens for {model}"),
+            Self::Seed => Hint::Seed.to_string(),
+            Self::MaxCalls => Hint::MaxCalls.to_string(),
+            Self::MaxTotalTokens => Hint::MaxTotalTokens.to_string(),
+            Self::MaxCost => Hint::MaxCost.to_string(),
+            Self::TimeoutSeconds => Hint::Timeout.to_string(),
+            Self::Identity => {
+                format!("the {}, weights, {} or {} of {model}", Hint::BaseUrl, Hint::Param, Hint::ContextWindow)
+            }
+            Self::MaxOutputTokens => format!("{} for {model}", Hint::MaxOutputTokens),
             Self::Price => format!("the price of {model}"),
-            Self::Thinking => format!("--thinking for {model}"),
-            Self::DatasetKind => format!("--dataset for {dataset}"),
-            Self::Metrics => format!("--scorer and --judge for {dataset}"),
-            Self::Scorer => format!("--scorer for {dataset}"),
-            Self::Unshuffled => format!("--unshuffled for {dataset}"),
-            Self::Judge => format!("--judge for {dataset}"),
+            Self::Thinking => format!("{} for {model}", Hint::Thinking),
+            Self::DatasetKind => format!("{} for {dataset}", Hint::Kind),
+            Self::Metrics => format!("{} and {} for {dataset}", Hint::Rule, Hint::Judge),
+            Self::Scorer => format!("{} for {dataset}", Hint::Rule),
+            Self::Unshuffled => format!("{} for {dataset}", Hint::Unshuffled),
+            Self::Judge => format!("{} for {dataset}", Hint::Judge),
             Self::Selector => format!("the hash of the selector in {strategy} on {model}"),
-            Self::AgentModel => of_agent("--agent-model"),
-            Self::AgentInstruction => of_agent("--agent-instruction"),
-            Self::AgentThinking => of_agent("--agent-thinking"),
+            Self::AgentModel => of_agent(Hint::AgentModel),
+            Self::AgentInstruction => of_agent(Hint::AgentInstruction),
+            Self::AgentThinking => of_agent(Hint::AgentThinking),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A vertex and its neighbours on each line: `A: B, C (3)`, or networkx's `A B C`.
 
 use foldhash::HashSet;
+use thoughtloom_hints::Hint;
 
 use super::numbers::is_number;
 use super::table::{Row, SAMPLE_ROWS, Table, is_comment, unquote};
@@ -100,11 +101,16 @@ pub(super) fn settle(listed: &[Listed], draft: &mut Draft<'_>) -> Read {
         draft.is_directed = Some(runs_both_ways);
         draft.notes.push(match runs_both_ways {
             true => {
-                "only some edges are listed at both ends, so the graph is read as directed; --undirected overrules that"
-                    .into()
+                format!(
+                    "only some edges are listed at both ends, so the graph is read as directed; {} overrules that",
+                    Hint::Directed.set_to(false)
+                )
             }
             false => {
-                "each edge is listed at one end, and is read as running both ways; --directed overrules that".into()
+                format!(
+                    "each edge is listed at one end, and is read as running both ways; {} overrules that",
+                    Hint::Directed.set_to(true)
+                )
             }
         });
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
+use thoughtloom_hints::Hint;
 use unicode_normalization::UnicodeNormalization;
 
 use super::numbers::Values;
@@ -224,7 +225,11 @@ impl<'a> Draft<'a> {
         if *self.is_directed.get_or_insert(is_directed) != is_directed && self.options.directed.is_none() {
             return at_line(
                 line,
-                "the graph mixes directed and undirected edges; pass --directed or --undirected to read all alike",
+                format!(
+                    "the graph mixes directed and undirected edges; pass {} or {} to read all alike",
+                    Hint::Directed.set_to(true),
+                    Hint::Directed.set_to(false)
+                ),
             );
         }
         Ok(())
@@ -276,8 +281,8 @@ impl<'a> Draft<'a> {
         if let Some(blank) = MISSING.iter().find(|&&name| self.by_name.contains_key(name)) {
             self.notes.push(format!("{blank:?} is read as a vertex; empty its cells if it stands for nothing"));
         }
-        let capacity = self.named(self.options.capacity.as_deref(), "--capacity", &CAPACITIES)?;
-        let weight = match self.named(self.options.weight.as_deref(), "--weight", &WEIGHTS)? {
+        let capacity = self.named(self.options.capacity.as_deref(), Hint::Capacity, &CAPACITIES)?;
+        let weight = match self.named(self.options.weight.as_deref(), Hint::Weight, &WEIGHTS)? {
             found if found.is_empty() && self.options.weight.is_none() => self.unclaimed_numbers(&capacity),
             found => {
                 found.into_iter().filter(|column| self.options.weight.is_some() || !capacity.contains(column)).collect()
@@ -287,24 +292,30 @@ impl<'a> Draft<'a> {
         let mut graph =
             Graph::numbered(names.len(), edges).directed(self.options.directed.or(self.is_directed).unwrap_or(false));
         graph.names = names.iter().zip(1..).any(|(name, number)| small_number(name) != Some(number)).then_some(names);
-        graph.weights = self.attribute(&weight, "--weight", &graph);
+        graph.weights = self.attribute(&weight, Hint::Weight, &graph);
         if let (Some(column), None, Some(&at)) = (graph.weights.column(), &self.options.weight, weight.first())
             && column.scale == 0
             && column.units.iter().all(|value| UNIX_TIMES.contains(value))
         {
             let name = &self.columns[at].0;
-            let cure = format!("pass --weight none, or --weight {name} if they are weights");
+            let cure =
+                format!("pass {}, or {} if they are weights", Hint::Weight.set_to("none"), Hint::Weight.set_to(name));
             graph.weights = Attribute::Unusable(format!("the values of {} look like times; {cure}", quote(name)));
         }
         // A tie's strength or a count would otherwise become a distance without a word.
         let mut filled = weight.iter().map(|&at| &self.columns[at]).filter(|(_, values)| !values.is_empty());
         if let (Attribute::Present(_), None, Some((name, _))) = (&graph.weights, &self.options.weight, filled.next()) {
-            self.notes.push(format!("{} is read as the weight; --weight none ignores it", quote(name)));
+            self.notes.push(format!(
+                "{} is read as the weight; {} ignores it",
+                quote(name),
+                Hint::Weight.set_to("none")
+            ));
         }
-        graph.capacities = self.attribute(&capacity, "--capacity", &graph);
+        graph.capacities = self.attribute(&capacity, Hint::Capacity, &graph);
         let other_numbers = self.unclaimed_numbers(&weight);
         if capacity.is_empty() && self.options.capacity.is_none() && weight.len() == 1 && !other_numbers.is_empty() {
-            graph.capacities = Attribute::Unchosen(self.ask_to_choose(&[weight, other_numbers].concat(), "--capacity"));
+            graph.capacities =
+                Attribute::Unchosen(self.ask_to_choose(&[weight, other_numbers].concat(), Hint::Capacity));
         }
         graph.parent_end = self.parent_end;
         graph.vertex_attributes = std::mem::take(&mut self.vertex_attributes);
@@ -322,7 +333,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The column that the user chose, or else those with one of the usual names; the first such name beats the rest.
-    fn named(&self, chosen: Option<&str>, flag: &str, usual: &[&str]) -> Read<Vec<usize>> {
+    fn named(&self, chosen: Option<&str>, hint: Hint, usual: &[&str]) -> Read<Vec<usize>> {
         let matching = |is_wanted: &dyn Fn(&str) -> bool| -> Vec<usize> {
             (0..self.columns.len()).filter(|&at| is_wanted(&words(&self.columns[at].0))).collect()
         };
@@ -331,8 +342,8 @@ impl<'a> Draft<'a> {
             Some((chosen, found)) if found.is_empty() && chosen != "none" => {
                 let names: Vec<_> = self.columns.iter().map(|(name, _)| quote(name)).chain(["none".into()]).collect();
                 Err(ReadError(format!(
-                    "{flag} {} names no value of the edges; choose one of {}",
-                    quote(chosen),
+                    "{} names no value of the edges; choose one of {}",
+                    hint.set_to(quote(chosen)),
                     names.join(", ")
                 )))
             }
@@ -349,12 +360,12 @@ impl<'a> Draft<'a> {
         (0..self.columns.len()).filter(unclaimed).collect()
     }
 
-    fn ask_to_choose(&self, columns: &[usize], flag: &str) -> String {
+    fn ask_to_choose(&self, columns: &[usize], hint: Hint) -> String {
         let names: Vec<_> = columns.iter().map(|&at| quote(&self.columns[at].0)).collect();
-        format!("the edges have several values; choose one of {} with {flag}", names.join(", "))
+        format!("the edges have several values; choose one of {} with {hint}", names.join(", "))
     }
 
-    fn attribute(&mut self, columns: &[usize], flag: &str, graph: &Graph) -> Attribute {
+    fn attribute(&mut self, columns: &[usize], hint: Hint, graph: &Graph) -> Attribute {
         let filled: Vec<_> =
             columns.iter().map(|&at| &self.columns[at]).filter(|(_, values)| !values.is_empty()).collect();
         match filled[..] {
@@ -364,9 +375,11 @@ impl<'a> Draft<'a> {
                     self.notes.extend(note);
                     Attribute::Present(column)
                 }
-                Err(problem) => Attribute::Unusable(format!("{}: {problem}, or pass {flag} none", quote(name))),
+                Err(problem) => {
+                    Attribute::Unusable(format!("{}: {problem}, or pass {}", quote(name), hint.set_to("none")))
+                }
             },
-            _ => Attribute::Unusable(self.ask_to_choose(columns, flag)),
+            _ => Attribute::Unusable(self.ask_to_choose(columns, hint)),
         }
     }
 

@@ -1,6 +1,7 @@
 //! A table with an edge in each row, perhaps under titles and a header.
 
 use thoughtloom_files::rows::Cells;
+use thoughtloom_hints::Hint;
 
 use super::draft::{MISSING, names_amounts, words};
 use super::lookalikes::konect_format;
@@ -65,8 +66,9 @@ pub(super) fn read(table: &Table<'_>, sample: &[Row], draft: &mut Draft<'_>) -> 
     if let Some(name) = draft.compound_name().filter(|_| draft.options.format.is_none()) {
         return Err(ReadError(format!(
             "{} does not look like one vertex; write an edge on each line as A,B, or neighbours as A: B, C, or pass \
-             --format edges if it is one",
-            quote(name)
+             {} if it is one",
+            quote(name),
+            Hint::Format.set_to("edges")
         )));
     }
     if alone > 0 {
@@ -77,7 +79,10 @@ pub(super) fn read(table: &Table<'_>, sample: &[Row], draft: &mut Draft<'_>) -> 
     if let (Some(line), None, None, false, true) =
         (first_edge, &layout.header, draft.options.header, layout.has_numbered_vertices, first_ends_never_return)
     {
-        draft.notes.push(format!("line {line} is read as an edge; pass --header if it names the columns"));
+        draft.notes.push(format!(
+            "line {line} is read as an edge; pass {} if it names the columns",
+            Hint::Header.set_to(true)
+        ));
     }
     Ok(())
 }
@@ -94,9 +99,10 @@ impl Layout {
             .find_map(|row| Some((row, named_ends(row, draft.options.ends.as_ref())?)));
         if let (Some([from, to]), None) = (&draft.options.ends, named) {
             return Err(ReadError(format!(
-                "no row near the top names the columns {} and {}; check --ends",
+                "no row near the top names the columns {} and {}; check {}",
                 quote(from),
-                quote(to)
+                quote(to),
+                Hint::Ends
             )));
         }
         let (header, ends) = match (draft.options.header, named) {
@@ -122,9 +128,11 @@ impl Layout {
         if let (Some(header), None) = (header, ends) {
             check_first_column(header, &body)?;
             if draft.options.header.is_none() {
-                draft
-                    .notes
-                    .push(format!("line {} is read as a header; pass --no-header if it is an edge", header.line));
+                draft.notes.push(format!(
+                    "line {} is read as a header; pass {} if it is an edge",
+                    header.line,
+                    Hint::Header.set_to(false)
+                ));
             }
         }
         let ends = ends.unwrap_or_else(|| [(); 2].map(|()| filled.next().map_or(0, |(at, _)| at)));
@@ -194,8 +202,9 @@ impl Layout {
             numbering.for_each(|number| _ = draft.declare(&number.to_string()));
             self.last_heading_line = first.line;
             draft.notes.push(format!(
-                "line {} is read as the counts of vertices and edges; pass --no-header if it is an edge",
-                first.line
+                "line {} is read as the counts of vertices and edges; pass {} if it is an edge",
+                first.line,
+                Hint::Header.set_to(false)
             ));
         }
         Ok(())
@@ -242,9 +251,9 @@ impl Layout {
         let width = self.header.as_ref().map_or(self.ends[1] + 3 + shift, Vec::len);
         if let Some(extra) = cells.iter().skip(width).map(str::trim).find(|extra| !extra.is_empty()) {
             let cure = if self.header.is_some() {
-                "quote any cell that holds the separator"
+                "quote any cell that holds the separator".into()
             } else {
-                "add a header row, quote names that have spaces, or pass --format adjacency"
+                format!("add a header row, quote names that have spaces, or pass {}", Hint::Format.set_to("adjacency"))
             };
             return at_line(line, format_args!("{} is one cell too many; {cure}", quote(extra)));
         }
@@ -257,8 +266,10 @@ impl Layout {
                     return at_line(
                         line,
                         format_args!(
-                            "{} is not a number; name a header's columns with --ends, add a header row, quote names that have spaces, or pass --format adjacency",
-                            quote(text)
+                            "{} is not a number; name a header's columns with {}, add a header row, quote names that have spaces, or pass {}",
+                            quote(text),
+                            Hint::Ends,
+                            Hint::Format.set_to("adjacency")
                         ),
                     );
                 }
@@ -323,8 +334,10 @@ fn check_first_column(header: &Row, body: &[&&Row]) -> Read {
             at_line(
                 header.line,
                 format_args!(
-                    "{} may name the edges or one of their ends; pass --ends {from},{to} or --ends {name},{from}",
-                    quote(name)
+                    "{} may name the edges or one of their ends; pass {} or {}",
+                    quote(name),
+                    Hint::Ends.set_to(format_args!("{from},{to}")),
+                    Hint::Ends.set_to(format_args!("{name},{from}"))
                 ),
             )
         }

@@ -7,6 +7,7 @@ use std::cell::Cell;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
+use thoughtloom_hints::Hint;
 
 use super::adjacency_list::{Listed, settle};
 use super::table::{self, Row};
@@ -189,9 +190,10 @@ fn elements(listed: &RawValue, source: &Source<'_>, draft: &mut Draft<'_>) -> Re
     edges(&links, None, source, draft)?;
     names.apply(true, draft);
     if draft.is_directed.or(draft.options.directed).is_none() {
-        draft.notes.push(
-            "the file does not say whether edges run one way, so they run both; --directed overrules that".into(),
-        );
+        draft.notes.push(format!(
+            "the file does not say whether edges run one way, so they run both; {} overrules that",
+            Hint::Directed.set_to(true)
+        ));
     }
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! Formats that are not read, and that would pass for an edge list and give another graph.
 
+use thoughtloom_hints::Hint;
+
 use super::numbers::is_number;
 use super::table::{Row, SAMPLE_ROWS, Table};
 use super::{Read, ReadError, at_line};
@@ -40,7 +42,8 @@ pub(super) fn check_shape(table: &Table<'_>, sample: &[Row]) -> Read {
         None => return Ok(()),
     };
     Err(ReadError(format!(
-        "this looks like {name}, which is not read; export an edge list or GraphML, or pass --format edges if it is one"
+        "this looks like {name}, which is not read; export an edge list or GraphML, or pass {} if it is one",
+        Hint::Format.set_to("edges")
     )))
 }
 

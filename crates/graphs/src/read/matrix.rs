@@ -1,6 +1,7 @@
 //! An adjacency matrix, with or without labels on its rows and columns.
 
 use foldhash::HashMap;
+use thoughtloom_hints::Hint;
 
 use super::draft::tidy_name;
 use super::edge_list::is_total;
@@ -90,10 +91,10 @@ pub(super) fn read(rows: &[Row], draft: &mut Draft<'_>) -> Read {
         places().all(|(row, column)| edge(row, column).map(spelt_plainly) == edge(column, row).map(spelt_plainly));
     let is_directed = !is_symmetric && !is_half_blank(true) && !is_half_blank(false);
     if is_directed && draft.options.directed.is_none() {
-        draft.notes.push(
-            "the matrix is not symmetric, so each edge runs from its row to its column; --undirected overrules that"
-                .into(),
-        );
+        draft.notes.push(format!(
+            "the matrix is not symmetric, so each edge runs from its row to its column; {} overrules that",
+            Hint::Directed.set_to(false)
+        ));
     }
     draft.is_directed = Some(is_directed);
     let lists_twice = is_symmetric && draft.options.directed != Some(true);

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use thoughtloom_hints::Hint;
 use unicode_normalization::UnicodeNormalization;
 
 use super::quote;
@@ -167,7 +168,11 @@ impl Values {
             (None, Ok(_), Some(other)) if with(',').is_ok() => {
                 return Err(complain(
                     other,
-                    "may have a decimal comma or a thousands separator; say which with --decimal comma or --decimal point",
+                    &format!(
+                        "may have a decimal comma or a thousands separator; say which with {} or {}",
+                        Hint::Decimal.set_to("comma"),
+                        Hint::Decimal.set_to("point")
+                    ),
                 ));
             }
             (None, Ok(parsed), _) => parsed,

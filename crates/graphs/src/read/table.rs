@@ -1,6 +1,7 @@
 //! Text in rows: finding its separator, and whether it lists edges, a matrix or neighbours.
 
 use thoughtloom_files::rows::{Cells, Rows, SEPARATORS, declared_separator};
+use thoughtloom_hints::Hint;
 
 use super::draft::words;
 use super::{Draft, FileFormat, Read, ReadError, adjacency_list, at_line, edge_list, lookalikes, matrix};
@@ -34,7 +35,11 @@ pub(super) fn read(text: &str, layout: Option<FileFormat>, draft: &mut Draft<'_>
     if let Some(line) = text.lines().take(SAMPLE_ROWS).position(declares_direction) {
         draft.is_directed = Some(true);
         if draft.options.directed.is_none() {
-            draft.notes.push(format!("line {} says that the graph is directed; --undirected overrules that", line + 1));
+            draft.notes.push(format!(
+                "line {} says that the graph is directed; {} overrules that",
+                line + 1,
+                Hint::Directed.set_to(false)
+            ));
         }
     }
     let has_tuple_names = has_tuple_names(text, layout)?;
@@ -83,8 +88,11 @@ fn has_tuple_names(text: &str, layout: Option<FileFormat>) -> Read<bool> {
     match paired.first() {
         Some(&(line, _)) if !is_shared && layout.is_none() => at_line(
             line,
-            "each pair in brackets may be an edge or a vertex's name; write one edge on each line, or pass --format edges if \
+            format!(
+                "each pair in brackets may be an edge or a vertex's name; write one edge on each line, or pass {} if \
              they are names",
+                Hint::Format.set_to("edges")
+            ),
         ),
         first => Ok(first.is_some()),
     }

@@ -23,6 +23,8 @@ use std::borrow::Cow;
 
 pub use self::colouring::chromatic_number;
 pub use self::search_limit::SearchLimit;
+use thoughtloom_hints::Hint;
+
 use crate::{Attribute, Column, Graph, Query, Solution, Task, Value};
 
 /// Why a task has no answer on a graph.
@@ -32,7 +34,7 @@ pub enum SolveError {
     #[error("{0}")]
     Undefined(String),
     /// The search used up its [`SearchLimit`].
-    #[error("the search reached its time limit with no exact answer; raise --timeout")]
+    #[error("the search reached its time limit with no exact answer; raise {}", Hint::Timeout)]
     OutOfTime,
     /// The search would not fit in memory.
     #[error("the graph is too large for an exact answer to this task: {0}")]
@@ -53,7 +55,8 @@ pub fn solve(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> Solved
     }
     if graph.is_directed && !task.allows_direction() {
         return undefined(format!(
-            "{task} has no meaning on a directed graph; pass --undirected to ignore the directions"
+            "{task} has no meaning on a directed graph; pass {} to ignore the directions",
+            Hint::Directed.set_to(false)
         ));
     }
     let repeats = if graph.repeats_are_meant || !counts_repeats(task) { Vec::new() } else { graph.repeated_edges() };
@@ -70,9 +73,11 @@ pub fn solve(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> Solved
             let [apart, merged] = [apart, merged]
                 .map(|solved| solved.map_or_else(|_| "undefined".into(), |solution| solution.value.text(graph)));
             undefined(format!(
-                "the edge {} is given more than once, and that changes the answer: it is {apart} with --repeats keep, \
-                 and {merged} with --repeats merge",
-                graph.describe(graph.edges[repeat])
+                "the edge {} is given more than once, and that changes the answer: it is {apart} with {}, \
+                 and {merged} with {}",
+                graph.describe(graph.edges[repeat]),
+                Hint::Repeats.set_to("keep"),
+                Hint::Repeats.set_to("merge")
             ))
         }
     }
@@ -89,7 +94,7 @@ fn solve_as_given(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> S
     let task = query.task;
     let pair = match query.pair {
         None if task.takes_pair() => {
-            return undefined(format!("{task} is about two vertices; pass --source and --target"));
+            return undefined(format!("{task} is about two vertices; pass {}", Hint::Between));
         }
         Some([source, target]) if source == target && task.uses_capacities() => {
             return undefined("a flow needs a target other than its source");
@@ -121,9 +126,11 @@ fn solve_as_given(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> S
         Task::MaxFlow => flow::maximum(graph, &*capacities(graph, &mut notes)?, pair, search_limit)?,
         Task::MinCut => flow::minimum_cut(graph, &*capacities(graph, &mut notes)?, pair, search_limit)?,
         Task::MinCostMaxFlow if graph.weights == Attribute::Absent || graph.capacities == Attribute::Absent => {
-            return undefined(
-                "min-cost-max-flow needs a weight and a capacity on each edge; name their columns with --weight and --capacity",
-            );
+            return undefined(format!(
+                "min-cost-max-flow needs a weight and a capacity on each edge; name their columns with {} and {}",
+                Hint::Weight,
+                Hint::Capacity
+            ));
         }
         Task::MinCostMaxFlow => {
             let (costs, capacities) = (weights(graph, &mut notes)?, capacities(graph, &mut notes)?);
@@ -134,7 +141,7 @@ fn solve_as_given(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> S
         Task::TreeLca => {
             let root = query.root_in(graph);
             notes.extend(
-                query.root.is_none().then(|| format!("the root is {}; --root picks another", graph.name(root))),
+                query.root.is_none().then(|| format!("the root is {}; {} picks another", graph.name(root), Hint::Root)),
             );
             tree::lowest_common_ancestor(graph, root, pair)?
         }

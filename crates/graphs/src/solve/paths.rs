@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
+use thoughtloom_hints::Hint;
+
 use super::{SearchLimit, SolveError, Solved, undefined};
 use crate::adjacency::{Adjacency, Arc, Search, path_by_parents};
 use crate::{Column, Decimal, Graph, Solution, Value, Vertex, Witness};
@@ -117,7 +119,8 @@ pub(super) fn bellman_ford(
             if weight < 0 && !graph.is_directed {
                 let edge = graph.describe([vertex, arc.to]);
                 return undefined(format!(
-                    "the edge {edge} has a negative weight and runs both ways, so no total is least; pass --directed if edges run one way"
+                    "the edge {edge} has a negative weight and runs both ways, so no total is least; pass {} if edges run one way",
+                    Hint::Directed.set_to(true)
                 ));
             }
             if found.relax(vertex, arc, weight) {

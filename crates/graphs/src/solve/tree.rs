@@ -1,5 +1,7 @@
 //! Tasks on trees, each by breadth-first search in O(n).
 
+use thoughtloom_hints::Hint;
+
 use super::{SolveError, Solved, undefined};
 use crate::adjacency::{Adjacency, Search};
 use crate::{Graph, Solution, Value, Vertex, Witness};
@@ -10,7 +12,11 @@ pub(super) fn check(graph: &Graph) -> Result<(), SolveError> {
 
 fn rooted(graph: &Graph, adjacency: &Adjacency, root: Vertex) -> Result<Search, SolveError> {
     let search = adjacency.search(root);
-    let cure = if graph.is_directed { "; pass --undirected to ignore the directions" } else { "" };
+    let cure = if graph.is_directed {
+        format!("; pass {} to ignore the directions", Hint::Directed.set_to(false))
+    } else {
+        String::new()
+    };
     match graph.vertices().find(|&vertex| !search.reached(vertex)) {
         Some(apart) => undefined(format!(
             "the graph is not a tree: no path leads from {} to {}{cure}",

@@ -8,6 +8,7 @@ use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::model::params::LlamaModelParams;
 use llama_cpp_2::model::{LlamaLoraAdapter, LlamaModel};
 use llama_cpp_sys_2 as sys;
+use thoughtloom_hints::Hint;
 
 use super::{BATCH_TOKENS, SLOTS};
 use crate::{Adapter, LocalError, Options, convert, llama};
@@ -52,6 +53,10 @@ pub(super) fn context<'m>(
         // Slots can share part of a prompt only in a unified cache; without one, the copy aborts.
         .with_kv_unified(true);
     model.new_context(llama::backend()?, parameters).map_err(|_| {
-        LocalError::Failed(format!("{name} could not start: {}; try a smaller --context-window", llama::take_error()))
+        LocalError::Failed(format!(
+            "{name} could not start: {}; try a smaller {}",
+            llama::take_error(),
+            Hint::ContextWindow
+        ))
     })
 }

@@ -4,6 +4,7 @@ use llama_cpp_2::model::LlamaModel;
 use llama_cpp_2::token::LlamaToken;
 use thoughtloom_core::text::thousands;
 use thoughtloom_core::{ModelError, Request};
+use thoughtloom_hints::Hint;
 
 use super::chat::Chat;
 use super::grammar::Grammars;
@@ -63,7 +64,11 @@ impl<'m> PromptPreparer<'m> {
     }
 
     fn too_long(&self, tokens: &str) -> ModelError {
-        let cure = if self.can_grow { "raise --context-window" } else { "pick a model with a longer window" };
+        let cure = if self.can_grow {
+            format!("raise {}", Hint::ContextWindow)
+        } else {
+            "pick a model with a longer window".into()
+        };
         let (window, name) = (thousands(self.window as u64), self.name);
         let message = format!(
             "the prompt has {tokens} tokens, and with its reply it must fit the {window} of {name}; shorten it or {cure}"

@@ -8,6 +8,7 @@ use backon::{BlockingRetryable, ConstantBuilder};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
 use serde::Serialize;
 use thoughtloom_core::{Reply, lock};
+use thoughtloom_hints::Hint;
 
 const VERSION: u32 = 1;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
@@ -25,8 +26,7 @@ const TABLES: &str = "CREATE TABLE calls (
 pub enum CacheError {
     /// A later release wrote it.
     #[error(
-        "{path}: this cache has format version {found}, but this build reads up to {VERSION}; upgrade Thoughtloom or pass --no-cache"
-    )]
+        "{path}: this cache has format version {found}, but this build reads up to {VERSION}; upgrade Thoughtloom or pass {}", Hint::Cache.set_to(false))]
     Newer {
         /// The file.
         path: PathBuf,
@@ -34,7 +34,7 @@ pub enum CacheError {
         found: u32,
     },
     /// It is damaged, or cannot be read or written.
-    #[error("{path}: {problem}; make sure that it is writable, delete it if it is damaged, or pass --no-cache")]
+    #[error("{path}: {problem}; make sure that it is writable, delete it if it is damaged, or pass {}", Hint::Cache.set_to(false))]
     Unusable {
         /// The file.
         path: PathBuf,

@@ -7,6 +7,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use thoughtloom_core::Trace;
 use thoughtloom_core::text::excerpt;
+use thoughtloom_hints::Hint;
 use thoughtloom_view::{PAGE_COLOURS, escape_markup, live_html, page_data};
 
 use crate::App;
@@ -62,7 +63,7 @@ pub(crate) async fn one(State(app): State<Arc<App>>, Path(name): Path<String>) -
         ApiError::new(
             StatusCode::NOT_FOUND,
             "trace_not_found",
-            "this run is not kept, or is no longer; see --keep-runs",
+            format!("this run is not kept, or is no longer; see {}", Hint::KeepRuns),
         )
     };
     let trace = app.runs.get(id).ok_or_else(gone)?;

@@ -12,6 +12,7 @@ mod fleet;
 mod gauge;
 mod graph;
 mod gtbench;
+mod hints;
 mod history;
 mod input;
 mod live;

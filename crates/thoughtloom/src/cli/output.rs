@@ -6,6 +6,7 @@ use std::io::{ErrorKind, Write};
 use console::style;
 use thoughtloom_core::text::{printable, printable_json};
 
+use super::hints::as_flags;
 use crate::Error;
 
 const MOST_NOTES: usize = 20;
@@ -39,15 +40,15 @@ pub(super) fn notes(notes: &[String]) {
 }
 
 pub(super) fn status(text: impl Display) {
-    line(style(printable(&text.to_string())).for_stderr().dim());
+    line(style(printable(&as_flags(&text.to_string()))).for_stderr().dim());
 }
 
 pub(super) fn warning(label: &str, text: impl Display) {
-    line(format_args!("{} {}", style(label).for_stderr().yellow().bold(), printable(&text.to_string())));
+    line(format_args!("{} {}", style(label).for_stderr().yellow().bold(), printable(&as_flags(&text.to_string()))));
 }
 
 pub(super) fn error(text: impl Display) {
-    line(format_args!("{} {}", style("error:").for_stderr().red().bold(), printable(&text.to_string())));
+    line(format_args!("{} {}", style("error:").for_stderr().red().bold(), printable(&as_flags(&text.to_string()))));
 }
 
 /// Unlike `eprintln!`, this does not panic when standard error is closed.

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use thoughtloom_core::{Model, ModelInfo};
+use thoughtloom_hints::Hint;
 pub(crate) use thoughtloom_local::default_model;
 use thoughtloom_local::{Adapter, Embedded, Hub, Options, Progress, Source, Store};
 
@@ -71,7 +72,8 @@ pub(crate) fn memory_note() -> Option<String> {
     (default_model() == SMALL_MODEL).then(|| {
         format!(
             "this machine has under {gibibytes} GiB of memory, so the default is {SMALL_MODEL}, which is often \
-             wrong; --model {CAPABLE_MODEL} tries the usual one"
+             wrong; {} tries the usual one",
+            Hint::Model.set_to(CAPABLE_MODEL)
         )
     })
 }

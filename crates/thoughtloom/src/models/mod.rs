@@ -10,6 +10,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use thoughtloom_core::{Model, ModelInfo};
+use thoughtloom_hints::Hint;
 use thoughtloom_providers::{
     ApiKey, Cache, Cached, Endpoint, EndpointOptions, Hosted, Limit, RateLimit, RateLimited, Retry, RetryPolicy, Slots,
     check_parameter,
@@ -57,9 +58,10 @@ impl ModelPlan {
     pub fn new(settings: NamedModel, api_key: Option<ApiKey>) -> Result<Self, Error> {
         if settings.model.starts_with("local/") {
             if settings.base_url.is_some() {
-                return Err(Error::input(
-                    "a base URL needs a hosted model; name the server's model, as in --model openai/NAME",
-                ));
+                return Err(Error::input(format!(
+                    "a base URL needs a hosted model; name the server's model, as in {}",
+                    Hint::Model.set_to("openai/NAME")
+                )));
             }
             if let Some(name) = settings.params.keys().next() {
                 return Err(Error::input(format_args!(

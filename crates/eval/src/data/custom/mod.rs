@@ -8,6 +8,7 @@ use std::str::FromStr;
 
 use serde_json::Value;
 use thoughtloom_core::pattern;
+use thoughtloom_hints::Hint;
 
 use self::references::References;
 use super::table::{Row, Table, place, words};
@@ -111,32 +112,40 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
         Some((question, find(columns, named.answer.as_ref(), &ANSWERS).or_else(lone_a)?))
     };
     let wanted = |columns: &[String]| {
-        let flags = [("--question-column", &named.question), ("--answer-column", &named.answer)];
-        let given = flags.into_iter().filter_map(|(flag, name)| Some((flag, name.as_ref()?)));
+        let hints = [(Hint::QuestionColumn, &named.question), (Hint::AnswerColumn, &named.answer)];
+        let given = hints.into_iter().filter_map(|(hint, name)| Some((hint, name.as_ref()?)));
         match given.into_iter().find(|(_, name)| find(columns, Some(name), &[]).is_none()) {
-            Some((flag, name)) => format!("one column {name:?}, which {flag} names"),
+            Some((hint, name)) => format!("one column {name:?}, which {hint} names"),
             None => {
-                "a header with one `question` and one `answer` column, or --question-column and --answer-column".into()
+                format!(
+                    "a header with one `question` and one `answer` column, or {} and {}",
+                    Hint::QuestionColumn,
+                    Hint::AnswerColumn
+                )
             }
         }
     };
     let table = Table::read_or_say(path, wanted, |columns| required(columns).is_some())?;
     let (question, answer) = required(table.columns()).expect("the header was found by these columns");
     let optional =
-        |named: Option<&String>, usual: &[&str], flag: &str| match (find(table.columns(), named, usual), named) {
+        |named: Option<&String>, usual: &[&str], hint: Hint| match (find(table.columns(), named, usual), named) {
             (None, Some(name)) if name != "none" => Err(EvalError::in_file(
                 path,
-                format_args!("{flag} {name:?} names no column; choose one of {}", table.spellings.join(", ")),
+                format_args!(
+                    "{} names no column; choose one of {}",
+                    hint.set_to(format_args!("{name:?}")),
+                    table.spellings.join(", ")
+                ),
             )),
             (found, _) => Ok(found.filter(|&column| column != question && column != answer)),
         };
-    let id = optional(named.id.as_ref(), &IDS, "--id-column")?;
-    let context = optional(named.context.as_ref(), &CONTEXTS, "--context-column")?;
+    let id = optional(named.id.as_ref(), &IDS, Hint::IdColumn)?;
+    let context = optional(named.context.as_ref(), &CONTEXTS, Hint::ContextColumn)?;
     let choice_columns = match &named.choices[..] {
         [] => choices::columns(table.columns()),
         names => names
             .iter()
-            .map(|name| optional(Some(name), &[], "--choice-columns"))
+            .map(|name| optional(Some(name), &[], Hint::ChoiceColumns))
             .filter_map(Result::transpose)
             .collect::<Result<_>>()?,
     };
@@ -181,10 +190,17 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
         references.note_on_order(),
         references.note_on_serial_dates(),
         has_rival.then(|| {
-            format!("the right answers are taken from {:?}; --answer-column picks another", table.columns()[answer])
+            format!(
+                "the right answers are taken from {:?}; {} picks another",
+                table.columns()[answer],
+                Hint::AnswerColumn
+            )
         }),
         (choice_columns.is_empty() && table.rows.iter().all(lacks_options)).then(|| {
-            "every answer is a letter, but no options were found; name their columns with --choice-columns".into()
+            format!(
+                "every answer is a letter, but no options were found; name their columns with {}",
+                Hint::ChoiceColumns
+            )
         }),
     ];
     Ok(Loaded { items, notes: table.notes.into_iter().chain(notes.into_iter().flatten()).collect() })

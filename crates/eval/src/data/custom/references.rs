@@ -5,6 +5,7 @@ use std::ops::Range;
 use chrono::{Days, NaiveDate};
 use thoughtloom_answers::Reference;
 use thoughtloom_core::pattern;
+use thoughtloom_hints::Hint;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Scorer, python_list, python_texts, strings};
@@ -54,7 +55,8 @@ impl<'t> References<'t> {
             (Some(mark), ..) => mark == ',',
             (None, Some(_), _) => point.is_none() && table.separator.is_some(),
             (None, None, Some(row)) if is_numeric && point.is_none() && table.separator == Some(b';') => {
-                let cure = "say which with --decimal comma or --decimal point";
+                let cure =
+                    format!("say which with {} or {}", Hint::Decimal.set_to("comma"), Hint::Decimal.set_to("point"));
                 return Err(table.error(
                     row.line,
                     format_args!("{:?} may have a decimal comma or a thousands separator; {cure}", row.get(column)),
@@ -94,7 +96,7 @@ impl<'t> References<'t> {
             Scorer::Number => match self.typed(&accepted) {
                 (AnswerKey::Value(reference), shown) if reference.is_number() => (AnswerKey::Value(reference), shown),
                 _ => {
-                    let problem = format!("{first:?} is not a number; write one, or choose another --scorer");
+                    let problem = format!("{first:?} is not a number; write one, or choose another {}", Hint::Rule);
                     return Err(self.table.error(row.line, problem));
                 }
             },
