@@ -3,17 +3,17 @@
 use std::sync::Mutex;
 
 use thoughtloom_core::lock;
-use thoughtloom_eval::{Ending, Progress, ResultBatch};
+use thoughtloom_runner::{Ending, Progress, ResultBatch};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::error::Result;
 use crate::share::RateShare;
 use crate::store_client::{StoreClient, name};
 use crate::temporal::{Heartbeat, PendingRange, WorkflowStatus};
 use crate::window::{Completion, RangeOutcome};
 use crate::worker::{LoadedSubmission, Worker};
 use crate::workflow::ActivityInput;
-use crate::{ClusterError, NOTICE, TICK};
+use crate::{NOTICE, TICK};
+use thoughtloom_runner::{Result, RunError};
 
 pub(crate) struct RangeAttempt<'a> {
     worker: &'a Worker,
@@ -57,7 +57,7 @@ impl<'a> RangeAttempt<'a> {
             loop {
                 sleep(TICK).await;
                 if loaded.store_client.get::<String>(&owner).await.is_ok_and(|found| found.as_ref() != Some(&token)) {
-                    return ClusterError::System("another worker has taken it, or the run is over".into());
+                    return RunError::System("another worker has taken it, or the run is over".into());
                 }
             }
         };
@@ -80,7 +80,7 @@ impl<'a> RangeAttempt<'a> {
     async fn count_workers(&self, share: &RateShare) -> Result<Instant> {
         let WorkflowStatus::Running(pending) = self.worker.temporal.status(&self.activity.label.submission).await?
         else {
-            return Err(ClusterError::System("the run is over".into()));
+            return Err(RunError::System("the run is over".into()));
         };
         Ok(share.observe(PendingRange::workers(&pending) as u32))
     }
@@ -105,7 +105,7 @@ impl<'a> RangeAttempt<'a> {
             let mut heartbeat = lock(&self.heartbeat);
             (heartbeat.results, heartbeat.cost) = (progress.done, progress.cost);
         };
-        let verdict = match range_runner.work(job_range, &mut results, self.activity.ticket.cap, keep, show).await? {
+        let verdict = match range_runner.run(job_range, &mut results, self.activity.ticket.cap, keep, show).await? {
             Ending::Finished => {
                 store_client.put(&result, &results).await?;
                 store_client.clear(&log).await.map(|_| Completion::Finished)?

@@ -15,12 +15,10 @@ mod workflow;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
-pub use error::ClusterError;
 use serde::{Deserialize, Serialize};
 pub use store_client::Store;
 pub use submit::{Event, SubmissionOptions, Submitter};
 pub use temporal::Temporal;
-use thoughtloom_eval::ship::Manifest;
 pub use worker::{WorkerHost, serve};
 
 /// Prompts and scorers differ between releases, so only workers of this one may answer.
@@ -35,7 +33,8 @@ const NOTICE: Duration = Duration::from_secs(5);
 /// What all the ranges of a shipment have in common. It travels through the store, never through Temporal.
 #[derive(Debug, Serialize, Deserialize)]
 struct SubmissionConfig {
-    manifest: Manifest,
+    /// The arms, which only a [`WorkerHost`] reads.
+    manifest: serde_json::Value,
     /// The models' settings, which only a [`WorkerHost`] reads.
     models: serde_json::Value,
     concurrency: NonZeroUsize,

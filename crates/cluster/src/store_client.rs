@@ -20,12 +20,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use temporalio_client::Url;
 use thoughtloom_core::text::excerpt;
-use thoughtloom_eval::ResultBatch;
-use thoughtloom_eval::ship::{seal, unseal};
 use thoughtloom_hints::Hint;
+use thoughtloom_runner::ResultBatch;
+use thoughtloom_runner::{seal, unseal};
 
-use crate::ClusterError;
-use crate::error::{Result, root_cause};
+use crate::error::root_cause;
+use thoughtloom_runner::{Result, RunError};
 
 pub(crate) const TRANSFERS: usize = 16;
 
@@ -77,7 +77,7 @@ impl Store {
         std::fs::create_dir_all(path).map_err(|error| self.failed(&error))
     }
 
-    fn failed(&self, error: &(dyn std::error::Error + 'static)) -> ClusterError {
+    fn failed(&self, error: &(dyn std::error::Error + 'static)) -> RunError {
         let cure = match self {
             Self::Folder(_) => "every machine must be able to write that folder, at that path",
             Self::S3 { .. } => "check the bucket, AWS_ENDPOINT, AWS_REGION and the AWS credentials",
@@ -85,7 +85,7 @@ impl Store {
         // S3 answers in XML that echoes the key's id; its code says enough.
         let cause = root_cause(error);
         let code = cause.split_once("<Code>").and_then(|(_, rest)| rest.split('<').next());
-        ClusterError::System(format!("the store {self}: {}; {cure}", excerpt(code.unwrap_or(&cause), 200)))
+        RunError::System(format!("the store {self}: {}; {cure}", excerpt(code.unwrap_or(&cause), 200)))
     }
 }
 
@@ -137,7 +137,7 @@ impl StoreClient {
     pub async fn require<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
         let cure =
             format!("check that every machine has the same store, or else {} the run and start it again", Hint::Cancel);
-        let lost = || ClusterError::System(format!("the run's data is missing or damaged in {}; {cure}", self.store));
+        let lost = || RunError::System(format!("the run's data is missing or damaged in {}; {cure}", self.store));
         self.get(name).await?.ok_or_else(lost)
     }
 
@@ -177,7 +177,7 @@ impl StoreClient {
     }
 
     async fn read<T: DeserializeOwned>(&self, path: Path) -> Result<Option<T>> {
-        let unreadable = |problem| ClusterError::Input(format!("{path} in the store {}: {problem}", self.store));
+        let unreadable = |problem| RunError::Input(format!("{path} in the store {}: {problem}", self.store));
         match async { self.objects.get(&path).await?.bytes().await }.await {
             Ok(bytes) => unseal(&bytes).map_err(unreadable),
             Err(object_store::Error::NotFound { .. }) => Ok(None),

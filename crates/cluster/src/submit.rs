@@ -4,20 +4,21 @@ use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
+use futures::stream::FuturesUnordered;
 use futures::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
 use thoughtloom_core::text::plural;
-use thoughtloom_eval::ship::seal;
-use thoughtloom_eval::{Ending, Evaluation, Progress, ResultBatch, Round, RunFile};
 use thoughtloom_hints::Hint;
+use thoughtloom_runner::seal;
+use thoughtloom_runner::{Ending, JobRange, Plan, Progress, ResultBatch, Round, RunFile};
 use tokio::time::{Instant, sleep};
 
-use crate::error::Result;
 use crate::store_client::{StoreClient, TRANSFERS, name};
 use crate::temporal::{PendingRange, WorkflowStatus};
 use crate::window::{Completion, Window};
 use crate::workflow::{SubmissionAddress, WorkflowInput};
-use crate::{ClusterError, NOTICE, RELEASE, Store, SubmissionConfig, Temporal};
+use crate::{NOTICE, RELEASE, Store, SubmissionConfig, Temporal};
+use thoughtloom_runner::{Result, RunError};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 
@@ -80,9 +81,12 @@ pub struct Submitter<'a, OnEvent> {
 
 impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
     /// Attaches to any work that is out, and then sends what the file still lacks. `models` is for the workers' hosts.
-    pub async fn run(&mut self, evaluation: Evaluation, models: serde_json::Value) -> Result<Ending> {
-        let concurrency = evaluation.concurrency;
-        let mut plan = evaluation.enrol(self.file)?;
+    pub async fn run(
+        &mut self,
+        mut plan: impl Plan,
+        concurrency: NonZeroUsize,
+        models: serde_json::Value,
+    ) -> Result<Ending> {
         if let Some(record) = self.record()? {
             let goes_on = match self.status(&record).await? {
                 WorkflowStatus::Running(_) => self.check_terms(&record).map(|()| false)?,
@@ -98,7 +102,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
             (self.progress.total, self.progress.done) = (0, 0);
         }
         while let Some(round) = plan.next_round()? {
-            self.progress.expect(&round);
+            round.add_to(&mut self.progress);
             if round.resumed < round.total {
                 let record = self.send(round, models.clone(), concurrency).await?;
                 match self.follow(&record).await? {
@@ -115,7 +119,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         let nothing = || self.refuse(format!("no worker has any of its work; leave {} out", Hint::Cancel));
         let record = self.record()?.ok_or_else(nothing)?;
         // The server that it went to may be gone for good, and that must not hold the file for ever.
-        if let Err(ClusterError::Input(_)) = self.status(&record).await {
+        if let Err(RunError::Input(_)) = self.status(&record).await {
             let SubmissionRecord { temporal, submission, .. } = &record;
             (self.on_event)(Event::Trouble(&format!(
                 "if Temporal at {temporal} still runs, terminate {submission} there"
@@ -126,8 +130,8 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         self.close(&StoreClient::open(&record.terms.store, &record.submission)?).await.map(|()| Ending::Cancelled)
     }
 
-    fn refuse(&self, problem: impl std::fmt::Display) -> ClusterError {
-        ClusterError::Input(format!("{}: {problem}", self.file.path().display()))
+    fn refuse(&self, problem: impl std::fmt::Display) -> RunError {
+        RunError::Input(format!("{}: {problem}", self.file.path().display()))
     }
 
     fn record(&self) -> Result<Option<SubmissionRecord>> {
@@ -168,7 +172,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
 
     async fn send(
         &self,
-        mut round: Round,
+        round: Round<'_>,
         models: serde_json::Value,
         concurrency: NonZeroUsize,
     ) -> Result<SubmissionRecord> {
@@ -177,7 +181,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         store.prepare()?;
         let store_client = StoreClient::open(&store, &submission)?;
         store_client
-            .put("order", &SubmissionConfig { manifest: round.manifest(), models, concurrency, calls_a_minute })
+            .put("order", &SubmissionConfig { manifest: round.manifest, models, concurrency, calls_a_minute })
             .await?;
 
         // From here on the file knows of it, so a kill leaves nothing that the next command cannot find.
@@ -185,10 +189,20 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         let (queue, terms) = (self.temporal.queue.clone(), self.terms.clone());
         let record = SubmissionRecord { submission: submission.clone(), temporal, queue, terms, total, done };
         self.file.open_submission(&serde_json::json!(record).to_string())?;
-        let upload =
-            async |(range, job_range)| store_client.put_sealed(&name("parcels", range), seal(&job_range)).await;
-        let uploads = stream::iter((0..).zip(round.parcels(2 * concurrency.get().min(1 << 20) as u64))).map(upload);
-        let ranges = uploads.buffer_unordered(TRANSFERS).try_fold(0, async |count, ()| Ok(count + 1)).await?;
+        let mut assignments = round.assignments;
+        let calls = 2 * concurrency.get().min(1 << 20) as u64;
+        let mut uploads = FuturesUnordered::new();
+        let mut ranges = 0;
+        while let Some(range) = JobRange::take(&mut assignments, calls) {
+            if uploads.len() == TRANSFERS {
+                uploads.try_next().await?;
+            }
+            let object = name("parcels", ranges);
+            let store_client = &store_client;
+            uploads.push(async move { store_client.put_sealed(&object, seal(&range)).await });
+            ranges += 1;
+        }
+        while uploads.try_next().await?.is_some() {}
         let cost = self.file.cost()?;
         let window = Window::new(ranges, window, cap.map(|cap| cap - cost));
         self.temporal
@@ -213,9 +227,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
                 Ok(WorkflowStatus::Running(pending)) => self.show(&merged, &pending, &mut last_busy)?,
                 Ok(WorkflowStatus::Over(verdict)) => break verdict,
                 Ok(WorkflowStatus::Unknown) => break None,
-                Err(ClusterError::System(trouble)) => {
-                    (self.on_event)(Event::Trouble(&format!("waiting for {trouble}")))
-                }
+                Err(RunError::System(trouble)) => (self.on_event)(Event::Trouble(&format!("waiting for {trouble}"))),
                 Err(error) => return Err(error),
             }
             if self.detaches {
@@ -319,6 +331,6 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
             self.merge(range, store_client.log(range).await?)?;
         }
         store_client.clear("").await?;
-        Ok(self.file.close_submission()?)
+        self.file.close_submission()
     }
 }

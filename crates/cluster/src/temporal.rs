@@ -18,10 +18,10 @@ use temporalio_common::protos::temporal::api::workflow::v1::PendingActivityInfo;
 use thoughtloom_core::text::excerpt;
 use thoughtloom_hints::Hint;
 
-use crate::ClusterError;
-use crate::error::{Result, root_cause};
+use crate::error::root_cause;
 use crate::window::Completion;
 use crate::workflow::{EvalWorkflow, WorkflowInput};
+use thoughtloom_runner::{Result, RunError};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -69,7 +69,7 @@ impl Temporal {
     /// The namespace, TLS and the API key are read from Temporal's own variables and configuration file.
     pub async fn connect(address: &str, queue: &str) -> Result<Self> {
         if address.contains(['@', '?']) {
-            return Err(ClusterError::Input(format!(
+            return Err(RunError::Input(format!(
                 "give {} as HOST:PORT, and any key in TEMPORAL_API_KEY",
                 Hint::Workers
             )));
@@ -135,7 +135,7 @@ impl Temporal {
         format!("{}, namespace {}", self.address, self.client.namespace())
     }
 
-    pub(crate) fn failed(&self, error: &(dyn std::error::Error + 'static)) -> ClusterError {
+    pub(crate) fn failed(&self, error: &(dyn std::error::Error + 'static)) -> RunError {
         failed(&self.address, error)
     }
 
@@ -167,21 +167,18 @@ impl From<PendingActivityInfo> for PendingRange {
     }
 }
 
-fn failed(address: &str, error: &(dyn std::error::Error + 'static)) -> ClusterError {
+fn failed(address: &str, error: &(dyn std::error::Error + 'static)) -> RunError {
     // A status is only ever shown whole, with its metadata.
     let cause = root_cause(error);
     let message = cause.split_once("message: \"").and_then(|(_, rest)| rest.split('"').next());
-    ClusterError::System(format!(
+    RunError::System(format!(
         "Temporal at {address}: {}; check that it runs, and the TEMPORAL_* variables for its namespace, TLS and key",
         excerpt(message.unwrap_or(&cause).trim_end_matches('.'), 200)
     ))
 }
 
 /// A parser's report goes on to quote the line, which may hold a key.
-fn unusable(error: ConfigError) -> ClusterError {
+fn unusable(error: ConfigError) -> RunError {
     let problem = error.to_string().lines().next().unwrap_or_default().to_owned();
-    ClusterError::Input(format!(
-        "Temporal's settings: {problem}; check {}, TEMPORAL_* and temporal.toml",
-        Hint::Workers
-    ))
+    RunError::Input(format!("Temporal's settings: {problem}; check {}, TEMPORAL_* and temporal.toml", Hint::Workers))
 }

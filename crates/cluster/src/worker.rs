@@ -11,19 +11,19 @@ use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
 use temporalio_sdk::{ApplicationFailure, Runtime, WorkerOptions};
 use thoughtloom_core::text::plural;
-use thoughtloom_eval::EvalModels;
-use thoughtloom_eval::ship::RangeRunner;
 use thoughtloom_providers::RateLimit;
+use thoughtloom_runner::Assigner;
+use thoughtloom_runner::RangeRunner;
 use tokio::sync::Mutex;
 
 use crate::attempt::RangeAttempt;
-use crate::error::Result;
 use crate::share::RateShare;
 use crate::store_client::StoreClient;
 use crate::temporal::REFUSAL;
 use crate::window::RangeOutcome;
 use crate::workflow::{ActivityInput, EvalWorkflow, SubmissionAddress};
-use crate::{ClusterError, RELEASE, SubmissionConfig, TICK, Temporal};
+use crate::{RELEASE, SubmissionConfig, TICK, Temporal};
+use thoughtloom_runner::{Result, RunError};
 
 const IDLE_MODELS: Duration = Duration::from_secs(60);
 const REFUSING: Duration = Duration::from_secs(30);
@@ -31,13 +31,14 @@ const REFUSING: Duration = Duration::from_secs(30);
 /// The machine that a worker runs on.
 #[async_trait]
 pub trait WorkerHost: Send + Sync + 'static {
-    /// Starts the models that a submitter has described, with this machine's keys.
+    /// Starts the models that a submitter has described, with this machine's keys, and gives the arms their strategies.
     async fn start(
         &self,
+        manifest: serde_json::Value,
         models: serde_json::Value,
         concurrency: NonZeroUsize,
-        rate_limiter: RateLimit,
-    ) -> Result<EvalModels, String>;
+        rate_limit: RateLimit,
+    ) -> Result<Box<dyn Assigner>, String>;
 
     /// Shows what the worker has done.
     fn report(&self, news: &str);
@@ -122,7 +123,7 @@ impl Worker {
             () = ctx.cancelled() => return Err(ActivityError::cancelled()),
         };
         let refusal = |error| ApplicationFailure::builder(error).type_name(REFUSAL.into()).build();
-        let outcome = done.map_err(|error: ClusterError| ActivityError::application(refusal(error)))?;
+        let outcome = done.map_err(|error: RunError| ActivityError::application(refusal(error)))?;
         self.host
             .report(&format!("{submission}, range {range}: {}", plural(attempt.heartbeat().results as u64, "result")));
         Ok(outcome)
@@ -158,14 +159,13 @@ impl Worker {
         if release != RELEASE {
             let problem =
                 format!("the run is of Thoughtloom {release} and the worker of {RELEASE}; install the same on both");
-            return Err(ClusterError::Input(problem));
+            return Err(RunError::Input(problem));
         }
         let (store_client, rate_limiter) = (StoreClient::open(store, submission)?, RateLimit::default());
         let order: SubmissionConfig = store_client.require("order").await?;
         let concurrency = self.concurrency.unwrap_or(order.concurrency);
-        let eval_models =
-            self.host.start(order.models, concurrency, rate_limiter.clone()).await.map_err(ClusterError::Input)?;
-        let range_runner = RangeRunner::new(&order.manifest, &eval_models, concurrency)?;
+        let assigner = self.host.start(order.manifest, order.models, concurrency, rate_limiter.clone()).await;
+        let range_runner = RangeRunner::new(assigner.map_err(RunError::Input)?, concurrency);
         Ok(LoadedSubmission {
             store_client,
             range_runner,

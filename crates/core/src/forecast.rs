@@ -8,6 +8,7 @@ use crate::{Budget, ModelInfo, Prompt, Question, Request, Tokens};
 
 /// What a question may cost, worked out without a call.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Forecast {
     /// The fewest calls.
     pub min_calls: u64,
@@ -20,7 +21,11 @@ pub struct Forecast {
 }
 
 impl Forecast {
+    /// That of an answer which needs no call.
+    pub const FREE: Self = Self { min_calls: 0, max_calls: 0, min_cost: Some(0.0), max_cost: Some(0.0) };
+
     /// The forecast for a strategy that makes `calls` calls, any of which may go to any of `models`.
+    #[doc(hidden)]
     pub fn new(calls: &RangeInclusive<u64>, question: &Question, models: &[ModelInfo], budget: &Budget) -> Self {
         const SHORT_REPLY: u64 = 50;
         /// An allowance for the instructions and the work so far, which prompts carry beside the question.

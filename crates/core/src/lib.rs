@@ -7,6 +7,7 @@ mod answer;
 mod budget;
 mod context;
 mod forecast;
+mod hash;
 mod message;
 mod model;
 mod prompt;
@@ -26,6 +27,7 @@ pub use answer::{Answer, Triaged, Worked};
 pub use budget::Budget;
 pub use context::{Context, Thought};
 pub use forecast::Forecast;
+pub use hash::{hash_texts, short_hash};
 pub use message::{Image, Message, Part, Role};
 pub use model::{ErrorDetails, Finish, Listener, Model, ModelError, ModelInfo, Reply, Request};
 pub use prompt::{Prompt, conversation};
@@ -33,7 +35,10 @@ pub use question::{Question, question_of};
 pub use run::{Agent, AgentModels, RunSettings, TraceHandle};
 pub use schema::{Schema, SchemaError};
 pub use stop::{Failure, Stop};
-pub use strategy::{AnyStrategy, Strategy};
+pub use strategy::{
+    AnyStrategy, FileContent, NamedFile, OpenFile, Registry, Setting, Settings, SpecError, Strategy, StrategyInfo,
+    StrategySpec,
+};
 pub use thinking::Thinking;
 pub use thoughtloom_answers::pattern;
 pub use trace::{Event, Trace};

@@ -8,6 +8,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+use crate::hash::hash_json;
 use crate::{Failure, Message, Part, Price, Schema, Stop, Thinking, Tokens};
 
 /// Something that continues a conversation. Retry, limit and cache each wrap a model and remain one.
@@ -18,6 +19,17 @@ pub trait Model: Debug + Send + Sync {
 
     /// Makes one call. Dropping the future cancels it.
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError>;
+}
+
+#[async_trait]
+impl Model for Arc<dyn Model> {
+    fn info(&self) -> &ModelInfo {
+        (**self).info()
+    }
+
+    async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
+        (**self).complete(request).await
+    }
 }
 
 /// Facts about a [`Model`].
@@ -104,7 +116,7 @@ impl Request {
 
     /// A seed that differs between samples, and fits the 31 bits that every provider takes.
     pub fn sampling_seed(&self) -> u32 {
-        (digest(&(self.seed, self.sample)) >> 33) as u32
+        (hash_json(&(self.seed, self.sample)) >> 33) as u32
     }
 
     /// The prompt's size as judged without a tokenizer. It errs high on prose.
@@ -120,12 +132,6 @@ fn estimate_tokens(text: &str) -> u64 {
     // Several tokenizers spend a token on each digit.
     let digits = text.bytes().filter(u8::is_ascii_digit).count();
     (digits + (text.len() - digits).div_ceil(3)) as u64
-}
-
-/// A hash that is the same on every machine and in every release.
-pub(crate) fn digest(value: &impl Serialize) -> u64 {
-    let json = serde_json::to_vec(value).expect("only plain data is hashed");
-    u64::from_le_bytes(*blake3::hash(&json).as_bytes().first_chunk().expect("a hash has 32 bytes"))
 }
 
 /// What a [`Model`] replied.

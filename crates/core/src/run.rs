@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
 use serde_json::Value;
+use tracing::Instrument;
 
 use crate::account::Account;
 use crate::context::Shared;
@@ -23,7 +24,7 @@ pub struct Agent {
     pub thinking: Option<Thinking>,
 }
 
-/// Who plays each agent.
+/// The model, instruction and thinking of each agent.
 #[derive(Debug, Clone)]
 pub struct AgentModels {
     /// The model of every agent that has none of its own.
@@ -35,12 +36,12 @@ pub struct AgentModels {
 }
 
 impl AgentModels {
-    /// One model in every part.
+    /// One model for every agent.
     pub fn new(model: Arc<dyn Model>) -> Self {
         Self { main: model, thinking: None, agents: BTreeMap::new() }
     }
 
-    /// The same parts, with a layer around every model.
+    /// The same, with a layer around every model.
     #[must_use]
     pub fn wrapped(&self, wrap: impl Fn(Arc<dyn Model>) -> Arc<dyn Model>) -> Self {
         let agent = |(name, agent): (&String, &Agent)| {
@@ -66,7 +67,7 @@ impl AgentModels {
 /// The settings under which questions are answered.
 #[derive(Clone)]
 pub struct RunSettings {
-    /// Who plays each agent.
+    /// The models.
     pub models: AgentModels,
     /// The limits on each question.
     pub budget: Budget,
@@ -118,54 +119,45 @@ impl RunSettings {
                 None => std::future::pending().await,
             }
         };
+        let span = tracing::info_span!("question", strategy = strategy.name(), model = self.models.main.info().name);
         let result = tokio::select! {
             biased;
             () = interrupt => Err(Failure::new(Stop::Interrupted, "interrupted")),
-            result = strategy.solve(question, &cx) => result,
+            result = strategy.solve(question, &cx).instrument(span.clone()) => result,
             () = deadline => Err(Failure::timeout()),
         };
-
         let timeout = match &result {
             Err(failure) if failure.is_timeout() && shared.held_up.load(Ordering::Relaxed) => Some(Timeout::HeldUp),
             Err(failure) if failure.is_timeout() => Some(Timeout::Working),
             _ => None,
         };
         let mut state = lock(&shared.state);
-        let fit = |answer: Answer| match question.schema() {
-            Some(schema) => schema.conform(answer.as_json()).map(Into::into),
-            None => Ok(answer),
-        };
-        let misfit = |problem| Failure::new(Stop::Unreadable, format!("the answer does not fit its schema: {problem}"));
-        let (answer, ending) = match result.and_then(|answer| fit(answer).map_err(misfit)) {
+        let (answer, ending) = match result.and_then(|answer| fit(answer, question)) {
             Ok(answer) => (Some(answer), state.cut_short.take()),
-            Err(failure) if failure.stop() == Stop::Budget => {
-                // A draft is usually text, which may spell a value that fits the schema.
-                let as_json = |draft: &Answer| serde_json::from_str::<Value>(&draft.to_string()).ok().map(Answer::from);
-                match state
-                    .draft
-                    .iter()
-                    .flat_map(|draft| [Some(draft.clone()), as_json(draft)])
-                    .find_map(|draft| fit(draft?).ok())
-                {
-                    Some(draft) => (
-                        Some(draft),
-                        Some(Failure::new(Stop::Budget, format!("{failure}; this is an intermediate result"))),
-                    ),
-                    None => (None, Some(failure)),
+            Err(failure) => match cx.take_draft().and_then(|draft| fit_draft(draft, question)) {
+                Some(draft) if failure.stop() == Stop::Budget => {
+                    let ending = Failure::new(Stop::Budget, format!("{failure}; this is an intermediate result"));
+                    (Some(draft), Some(ending))
                 }
-            }
-            Err(failure) => (None, Some(failure)),
+                _ => (None, Some(failure)),
+            },
         };
+
         let recorder = &mut state.recorder;
         recorder.skip_open_nodes();
         let failed = recorder.trace.nodes.iter().filter(|node| node.state == State::Failed).count();
         if failed > 0 && answer.is_some() {
             recorder.note(&format!("{failed} of {} thoughts failed", recorder.trace.nodes.len()));
         }
-        self.budget.excess(&recorder.trace.usage).for_each(|note| recorder.note(&note));
+        for note in self.budget.excess(&recorder.trace.usage) {
+            recorder.note(&note);
+        }
+        let stop = ending.as_ref().map_or(Stop::Answered, Failure::stop);
+        let usage = recorder.trace.usage;
+        tracing::info!(parent: &span, stop = stop.as_str(), calls = usage.calls, tokens = usage.total_tokens(), "ended");
         Trace {
             answer,
-            stop: Some(ending.as_ref().map_or(Stop::Answered, Failure::stop)),
+            stop: Some(stop),
             reason: ending.map(|failure| failure.to_string()),
             timeout,
             duration_ms: milliseconds(account.now()),
@@ -194,6 +186,19 @@ impl RunSettings {
             schemas: Vec::new(),
         }
     }
+}
+
+/// The answer in the shape of the question's schema, if it has one.
+fn fit(answer: Answer, question: &Question) -> Result<Answer, Failure> {
+    let Some(schema) = question.schema() else { return Ok(answer) };
+    let misfit = |problem| Failure::new(Stop::Unreadable, format!("the answer does not fit its schema: {problem}"));
+    schema.conform(answer.as_json()).map(Into::into).map_err(misfit)
+}
+
+/// A draft is usually text, which may spell a value that fits the schema.
+fn fit_draft(draft: Answer, question: &Question) -> Option<Answer> {
+    let spelt = || serde_json::from_str::<Value>(&draft.to_string()).ok();
+    fit(draft.clone(), question).ok().or_else(|| fit(spelt()?.into(), question).ok())
 }
 
 /// A way to look at a trace that is still being written.

@@ -67,6 +67,11 @@ impl Failure {
         Self { stop, message: message.into(), is_timeout: false }
     }
 
+    /// The failure of a method that the budget does not pay for in full.
+    pub fn over_budget() -> Self {
+        Self::new(Stop::Budget, "the budget did not pay for all of the method's calls")
+    }
+
     pub(crate) fn timeout() -> Self {
         Self { is_timeout: true, ..Self::new(Stop::Budget, "the time limit was reached") }
     }

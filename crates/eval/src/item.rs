@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use thoughtloom_core::Question;
-use thoughtloom_graphs::{Graph, Representation, Shape, Task, render};
-use thoughtloom_strategies::GraphProblem;
+use thoughtloom_core::text::excerpt;
+use thoughtloom_graphs::{Graph, GraphProblem, Representation, Shape, Task, render};
+use thoughtloom_runner::QuestionRecord;
 
-use crate::digest;
 use crate::score::{AnswerKey, Score};
+use thoughtloom_core::hash_texts;
 
 /// How a question's graph is put to a strategy.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Form {
+pub enum GraphForm {
     /// In the dataset's own words. It is the only form of a question with no graph.
     Original,
     /// In one representation.
@@ -21,7 +22,7 @@ pub enum Form {
     Chosen,
 }
 
-impl Form {
+impl GraphForm {
     /// Its name in results.
     pub fn name(self) -> Option<&'static str> {
         match self {
@@ -38,9 +39,11 @@ pub struct Item {
     /// The dataset's own id, or else a hash of the content.
     pub id: String,
     /// The kind of question, in a dataset that has several.
+    #[doc(hidden)]
     #[serde(skip)]
     pub task: Option<&'static str>,
     /// The dataset's own division, such as easy and hard.
+    #[doc(hidden)]
     pub split: Option<Box<str>>,
     /// A reply that is right.
     pub reference: String,
@@ -69,7 +72,7 @@ pub(crate) struct ItemGraph {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct GivenForm {
-    pub form: Form,
+    pub form: GraphForm,
     /// `None` if it is the item's id, with the representation's name after it if there are several.
     pub id: Option<Box<str>>,
     /// `None` if it is what rendering gives, which saves holding a whole benchmark in memory.
@@ -83,7 +86,7 @@ impl ItemGraph {
             graph,
             task,
             shape: None,
-            given: vec![GivenForm { form: Form::Original, id: None, prompt: Some(prompt.into()) }],
+            given: vec![GivenForm { form: GraphForm::Original, id: None, prompt: Some(prompt.into()) }],
         }
     }
 }
@@ -91,64 +94,74 @@ impl ItemGraph {
 impl Item {
     /// An item that is named by its content until it is given an id.
     pub(crate) fn new(words: impl Into<String>, key: AnswerKey, reference: impl Into<String>) -> Self {
-        let (id, task, split, cluster, documents, item_graph, is_commonest) = Default::default();
         Self {
-            id,
-            task,
-            split,
+            id: String::new(),
+            task: None,
+            split: None,
             reference: reference.into(),
-            cluster,
+            cluster: None,
             words: words.into(),
-            documents,
-            item_graph,
+            documents: Vec::new(),
+            item_graph: None,
             key,
-            is_commonest,
+            is_commonest: false,
         }
     }
 
+    /// The words of the question, without any documents or graph.
+    pub fn question(&self) -> &str {
+        &self.words
+    }
+
     /// The forms that the dataset has it in.
-    pub fn forms(&self) -> impl Iterator<Item = Form> {
-        self.given().iter().map(|given| given.form).chain(self.item_graph.is_none().then_some(Form::Original))
+    #[doc(hidden)]
+    pub fn forms(&self) -> impl Iterator<Item = GraphForm> {
+        self.given().iter().map(|given| given.form).chain(self.item_graph.is_none().then_some(GraphForm::Original))
     }
 
     /// The id of the item in one form, by which replies name it.
-    pub fn id_in(&self, form: Form) -> String {
+    #[doc(hidden)]
+    pub fn id_in(&self, form: GraphForm) -> String {
         let own = self.given().iter().find(|given| given.form == form).and_then(|given| given.id.as_deref());
         match (own, form) {
             (Some(id), _) => id.into(),
-            (None, Form::In(representation)) => format!("{}/{}", self.id, representation.name()),
+            (None, GraphForm::In(representation)) => format!("{}/{}", self.id, representation.name()),
             (None, _) => self.id.clone(),
         }
     }
 
     /// What a strategy is asked. It never holds the answer.
-    pub fn question(&self, form: Form) -> Result<Question, String> {
+    #[doc(hidden)]
+    pub fn question_in(&self, form: GraphForm) -> Result<Question, String> {
         let Some(ItemGraph { graph, task, shape, given }) = &self.item_graph else {
-            return Ok(self
-                .documents
-                .iter()
-                .fold(Question::new(&self.words), |question, (name, text)| question.context(&**name, text)));
+            let mut question = Question::new(&self.words);
+            for (name, text) in &self.documents {
+                question = question.context(name, text);
+            }
+            return Ok(question);
         };
         let problem = GraphProblem {
             graph: graph.clone(),
             wording: self.words.clone(),
             task: *task,
             shape: shape.unwrap_or_else(|| graph.shape()),
-            representation: if let Form::In(representation) = form { representation } else { Representation::Nl },
+            representation: if let GraphForm::In(representation) = form { representation } else { Representation::Nl },
         };
-        match given.iter().find(|given| given.form == form).and_then(|given| given.prompt.as_deref()) {
-            Some(prompt) => Ok(Question::new(prompt).attach(problem)),
-            None => problem.into_question().map_err(|error| error.to_string()),
-        }
+        let text = match given.iter().find(|given| given.form == form).and_then(|given| given.prompt.as_deref()) {
+            Some(prompt) => prompt.into(),
+            None => problem.text(problem.representation).map_err(|error| error.to_string())?,
+        };
+        Ok(Question::new(text).attach(problem))
     }
 
     /// The whole question as one text, documents first.
-    pub fn prompt(&self, form: Form) -> Result<String, String> {
+    #[doc(hidden)]
+    pub fn prompt(&self, form: GraphForm) -> Result<String, String> {
         let documents = self.documents.iter().map(|(_, text)| text.to_string());
-        Ok(documents.chain([self.question(form)?.text()]).collect::<Vec<_>>().join("\n\n"))
+        Ok(documents.chain([self.question_in(form)?.text()]).collect::<Vec<_>>().join("\n\n"))
     }
 
-    /// Marks a reply.
+    /// Scores a reply by the dataset's own rule, which a scorer of your own can build on.
     pub fn mark(&self, reply: &str) -> Score {
         self.key.mark(&self.words, reply)
     }
@@ -157,11 +170,12 @@ impl Item {
     pub(crate) fn fingerprint(&self) -> u64 {
         let graph = self.item_graph.as_ref().and_then(|item_graph| render(&item_graph.graph, Representation::Sl).ok());
         let documents = self.documents.iter().map(|(_, text)| &**text);
-        digest([self.words.as_str(), &self.reference].into_iter().chain(graph.as_deref()).chain(documents))
+        hash_texts([self.words.as_str(), &self.reference].into_iter().chain(graph.as_deref()).chain(documents))
     }
 
     /// The same for one question about one graph, whatever its id, its dataset and the order of its edges.
-    pub(crate) fn content(&self) -> String {
+    #[doc(hidden)]
+    pub fn content(&self) -> String {
         let Some(ItemGraph { graph, .. }) = &self.item_graph else { return format!("{:016x}", self.fingerprint()) };
         let edge = |(at, &[from, to]): (usize, &[_; 2])| {
             let ends = if graph.is_directed() || from <= to { [from, to] } else { [to, from] };
@@ -170,7 +184,23 @@ impl Item {
         };
         let mut texts: Vec<_> = graph.edges().iter().enumerate().map(edge).collect();
         texts.sort_unstable();
-        format!("{:016x}", digest(texts.iter().chain([&graph.order().to_string(), &self.words])))
+        format!("{:016x}", hash_texts(texts.iter().chain([&graph.order().to_string(), &self.words])))
+    }
+
+    pub(crate) fn record(&self) -> QuestionRecord<'_> {
+        QuestionRecord {
+            name: &self.id,
+            fingerprint: self.fingerprint() as i64,
+            cluster: self.cluster.unwrap_or_else(|| hash_texts([&self.id])) as i64,
+            task: self.task,
+            graph_type: self.shape(),
+            split: self.split.as_deref(),
+            size: self.item_graph.as_ref().map(|shown| shown.graph.order() as i64),
+            excerpt: excerpt(&self.words, 200),
+            reference: &self.reference,
+            is_commonest: self.is_commonest,
+            content: self.content(),
+        }
     }
 
     pub(crate) fn shape(&self) -> Option<&'static str> {

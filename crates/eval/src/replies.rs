@@ -3,20 +3,27 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, stream};
 use thoughtloom_core::{RunSettings, Stop};
+use thoughtloom_runner::{ArmName, Job, Outcome, Registrar, Result, RunError, RunFile, Scored};
 
-use crate::data::Table;
-use crate::error::Result;
-use crate::score::judge;
-use crate::store::{ArmName, Job, Outcome, RunFile};
-use crate::{Dataset, EvalError, Form, Grade, Score};
+use crate::data::{Dataset, Table};
+use crate::item::{GraphForm, Item};
 
 const REPLIES: [&str; 6] = ["reply", "response", "output", "completion", "prediction", "answer"];
 /// The judge's own limit on calls in flight is the one that binds.
 const MOST_JUDGED_AT_ONCE: usize = 256;
 
-/// Marks a file of `id` and `reply`. The results are in a run file that is never saved; the notes are about the replies.
+/// An item in one of its forms, and the reply to it if there is one.
+struct Answered<'a> {
+    job: Job,
+    item: &'a Item,
+    reply: Option<String>,
+}
+
+/// Scores a file of `id` and `reply`. The results are in a run file that is never saved; the notes are about the replies.
+///
+/// There must be a `judge` if the dataset has a scorer.
 pub async fn score_replies(
     dataset: &Dataset,
     path: &Path,
@@ -25,65 +32,79 @@ pub async fn score_replies(
     let (mut replies, mut notes) = read(path)?;
     let has_replies = !replies.is_empty();
     let file = RunFile::in_memory()?;
-    let enrolled = file.enrol_dataset(dataset)?;
-    let (strategy, forms) = (path.file_stem().unwrap_or_default().to_string_lossy(), dataset.forms());
-    let mut marked = Vec::new();
-    for &form in &forms {
-        let items =
-            dataset.items.iter().zip(&enrolled.questions).filter(|(item, _)| item.forms().any(|given| given == form));
-        let arm = file.enrol_arm(
-            ArmName { dataset: enrolled.dataset, strategy: &strategy, model: "", form },
-            items.clone().count(),
-        )?;
-        for (item, &question) in items {
-            let by_instance =
-                |replies: &mut HashMap<_, _>| replies.remove(&item.id).filter(|_| item.forms().count() == 1);
-            let reply = replies.remove(&item.id_in(form)).or_else(|| by_instance(&mut replies)).flatten();
-            marked.push((Job { arm, question, repeat: 0 }, item, reply));
-        }
-    }
-    // Replies to items that a limit or a task left out are no mistake.
-    let is_left_out = |id: &str| {
-        dataset.left_out.contains(id)
-            || id.rsplit_once('/').is_some_and(|(instance, _)| dataset.left_out.contains(instance))
-    };
-    replies.retain(|id, _| !is_left_out(id));
-    if let Some(unknown) = replies.keys().min() {
-        let known = dataset.items[0].id_in(dataset.items[0].forms().next().unwrap_or(Form::Original));
-        let problem = format!(
-            "{} replies name no item, such as {unknown:?}; ids look like {known:?}, and `thoughtloom items` lists them",
-            replies.len()
-        );
-        if has_replies && marked.iter().all(|(.., reply)| reply.is_none()) {
-            return Err(EvalError::in_file(path, problem));
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let answered = pair_with_items(dataset, &mut replies, &name, &file)?;
+    if let Some(problem) = unknown_ids(dataset, replies) {
+        if has_replies && answered.iter().all(|each| each.reply.is_none()) {
+            return Err(RunError::in_file(path, problem));
         }
         notes.push(problem);
     }
 
-    let mark = async |(job, item, answer): (Job, &crate::Item, Option<String>)| {
-        let mut marks = answer.as_deref().map_or(Score::none(Grade::Failed), |answer| item.mark(answer));
-        let ruling = match judge.filter(|_| dataset.is_judged()) {
-            Some(judge) => judge::review(judge, item, &mut marks).await,
-            None => None,
-        };
-        let judge_usage = ruling.as_ref().map(|ruling| ruling.usage);
-        let failure = ruling.and_then(|ruling| ruling.stop.zip(ruling.reason));
-        (Outcome { judge_usage, ..Outcome::new(job, answer, marks, &dataset.metrics) }, failure)
-    };
-    let (mut marking, mut outcomes, mut first_failure) =
-        (std::pin::pin!(stream::iter(marked).map(mark).buffered(MOST_JUDGED_AT_ONCE)), Vec::new(), None);
-    while let Some((outcome, failure)) = marking.next().await {
-        if let Some((Stop::Rejected, reason)) = failure {
-            return Err(EvalError::System(reason));
+    let scoring: Vec<_> = answered.iter().map(|each| score(dataset, each, judge).boxed()).collect();
+    let mut scores = stream::iter(scoring).buffered(MOST_JUDGED_AT_ONCE);
+    let mut outcomes = Vec::new();
+    let mut first_failure = None;
+    for Answered { job, reply, .. } in &answered {
+        let Scored { grading, trace } = scores.next().await.expect("there is a score for each");
+        if let Some(failed) = trace.as_ref().filter(|trace| trace.answer.is_none()) {
+            let reason = failed.reason.clone().unwrap_or_default();
+            if failed.stop == Some(Stop::Rejected) {
+                return Err(RunError::System(reason));
+            }
+            first_failure.get_or_insert(reason);
         }
-        first_failure = first_failure.or(failure);
-        outcomes.push(outcome);
+        outcomes.push(Outcome::new(*job, reply.clone(), grading, trace.map(|trace| trace.usage)));
     }
-    notes.extend(
-        first_failure.map(|(_, reason)| format!("an item that the judge could not rule on scores 0: {reason}")),
-    );
-    file.transact(|transaction| outcomes.into_iter().try_for_each(|outcome| outcome.insert(transaction)))?;
+    notes.extend(first_failure.map(|reason| format!("an item that the judge could not rule on scores 0: {reason}")));
+    file.insert_outcomes(outcomes)?;
     Ok((file, notes))
+}
+
+/// Takes each item's reply out of `replies`, and enters an arm called `name` for each form.
+fn pair_with_items<'a>(
+    dataset: &'a Dataset,
+    replies: &mut Replies,
+    name: &str,
+    file: &RunFile,
+) -> Result<Vec<Answered<'a>>> {
+    let registrar = Registrar { file, prompt_versions: &|_| None };
+    let ids = dataset.register(&registrar)?;
+    let mut answered = Vec::new();
+    for form in dataset.forms() {
+        let items =
+            dataset.items.iter().zip(&ids.questions).filter(|(item, _)| item.forms().any(|given| given == form));
+        let arm = ArmName { dataset: ids.dataset, strategy: name, model: "", representation: form.name() };
+        let arm = registrar.arm(arm, items.clone().count())?;
+        for (item, &question) in items {
+            let mut reply = replies.remove(&item.id_in(form));
+            if reply.is_none() {
+                reply = replies.remove(&item.id).filter(|_| item.forms().count() == 1);
+            }
+            answered.push(Answered { job: Job { arm, question, repeat: 0 }, item, reply: reply.flatten() });
+        }
+    }
+    Ok(answered)
+}
+
+/// Says so if any of the replies that are left over names no item. Those to items that were left out are no mistake.
+fn unknown_ids(dataset: &Dataset, mut replies: Replies) -> Option<String> {
+    let left_out = &dataset.left_out;
+    replies
+        .retain(|id, _| !left_out.contains(id) && id.rsplit_once('/').is_none_or(|(item, _)| !left_out.contains(item)));
+    let unknown = replies.keys().min()?;
+    let first = &dataset.items[0];
+    let known = first.id_in(first.forms().next().unwrap_or(GraphForm::Original));
+    Some(format!(
+        "{} replies name no item, such as {unknown:?}; ids look like {known:?}, and `thoughtloom items` lists them",
+        replies.len()
+    ))
+}
+
+async fn score(dataset: &Dataset, answered: &Answered<'_>, judge: Option<&RunSettings>) -> Scored {
+    let Some(reply) = &answered.reply else { return dataset.scoring.unanswered(None) };
+    let judge = || judge.expect("a dataset with a scorer is given a judge").clone();
+    dataset.scoring.score(answered.item, &reply.as_str().into(), judge).await
 }
 
 type Replies = HashMap<String, Option<String>>;

@@ -6,15 +6,16 @@ use std::collections::{BTreeMap, HashSet};
 
 use common::{check, load, only, try_load};
 use serde_json::{Value, json};
-use thoughtloom_eval::ship::{seal, unseal};
-use thoughtloom_eval::{Columns, Dataset, Form, Grade, Item, Kind, LoadOptions, Scorer};
+use thoughtloom_eval::{Columns, Dataset, DatasetKind, GraphForm, Item, LoadOptions, ScoringRule};
 use thoughtloom_graphs::bench::Benchmark;
 use thoughtloom_graphs::{Query, Representation, SearchLimit, Task, find_in_text, solve};
+use thoughtloom_runner::Grade;
+use thoughtloom_runner::{seal, unseal};
 use thoughtloom_testkit::public_data;
 
 fn outline(dataset: &Dataset) -> Vec<String> {
     let line =
-        |item: &Item| format!("{} => {}", item.prompt(Form::Original).unwrap().replace('\n', " "), item.reference);
+        |item: &Item| format!("{} => {}", item.prompt(GraphForm::Original).unwrap().replace('\n', " "), item.reference);
     let mut lines: Vec<_> = dataset.items.iter().map(line).collect();
     lines.sort();
     lines
@@ -48,16 +49,16 @@ fn corrupt(item: &Item) -> String {
 #[ignore = "reads public data"]
 fn every_public_sample_loads_whole_and_only_its_references_score() {
     for (path, kind, count) in [
-        ("gtbench/facts.jsonl", Kind::GtBench, 220),
-        ("nlgraph", Kind::NlGraph, 370),
-        ("game24/24.csv", Kind::Game24, 1362),
-        ("crosswords/mini0505.json", Kind::Crosswords, 156),
-        ("crosswords/mini0505_0_100_5.json", Kind::Crosswords, 20),
-        ("hotpotqa", Kind::HotpotQa, 50),
-        ("morehopqa/morehopqa_sample.json", Kind::MoreHopQa, 75),
-        ("hybridqa/dev.json", Kind::HybridQa, 35),
-        ("gsm8k/test.jsonl", Kind::Gsm8k, 200),
-        ("bbh", Kind::Bbh, 324),
+        ("gtbench/facts.jsonl", DatasetKind::GtBench, 220),
+        ("nlgraph", DatasetKind::NlGraph, 370),
+        ("game24/24.csv", DatasetKind::Game24, 1362),
+        ("crosswords/mini0505.json", DatasetKind::Crosswords, 156),
+        ("crosswords/mini0505_0_100_5.json", DatasetKind::Crosswords, 20),
+        ("hotpotqa", DatasetKind::HotpotQa, 50),
+        ("morehopqa/morehopqa_sample.json", DatasetKind::MoreHopQa, 75),
+        ("hybridqa/dev.json", DatasetKind::HybridQa, 35),
+        ("gsm8k/test.jsonl", DatasetKind::Gsm8k, 200),
+        ("bbh", DatasetKind::Bbh, 324),
     ] {
         let dataset = Dataset::load(&public_data(path), &LoadOptions::default()).unwrap();
         assert_eq!((dataset.kind, dataset.items.len()), (kind, count));
@@ -104,7 +105,7 @@ fn published_labels_give_way_to_textbook_answers() {
 fn nlgraphs_graphs_are_parsed_so_that_their_labels_follow_from_them() {
     let dataset = Dataset::load(&public_data("nlgraph"), &LoadOptions::default()).unwrap();
     for item in &dataset.items {
-        let prompt = item.prompt(Form::In(Representation::Al)).unwrap();
+        let prompt = item.prompt(GraphForm::In(Representation::Al)).unwrap();
         let (graph, _, place) = find_in_text(&prompt).unwrap().unwrap();
         let mut named = thoughtloom_core::pattern!(r"node \d+")
             .find_iter(&prompt[place.end..])
@@ -146,7 +147,7 @@ fn gpqa_is_read_by_its_real_columns_and_shuffled_by_the_seed() {
         for item in &dataset.items {
             let number = item.id.strip_prefix("Record ID ").unwrap();
             assert!(
-                item.prompt(Form::Original)
+                item.prompt(GraphForm::Original)
                     .unwrap()
                     .contains(&format!("\n{}. Correct Answer {number}\n", item.reference))
             );
@@ -188,7 +189,7 @@ fn gt_bench_is_the_same_from_a_file_as_generated() {
 fn the_first_version_of_gt_benchs_file_is_read() {
     let item = only(include_str!("fixtures/gtbench-v1.jsonl"));
     assert_eq!(
-        (item.id_in(Form::In(Representation::Al)).as_str(), item.forms().count()),
+        (item.id_in(GraphForm::In(Representation::Al)).as_str(), item.forms().count()),
         ("balanced-0-n6-6/min-cost-max-flow/sparse/0/al", 4)
     );
 }
@@ -198,7 +199,7 @@ fn the_authors_examples_of_one_graph_are_one_item_with_a_corrected_label() {
     let record = |prompt: &str| json!({"task_name": "Second MST", "graph_type": "Sparse", "prompt": prompt, "graph_output": "3 3\n1 2 1\n2 3 2\n1 3 2\n", "vertices": [null, null], "answer": -1});
     let item = only(json!([record("In words"), record("A list\nVertex 1: 2")]).to_string());
     assert_eq!((item.reference.as_str(), item.forms().count()), ("4", 2));
-    assert!(item.prompt(Form::In(Representation::Al)).unwrap().starts_with("A list"));
+    assert!(item.prompt(GraphForm::In(Representation::Al)).unwrap().starts_with("A list"));
 }
 
 #[test]
@@ -265,7 +266,7 @@ fn gracores_flawed_labels_are_not_inherited() {
         json!("A."),
     );
     check(of_task(&search, "traversal"), &["[0, 1, 2, 3]", "[0, 2, 1, 3]"], &["[0, 1, 3, 2]"], &[]);
-    assert!(of_task(&search, "connected").prompt(Form::Original).unwrap().contains("Node 4 has no edges"));
+    assert!(of_task(&search, "connected").prompt(GraphForm::Original).unwrap().contains("Node 4 has no edges"));
     check(of_task(&search, "connected"), &["no"], &["yes"], &[]);
     check(of_task(&search, "average-degree"), &["1.2"], &["1.5"], &[]);
     check(of_task(&search, "edges"), &["(1, 0, 1), (0, 2, 1), (1, 3, 2)"], &["(0, 1, 1), (0, 2, 1)"], &[]);
@@ -354,7 +355,7 @@ fn columns_and_the_scorer_can_be_named() {
         context: Some("Text".into()),
         ..Columns::default()
     };
-    let options = LoadOptions { columns, scorer: Some(Scorer::Match), ..LoadOptions::default() };
+    let options = LoadOptions { columns, rule: Some(ScoringRule::Match), ..LoadOptions::default() };
     let dataset = try_load("quiz.csv", "ID;Frage;Lösung;Text\nq7;Wie viele?;4;Vier.", &options).unwrap();
     assert_eq!(
         (dataset.name.as_str(), dataset.items[0].id.as_str(), outline(&dataset)),
@@ -410,7 +411,7 @@ fn options_inside_a_question_are_named_by_letter_or_by_their_words() {
 #[test]
 fn gsm8k_and_big_bench_hard_are_known_by_their_content() {
     let sums = load(json!({"question": "How many?", "answer": "2*600=<<2*600=1200>>1200\n#### 1,200"}).to_string());
-    assert_eq!(sums.kind, Kind::Gsm8k);
+    assert_eq!(sums.kind, DatasetKind::Gsm8k);
     check(&sums.items[0], &["1200", "$1,200."], &["600"], &[]);
 
     let hard =
@@ -450,7 +451,7 @@ fn gsm8ks_own_solutions_are_right_without_their_last_line() {
     for line in std::fs::read_to_string(path).unwrap().lines() {
         let record: serde_json::Value = serde_json::from_str(line).unwrap();
         let is_asked =
-            |item: &&Item| item.prompt(Form::Original).unwrap() == record["question"].as_str().unwrap().trim();
+            |item: &&Item| item.prompt(GraphForm::Original).unwrap() == record["question"].as_str().unwrap().trim();
         let (solution, _) = record["answer"].as_str().unwrap().rsplit_once("\n####").unwrap();
         assert_eq!(items.iter().find(is_asked).unwrap().mark(solution).grade, Grade::Correct, "{solution}");
     }

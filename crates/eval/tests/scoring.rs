@@ -5,7 +5,8 @@ mod common;
 use common::{check, load, only, try_load};
 use proptest::prelude::*;
 use serde_json::json;
-use thoughtloom_eval::{Form, Grade, Item, LoadOptions};
+use thoughtloom_eval::{GraphForm, Item, LoadOptions};
+use thoughtloom_runner::Grade;
 
 fn custom(answer: &str) -> Item {
     only(json!({"question": "?", "answer": answer}).to_string())
@@ -318,8 +319,9 @@ proptest! {
 
 #[test]
 fn a_column_settles_what_its_cells_leave_open() {
-    let second =
-        |table: &str| load(table).items.into_iter().find(|item| item.prompt(Form::Original).unwrap() == "b?").unwrap();
+    let second = |table: &str| {
+        load(table).items.into_iter().find(|item| item.prompt(GraphForm::Original).unwrap() == "b?").unwrap()
+    };
     let day_first = second("question,answer\na?,25/12/2024\nb?,03/04/2024");
     check(&day_first, &["03/04/2024", "03.04.2024", "3 April 2024"], &["04/03/2024"], &[]);
     check(&second("question,answer\na?,204\nb?,033\nc?,371"), &["33", "033"], &["330"], &[]);
@@ -347,7 +349,7 @@ fn a_list_in_a_cell_is_read_as_it_would_be_in_json() {
 fn a_record_is_marked_as_one_under_any_scorer() {
     let table = json!({"question": "?", "answer": {"category": "bug", "amount": 12.5}}).to_string();
     for scorer in ["auto", "exact", "match"] {
-        let options = LoadOptions { scorer: scorer.parse().ok(), ..LoadOptions::default() };
+        let options = LoadOptions { rule: scorer.parse().ok(), ..LoadOptions::default() };
         let item = try_load("data", &table, &options).unwrap().items.swap_remove(0);
         let wrong = [r#"{"category": "bug", "amount": 125}"#, r#"{"category": "bug", "amount": -12.5}"#];
         check(&item, &[r#"{"amount":12.50,"category":"bug"}"#], &wrong, &[]);

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use serde_json::json;
 use thoughtloom_core::{Budget, Question, RunSettings, Schema};
-use thoughtloom_eval::{Dataset, Grade, Item, LoadOptions};
+use thoughtloom_eval::{Dataset, Item, LoadOptions};
 use thoughtloom_graphs::{Query, ReadOptions, Representation, SearchLimit, Task, find_in_text, read, render, solve};
+use thoughtloom_runner::Grade;
 use thoughtloom_strategies::{Agot, Io};
 use thoughtloom_testkit::{Scripted, block_on_paused};
 
@@ -41,7 +42,7 @@ fn graph(bytes: &[u8]) {
 /// Any file is refused, or holds items that can be asked and marked.
 fn dataset(bytes: &[u8]) {
     for item in load(bytes).iter().take(4) {
-        item.forms().for_each(|form| drop(item.question(form)));
+        item.forms().for_each(|form| drop(item.question_in(form)));
         item.mark("Answer: 1, 2");
     }
 }

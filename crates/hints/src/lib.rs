@@ -43,6 +43,7 @@ pub enum Hint {
     // Datasets.
     Kind,
     Only,
+    Exclude,
     Hardest,
     Unshuffled,
     Rule,
@@ -76,6 +77,7 @@ pub enum Hint {
     Between,
     Root,
     // The server.
+    ApiKey,
     AllowHost,
     AllowOrigin,
     KeepRuns,

@@ -11,11 +11,10 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use thoughtloom_core::text::excerpt;
 use thoughtloom_core::{
-    ErrorDetails, Event, Failure, Finish, Model, ModelError, ModelInfo, Question, Reply, Request, RunSettings, Stop,
+    AnyStrategy, ErrorDetails, Event, Failure, Finish, Model, ModelError, ModelInfo, Reply, Request, RunSettings, Stop,
     lock,
 };
 use thoughtloom_providers::WithParameters;
-use thoughtloom_strategies::BuiltIn;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use crate::App;
@@ -39,7 +38,7 @@ pub(crate) async fn answer(
     target: &Target,
     permit: Permit,
 ) -> Result<Response> {
-    let strategy = target.strategy.as_ref().map(|spec| spec.build(ask.temperature)).transpose()?;
+    let strategy = strategy_for(app, target, &mut ask)?;
     let mut run = app.settings.catalog.run_for(target)?;
     run.seed = ask.seed.or(run.seed);
     // A user who asks again wants another answer, unless they or the operator asked for the same.
@@ -69,6 +68,7 @@ pub(crate) async fn answer(
             None => reply_plainly(&task_app, &ask, &run, &sender).await,
         };
         drop(permit);
+        let ended = ended.map_err(|error| task_app.reword(error));
         let _ = sender.send(Update::Ended(ended.map(|completion| completion.cut_at(&ask.stop))));
     });
     let mut next_update = move |cx: &mut std::task::Context<'_>| updates.poll_recv(cx);
@@ -97,6 +97,17 @@ pub(crate) async fn answer(
     Ok((headers, events.keep_alive(KeepAlive::new().interval(app.settings.keep_alive))).into_response())
 }
 
+fn strategy_for(app: &App, target: &Target, request: &mut ClientRequest) -> Result<Option<AnyStrategy>> {
+    let Some(named) = &target.strategy else { return Ok(None) };
+    if let Some(temperature) = request.temperature {
+        match app.settings.catalog.at_temperature(named, temperature)? {
+            Some(strategy) => return Ok(Some(strategy)),
+            None => request.ignored.extend(["temperature".to_owned()]),
+        }
+    }
+    Ok(Some(named.strategy.clone()))
+}
+
 /// They name the trace, if there will be one, and the parameters that were ignored.
 fn headers(ask: &ClientRequest, is_traced: bool) -> HeaderMap {
     let ignored: Vec<_> = ask.ignored.iter().map(|name| name.escape_default().to_string()).collect();
@@ -120,22 +131,26 @@ async fn abandoned(app: &App, client: &UnboundedSender<Update>) {
 async fn reason(
     app: &App,
     ask: &ClientRequest,
-    strategy: &BuiltIn,
+    strategy: &AnyStrategy,
     mut run: RunSettings,
     client: &UnboundedSender<Update>,
 ) -> Result<Completion> {
-    let question =
-        ask.schema.iter().cloned().fold(thoughtloom_core::question_of(ask.messages.clone()), Question::answer_schema);
+    let mut question = thoughtloom_core::question_of(ask.messages.clone());
+    if let Some(schema) = &ask.schema {
+        question = question.answer_schema(schema.clone());
+    }
     let (listener, details) = (client.clone(), Arc::default());
     run.observer = Some(Arc::new(move |event, _| {
-        thought(event).into_iter().for_each(|line| _ = listener.send(Update::Thought(line)))
+        if let Some(line) = thought(event) {
+            let _ = listener.send(Update::Thought(line));
+        }
     }));
     run.models = run.models.wrapped(|model| Arc::new(ErrorRecorder { model, details: Arc::clone(&details) }));
 
     let mut trace =
         run.solve_watched(strategy, &question, abandoned(app, client), |peek| app.runs.start(&ask.id, peek)).await;
     trace.notes.extend(ask.notes.iter().cloned());
-    app.metrics.count_question(strategy.entry().name, &trace);
+    app.metrics.count_question(&trace);
     let (stop, reason) = (trace.stop.unwrap_or(Stop::Interrupted), trace.reason.clone());
     app.runs.finish(&ask.id, &trace);
     let about = serde_json::json!({

@@ -12,7 +12,7 @@ use thoughtloom_core::{ErrorDetails, Stop};
 pub(crate) struct ApiError {
     pub status: StatusCode,
     code: String,
-    message: String,
+    pub message: String,
     parameter: Option<String>,
     /// A header that tells the SDK whether to try again.
     advice: Option<(&'static str, &'static str)>,

@@ -20,12 +20,14 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
+use thoughtloom_hints::Hint;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, oneshot, watch};
 
 use self::admission::Admission;
-pub use self::catalog::{Backend, Catalog, OtherModels};
+pub use self::catalog::{Backend, Catalog, OtherModels, ServedStrategies};
+use self::error::ApiError;
 pub use self::guard::Guard;
 use self::metrics::Metrics;
 use self::runs::Runs;
@@ -55,6 +57,8 @@ pub struct Server {
     pub keep_alive: Duration,
     /// How long a shutdown waits for the requests in flight.
     pub drain: Duration,
+    /// Words the hints in errors as the operator's front end does.
+    pub word_hint: Option<fn(Hint, Option<&str>) -> String>,
 }
 
 /// What every request shares.
@@ -121,6 +125,13 @@ impl Server {
 }
 
 impl App {
+    fn reword(&self, mut error: ApiError) -> ApiError {
+        if let Some(word) = self.settings.word_hint {
+            error.message = Hint::reword(&error.message, word).into();
+        }
+        error
+    }
+
     /// Completes when a shutdown can wait no longer.
     fn halted(&self) -> impl Future<Output = ()> + use<> {
         let mut halt = self.halt.subscribe();

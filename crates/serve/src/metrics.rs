@@ -10,7 +10,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use thoughtloom_core::Trace;
 
-type Labels<const N: usize> = [(&'static str, &'static str); N];
+type Labels<const N: usize> = [(&'static str, String); N];
 
 #[derive(Debug)]
 pub(crate) struct Metrics {
@@ -58,17 +58,20 @@ impl Metrics {
         self.responses.get_or_create(&[("status", status)]).inc();
     }
 
-    pub fn count_question(&self, strategy: &'static str, trace: &Trace) {
-        let (label, spent) = (("strategy", strategy), trace.spent);
-        self.questions.get_or_create(&[label, ("stop", trace.stop.map_or("", |stop| stop.as_str()))]).inc();
-        self.seconds.get_or_create(&[label]).observe(Duration::from_millis(trace.duration_ms).as_secs_f64());
-        self.calls.get_or_create(&[label]).inc_by(spent.calls);
+    pub fn count_question(&self, trace: &Trace) {
+        // Without its settings, so that clients cannot make labels without end.
+        let strategy = || ("strategy", trace.strategy.split(':').take(1).collect());
+        let stop = trace.stop.map_or("", |stop| stop.as_str());
+        let spent = trace.spent;
+        self.questions.get_or_create(&[strategy(), ("stop", stop.into())]).inc();
+        self.seconds.get_or_create(&[strategy()]).observe(Duration::from_millis(trace.duration_ms).as_secs_f64());
+        self.calls.get_or_create(&[strategy()]).inc_by(spent.calls);
         for (kind, count) in
             [("input", spent.input_tokens), ("output", spent.output_tokens), ("cached", spent.cached_tokens)]
         {
-            self.tokens.get_or_create(&[label, ("kind", kind)]).inc_by(count);
+            self.tokens.get_or_create(&[strategy(), ("kind", kind.into())]).inc_by(count);
         }
-        self.dollars.get_or_create(&[label]).inc_by(spent.cost.unwrap_or(0.0));
+        self.dollars.get_or_create(&[strategy()]).inc_by(spent.cost.unwrap_or(0.0));
     }
 
     pub fn text(&self, places_in_use: usize) -> String {

@@ -58,7 +58,7 @@ async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Res
             ([(WWW_AUTHENTICATE, r#"Basic realm="Thoughtloom: any name, with the key as the password""#)], error)
                 .into_response()
         }
-        Err(error) => error.into_response(),
+        Err(error) => app.reword(error).into_response(),
     };
     if let Some(origin) = origin {
         let headers = response.headers_mut();

@@ -3,11 +3,12 @@
 
 use std::ops::RangeInclusive;
 
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought, Triaged};
+use thoughtloom_core::{
+    Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, StrategyInfo, Thought, Triaged,
+};
 
-use crate::registry::Entry;
+use crate::entry::{Entry, VARIED_TEMPERATURE};
 use crate::rounds::{AnsweredThought, Rounds, show, work};
-use crate::settings::VARIED_TEMPERATURE;
 use crate::vote::{Ballot, Vote};
 use crate::{Agot, cot};
 
@@ -25,7 +26,7 @@ pub(crate) const ENTRY: Entry = Entry {
         Ok(AnyStrategy::new(Auto {
             graph,
             temperature: settings.temperature(VARIED_TEMPERATURE)?,
-            name: settings.spec(),
+            name: settings.spec().to_string(),
         }))
     },
 };
@@ -63,6 +64,10 @@ impl Auto {
 impl Strategy for Auto {
     fn name(&self) -> String {
         self.name.clone()
+    }
+
+    fn info(&self) -> StrategyInfo {
+        ENTRY.info()
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {

@@ -2,12 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought};
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, StrategyInfo, Thought};
 
 use crate::cot;
-use crate::registry::Entry;
+use crate::entry::{Entry, VARIED_TEMPERATURE};
 use crate::rounds::{Rounds, show, work};
-use crate::settings::VARIED_TEMPERATURE;
 use crate::vote::{Ballot, Vote};
 
 const REVISE: &str = "Weigh the other debaters' reasoning against your own, and look for the first mistake in each. Keep \
@@ -22,7 +21,7 @@ pub(crate) const ENTRY: Entry = Entry {
             agents: settings.count("agents", 2..=16, 3)?,
             rounds: settings.count("rounds", 1..=16, 2)?,
             temperature: settings.temperature(VARIED_TEMPERATURE)?,
-            name: settings.spec(),
+            name: settings.spec().to_string(),
         }))
     },
 };
@@ -50,6 +49,10 @@ impl Debate {
 impl Strategy for Debate {
     fn name(&self) -> String {
         self.name.clone()
+    }
+
+    fn info(&self) -> StrategyInfo {
+        ENTRY.info()
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {

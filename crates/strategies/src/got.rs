@@ -5,13 +5,14 @@
 
 use std::ops::RangeInclusive;
 
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought, Worked};
+use thoughtloom_core::{
+    Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, StrategyInfo, Thought, Worked,
+};
 
 use crate::cot;
+use crate::entry::{Entry, VARIED_TEMPERATURE};
 use crate::rating::{Rating, SCALE, rate};
-use crate::registry::Entry;
 use crate::rounds::{Place, Rounds, show, work};
-use crate::settings::VARIED_TEMPERATURE;
 
 const SCORE: &str = "Judge whether this solution answers the question rightly.";
 
@@ -33,7 +34,7 @@ pub(crate) const ENTRY: Entry = Entry {
         Ok(AnyStrategy::new(Got {
             plan,
             temperature: settings.temperature(VARIED_TEMPERATURE)?,
-            name: settings.spec(),
+            name: settings.spec().to_string(),
         }))
     },
 };
@@ -146,6 +147,10 @@ impl Graph<'_> {
 impl Strategy for Got {
     fn name(&self) -> String {
         self.name.clone()
+    }
+
+    fn info(&self) -> StrategyInfo {
+        ENTRY.info()
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {

@@ -2,10 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought};
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, StrategyInfo, Thought};
 
-use crate::registry::Entry;
-use crate::settings::{DEFAULT_TEMPERATURE, spec};
+use crate::entry::{DEFAULT_TEMPERATURE, Entry};
 
 const INSTRUCTION: &str = "Do not show any steps or explanation.";
 
@@ -38,7 +37,11 @@ impl Default for Io {
 
 impl Strategy for Io {
     fn name(&self) -> String {
-        spec(ENTRY.name, &[("temperature", &self.temperature, &DEFAULT_TEMPERATURE)])
+        ENTRY.name_with(&[("temperature", &self.temperature, &DEFAULT_TEMPERATURE)])
+    }
+
+    fn info(&self) -> StrategyInfo {
+        ENTRY.info()
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {

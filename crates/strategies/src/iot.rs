@@ -7,12 +7,14 @@ use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought, Worked};
+use thoughtloom_core::{
+    Answer, AnyStrategy, Context, Failure, Prompt, Question, Settings, SpecError, Strategy, StrategyInfo, Thought,
+    Worked,
+};
 
 use crate::cot;
-use crate::registry::Entry;
+use crate::entry::{DEFAULT_TEMPERATURE, Entry};
 use crate::rounds::{AnsweredThought, Rounds, show, work};
-use crate::settings::{DEFAULT_TEMPERATURE, Settings, SpecError};
 
 const GUIDE: &str = "You guide a solver, and do not answer the question yourself. In `prompt`, write the one instruction \
     that would now help most: where to begin or, after a reply, which gap to fill, which step to check or which other \
@@ -81,13 +83,17 @@ async fn guide(cx: Context, prompt: Prompt, may_stop: bool) -> Result<Guidance, 
 impl Iot {
     fn build(rounds: usize, may_stop: bool, settings: &mut Settings<'_>) -> Result<AnyStrategy, SpecError> {
         let temperature = settings.temperature(DEFAULT_TEMPERATURE)?;
-        Ok(AnyStrategy::new(Self { rounds, may_stop, temperature, name: settings.spec() }))
+        Ok(AnyStrategy::new(Self { rounds, may_stop, temperature, name: settings.spec().to_string() }))
     }
 }
 
 impl Strategy for Iot {
     fn name(&self) -> String {
         self.name.clone()
+    }
+
+    fn info(&self) -> StrategyInfo {
+        if self.may_stop { AUTONOMOUS } else { GUIDED }.info()
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {

@@ -6,6 +6,7 @@ mod agot;
 mod auto;
 mod cot;
 mod debate;
+mod entry;
 mod got;
 mod graph_problem;
 mod gta;
@@ -18,23 +19,17 @@ mod rounds;
 mod schemas;
 mod self_consistency;
 mod self_refine;
-mod settings;
 mod tot;
-mod trained;
 mod vote;
 
 pub use agot::Agot;
 pub use cot::Cot;
-pub use graph_problem::GraphProblem;
+pub use entry::PROMPT_VERSION;
 pub use gta::{
-    Decomposed, Fitted, Table, decompositions, heuristic, parse_name, parse_rehearsal, selector_prompt, selector_reply,
+    DECOMPOSITION_SAMPLER, Decomposed, Fitted, Table, decompositions, heuristic, register_sampler, selector_prompt,
+    selector_reply,
 };
 pub use io::Io;
 pub use reader::{READER, Reading, read_question, reading_prompt};
-pub use registry::{BuiltIn, Entry, STRATEGIES, parse, parse_with};
+pub use registry::built_in;
 pub use self_consistency::MOST_SAMPLES;
-pub use settings::{Setting, SpecError};
-pub use trained::{Resolve, Trained, TrainedPart};
-
-/// Raise it with any change to what a built-in strategy sends. Results under different versions are never mixed.
-pub const PROMPT_VERSION: u32 = 2;

@@ -2,8 +2,7 @@
 
 use std::fmt::Display;
 
-use futures_util::future::try_join_all;
-use thoughtloom_core::{Answer, Context, Failure, Prompt, Stop, Thought, Worked};
+use thoughtloom_core::{Answer, Context, Failure, Prompt, Thought, Worked};
 
 /// A thought's layer and index.
 pub(crate) type Place = (usize, usize);
@@ -54,25 +53,14 @@ impl<'a> Rounds<'a> {
         jobs: Vec<(Thought, Prompt)>,
         call: impl Fn(Context, Prompt) -> F,
     ) -> Result<Vec<Option<AnsweredThought<T>>>, Failure> {
-        let (thoughts, prompts): (Vec<_>, Vec<_>) = jobs.into_iter().unzip();
-        let mut places = Vec::new();
-        let place_each = |(share, thought): (Context, Thought)| {
-            let place = Self::allot(&mut self.widths, layer);
-            places.push(place);
-            share.think(place.0, place.1, thought)
+        let wanted = jobs.len();
+        let results = match self.spendable(jobs.first().map(|(_, prompt)| prompt)) {
+            Some(share) => share.parallel(layer, jobs, call).await?,
+            None => Vec::new(),
         };
-        let contexts = fund(self.cx, self.kept_back, &prompts).into_iter().zip(thoughts).map(place_each).collect();
-        let answer = |cx: Context, prompt| {
-            let calling = call(cx.clone(), prompt);
-            async move {
-                let result = calling.await;
-                cx.resolve(&result);
-                result
-            }
-        };
-        let values = self.run(contexts, prompts, answer).await?;
-        let done = |(at, value): (usize, Option<T>)| Some(AnsweredThought { value: value?, place: places[at] });
-        Ok(values.into_iter().enumerate().map(done).collect())
+        let places: Vec<_> = results.iter().map(|_| self.allot(layer)).collect();
+        let answered = |(at, value): (usize, Option<T>)| Some(AnsweredThought { value: value?, place: places[at] });
+        Ok(self.values(results, wanted).into_iter().enumerate().map(answered).collect())
     }
 
     /// Makes calls at once that belong to no thought.
@@ -81,7 +69,12 @@ impl<'a> Rounds<'a> {
         prompts: Vec<Prompt>,
         call: impl Fn(Context, Prompt) -> F,
     ) -> Result<Vec<Option<T>>, Failure> {
-        self.run(fund(self.cx, self.kept_back, &prompts), prompts, call).await
+        let wanted = prompts.len();
+        let results = match self.spendable(prompts.first()) {
+            Some(share) => share.parallel_calls(prompts, call).await?,
+            None => Vec::new(),
+        };
+        Ok(self.values(results, wanted))
     }
 
     /// One thought, in a layer of its own.
@@ -96,8 +89,7 @@ impl<'a> Rounds<'a> {
 
     /// The final thought, which may spend all that is left.
     pub fn last_thought(&mut self, thought: Thought) -> Context {
-        let layer = self.next_layer();
-        let (layer, index) = Self::allot(&mut self.widths, layer);
+        let (layer, index) = self.allot(self.next_layer());
         self.cx.think(layer, index, thought.concluding())
     }
 
@@ -109,51 +101,33 @@ impl<'a> Rounds<'a> {
 
     /// Why there is nothing to answer with.
     pub fn failure(&self) -> Failure {
-        self.first_failure.clone().unwrap_or_else(over_budget)
+        self.first_failure.clone().unwrap_or_else(Failure::over_budget)
     }
 
-    fn allot(widths: &mut Vec<usize>, layer: usize) -> Place {
-        widths.resize(widths.len().max(layer + 1), 0);
-        widths[layer] += 1;
-        (layer, widths[layer] - 1)
+    fn allot(&mut self, layer: usize) -> Place {
+        self.widths.resize(self.widths.len().max(layer + 1), 0);
+        self.widths[layer] += 1;
+        (layer, self.widths[layer] - 1)
     }
 
-    async fn run<T, F: Future<Output = Result<T, Failure>>>(
-        &mut self,
-        contexts: Vec<Context>,
-        prompts: Vec<Prompt>,
-        call: impl Fn(Context, Prompt) -> F,
-    ) -> Result<Vec<Option<T>>, Failure> {
-        let (wanted, cx) = (prompts.len(), self.cx);
-        let mut calls = Vec::new();
-        for (share, prompt) in contexts.into_iter().zip(prompts) {
-            let calling = call(share, prompt);
-            calls.push(async move {
-                let result = calling.await;
-                result.as_ref().err().map(|failure| carry_on(failure.clone(), cx)).transpose()?;
-                Ok::<_, Failure>(result)
-            });
+    /// What a round of calls like this one may spend. `None` if only what is kept back is left.
+    fn spendable(&self, like: Option<&Prompt>) -> Option<Context> {
+        if self.kept_back == 0 {
+            return Some(self.cx.clone());
         }
-        let results = try_join_all(calls).await?;
-        let failure = results.iter().find_map(|result| result.as_ref().err());
-        if let Some(failure) = failure.filter(|_| results.iter().all(Result::is_err)) {
-            cx.cut_short(Failure::new(failure.stop(), format!("a round of calls failed: {failure}")));
-        }
-        self.first_failure = self.first_failure.take().or(failure.cloned());
-        Ok(results.into_iter().map(Result::ok).chain(std::iter::repeat_with(|| None)).take(wanted).collect())
+        let share = self.cx.all_but(self.kept_back, like?);
+        can_afford(&share, like?, 1).then_some(share)
     }
-}
 
-/// Equal shares of the budget, for as many of the prompts as it pays for. All are taken before any is spent.
-fn fund(cx: &Context, kept_back: u64, prompts: &[Prompt]) -> Vec<Context> {
-    let Some(like) = prompts.first() else { return Vec::new() };
-    let pool = if kept_back > 0 { cx.all_but(kept_back, like) } else { cx.clone() };
-    // A call can make do with less room than is planned for it, so the last of the budget is always tried.
-    let paid = pool.affordable_calls(like).max(u64::from(kept_back == 0)).min(prompts.len() as u64);
-    if paid < prompts.len() as u64 {
-        cx.cut_short(over_budget());
+    /// A value or `None` for each call that was wanted.
+    fn values<T>(&mut self, results: Vec<Result<T, Failure>>, wanted: usize) -> Vec<Option<T>> {
+        if self.first_failure.is_none() {
+            self.first_failure = results.iter().find_map(|result| result.as_ref().err()).cloned();
+        }
+        let mut values: Vec<_> = results.into_iter().map(Result::ok).collect();
+        values.resize_with(wanted, || None);
+        values
     }
-    (1..=paid).rev().map(|left| pool.share(1, left)).collect()
 }
 
 /// Asks for reasoning and an answer.
@@ -170,21 +144,7 @@ pub(crate) fn show(heading: impl Display, worked: &Worked) -> String {
 pub(crate) fn can_afford(cx: &Context, like: &Prompt, calls: u64) -> bool {
     let is_affordable = cx.affordable_calls(like) >= calls;
     if !is_affordable {
-        cx.cut_short(over_budget());
+        cx.cut_short(Failure::over_budget());
     }
     is_affordable
-}
-
-/// Gives a fatal failure back. Any other can be outlived, and labels the answer if a limit caused it.
-pub(crate) fn carry_on(failure: Failure, cx: &Context) -> Result<(), Failure> {
-    match failure.stop() {
-        _ if failure.is_fatal() => return Err(failure),
-        Stop::Budget | Stop::ContextFull => cx.cut_short(failure),
-        _ => {}
-    }
-    Ok(())
-}
-
-fn over_budget() -> Failure {
-    Failure::new(Stop::Budget, "the budget did not pay for all of the method's calls")
 }

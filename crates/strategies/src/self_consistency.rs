@@ -5,12 +5,11 @@
 
 use std::ops::RangeInclusive;
 
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy, Thought};
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy, StrategyInfo, Thought};
 
 use crate::cot;
-use crate::registry::Entry;
+use crate::entry::{Entry, VARIED_TEMPERATURE};
 use crate::rounds::{Rounds, work};
-use crate::settings::VARIED_TEMPERATURE;
 use crate::vote::Vote;
 
 /// The most samples that may be asked for.
@@ -25,7 +24,7 @@ pub(crate) const ENTRY: Entry = Entry {
             samples: settings.count("samples", 1..=MOST_SAMPLES, 5)?,
             stops_early: settings.switch("early_stop", true)?,
             temperature: settings.temperature(VARIED_TEMPERATURE)?,
-            name: settings.spec(),
+            name: settings.spec().to_string(),
         }))
     },
 };
@@ -54,6 +53,10 @@ impl Strategy for SelfConsistency {
         self.name.clone()
     }
 
+    fn info(&self) -> StrategyInfo {
+        ENTRY.info()
+    }
+
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
         let prompt = cot::prompt("answer", question, self.temperature);
         let vote = Vote::on(question);
@@ -66,7 +69,9 @@ impl Strategy for SelfConsistency {
             }
             ballots.extend(answered.into_iter().flatten());
             drawn += wave;
-            vote.leader(&ballots).into_iter().for_each(|answer| cx.draft(answer));
+            if let Some(leader) = vote.leader(&ballots) {
+                cx.draft(leader);
+            }
         }
         vote.decide(rounds, &ballots)
     }

@@ -3,12 +3,11 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, Thought};
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, StrategyInfo, Thought};
 
 use crate::cot;
-use crate::registry::Entry;
+use crate::entry::{DEFAULT_TEMPERATURE, Entry};
 use crate::rounds::{Rounds, show, work};
-use crate::settings::DEFAULT_TEMPERATURE;
 
 const FEEDBACK: &str = "Review the latest attempt: check its facts, its steps and its form, and say exactly what to change, \
     if anything. Your answer is to this question alone: is the attempt right as it stands?";
@@ -23,7 +22,7 @@ pub(crate) const ENTRY: Entry = Entry {
         Ok(AnyStrategy::new(SelfRefine {
             max_rounds: settings.count("max_rounds", 1..=32, 3)?,
             temperature: settings.temperature(DEFAULT_TEMPERATURE)?,
-            name: settings.spec(),
+            name: settings.spec().to_string(),
         }))
     },
 };
@@ -52,6 +51,10 @@ async fn review(cx: Context, prompt: Prompt) -> Result<Feedback, Failure> {
 impl Strategy for SelfRefine {
     fn name(&self) -> String {
         self.name.clone()
+    }
+
+    fn info(&self) -> StrategyInfo {
+        ENTRY.info()
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {

@@ -9,13 +9,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use thoughtloom_core::text::excerpt;
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Prompt, Question, Schema, Strategy, Thought};
+use thoughtloom_core::{
+    Answer, AnyStrategy, Context, Failure, Prompt, Question, Schema, Strategy, StrategyInfo, Thought,
+};
 
+use crate::entry::{Entry, VARIED_TEMPERATURE};
 use crate::rating::{SCALE, rate};
-use crate::registry::Entry;
 use crate::rounds::{Place, Rounds};
 use crate::schemas::{list, object, schema, text};
-use crate::settings::VARIED_TEMPERATURE;
 
 const PROPOSE: &str = "Propose different candidates for the single next step of the solution. They are alternatives, not a \
     sequence. Each `step` does one piece of work and states its result. Set `final` to true if that result answers the \
@@ -46,7 +47,7 @@ pub(crate) const ENTRY: Entry = Entry {
             threshold: settings.count("threshold", 0..=10, 4)? as f64,
             max_expansions: settings.count("max_expansions", 1..=1000, 8)?,
             temperature: settings.temperature(VARIED_TEMPERATURE)?,
-            name: settings.spec(),
+            name: settings.spec().to_string(),
         }))
     },
 };
@@ -187,6 +188,10 @@ impl Tree<'_> {
 impl Strategy for Tot {
     fn name(&self) -> String {
         self.name.clone()
+    }
+
+    fn info(&self) -> StrategyInfo {
+        ENTRY.info()
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {

@@ -1,16 +1,19 @@
 //! Each strategy is its method, and all of them keep to budgets and outlive faults.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use proptest::prelude::*;
 use serde_json::json;
-use thoughtloom_core::{Budget, ModelError, Question, Reply, Request, RunSettings, Schema, Stop, Strategy, Trace};
-use thoughtloom_strategies::{STRATEGIES, parse};
+use thoughtloom_core::{
+    Budget, ModelError, Question, Registry, Reply, Request, RunSettings, Schema, Stop, Strategy, Trace,
+};
+use thoughtloom_strategies::built_in;
 use thoughtloom_testkit::{Script, Scripted, asks_for_reasoning, block_on_paused, fields};
 
 fn solve_with(run: &RunSettings, spec: &str) -> Trace {
-    block_on_paused(run.solve(&parse(spec).unwrap(), &"What is it?".into()))
+    block_on_paused(run.solve(&built_in().build(&spec.parse().unwrap()).unwrap(), &"What is it?".into()))
 }
 
 /// Each call takes a second, so that a run's seconds are its rounds.
@@ -55,7 +58,8 @@ fn outcome(trace: &Trace) -> (&str, u64, u64) {
 }
 
 fn general() -> impl Iterator<Item = &'static str> + Clone {
-    STRATEGIES.iter().map(|entry| entry.name).filter(|&name| name != "gta").chain(["tot:search=dfs"])
+    static REGISTRY: LazyLock<Registry> = LazyLock::new(built_in);
+    REGISTRY.names().filter(|&name| name != "gta").chain(["tot:search=dfs"])
 }
 
 #[test]
@@ -183,8 +187,10 @@ fn auto_spends_more_only_on_disagreement() {
 fn every_call_limit_is_kept_and_still_answers() {
     for (spec, limit) in general().flat_map(|spec| (1..=24).map(move |limit| (spec, limit))) {
         let run = |budget| RunSettings { budget, ..run_of(Scripted::following(Script::COMPLEX)) };
-        let (trace, free) =
-            (solve_with(&run(Budget::default().calls(limit)), spec), parse(spec).unwrap().calls().unwrap());
+        let (trace, free) = (
+            solve_with(&run(Budget::default().calls(limit)), spec),
+            built_in().build(&spec.parse().unwrap()).unwrap().calls().unwrap(),
+        );
         assert!(trace.usage.calls <= limit && trace.answer.is_some(), "{spec} with {limit}: {:?}", trace.reason);
         assert!(limit >= *free.start() || trace.stop == Some(Stop::Budget), "{spec} with {limit}");
     }
@@ -210,8 +216,10 @@ fn limits_on_tokens_and_time_are_kept_and_still_answer() {
 fn every_answer_fits_the_questions_schema() {
     let question = Question::new("How many?").answer_schema(Schema::new(json!({"type": "integer"})).unwrap());
     for spec in general() {
-        let trace =
-            block_on_paused(run_of(Scripted::following(Script::COMPLEX)).solve(&parse(spec).unwrap(), &question));
+        let trace = block_on_paused(
+            run_of(Scripted::following(Script::COMPLEX))
+                .solve(&built_in().build(&spec.parse().unwrap()).unwrap(), &question),
+        );
         assert_eq!(trace.answer, Some(json!(42).into()), "{spec}");
     }
 }

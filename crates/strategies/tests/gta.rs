@@ -1,21 +1,20 @@
 //! The Graph Theory Agent against scripted models.
 
 use thoughtloom_core::{Agent, Budget, ModelError, Question, Reply, RunSettings, Stop, Strategy, Trace};
-use thoughtloom_graphs::{Query, Representation, Task, read};
-use thoughtloom_strategies::{GraphProblem, parse};
+use thoughtloom_graphs::{GraphProblem, Query, Representation, Task, read};
+use thoughtloom_strategies::built_in;
 use thoughtloom_testkit::{Script, Scripted, block_on_paused, fields};
 
 fn question(edges: &str) -> Question {
     let graph = read(edges, &Default::default()).unwrap().graph;
     let (task, representation) = (Task::EulerianPath, Representation::Sl);
     let wording = Query::new(task, None).wording(&graph);
-    GraphProblem { shape: graph.shape(), graph: graph.into(), wording, task: Some(task), representation }
-        .into_question()
-        .unwrap()
+    let problem = GraphProblem { shape: graph.shape(), graph: graph.into(), wording, task: Some(task), representation };
+    Question::new(problem.text(representation).unwrap()).attach(problem)
 }
 
 fn solve_with(run: &RunSettings, spec: &str, question: &Question) -> Trace {
-    block_on_paused(run.solve(&parse(spec).unwrap(), question))
+    block_on_paused(run.solve(&built_in().build(&spec.parse().unwrap()).unwrap(), question))
 }
 
 fn scripted() -> RunSettings {
@@ -46,7 +45,7 @@ fn each_ablation_calls_its_own_stages_and_shows_its_own_representation() {
         let trace = solve(spec);
         assert_eq!((trace.strategy.as_str(), trace.stop), (spec, Some(Stop::Answered)));
         assert_eq!(trace.calls.iter().map(|call| call.agent.as_str()).collect::<Vec<_>>().join(" "), agents);
-        assert_eq!(trace.usage.calls, *parse(spec).unwrap().calls().unwrap().end());
+        assert_eq!(trace.usage.calls, *built_in().build(&spec.parse().unwrap()).unwrap().calls().unwrap().end());
         for (call, prompt) in trace.calls.iter().zip(prompts(&trace)) {
             let graphs = prompt.matches("This is an undirected graph").count();
             assert_eq!(

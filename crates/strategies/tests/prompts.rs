@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 use thoughtloom_core::{Finish, Question, Reply, RunSettings, Schema};
 use thoughtloom_graphs::{Representation, read, render};
-use thoughtloom_strategies::{PROMPT_VERSION, STRATEGIES, parse};
+use thoughtloom_strategies::{PROMPT_VERSION, built_in};
 use thoughtloom_testkit::{Script, Scripted, block_on_paused};
 
 /// Each version with the hash of its prompts. Add a line; never edit one that has been released.
@@ -16,7 +16,8 @@ fn requests() -> BTreeSet<String> {
     let graph = read("a b\nb c", &Default::default()).unwrap().graph;
     let question = Question::new(render(&graph, Representation::Nl).unwrap() + "\n\nHow far is a from c?");
     let record = Schema::new(json!({"type": "object", "properties": {"edges": {"type": "integer"}}})).unwrap();
-    let specs = STRATEGIES.iter().map(|entry| entry.name).chain(["gta:selector=prompted"]);
+    let registry = built_in();
+    let specs = registry.names().chain(["gta:selector=prompted"]);
     let mut requests = BTreeSet::new();
     for spec in specs {
         for (question, finish) in [
@@ -32,7 +33,9 @@ fn requests() -> BTreeSet<String> {
                 Ok(Reply { finish: if is_first_prose { finish } else { Finish::Complete }, ..Reply::new(text) })
             });
             let model = model.shared();
-            block_on_paused(RunSettings::new(model.clone()).solve(&parse(spec).unwrap(), &question));
+            block_on_paused(
+                RunSettings::new(model.clone()).solve(&built_in().build(&spec.parse().unwrap()).unwrap(), &question),
+            );
             let sent = model.requests().into_iter();
             requests.extend(sent.map(|sent| json!([sent.messages, sent.schema, sent.temperature]).to_string()));
         }
@@ -49,5 +52,5 @@ fn prompts_change_only_with_their_version() {
 #[test]
 fn a_request_for_prose_never_mentions_json() {
     let prose: Vec<_> = requests().into_iter().filter(|request| request.contains("}],null,")).collect();
-    assert!(prose.len() > STRATEGIES.len() && prose.iter().all(|request| !request.contains("JSON")));
+    assert!(prose.len() > built_in().names().count() && prose.iter().all(|request| !request.contains("JSON")));
 }

@@ -8,9 +8,10 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Map, Value};
 use thoughtloom_core::{Price, Thinking};
+use thoughtloom_files::{Mebibytes, read_text};
 
-use crate::Error;
-use crate::files::{Mebibytes, read_text};
+use crate::error::Error;
+use crate::text::{parse_dollars, parse_duration};
 
 pub(crate) const VERSION: u32 = 1;
 
@@ -69,6 +70,16 @@ pub(crate) struct NamedModel {
     pub agents: BTreeMap<String, AgentSettings>,
 }
 
+impl NamedModel {
+    pub fn provider(&self) -> &str {
+        self.model.split('/').next().unwrap_or_default()
+    }
+
+    pub fn is_embedded(&self) -> bool {
+        self.model.starts_with("local/")
+    }
+}
+
 /// Changes to one agent.
 #[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -91,13 +102,23 @@ impl TryFrom<Price> for CheckedPrice {
 }
 
 impl Config {
+    /// The settings for a name: those that are configured under it, and the price of its model.
+    pub fn model(&self, name: &str) -> NamedModel {
+        let named = self
+            .models
+            .get(name)
+            .cloned()
+            .unwrap_or_else(|| NamedModel { model: name.into(), ..NamedModel::default() });
+        NamedModel { price: named.price.or_else(|| self.prices.get(&named.model).copied()), ..named }
+    }
+
     pub fn read(path: &Path) -> Result<Self, Error> {
         #[derive(Deserialize)]
         struct Header {
             version: Option<u32>,
         }
 
-        let text = read_text(path, Mebibytes(1))?;
+        let text = read_text(path, Mebibytes(1)).map_err(Error::input)?;
         // The parser's own report quotes the line, which may hold a key.
         let locate = |error: toml::de::Error| {
             let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
@@ -113,21 +134,6 @@ impl Config {
             _ => toml::from_str(&text).map_err(locate),
         }
     }
-}
-
-/// Reads a positive amount of money, with or without `$`.
-pub(crate) fn parse_dollars(text: &str) -> Result<f64, String> {
-    let amount = text.trim().trim_start_matches('$').parse().ok();
-    amount
-        .filter(|amount: &f64| amount.is_finite() && *amount > 0.0)
-        .ok_or_else(|| "give dollars above zero, such as 0.05".into())
-}
-
-/// Reads a positive time: seconds, or a number with a unit.
-pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
-    let seconds = || Duration::try_from_secs_f64(text.trim().parse().ok()?).ok();
-    let time = seconds().or_else(|| humantime::parse_duration(text).ok());
-    time.filter(|time| !time.is_zero()).ok_or_else(|| "give a time above zero, such as 90, 90s or 5m".into())
 }
 
 fn scalar<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {

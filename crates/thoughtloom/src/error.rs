@@ -3,10 +3,11 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use thoughtloom_core::SpecError;
+use thoughtloom_hints::Hint;
 use thoughtloom_providers::{CacheError, EndpointError};
-use thoughtloom_strategies::SpecError;
 
-use crate::{Hint, Trace};
+use crate::trace::Trace;
 
 /// Something went wrong. The message says what, where, and what would cure it.
 #[derive(Clone, thiserror::Error)]
@@ -27,6 +28,8 @@ pub enum ErrorKind {
     System,
     /// A question was asked but not answered; [`Error::trace`] shows how far it got.
     Unanswered,
+    /// The caller's interruption came while the models were being made ready.
+    Interrupted,
 }
 
 impl Error {
@@ -45,20 +48,27 @@ impl Error {
         self.trace.as_ref()
     }
 
-    pub(crate) fn input(message: impl Display) -> Self {
+    /// An error of kind [`ErrorKind::Input`], for a front end's own checks.
+    pub fn input(message: impl Display) -> Self {
         Self { kind: ErrorKind::Input, message: message.to_string(), trace: None }
     }
 
-    pub(crate) fn in_file(path: &Path, problem: impl Display) -> Self {
+    /// The same, about a file.
+    pub fn in_file(path: &Path, problem: impl Display) -> Self {
         Self::input(format_args!("{}: {problem}", path.display()))
     }
 
-    pub(crate) fn system(message: impl Display) -> Self {
+    /// An error of kind [`ErrorKind::System`].
+    pub fn system(message: impl Display) -> Self {
         Self { kind: ErrorKind::System, ..Self::input(message) }
     }
 
     pub(crate) fn unwritable(path: &Path, error: &std::io::Error) -> Self {
         Self::system(format_args!("{} could not be written: {error}", path.display()))
+    }
+
+    pub(crate) fn interrupted() -> Self {
+        Self { kind: ErrorKind::Interrupted, ..Self::input("interrupted") }
     }
 
     pub(crate) fn unanswered(message: impl Display, trace: Trace) -> Self {
@@ -74,23 +84,24 @@ impl std::fmt::Debug for Error {
 }
 
 /// Turns the internal crates' errors into ours, without `From` impls that would put them in the public interface.
-pub(crate) trait Internal {
+pub trait IntoError {
+    /// The same message, of the right kind.
     fn into_error(self) -> Error;
 }
 
-impl Internal for EndpointError {
+impl IntoError for EndpointError {
     fn into_error(self) -> Error {
         Error::input(self)
     }
 }
 
-impl Internal for SpecError {
-    fn into_error(self) -> Error {
-        Error::input(self)
+impl From<SpecError> for Error {
+    fn from(error: SpecError) -> Self {
+        Self::input(error)
     }
 }
 
-impl Internal for CacheError {
+impl IntoError for CacheError {
     fn into_error(self) -> Error {
         match self {
             Self::Newer { .. } => Error::input(self),
@@ -100,7 +111,7 @@ impl Internal for CacheError {
 }
 
 #[cfg(feature = "local")]
-impl Internal for thoughtloom_local::LocalError {
+impl IntoError for thoughtloom_local::LocalError {
     fn into_error(self) -> Error {
         match self {
             Self::BadModel(message) => Error::input(message),
@@ -110,7 +121,7 @@ impl Internal for thoughtloom_local::LocalError {
 }
 
 #[cfg(feature = "eval")]
-impl Internal for thoughtloom_eval::EvalError {
+impl IntoError for thoughtloom_runner::RunError {
     fn into_error(self) -> Error {
         match self {
             Self::Input(message) => Error::input(message),
@@ -120,17 +131,7 @@ impl Internal for thoughtloom_eval::EvalError {
 }
 
 #[cfg(feature = "train")]
-impl Internal for thoughtloom_train::TrainError {
-    fn into_error(self) -> Error {
-        match self {
-            Self::Input(message) => Error::input(message),
-            Self::System(message) => Error::system(message),
-        }
-    }
-}
-
-#[cfg(feature = "cluster")]
-impl Internal for thoughtloom_cluster::ClusterError {
+impl IntoError for thoughtloom_train::TrainError {
     fn into_error(self) -> Error {
         match self {
             Self::Input(message) => Error::input(message),

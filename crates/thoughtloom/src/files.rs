@@ -1,26 +1,78 @@
-//! Reading users' files within limits, and writing ours whole or not at all.
+//! Reading the files that go with a question, and writing a file whole or not at all.
+//!
+//! Text may be in any usual encoding, and may be 16 MiB long.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::Path;
 
-pub(crate) use thoughtloom_files::{Mebibytes, folder_of, is_same_file, read_within, write_with};
+use thoughtloom_core::{Question, Schema};
+pub use thoughtloom_files::is_same_file;
+use thoughtloom_files::{Mebibytes, decode, read_bytes, read_within, write_with};
 
-use crate::Error;
+use crate::error::Error;
 
-pub(crate) fn read_bytes(path: &Path, limit: Mebibytes) -> Result<Vec<u8>, Error> {
-    thoughtloom_files::read_bytes(path, limit).map_err(Error::input)
+const TEXT_LIMIT: Mebibytes = Mebibytes(16);
+const IMAGE_LIMIT: Mebibytes = Mebibytes(20);
+const SCHEMA_LIMIT: Mebibytes = Mebibytes(1);
+const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
+/// Reads a text file. An empty one is refused.
+pub fn read_text(path: impl AsRef<Path>) -> Result<String, Error> {
+    let path = path.as_ref();
+    not_empty(path, read_text_within(path, TEXT_LIMIT)?)
 }
 
-pub(crate) fn read_text(path: &Path, limit: Mebibytes) -> Result<String, Error> {
-    thoughtloom_files::read_text(path, limit).map_err(Error::input)
+/// Reads text from a stream, which errors call `name`.
+pub fn read_stream(stream: impl Read, name: &str) -> Result<String, Error> {
+    let text = read_within(stream, TEXT_LIMIT).and_then(|bytes| decode(&bytes));
+    text.map_err(|problem| Error::input(format_args!("{name}: {problem}")))
 }
 
-pub(crate) fn write_whole(path: &Path, contents: &str) -> Result<(), Error> {
+/// Adds a text file or a picture for the question to be answered from.
+pub fn add_context(question: Question, path: impl AsRef<Path>) -> Result<Question, Error> {
+    let path = path.as_ref();
+    let bytes = read_bytes(path, IMAGE_LIMIT).map_err(Error::input)?;
+    // A text may start with `GIF`, but no picture is valid UTF-8.
+    let picture = infer::get(&bytes)
+        .map(|kind| kind.mime_type())
+        .filter(|kind| IMAGE_TYPES.contains(kind) && str::from_utf8(&bytes).is_err());
+    if let Some(media_type) = picture {
+        return Ok(question.image(media_type, &bytes));
+    }
+    let text = read_within(bytes.as_slice(), TEXT_LIMIT).and_then(|bytes| decode(&bytes));
+    let text = not_empty(path, text.map_err(|problem| Error::in_file(path, problem))?)?;
+    // The name alone, so that prompts and the cache do not depend on where the file lies.
+    Ok(question.context(path.file_name().unwrap_or_default().to_string_lossy(), text))
+}
+
+/// Reads a JSON Schema for an answer.
+pub fn read_schema(path: impl AsRef<Path>) -> Result<Schema, Error> {
+    const CONSTRAINING: [&str; 10] =
+        ["type", "properties", "items", "enum", "const", "$ref", "anyOf", "oneOf", "allOf", "required"];
+    let path = path.as_ref();
+    let refuse = |problem: &dyn std::fmt::Display| {
+        Error::in_file(path, format_args!("{problem}; write a JSON Schema, such as {{\"type\": \"integer\"}}"))
+    };
+    let json: serde_json::Value =
+        serde_json::from_str(&read_text_within(path, SCHEMA_LIMIT)?).map_err(|error| refuse(&error))?;
+    // Any object is a valid schema, so an example answer given by mistake would constrain nothing.
+    if !CONSTRAINING.iter().any(|keyword| json.get(keyword).is_some()) {
+        return Err(refuse(&"it has no \"type\" or other keyword that shapes an answer"));
+    }
+    Schema::new(json).map_err(|error| refuse(&error))
+}
+
+/// Replaces a file in one step, so that a crash or a full disk never leaves half of it.
+pub fn write(path: impl AsRef<Path>, contents: &str) -> Result<(), Error> {
+    let path = path.as_ref();
     write_with(path, |mut file| file.write_all(contents.as_bytes())).map_err(|error| Error::unwritable(path, &error))
 }
 
+pub(crate) fn read_text_within(path: &Path, limit: Mebibytes) -> Result<String, Error> {
+    thoughtloom_files::read_text(path, limit).map_err(Error::input)
+}
+
 /// Refuses to replace a file of another kind than `what`: it may be the command's own input.
-#[cfg(feature = "cli")]
 pub(crate) fn check_replaceable(path: &Path, what: &str, is_one: impl FnOnce() -> bool) -> Result<(), Error> {
     if path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) && !is_one() {
         return Err(Error::in_file(
@@ -29,4 +81,8 @@ pub(crate) fn check_replaceable(path: &Path, what: &str, is_one: impl FnOnce() -
         ));
     }
     Ok(())
+}
+
+fn not_empty(path: &Path, text: String) -> Result<String, Error> {
+    if text.trim().is_empty() { Err(Error::in_file(path, "it is empty; fill it in or leave it out")) } else { Ok(text) }
 }

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use crate::Error;
+use crate::error::Error;
 
 /// The folders for configuration, traces, models, datasets and the call cache.
 #[derive(Debug, Clone)]
-#[cfg_attr(not(all(feature = "eval", feature = "local")), allow(dead_code))]
-pub(crate) struct Home {
+#[allow(missing_docs, reason = "each is named for what it holds")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub struct Home {
     pub config_file: PathBuf,
     pub traces: PathBuf,
     pub models: PathBuf,

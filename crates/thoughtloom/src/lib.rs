@@ -1,4 +1,4 @@
-//! Makes a language model reason harder at inference time, and shows how it got there and what that cost.
+//! Makes a language model reason harder at inference time, shows how it got there, and measures what that was worth.
 //!
 //! A [`Loom`] holds a model and a [`Budget`]. It answers a [`Question`] with a [`Strategy`] such as [`Agot`], and
 //! gives the answer with its [`Trace`].
@@ -9,42 +9,79 @@
 //!
 //! Dropping the future of a question cancels its calls. Everything runs on Tokio, with its timer and I/O enabled.
 //!
+//! | to | start at |
+//! |---|---|
+//! | ask, with a forecast first or with progress | [`Loom::ask`], [`Loom::prepare`] |
+//! | write a strategy, and give it a name | [`Strategy`], [`Registry`] |
+//! | ask about a graph | [`Loom::ask_graph`], [`graph`] |
+#![cfg_attr(feature = "eval", doc = "| compare strategies | [`Loom::evaluation`], [`Scorer`], [`Report`] |")]
+#![cfg_attr(feature = "serve", doc = "| serve them | [`Loom::server`] |")]
+//!
 //! # Features
 //!
 //! | feature | what it adds | default |
 //! |---|---|---|
 //! | `local` | the embedded model, on llama.cpp | yes |
 //! | `cli` | the `thoughtloom` command | yes |
-//! | `eval` | the command's evaluations | yes |
-//! | `serve` | the command's server | yes |
+//! | `eval` | evaluations and reports | yes |
+//! | `serve` | the server | yes |
 //! | `train` | the command's SFT and DPO | no |
-//! | `cluster` | the command's workers, on Temporal | no |
+//! | `cluster` | workers, on Temporal | no |
 //! | `cuda`, `metal` | the embedded model and training on a GPU | no |
 
+mod asking;
 mod builder;
-mod built_in;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
 mod config;
 mod error;
-mod files;
+#[cfg(feature = "eval")]
+mod eval;
+mod event;
+pub mod files;
+pub mod graph;
+mod history;
 mod home;
 mod loom;
 mod models;
+mod overrides;
 mod plan;
+mod progress;
+mod registry;
+#[cfg(feature = "serve")]
+mod server;
+pub mod text;
 mod trace;
-mod trained;
+mod trace_file;
+#[cfg(feature = "eval")]
+mod training;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod unstable;
 
+pub use thoughtloom_core::trace::{Node, NodeId, State};
 pub use thoughtloom_core::{
-    Answer, Budget, Context, Failure, Prompt, Question, Schema, SchemaError, Stop, Strategy, Thinking, Thought, Usage,
-    Worked,
+    Answer, AnyStrategy, Budget, Context, Failure, Forecast, Prompt, Question, Schema, SchemaError, Setting, Settings,
+    SpecError, Stop, Strategy, StrategyInfo, StrategySpec, Thinking, Thought, Usage, Worked,
 };
+#[cfg(feature = "eval")]
+pub use thoughtloom_eval::{DatasetKind, Item, Score, Scorer, ScoringRule};
 pub use thoughtloom_hints::Hint;
+#[cfg(feature = "eval")]
+pub use thoughtloom_runner::{Ending, Grade};
 pub use thoughtloom_strategies::{Agot, Cot, Io};
 
+pub use self::asking::{Prepared, Solved};
 pub use self::builder::Builder;
-pub use self::built_in::BuiltIn;
 pub use self::error::{Error, ErrorKind};
-pub use self::loom::{Loom, Solved};
+#[cfg(feature = "eval")]
+pub use self::eval::{Dataset, DatasetReader, Evaluated, Evaluation, EvaluationForecast, ItemPrompt, Report, Winner};
+#[cfg(feature = "cluster")]
+pub use self::eval::{Worker, Workers};
+pub use self::event::{Event, PartialTrace};
+pub use self::graph::Graph;
+pub use self::history::History;
+pub use self::loom::Loom;
+pub use self::progress::Progress;
+pub use self::registry::{BuiltIn, Registry};
+#[cfg(feature = "serve")]
+pub use self::server::{Listening, Server};
 pub use self::trace::{Format, Trace};

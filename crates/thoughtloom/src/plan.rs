@@ -2,17 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use thoughtloom_core::{Agent, AgentModels, RunSettings};
-use thoughtloom_providers::{Cache, RateLimit, RetryPolicy, Slots, WithParameters};
+use thoughtloom_core::{Agent, AgentModels, Budget, Forecast, Question, RunSettings, Strategy};
+use thoughtloom_providers::{Cache, RateLimit, RetryPolicy, Slots};
 
 use crate::config::{AgentSettings, NamedModel};
-use crate::error::Internal;
+use crate::error::{Error, IntoError};
 use crate::home::Home;
-use crate::models::{ModelPlan, OnProgress, SharedResources};
-use crate::{Budget, Error, Loom};
+use crate::models::{ModelPlan, ModelsByName, SharedResources};
+use crate::progress::Listener;
 
 const DEFAULT_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 /// Calls that wait in a server's own queue use up their time limit there.
@@ -36,7 +35,10 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub fn main_model(&self) -> &ModelPlan {
+        &self.models[&self.main]
+    }
+
     pub fn is_embedded(&self) -> bool {
         self.models.values().all(|model| matches!(model, ModelPlan::Local(_)))
     }
@@ -61,46 +63,48 @@ impl Plan {
         }
     }
 
-    pub async fn start(self, on_progress: &OnProgress<'_>) -> Result<Loom, Error> {
-        let resources = self.resources()?;
-        self.start_in(&resources, on_progress).await
+    pub fn forecast(&self, strategy: &impl Strategy, question: &Question) -> Result<Forecast, Error> {
+        let unknown = || Error::input(format_args!("{} cannot foresee its calls", strategy.name()));
+        let calls = strategy.calls().ok_or_else(unknown)?;
+        let models: Vec<_> = self.models.values().map(ModelPlan::info).collect();
+        Ok(Forecast::new(&calls, question, &models, &self.budget))
     }
 
-    pub fn resources(&self) -> Result<SharedResources, Error> {
-        let cache = self.is_cached.then(|| open_cache(self.home.as_deref())).transpose()?;
-        let slots = Slots::new(self.concurrency.unwrap_or(self.usual_concurrency()));
+    pub fn resources(&self, embedded: ModelsByName, listener: Listener) -> Result<SharedResources, Error> {
+        let mut cache = None;
+        if self.is_cached {
+            let file = Home::find(self.home.as_deref())?.cache_file;
+            cache = Some(Cache::open(&file).map_err(IntoError::into_error)?);
+        }
         Ok(SharedResources {
-            slots,
-            rate_limiter: RateLimit::default(),
+            slots: Slots::new(self.concurrency.unwrap_or(self.usual_concurrency())),
+            rate_limit: RateLimit::default(),
             retry: RetryPolicy::default(),
             cache,
             home: self.home.clone(),
+            started: ModelsByName::default(),
+            embedded,
+            listener,
         })
     }
 
-    /// Starts the models with slots and a cache that others may share.
-    pub async fn start_in(self, resources: &SharedResources, on_progress: &OnProgress<'_>) -> Result<Loom, Error> {
-        let mut models = BTreeMap::new();
-        for (name, plan) in self.models {
-            let model =
-                WithParameters::around(plan.start(resources, on_progress).await?, self.settings[&name].params.clone());
-            models.insert(name, model);
+    /// Starts those of its models that the resources do not have yet.
+    pub async fn start(self, resources: &SharedResources) -> Result<RunSettings, Error> {
+        let mut started = BTreeMap::new();
+        for (name, model) in self.models {
+            let starting = model.start(resources, self.settings[&name].params.clone());
+            started.insert(name.clone(), resources.started.get_or_start(name, starting).await?);
         }
-        let thinking_of = |model: &String| self.settings[model].thinking;
-        let agent = |settings: AgentSettings| Agent {
-            thinking: settings.thinking.or_else(|| thinking_of(settings.model.as_ref()?)),
-            model: settings.model.map(|name| Arc::clone(&models[&name])),
-            instruction: settings.instruction.map(|text| text.trim().into()),
-        };
-        let agents = self.agents.into_iter().map(|(name, settings)| (name, agent(settings))).collect();
-        let agent_models =
-            AgentModels { main: Arc::clone(&models[&self.main]), thinking: thinking_of(&self.main), agents };
-        Ok(Loom {
-            run: RunSettings { models: agent_models, budget: self.budget, seed: self.seed, repeat: 0, observer: None },
-        })
+        let mut models = AgentModels::new(started[&self.main].clone());
+        models.thinking = self.settings[&self.main].thinking;
+        for (name, AgentSettings { model, instruction, thinking }) in self.agents {
+            let agent = Agent {
+                thinking: thinking.or_else(|| self.settings[model.as_ref()?].thinking),
+                model: model.map(|name| started[&name].clone()),
+                instruction: instruction.map(|text| text.trim().into()),
+            };
+            models.agents.insert(name, agent);
+        }
+        Ok(RunSettings { models, budget: self.budget, seed: self.seed, repeat: 0, observer: None })
     }
-}
-
-pub(crate) fn open_cache(home: Option<&Path>) -> Result<Cache, Error> {
-    Cache::open(&Home::find(home)?.cache_file).map_err(Internal::into_error)
 }

@@ -1,10 +1,10 @@
 //! Traces, as library users hold them.
 
-use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use crate::files::{Mebibytes, read_text, write_whole};
-use crate::{Answer, Error, Stop, Usage};
+use thoughtloom_core::trace::Node;
+use thoughtloom_core::{Answer, Stop, Usage};
 
 /// The record of one run: every thought, prompt, reply, token count and time. Cloning is cheap.
 ///
@@ -31,18 +31,6 @@ pub enum Format {
 impl Trace {
     pub(crate) fn new(trace: thoughtloom_core::Trace) -> Self {
         Self(trace.into())
-    }
-
-    /// Reads a trace that was saved by this release or an earlier one.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let trace = thoughtloom_core::Trace::from_json(&read_text(path, Mebibytes(256))?);
-        trace.map(Self::new).map_err(|error| Error::in_file(path, error))
-    }
-
-    /// Writes it as JSON, whole or not at all.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        write_whole(path.as_ref(), &self.render(Format::Json))
     }
 
     /// Writes it out in a format.
@@ -81,8 +69,34 @@ impl Trace {
         self.0.spent
     }
 
+    /// How long it took, with replayed calls at their recorded length.
+    pub fn duration(&self) -> Duration {
+        Duration::from_millis(self.0.duration_ms)
+    }
+
+    /// The strategy's name, with its settings.
+    pub fn strategy(&self) -> &str {
+        &self.0.strategy
+    }
+
+    /// The model of every agent that had none of its own.
+    pub fn model(&self) -> &str {
+        &self.0.model
+    }
+
+    /// The thoughts, each followed by those of its nested graph.
+    pub fn thoughts(&self) -> &[Node] {
+        &self.0.nodes
+    }
+
     /// Departures from what was asked, such as a parameter that a server would not take.
     pub fn notes(&self) -> &[String] {
         &self.0.notes
+    }
+}
+
+impl AsRef<Self> for Trace {
+    fn as_ref(&self) -> &Self {
+        self
     }
 }

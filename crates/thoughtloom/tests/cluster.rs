@@ -12,8 +12,7 @@ use common::fleet::{Daemon, Temporal, WORKER_KEY, s3};
 use common::quiz::{EVERY_RESULT, each, number_asked, pupil, quiz};
 use common::{Sandbox, eventually, fixture, run};
 use serde_json::{Value, json};
-use thoughtloom_eval::RunFile;
-use thoughtloom_eval::ship::unseal;
+use thoughtloom_runner::{RunFile, unseal};
 use thoughtloom_testkit::{Response, Server};
 
 fn pupil_taking(milliseconds: u64) -> Server {

@@ -120,7 +120,8 @@ fn every_strategy_answers_on_the_embedded_model() {
     sandbox.write("pair.txt", "a b");
     let question = sandbox.line("graph render pair.txt --as nl").stdout + "Is a joined to b?";
     sandbox.write("quiz.json", serde_json::json!({"question": question, "answer": "yes"}).to_string());
-    let names: Vec<_> = thoughtloom_strategies::STRATEGIES.iter().map(|entry| entry.name).collect();
+    let registry = thoughtloom::Registry::built_in();
+    let names: Vec<_> = registry.names().collect();
     let flags = ["--strategy", &names.join(","), "--max-calls", "6", "--model", &format!("local/{}", file.display())];
     sandbox.run(&[&["eval", "quiz.json", "--out", "run.db", "--json"][..], &flags].concat()).json();
     assert_eq!(sandbox.query("SELECT strategy FROM results WHERE answer IS NULL"), [""; 0]);

@@ -31,8 +31,10 @@ impl Context {
         schema: Option<&Schema>,
         read: impl Fn(&Reply) -> Result<T, UnusableReply>,
     ) -> Result<T, Failure> {
-        let shape = schema.filter(|_| !prompt.shows_shape).map(Schema::sketch);
-        let prompt = shape.into_iter().fold(prompt.clone(), Prompt::closing);
+        let mut prompt = prompt.clone();
+        if let Some(schema) = schema.filter(|_| !prompt.shows_shape) {
+            prompt = prompt.closing(schema.sketch());
+        }
         let mut amended = None;
         let mut options = SendOptions { schema, attempt: 1, thinks_at_length: false };
         loop {

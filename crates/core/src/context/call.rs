@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::Instant;
+use tracing::Instrument;
 
 use super::Context;
-use crate::model::digest;
+use crate::hash::hash_json;
 use crate::trace::{Call, milliseconds};
 use crate::{Failure, Finish, Listener, ModelInfo, Prompt, Reply, Request, Schema, Thinking, Tokens, Usage, lock};
 
@@ -68,7 +69,8 @@ impl Context {
         call.wanted_cap = wanted_cap;
         // Siblings must read the clock before an instant replay moves it, or they would seem to run in turn.
         tokio::task::yield_now().await;
-        let result = tokio::time::timeout(time_left, model.complete(&request)).await.ok();
+        let span = tracing::debug_span!("call", agent = &*prompt.agent, model = info.name, attempt);
+        let result = tokio::time::timeout(time_left, model.complete(&request)).instrument(span.clone()).await.ok();
 
         let replayed = result.as_ref().and_then(|result| result.as_ref().ok()?.replayed);
         let latency = replayed.unwrap_or_else(|| call.sent.elapsed());
@@ -79,18 +81,18 @@ impl Context {
             Some(Ok(mut reply)) => {
                 call.tokens = count_tokens(&mut reply, input, info);
                 self.account.settle(reservation, call.tokens);
+                let Tokens { input, output, .. } = call.tokens;
+                tracing::debug!(parent: &span, input, output, ?latency, replayed = replayed.is_some(), "replied");
                 // A reply that was cut needed more, by an unknown amount.
-                self.account.saw_reply_needing(call.tokens.output.saturating_mul(if reply.finish == Finish::Length {
-                    2
-                } else {
-                    1
-                }));
+                let margin = if reply.finish == Finish::Length { 2 } else { 1 };
+                self.account.saw_reply_needing(output.saturating_mul(margin));
                 let slowest = &mut self.state().slowest_call;
                 *slowest = (*slowest).max(Some(latency));
                 Ok((reply, call))
             }
             Some(Err(error)) => {
                 self.account.settle(reservation, Tokens::default());
+                tracing::debug!(parent: &span, status = error.details().status, "failed");
                 call.outcome = Err(error.to_string());
                 Err(error.into())
             }
@@ -114,7 +116,7 @@ impl Context {
         let prompt = state.recorder.intern_prompt(&request.messages);
         // Counting by place and prompt gives a call the same number on every run, whatever order others return in.
         let times_sent = state.times_sent.entry((self.node.clone(), prompt.clone())).or_default();
-        request.sample = digest(&(&self.node, *times_sent + (u64::from(self.shared.repeat) << 32)));
+        request.sample = hash_json(&(&self.node, *times_sent + (u64::from(self.shared.repeat) << 32)));
         *times_sent += 1;
         let schema = request.schema.as_ref().map(|schema| state.recorder.intern_schema(schema));
         let index = state.recorder.start_call(Call {

@@ -2,6 +2,7 @@
 
 mod answering;
 mod asking;
+mod branching;
 mod call;
 mod thought;
 
@@ -31,6 +32,8 @@ pub struct Context {
     shared: Arc<Shared>,
     account: Arc<Account>,
     node: NodeId,
+    /// The best answer so far, of the strategy that this context was given to.
+    draft: Arc<Mutex<Option<Answer>>>,
 }
 
 /// What all contexts of a run have in common.
@@ -45,7 +48,6 @@ pub(crate) struct Shared {
 
 pub(crate) struct State {
     pub recorder: Recorder,
-    pub draft: Option<Answer>,
     pub cut_short: Option<Failure>,
     times_sent: HashMap<(NodeId, Vec<Turn>), u64>,
     slowest_call: Option<Duration>,
@@ -53,7 +55,7 @@ pub(crate) struct State {
 
 impl Shared {
     pub fn new(run: &RunSettings, recorder: Recorder) -> Self {
-        let state = State { recorder, draft: None, cut_short: None, times_sent: HashMap::new(), slowest_call: None };
+        let state = State { recorder, cut_short: None, times_sent: HashMap::new(), slowest_call: None };
         Self {
             models: run.models.clone(),
             seed: run.seed,
@@ -67,7 +69,7 @@ impl Shared {
 
 impl Context {
     pub(crate) fn new(shared: Arc<Shared>, account: Arc<Account>) -> Self {
-        Self { shared, account, node: NodeId::default() }
+        Self { shared, account, node: NodeId::default(), draft: Arc::default() }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -110,7 +112,11 @@ impl Context {
 
     /// Offers the best answer so far. It becomes the run's answer if the budget ends before the strategy does.
     pub fn draft(&self, answer: impl Into<Answer>) {
-        self.state().draft = Some(answer.into());
+        *lock(&self.draft) = Some(answer.into());
+    }
+
+    pub(crate) fn take_draft(&self) -> Option<Answer> {
+        lock(&self.draft).take()
     }
 
     /// Says that the strategy did less than its method asks, so that its answer is labelled with the reason.

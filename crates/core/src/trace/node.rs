@@ -37,6 +37,11 @@ impl NodeId {
         self.0.last().map_or(0, |&(layer, _)| layer)
     }
 
+    /// The index within its layer.
+    pub fn index(&self) -> usize {
+        self.0.last().map_or(0, |&(_, index)| index)
+    }
+
     /// Whether this is `other` or is nested in it at any depth.
     pub fn is_within(&self, other: &Self) -> bool {
         self.0.starts_with(&other.0)
@@ -56,6 +61,7 @@ impl fmt::Display for NodeId {
 
 /// A thought and what became of it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Node {
     /// Its heritage.
     pub id: NodeId,

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::file;
-use crate::error::Result;
+use crate::Item;
 use crate::score::{AnswerKey, Choices};
-use crate::{EvalError, Item};
+use thoughtloom_runner::{Result, RunError};
 
 pub(super) const TASKS: [&str; 27] = [
     "boolean_expressions",
@@ -59,7 +59,7 @@ pub(super) fn files(folder: &Path) -> Vec<PathBuf> {
 pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
     let files = if path.is_dir() { files(path) } else { vec![path.into()] };
     if files.is_empty() {
-        return Err(EvalError::in_file(path, "it holds none of BIG-Bench Hard's files, such as navigate.json"));
+        return Err(RunError::in_file(path, "it holds none of BIG-Bench Hard's files, such as navigate.json"));
     }
     let mut items = Vec::new();
     for path in files {
@@ -68,7 +68,7 @@ pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
         let is_empty = |example: &Example| example.input.trim().is_empty() || example.target.trim().is_empty();
         if let Some(at) = examples.iter().position(is_empty) {
             let problem = format!("example {} has an empty input or target; fill it in or delete it", at + 1);
-            return Err(EvalError::in_file(&path, problem));
+            return Err(RunError::in_file(&path, problem));
         }
         let item = |Example { input, target }| Item { task, ..Item::new(input.trim(), key(&input, &target), &target) };
         items.extend(examples.into_iter().map(item));

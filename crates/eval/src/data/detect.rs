@@ -4,25 +4,25 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{Kind, bbh, file, gracore, nlgraph};
-use crate::EvalError;
-use crate::error::Result;
+use super::{DatasetKind, bbh, file, gracore, nlgraph};
+use thoughtloom_runner::{Result, RunError};
 
 /// Enough for the first record of any benchmark.
 const HEAD_BYTES: u64 = 1 << 20;
 
 /// The kind, and the file or folder that its loader takes.
-pub(super) fn locate(path: &Path, kind: Option<Kind>) -> Result<(Kind, PathBuf)> {
+pub(super) fn locate(path: &Path, kind: Option<DatasetKind>) -> Result<(DatasetKind, PathBuf)> {
     let whole = match kind {
-        Some(Kind::NlGraph | Kind::GraCoRe | Kind::Bbh) => kind,
-        None if path.is_dir() && !nlgraph::files(path).is_empty() => Some(Kind::NlGraph),
-        None if path.is_dir() && !gracore::files(path).is_empty() => Some(Kind::GraCoRe),
-        None if path.is_dir() && !bbh::files(path).is_empty() => Some(Kind::Bbh),
+        Some(DatasetKind::NlGraph | DatasetKind::GraCoRe | DatasetKind::Bbh) => kind,
+        None if path.is_dir() && !nlgraph::files(path).is_empty() => Some(DatasetKind::NlGraph),
+        None if path.is_dir() && !gracore::files(path).is_empty() => Some(DatasetKind::GraCoRe),
+        None if path.is_dir() && !bbh::files(path).is_empty() => Some(DatasetKind::Bbh),
         _ => None,
     };
     let path = if path.is_dir() && whole.is_none() { only_file(path)? } else { path.into() };
     // A pipe can be read only once.
-    let kind = whole.or(kind).map_or_else(|| if path.is_file() { by_content(&path) } else { Ok(Kind::Custom) }, Ok)?;
+    let kind =
+        whole.or(kind).map_or_else(|| if path.is_file() { by_content(&path) } else { Ok(DatasetKind::Custom) }, Ok)?;
     Ok((kind, path))
 }
 
@@ -31,7 +31,7 @@ fn only_file(folder: &Path) -> Result<PathBuf> {
         path.extension()
             .is_some_and(|extension| ["json", "jsonl", "csv", "tsv"].iter().any(|known| extension == *known))
     };
-    let entries = folder.read_dir().map_err(|error| EvalError::in_file(folder, error))?;
+    let entries = folder.read_dir().map_err(|error| RunError::in_file(folder, error))?;
     let mut files: Vec<_> = entries
         .flatten()
         .map(|entry| entry.path())
@@ -41,10 +41,10 @@ fn only_file(folder: &Path) -> Result<PathBuf> {
     files.sort();
     match &files[..] {
         [only] => Ok(only.clone()),
-        [] => Err(EvalError::in_file(folder, "this folder holds no dataset; name a CSV, TSV, JSON or JSON Lines file")),
+        [] => Err(RunError::in_file(folder, "this folder holds no dataset; name a CSV, TSV, JSON or JSON Lines file")),
         _ => {
             let names: Vec<_> = files.iter().take(8).map(|path| file::name(path)).collect();
-            Err(EvalError::in_file(
+            Err(RunError::in_file(
                 folder,
                 format_args!("this folder holds several files; name one, such as {}", names.join(", ")),
             ))
@@ -52,28 +52,30 @@ fn only_file(folder: &Path) -> Result<PathBuf> {
     }
 }
 
-fn by_content(path: &Path) -> Result<Kind> {
+fn by_content(path: &Path) -> Result<DatasetKind> {
     let mut head = Vec::new();
-    file::stream(path)?.take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| EvalError::in_file(path, error))?;
+    file::stream(path)?.take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| RunError::in_file(path, error))?;
     let head = String::from_utf8_lossy(&head);
     let has = |fields: &[&str]| fields.iter().all(|field| head.contains(&format!("\"{field}\"")));
     let is_json = head.trim_start().starts_with(['{', '[']);
     let header = head.lines().take(20).collect::<Vec<_>>().join("\n").to_lowercase().replace('_', " ");
     Ok(match () {
         () if is_json && (has(&["graph_type", "edges", "vertices"]) || has(&["graph_type", "graph_output"])) => {
-            Kind::GtBench
+            DatasetKind::GtBench
         }
-        () if is_json && has(&["graph_name", "specail_qa"]) => Kind::GraCoRe,
-        () if is_json && has(&["_id", "context", "answer_type"]) => Kind::MoreHopQa,
-        () if is_json && has(&["_id", "context", "supporting_facts"]) => Kind::HotpotQa,
-        () if is_json && has(&["canary", "examples", "target"]) => Kind::Bbh,
-        () if is_gsm8k(&head) => Kind::Gsm8k,
-        () if is_json && has(&["question_id", "table_id"]) => Kind::HybridQa,
-        () if is_json && has(&["difficulty"]) && head.contains("\\nA:\"") && head.contains("\\nQ: ") => Kind::NlGraph,
-        () if head.chars().filter(|c| !c.is_whitespace()).take(4).eq("[[[\"".chars()) => Kind::Crosswords,
-        () if header.contains("incorrect answer 3") => Kind::Gpqa,
-        () if ["rank", "puzzles", "solved rate"].iter().all(|column| header.contains(column)) => Kind::Game24,
-        () => Kind::Custom,
+        () if is_json && has(&["graph_name", "specail_qa"]) => DatasetKind::GraCoRe,
+        () if is_json && has(&["_id", "context", "answer_type"]) => DatasetKind::MoreHopQa,
+        () if is_json && has(&["_id", "context", "supporting_facts"]) => DatasetKind::HotpotQa,
+        () if is_json && has(&["canary", "examples", "target"]) => DatasetKind::Bbh,
+        () if is_gsm8k(&head) => DatasetKind::Gsm8k,
+        () if is_json && has(&["question_id", "table_id"]) => DatasetKind::HybridQa,
+        () if is_json && has(&["difficulty"]) && head.contains("\\nA:\"") && head.contains("\\nQ: ") => {
+            DatasetKind::NlGraph
+        }
+        () if head.chars().filter(|c| !c.is_whitespace()).take(4).eq("[[[\"".chars()) => DatasetKind::Crosswords,
+        () if header.contains("incorrect answer 3") => DatasetKind::Gpqa,
+        () if ["rank", "puzzles", "solved rate"].iter().all(|column| header.contains(column)) => DatasetKind::Game24,
+        () => DatasetKind::Custom,
     })
 }
 

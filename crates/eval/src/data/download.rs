@@ -7,9 +7,8 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use reqwest::{StatusCode, Url};
 use thoughtloom_files::download::{Download, DownloadError, Downloader};
 
-use super::{Dataset, Kind, LoadOptions, bbh, gracore, hybridqa, nlgraph};
-use crate::EvalError;
-use crate::error::Result;
+use super::{Dataset, DatasetKind, LoadOptions, bbh, gracore, hybridqa, nlgraph};
+use thoughtloom_runner::{Result, RunError};
 
 const GITHUB: &str = "https://raw.githubusercontent.com";
 const HUB: &str = "https://huggingface.co";
@@ -99,13 +98,13 @@ pub async fn download(
     on_file: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<PathBuf> {
     let source =
-        source(name).ok_or_else(|| EvalError::Input(format!("{name:?} is no benchmark that can be downloaded")))?;
+        source(name).ok_or_else(|| RunError::Input(format!("{name:?} is no benchmark that can be downloaded")))?;
     let fetcher = Fetcher { folder: datasets.join(name), mirrors, on_file };
     fetcher.fetch_all(source).await?;
     if name == "hybridqa" {
         let questions = fetcher.folder.join("dev.json");
-        let chosen = Dataset::new(name, Kind::HybridQa, hybridqa::load(&questions)?.into(), options)
-            .map_err(|problem| EvalError::in_file(&questions, problem))?;
+        let chosen = Dataset::new(name, DatasetKind::HybridQa, hybridqa::load(&questions)?.into(), options)
+            .map_err(|problem| RunError::in_file(&questions, problem))?;
         let tables = hybridqa::table_files(&questions, &chosen.items)?;
         let files =
             tables.iter().flat_map(|table| hybridqa::FOLDERS.map(|folder| format!("{folder}/{table}"))).collect();
@@ -146,9 +145,9 @@ impl Fetcher<'_> {
         let base = Url::parse(&base)
             .ok()
             .filter(|url| url.has_host())
-            .ok_or_else(|| EvalError::Input("the mirror's address is not a URL; mend it".into()))?;
+            .ok_or_else(|| RunError::Input("the mirror's address is not a URL; mend it".into()))?;
         let downloader = Downloader::new(base.as_str(), token, FIRST_PAUSE)
-            .map_err(|error| EvalError::System(format!("HTTP could not be set up: {error}")))?;
+            .map_err(|error| RunError::System(format!("HTTP could not be set up: {error}")))?;
         let fetches = files.iter().map(|file| self.fetch(&downloader, &base, file)).collect::<Vec<_>>();
         let mut fetches = stream::iter(fetches).buffer_unordered(AT_ONCE);
         for done in 0..files.len() {
@@ -166,7 +165,7 @@ impl Fetcher<'_> {
         let folder = destination.parent().unwrap_or(&self.folder);
         let partial = std::fs::create_dir_all(folder)
             .and_then(|()| tempfile::NamedTempFile::new_in(folder))
-            .map_err(|error| EvalError::System(format!("{} could not be written: {error}", destination.display())))?
+            .map_err(|error| RunError::System(format!("{} could not be written: {error}", destination.display())))?
             .into_temp_path();
         let sha256 = CHECKSUMS.iter().find(|&&(name, _)| name == file).map(|&(_, sha256)| sha256);
         let download = Download { url: url.as_str(), size: None, sha256, partial: &partial, destination: &destination };
@@ -180,7 +179,7 @@ impl Fetcher<'_> {
             Err(error) => error.to_string(),
         };
         let address = format!("{}{}", url.host_str().unwrap_or_default(), url.path());
-        Err(EvalError::System(format!(
+        Err(RunError::System(format!(
             "{address} could not be downloaded: {problem}; try again, or fetch it yourself and give its path"
         )))
     }

@@ -9,19 +9,18 @@ use serde::de::DeserializeOwned;
 use thoughtloom_files::{Mebibytes, read_text};
 use thoughtloom_hints::Hint;
 
-use crate::EvalError;
-use crate::error::Result;
+use thoughtloom_runner::{Result, RunError};
 
 const LIMIT: Mebibytes = Mebibytes(1024);
 /// A folder is searched this deep, which reaches GraCoRe's files from the top of its repository.
 const DEPTH: usize = 4;
 
 fn open(path: &Path) -> Result<File> {
-    File::open(path).map_err(|error| EvalError::in_file(path, format_args!("{error}; check the path")))
+    File::open(path).map_err(|error| RunError::in_file(path, format_args!("{error}; check the path")))
 }
 
 pub(crate) fn text(path: &Path) -> Result<String> {
-    read_text(path, LIMIT).map_err(|error| EvalError::Input(error.to_string()))
+    read_text(path, LIMIT).map_err(|error| RunError::Input(error.to_string()))
 }
 
 /// The text as a stream, for a file that is too large to hold or of which only the start is wanted.
@@ -46,8 +45,8 @@ pub(super) fn records<T: DeserializeOwned>(path: &Path, what: &str) -> Result<Ve
     records.map_err(|error| not_of_kind(path, what, &error))
 }
 
-pub(super) fn not_of_kind(path: &Path, what: &str, error: &serde_json::Error) -> EvalError {
-    EvalError::in_file(
+pub(super) fn not_of_kind(path: &Path, what: &str, error: &serde_json::Error) -> RunError {
+    RunError::in_file(
         path,
         format_args!("{error}; it is damaged or is not {what} with its answers (see {})", Hint::Kind),
     )

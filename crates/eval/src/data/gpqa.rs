@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use super::LoadOptions;
+use super::loaded::Loaded;
 use super::table::{Row, Table};
-use super::{LoadOptions, Loaded};
 use crate::Item;
-use crate::error::Result;
 use crate::score::{AnswerKey, Choices};
+use thoughtloom_runner::Result;
 
 /// By their whole names, since other columns hold earlier drafts under longer ones.
 const COLUMNS: [&str; 5] =

@@ -13,10 +13,11 @@ use thoughtloom_graphs::{Attribute, Graph, Query, SearchLimit, Task, Vertex, chr
 
 use super::nlgraph::{from_zero, numbers, values};
 use super::{LoadOptions, file};
-use crate::error::Result;
+use crate::Item;
 use crate::item::ItemGraph;
 use crate::score::{AnswerKey, Choices, Goal, Validator, is_breadth_first};
-use crate::{EvalError, Item, digest};
+use thoughtloom_core::hash_texts;
+use thoughtloom_runner::{Result, RunError};
 
 /// Each family's folder, our name for its question, and whether it is also asked the structural ones.
 pub(super) const FAMILIES: [(&str, &str, bool); 9] = [
@@ -80,7 +81,7 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Vec<Item>> {
         let folder = path.parent().map_or("", file::name);
         for (number, record) in (1..).zip(file::records(&path, "GraCoRe")?) {
             let unread = || {
-                EvalError::in_file(
+                RunError::in_file(
                     &path,
                     format_args!("record {number} is not one of GraCoRe's nine families, or is damaged; restore it"),
                 )
@@ -105,7 +106,7 @@ fn items(record: &Record, folder: &str, options: &LoadOptions) -> Option<Vec<Ite
         + &isolated.map(|vertex| format!("\nNode {vertex} has no edges")).collect::<String>();
     let item = |name, task, (words, key, reference): Asked| Item {
         task: Some(name),
-        cluster: Some(digest([&description])),
+        cluster: Some(hash_texts([&description])),
         item_graph: Some(ItemGraph::described(graph.clone(), task, format!("{description}\n\n{words}"))),
         ..Item::new(words, key, reference)
     };

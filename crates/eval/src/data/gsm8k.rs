@@ -5,9 +5,9 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::file;
-use crate::error::Result;
+use crate::Item;
 use crate::score::AnswerKey;
-use crate::{EvalError, Item};
+use thoughtloom_runner::{Result, RunError};
 
 #[derive(Deserialize)]
 struct Record {
@@ -18,7 +18,7 @@ struct Record {
 pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
     let item = |(number, Record { question, answer }): (usize, Record)| {
         if question.trim().is_empty() {
-            return Err(EvalError::in_file(
+            return Err(RunError::in_file(
                 path,
                 format_args!("record {number} has no question; fill it in or delete it"),
             ));
@@ -26,7 +26,7 @@ pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
         let result = answer.rsplit_once("####").and_then(|(_, result)| result.trim().replace(',', "").parse().ok());
         let result: i64 = result.ok_or_else(|| {
             let problem = format!("the answer of record {number} does not end in #### and a whole number; mend it");
-            EvalError::in_file(path, problem)
+            RunError::in_file(path, problem)
         })?;
         Ok(Item::new(question.trim(), AnswerKey::value(result), result.to_string()))
     };

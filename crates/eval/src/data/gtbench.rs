@@ -14,11 +14,13 @@ use thoughtloom_graphs::{
     AnswerKind, Attribute, Graph, Query, Representation, SearchLimit, Shape, Task, render, solve,
 };
 
-use super::{Loaded, file};
-use crate::error::Result;
-use crate::item::{Form, GivenForm, ItemGraph};
+use super::file;
+use super::loaded::Loaded;
+use crate::Item;
+use crate::item::{GivenForm, GraphForm, ItemGraph};
 use crate::score::AnswerKey;
-use crate::{EvalError, Item, digest};
+use thoughtloom_core::hash_texts;
+use thoughtloom_runner::{Result, RunError};
 
 const WHAT: &str = "GT Bench";
 const LONGEST_LINE: u64 = 256 << 20;
@@ -86,12 +88,12 @@ pub(super) fn generate(benchmark: &Benchmark) -> Result<Vec<Item>> {
     let mut items = Vec::new();
     for &setting in &benchmark.settings {
         for (number, instance) in benchmark.instances(setting).enumerate() {
-            let Instance { graph, query, answer } = instance.map_err(|error| EvalError::Input(error.to_string()))?;
+            let Instance { graph, query, answer } = instance.map_err(|error| RunError::Input(error.to_string()))?;
             let answer = answer.text(&graph);
             let mut item = item(setting, graph, &query, &answer).expect("a solver's answer is of its task's kind");
             item.id = benchmark.instance_id(setting, number);
             let given = benchmark.representations.iter().map(|&each| GivenForm {
-                form: Form::In(each),
+                form: GraphForm::In(each),
                 id: None,
                 prompt: None,
             });
@@ -105,12 +107,12 @@ pub(super) fn generate(benchmark: &Benchmark) -> Result<Vec<Item>> {
 pub(super) fn load(path: &Path) -> Result<Loaded> {
     let mut instances = Instances::default();
     let mut text = file::stream(path)?;
-    let unreadable = |error| EvalError::in_file(path, error);
+    let unreadable = |error| RunError::in_file(path, error);
     if text.fill_buf().map_err(unreadable)?.trim_ascii_start().starts_with(b"[") {
         for (number, record) in (1..).zip(file::records(path, WHAT)?) {
             instances
                 .add(record)
-                .map_err(|problem| EvalError::in_file(path, format_args!("record {number}: {problem}")))?;
+                .map_err(|problem| RunError::in_file(path, format_args!("record {number}: {problem}")))?;
         }
     } else {
         // The whole benchmark is too large to hold as text.
@@ -119,14 +121,14 @@ pub(super) fn load(path: &Path) -> Result<Loaded> {
             number += 1;
             if line.len() as u64 == LONGEST_LINE {
                 let problem = format_args!("line {number} is longer than {} MiB; leave it out", LONGEST_LINE >> 20);
-                return Err(EvalError::in_file(path, problem));
+                return Err(RunError::in_file(path, problem));
             }
             if !line.trim_ascii().is_empty() {
                 let record =
                     serde_json::from_slice(&line).map_err(|error| format!("{error}; it is damaged or is not {WHAT}"));
                 let added = record.and_then(|record| instances.add(record));
                 added.map_err(|problem| {
-                    EvalError::in_file(path, format_args!("line {number}: {}", problem.replace("at line 1 ", "at ")))
+                    RunError::in_file(path, format_args!("line {number}: {}", problem.replace("at line 1 ", "at ")))
                 })?;
             }
             line.clear();
@@ -155,8 +157,8 @@ impl Instances {
             record.n.unwrap_or_default(),
             record.vertices.iter().flatten().flatten().collect::<Vec<_>>()
         );
-        let content = digest([&record.task, &record.graph_type, graph, &about, record.answer.get()]);
-        let name = record.instance_id.as_ref().map_or(content, |id| digest([id]));
+        let content = hash_texts([&record.task, &record.graph_type, graph, &about, record.answer.get()]);
+        let name = record.instance_id.as_ref().map_or(content, |id| hash_texts([id]));
         if !self.places.contains_key(&name) {
             let id = record.instance_id.clone().unwrap_or_else(|| format!("{content:016x}"));
             let item = Item { id, ..self.read(&record)? };
@@ -233,7 +235,7 @@ fn give(item: &mut Item, record: Record) -> Result<(), String> {
         (None, Some(prompt)) if prompt.contains("\nEdges") => Representation::Sl,
         (None, _) => Representation::Nl,
     };
-    let form = Form::In(representation);
+    let form = GraphForm::In(representation);
     let id = record.id.filter(|id| *id != item.id_in(form)).map(Into::into);
     let Some(ItemGraph { graph, task: Some(task), given, .. }) = &mut item.item_graph else { return Ok(()) };
     if given.iter().any(|given| given.form == form) {

@@ -9,9 +9,10 @@ use serde::Deserialize;
 use super::download::local_name;
 use super::file;
 use super::multihop::BRIEFLY;
-use crate::error::Result;
+use crate::Item;
 use crate::score::{AnswerKey, Rules};
-use crate::{EvalError, Item, digest};
+use thoughtloom_core::hash_texts;
+use thoughtloom_runner::{Result, RunError};
 
 const WHAT: &str = "HybridQA";
 pub(super) const FOLDERS: [&str; 2] = ["tables_tok", "request_tok"];
@@ -57,16 +58,13 @@ pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
     let places: HashMap<_, _> = places.iter().flat_map(|&(place, ids)| ids.iter().map(move |id| (id, place))).collect();
     let item = |record: Record| {
         if record.question_id.is_empty() {
-            return Err(EvalError::in_file(
-                path,
-                format_args!("{:?} has no question_id; give it one", record.question),
-            ));
+            return Err(RunError::in_file(path, format_args!("{:?} has no question_id; give it one", record.question)));
         }
         let key = AnswerKey::Overlap(vec![record.answer.clone()], Rules::Hybrid);
         Ok(Item {
             task: places.get(&record.question_id).copied(),
             id: record.question_id,
-            cluster: Some(digest([&record.table_id])),
+            cluster: Some(hash_texts([&record.table_id])),
             ..Item::new(format!("{}\n\n{BRIEFLY}", record.question), key, record.answer)
         })
     };
@@ -79,7 +77,7 @@ pub(super) fn table_files(questions: &Path, items: &[Item]) -> Result<Vec<String
     let tables: HashMap<_, _> = records.iter().map(|record| (&record.question_id, &record.table_id)).collect();
     let file_of = |item: &Item| match tables.get(&item.id) {
         Some(table) if !table.contains(['/', '\\']) => Ok(format!("{table}.json")),
-        _ => Err(EvalError::in_file(questions, format_args!("the table_id of {:?} names no file; mend it", item.id))),
+        _ => Err(RunError::in_file(questions, format_args!("the table_id of {:?} names no file; mend it", item.id))),
     };
     items.iter().map(file_of).collect()
 }
@@ -103,7 +101,7 @@ fn tables_folder(questions: &Path) -> Result<PathBuf> {
         .map(|place| questions.with_file_name("").join(place));
     let found = places.into_iter().find(|place| place.join(FOLDERS[0]).is_dir());
     found.ok_or_else(|| {
-        EvalError::in_file(questions, "its tables are missing; put the folders tables_tok and request_tok beside it")
+        RunError::in_file(questions, "its tables are missing; put the folders tables_tok and request_tok beside it")
     })
 }
 

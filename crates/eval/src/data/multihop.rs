@@ -6,9 +6,10 @@ use serde::Deserialize;
 use thoughtloom_answers::Reference;
 
 use super::file;
-use crate::error::Result;
+use crate::Item;
 use crate::score::{AnswerKey, Rules};
-use crate::{Item, digest};
+use thoughtloom_core::hash_texts;
+use thoughtloom_runner::Result;
 
 pub(super) const BRIEFLY: &str = "Answer in as few words as possible.";
 
@@ -71,7 +72,7 @@ fn item(record: Record) -> Item {
         id: record.id,
         task,
         split: record.level,
-        cluster: record.previous_question.map(|question| digest([question])),
+        cluster: record.previous_question.map(|question| hash_texts([question])),
         documents: vec![("passages".into(), passages.into())],
         ..Item::new(format!("{}\n\n{BRIEFLY}", record.question.trim()), key, record.answer)
     }

@@ -8,10 +8,11 @@ use thoughtloom_core::pattern;
 use thoughtloom_graphs::{Attribute, Graph, Task, Vertex};
 
 use super::file;
-use crate::error::Result;
+use crate::Item;
 use crate::item::ItemGraph;
 use crate::score::{AnswerKey, Goal, Validator};
-use crate::{EvalError, Item, digest};
+use thoughtloom_core::hash_texts;
+use thoughtloom_runner::{Result, RunError};
 
 /// Each task's folder, and words that only its questions have.
 pub(super) const TASKS: [(&str, &str); 8] = [
@@ -49,7 +50,7 @@ pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
     for path in if path.is_dir() { files(path) } else { vec![path.into()] } {
         for (key, record) in file::json::<std::collections::BTreeMap<String, Record>>(&path, "NLGraph")? {
             let unread =
-                || EvalError::in_file(&path, format_args!("record {key:?} is not worded as NLGraph's are; restore it"));
+                || RunError::in_file(&path, format_args!("record {key:?} is not worded as NLGraph's are; restore it"));
             items.push(item(&key, record).ok_or_else(unread)?);
         }
     }
@@ -136,7 +137,7 @@ fn item(key: &str, Record { question, answer, difficulty }: Record) -> Option<It
         id: format!("{name}/{key}"),
         task: Some(name),
         split: difficulty,
-        cluster: Some(digest([description])),
+        cluster: Some(hash_texts([description])),
         item_graph: Some(ItemGraph::described(graph, task, format!("{description}\n\n{asked} {hint}"))),
         ..Item::new(format!("{background}{asked} {hint}"), right, reference)
     })

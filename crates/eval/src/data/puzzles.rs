@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use super::file;
+use super::loaded::Loaded;
 use super::table::{Row, Table, place};
-use super::{Loaded, file};
-use crate::error::Result;
+use crate::Item;
 use crate::score::{AnswerKey, solve_24};
-use crate::{EvalError, Item};
+use thoughtloom_runner::{Result, RunError};
 
 /// The puzzles that the fewest people solved come first; of two alike, the one that took longer.
 pub(super) fn load_game24(path: &Path) -> Result<Loaded> {
@@ -43,10 +44,7 @@ pub(super) fn load_game24(path: &Path) -> Result<Loaded> {
 pub(super) fn load_crosswords(path: &Path) -> Result<Vec<Item>> {
     let item = |(number, (clues, letters)): (usize, ([String; 10], [char; 25]))| {
         if !letters.iter().all(char::is_ascii_alphabetic) {
-            return Err(EvalError::in_file(
-                path,
-                format_args!("puzzle {number} has a cell that is no letter; mend it"),
-            ));
+            return Err(RunError::in_file(path, format_args!("puzzle {number} has a cell that is no letter; mend it")));
         }
         let letters = letters.map(|letter| letter.to_ascii_uppercase());
         let list = |what: &str, clues: &[String]| {

@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use thoughtloom_hints::Hint;
 
 use super::LoadOptions;
-use crate::{Item, digest};
+use crate::Item;
+use thoughtloom_core::hash_texts;
 
 /// Items of one kind: a guess may differ between kinds, and a sample has each in proportion.
 fn kind(item: &Item) -> (Option<&'static str>, Option<&'static str>) {
@@ -55,7 +56,7 @@ pub(super) fn choose(
     }
 
     // Each kind is shuffled and then spread evenly over the whole order.
-    let hash = |text: &str| digest([&options.seed.to_le_bytes(), text.as_bytes()]);
+    let hash = |text: &str| hash_texts([&options.seed.to_le_bytes(), text.as_bytes()]);
     items.sort_by_cached_key(|item| hash(&item.id));
     let (mut totals, mut seen) = (HashMap::<_, u128>::new(), HashMap::<_, u128>::new());
     items.iter().for_each(|item| *totals.entry(kind(item)).or_default() += 1);

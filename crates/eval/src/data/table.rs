@@ -11,8 +11,7 @@ use thoughtloom_files::without_paste_marks;
 use unicode_normalization::UnicodeNormalization;
 
 use super::file;
-use crate::EvalError;
-use crate::error::Result;
+use thoughtloom_runner::{Result, RunError};
 
 /// The header is sought in this many rows.
 const TITLE_ROWS: usize = 20;
@@ -117,7 +116,7 @@ impl<'p> Table<'p> {
             let found =
                 if table.columns.is_empty() { "none".into() } else { excerpt(&table.spellings.join(", "), 200) };
             let wanted = wanted(&table.columns);
-            return Err(EvalError::in_file(path, format_args!("it needs {wanted}; the columns found are {found}")));
+            return Err(RunError::in_file(path, format_args!("it needs {wanted}; the columns found are {found}")));
         }
         Ok(table)
     }
@@ -126,8 +125,8 @@ impl<'p> Table<'p> {
         &self.columns
     }
 
-    pub fn error(&self, line: usize, problem: impl Display) -> EvalError {
-        EvalError::in_file(self.path, format_args!("line {line}: {problem}"))
+    pub fn error(&self, line: usize, problem: impl Display) -> RunError {
+        RunError::in_file(self.path, format_args!("line {line}: {problem}"))
     }
 
     fn read_separated(&mut self, text: &str, is_header: impl Fn(&[String]) -> bool) -> Result {
@@ -156,7 +155,7 @@ impl<'p> Table<'p> {
         (self.columns, self.separator) = (names(header), Some(*separator));
         self.spellings = spellings(header);
         for row in records(text, *separator) {
-            let row = row.map_err(|error| EvalError::in_file(self.path, error))?;
+            let row = row.map_err(|error| RunError::in_file(self.path, error))?;
             let is_rule = row.filled().all(|cell| cell.len() > 2 && cell.chars().all(|c| "-:=".contains(c)));
             let is_units = self.rows.is_empty()
                 && row.filled().count() < self.columns.len()
@@ -199,7 +198,7 @@ impl<'p> Table<'p> {
     /// An array of objects, objects one after another, one object that holds the array, or one with a column in each field.
     fn read_json(&mut self, text: &str, is_header: impl Fn(&[String]) -> bool) -> Result {
         let values: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
-        let values = values.map_err(|error| EvalError::in_file(self.path, format_args!("{error}; mend the JSON")))?;
+        let values = values.map_err(|error| RunError::in_file(self.path, format_args!("{error}; mend the JSON")))?;
         let names = |object| fields(object).iter().flat_map(BTreeMap::keys).map(|name| words(name)).collect::<Vec<_>>();
         if let [only] = values[..]
             && is_header(&names(only))

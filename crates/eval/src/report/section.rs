@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 use thoughtloom_core::text::{dollars, thousands};
-use thoughtloom_strategies::PROMPT_VERSION;
 
 use super::stats::{self, ALPHA, Difference};
 use super::summary::{Items, Summary};
-use crate::store::{Remarked, Replays};
+use crate::remark::Remarked;
+use thoughtloom_runner::Replays;
 
 const DEFAULT_MARGIN: f64 = 0.05;
 
@@ -194,7 +194,9 @@ fn label(arms: &mut [Summary], file_names: &[String]) {
         let form = arm.representation.as_ref().filter(|_| forms_differ).map(|form| format!(" ({form})"));
         let model = arm.model.as_ref().filter(|_| models_differ).map(|model| format!(" on {model}"));
         arm.label = format!("{}{}{}", arm.strategy, form.unwrap_or_default(), model.unwrap_or_default());
-        if arm.prompt_version != PROMPT_VERSION {
+        if arm.has_old_prompts && arm.release == env!("CARGO_PKG_VERSION") {
+            arm.label += &format!(" with version {} of its prompts", arm.prompt_version);
+        } else if arm.has_old_prompts {
             arm.label += &format!(" with the prompts of {}", arm.release);
         }
     }

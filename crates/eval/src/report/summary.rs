@@ -6,9 +6,7 @@ use serde::Serialize;
 use thoughtloom_core::Usage;
 
 use super::stats::{self, Cluster};
-use crate::error::Result;
-use crate::store::MET_OUTAGE;
-use crate::{Grade, RunFile};
+use thoughtloom_runner::{Grade, MET_OUTAGE, Result, RunFile};
 
 /// How one strategy did with one model and representation on one dataset. Its fields are those of the report's JSON.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -48,6 +46,9 @@ pub(super) struct Summary {
     pub tasks: BTreeMap<String, Slice>,
     pub splits: BTreeMap<String, Slice>,
     pub sizes: BTreeMap<u32, Slice>,
+    /// Whether its strategy has other prompts today.
+    #[serde(skip)]
+    pub has_old_prompts: bool,
     #[serde(skip)]
     pub origin: Origin,
     /// Each item's mean score over its repeats, in the order of [`Items`].
@@ -89,7 +90,7 @@ pub(super) struct Items {
 
 impl Items {
     fn number(&mut self, name: &str, fingerprint: i64, cluster: i64) -> u32 {
-        *self.numbers.entry((crate::digest([name]), fingerprint)).or_insert_with(|| {
+        *self.numbers.entry((thoughtloom_core::hash_texts([name]), fingerprint)).or_insert_with(|| {
             let next = self.clusters.len() as u32;
             self.clusters.push(*self.first_of_cluster.entry(cluster).or_insert(next));
             next
@@ -156,9 +157,13 @@ impl Summary {
                 items.number(&row.get::<_, String>("name")?, row.get("fingerprint")?, row.get("cluster")?),
                 score,
             ));
-            let tallies =
-                [&mut self.correct, &mut self.wrong, &mut self.unparsed, &mut self.truncated, &mut self.failed];
-            Grade::ALL.iter().zip(tallies).for_each(|(known, tally)| *tally += u64::from(known.name() == grade));
+            match grade.parse() {
+                Ok(Grade::Correct) => self.correct += 1,
+                Ok(Grade::Wrong) => self.wrong += 1,
+                Ok(Grade::Unparsed) => self.unparsed += 1,
+                Ok(Grade::Truncated) => self.truncated += 1,
+                Ok(Grade::Failed) | Err(_) => self.failed += 1,
+            }
             for (name, score) in
                 serde_json::from_str::<HashMap<String, f64>>(&row.get::<_, String>("metrics")?).unwrap_or_default()
             {
@@ -175,18 +180,18 @@ impl Summary {
                 .and_then(|usage| serde_json::from_str(&usage).ok())
                 .unwrap_or_default();
             let slice = Slice { items: 1, score };
-            row.get::<_, Option<_>>("task")?
-                .into_iter()
-                .for_each(|task| self.tasks.entry(task).or_default().add(slice));
-            row.get::<_, Option<_>>("split")?
-                .into_iter()
-                .for_each(|split| self.splits.entry(split).or_default().add(slice));
-            row.get::<_, Option<_>>("size")?
-                .into_iter()
-                .for_each(|size| self.sizes.entry(size).or_default().add(slice));
-            row.get::<_, Option<_>>("cut_short")?
-                .into_iter()
-                .for_each(|stop| *self.cut_short.entry(stop).or_default() += 1);
+            if let Some(task) = row.get("task")? {
+                self.tasks.entry(task).or_default().add(slice);
+            }
+            if let Some(split) = row.get("split")? {
+                self.splits.entry(split).or_default().add(slice);
+            }
+            if let Some(size) = row.get("size")? {
+                self.sizes.entry(size).or_default().add(slice);
+            }
+            if let Some(stop) = row.get("cut_short")? {
+                *self.cut_short.entry(stop).or_default() += 1;
+            }
             durations.push(count("duration_ms")?);
             guessed += count("is_commonest")?;
             nodes =

@@ -8,7 +8,8 @@ use thoughtloom_core::text::{plural, thousands};
 use super::section::{Comparison, Section};
 use super::summary::Summary;
 use super::tables::{percent, points};
-use crate::store::{Remarked, Replays};
+use crate::remark::Remarked;
+use thoughtloom_runner::Replays;
 
 /// A difference below a point is taken for none, and the items needed are then those for this one.
 const DIFFERENCE_WORTH_FINDING: f64 = 0.05;

@@ -2,7 +2,7 @@
 
 use thoughtloom_core::pattern;
 
-use super::Score;
+use super::result::Score;
 
 /// Marks the brackets that a reply ends with. It is read as it came, since `>` also opens a quotation.
 pub(super) fn mark(reply: &str, reference: &str) -> Option<Score> {

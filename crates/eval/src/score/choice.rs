@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use thoughtloom_answers::{Options, StatedAnswer};
 
-use super::Score;
-use crate::digest;
+use super::result::Score;
+use thoughtloom_core::hash_texts;
 
 /// Options in the order that they are shown, each with whether it is right.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ impl Choices {
     /// In an order that depends on the seed and the question alone.
     pub fn shuffled(self, seed: u64, question: &str) -> Self {
         let mut options: Vec<_> = (0..).zip(self.0).collect();
-        options.sort_by_cached_key(|(at, _): &(u8, _)| digest([&seed.to_le_bytes(), question.as_bytes(), &[*at]]));
+        options.sort_by_cached_key(|(at, _): &(u8, _)| hash_texts([&seed.to_le_bytes(), question.as_bytes(), &[*at]]));
         Self(options.into_iter().map(|(_, option)| option).collect())
     }
 

@@ -3,7 +3,7 @@
 use thoughtloom_answers::StatedAnswer;
 use thoughtloom_core::pattern;
 
-use super::Score;
+use super::result::Score;
 
 const SIDE: usize = 5;
 const BLANK: char = '_';

@@ -6,7 +6,7 @@ use num_rational::Ratio;
 use thoughtloom_answers::{StatedAnswer, declines};
 use thoughtloom_core::pattern;
 
-use super::Score;
+use super::result::Score;
 
 type Value = Ratio<i128>;
 

@@ -8,7 +8,7 @@ use thoughtloom_answers::StatedAnswer;
 use thoughtloom_core::pattern;
 use thoughtloom_graphs::{Graph, Vertex};
 
-use super::Score;
+use super::result::Score;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Validator {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use thoughtloom_answers::StatedAnswer;
 use thoughtloom_core::pattern;
 
-use super::Score;
+use super::result::Score;
 
 /// Whose normalisation applies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

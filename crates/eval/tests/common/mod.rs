@@ -2,7 +2,8 @@
 
 #![allow(dead_code, reason = "each test file uses its own part")]
 
-use thoughtloom_eval::{Dataset, Grade, Item, LoadOptions};
+use thoughtloom_eval::{Dataset, Item, LoadOptions};
+use thoughtloom_runner::Grade;
 
 pub fn try_load(name: &str, text: impl AsRef<[u8]>, options: &LoadOptions) -> Result<Dataset, String> {
     let folder = tempfile::tempdir().unwrap();

@@ -60,11 +60,8 @@ pub(crate) async fn one(State(app): State<Arc<App>>, Path(name): Path<String>) -
     // A response's own id names its run too.
     let id = id.trim_start_matches("chatcmpl-").trim_start_matches("resp_");
     let gone = || {
-        ApiError::new(
-            StatusCode::NOT_FOUND,
-            "trace_not_found",
-            format!("this run is not kept, or is no longer; see {}", Hint::KeepRuns),
-        )
+        let problem = format!("this run is not kept, or is no longer; see {}", Hint::KeepRuns);
+        app.reword(ApiError::new(StatusCode::NOT_FOUND, "trace_not_found", problem))
     };
     let trace = app.runs.get(id).ok_or_else(gone)?;
     match form {

@@ -11,12 +11,11 @@ mod solver;
 
 use std::ops::RangeInclusive;
 
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy};
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Settings, SpecError, Strategy, StrategyInfo};
 
 use self::graph::Graph;
 use self::solver::Solver;
-use crate::registry::Entry;
-use crate::settings::{DEFAULT_TEMPERATURE, Settings, SpecError, spec};
+use crate::entry::{DEFAULT_TEMPERATURE, Entry};
 
 const DEPTHS: RangeInclusive<usize> = 0..=8;
 const COUNTS: RangeInclusive<usize> = 1..=32;
@@ -92,6 +91,10 @@ impl Agot {
         Ok(AnyStrategy::new(self.limits_from(settings)?.temperature(settings.temperature(DEFAULT_TEMPERATURE)?)))
     }
 
+    fn entry(&self) -> Entry {
+        if self.is_lean { LEAN_ENTRY } else { ENTRY }
+    }
+
     /// One call writes the final thought, unless the graph is lean, and one answers it.
     fn closing_calls(&self) -> u64 {
         2 - u64::from(self.is_lean)
@@ -130,15 +133,16 @@ impl Default for Agot {
 
 impl Strategy for Agot {
     fn name(&self) -> String {
-        spec(
-            if self.is_lean { LEAN_ENTRY.name } else { ENTRY.name },
-            &[
-                ("max_depth", &self.max_depth, &PAPER.max_depth),
-                ("max_layers", &self.max_layers, &PAPER.max_layers),
-                ("max_nodes", &self.max_nodes, &PAPER.max_nodes),
-                ("temperature", &self.temperature, &PAPER.temperature),
-            ],
-        )
+        self.entry().name_with(&[
+            ("max_depth", &self.max_depth, &PAPER.max_depth),
+            ("max_layers", &self.max_layers, &PAPER.max_layers),
+            ("max_nodes", &self.max_nodes, &PAPER.max_nodes),
+            ("temperature", &self.temperature, &PAPER.temperature),
+        ])
+    }
+
+    fn info(&self) -> StrategyInfo {
+        self.entry().info()
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {

@@ -8,7 +8,6 @@ use super::Agot;
 use super::agents::{AgentPrompts, Classification, Layer, Proposal};
 use super::allot::{self, Share};
 use super::graph::{Graph, PendingThought};
-use crate::rounds::carry_on;
 
 pub(super) struct Solver<'a> {
     limits: &'a Agot,
@@ -185,7 +184,7 @@ impl<'a> Solver<'a> {
                 false => cx.text(self.agents.evaluate(graph, thought)).await,
             };
             cx.resolve(&answer);
-            answer.as_ref().err().map(|failure| carry_on(failure.clone(), &cx)).transpose()?;
+            answer.as_ref().err().map(|failure| cx.carry_on_after(failure.clone())).transpose()?;
             Ok(answer)
         }
         .boxed()
@@ -254,7 +253,7 @@ fn fund(places: &[Context], calls: impl Iterator<Item = u64>, mut affordable: u6
 fn tolerate<T>(result: Result<T, Failure>, cx: &Context, consequence: &str) -> Result<Option<T>, Failure> {
     result.map(Some).or_else(|failure| {
         let note = format!("{consequence}: {failure}");
-        carry_on(failure, cx)?;
+        cx.carry_on_after(failure)?;
         cx.note(note);
         Ok(None)
     })

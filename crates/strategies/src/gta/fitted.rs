@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
+use thoughtloom_core::short_hash;
 use thoughtloom_core::text::check_version;
 use thoughtloom_graphs::bench::Setting;
 use thoughtloom_graphs::{Representation, Shape, Task};
@@ -36,6 +37,12 @@ struct Stored {
 
 fn key(task: Task, shape: Shape) -> String {
     format!("{}/{}", task.name(), shape.name())
+}
+
+/// A hash of the choices, whatever their order.
+pub(super) fn fingerprint(table: &Table) -> String {
+    let lines = table.iter().map(|((task, shape), form)| [task.name(), shape.name(), form.name()].join(" "));
+    short_hash(lines.collect::<BTreeSet<_>>())
 }
 
 impl Fitted {

@@ -12,16 +12,17 @@ mod selector;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy};
+use thoughtloom_core::{
+    Answer, AnyStrategy, Context, Failure, FileContent, Question, Settings, SpecError, Strategy, StrategyInfo,
+};
 
 pub use self::fitted::{Fitted, Table};
 use self::pipeline::Pipeline;
-pub use self::sampler::{Decomposed, decompositions, parse_name, parse_rehearsal};
+pub use self::sampler::{DECOMPOSITION_SAMPLER, Decomposed, decompositions, register_sampler};
 use self::selector::Selector;
 pub use self::selector::{heuristic, selector_prompt, selector_reply};
-use crate::registry::Entry;
-use crate::settings::{SWITCH, Settings};
-use crate::{GraphProblem, SpecError, Trained};
+use crate::entry::Entry;
+use crate::graph_problem;
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "gta",
@@ -45,23 +46,23 @@ struct Gta {
 impl Gta {
     fn new(settings: &mut Settings<'_>) -> Result<Self, SpecError> {
         let mut table = None;
-        let as_selector = |trained: &Trained| {
-            let Trained::Table(fitted) = trained else { return Ok(Selector::Prompted) };
-            table = Some(fitted.clone());
+        let as_selector = |content: &FileContent| {
+            let FileContent::Text(json) = content else { return Ok(Selector::Prompted) };
+            table = Some(Fitted::from_json(json)?.table.into());
             Ok(Selector::Heuristic)
         };
-        let as_decomposer = |trained: &Trained| match trained {
-            Trained::Adapter => Ok(true),
-            Trained::Table(_) => Err("this is a selector, so name an adapter's folder".into()),
+        let as_decomposer = |content: &FileContent| match content {
+            FileContent::Adapter => Ok(true),
+            FileContent::Text(_) => Err("this is a file, so name an adapter's folder".into()),
         };
         Ok(Self {
-            selector: settings.choice_or_trained("selector", &Selector::NAMES, Selector::Heuristic, as_selector)?,
+            selector: settings.choice_or_file("selector", &Selector::NAMES, Selector::Heuristic, as_selector)?,
             table,
             has_generator: settings.switch("generator", true)?,
-            has_decomposer: settings.choice_or_trained("decomposer", &SWITCH, true, as_decomposer)?,
+            has_decomposer: settings.choice_or_file("decomposer", &Settings::SWITCH, true, as_decomposer)?,
             max_steps: settings.count("max_steps", 1..=32, 3)?,
             temperature: settings.temperature(0.01)?,
-            name: settings.spec(),
+            name: settings.spec().to_string(),
         })
     }
 }
@@ -71,8 +72,16 @@ impl Strategy for Gta {
         self.name.clone()
     }
 
+    fn info(&self) -> StrategyInfo {
+        let mut info = ENTRY.info();
+        info.needs_graph = true;
+        info.picks_representation = self.selector != Selector::None;
+        info.fingerprint = self.table.as_deref().map(fitted::fingerprint);
+        info
+    }
+
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
-        Pipeline::new(self, question, GraphProblem::of(question)?).run(cx).await
+        Pipeline::new(self, question, graph_problem::of(question)?).run(cx).await
     }
 
     fn calls(&self) -> Option<RangeInclusive<u64>> {

@@ -9,9 +9,9 @@ use thoughtloom_graphs::Representation;
 
 use super::Gta;
 use super::selector::{self, Choice, Selector};
-use crate::GraphProblem;
 use crate::rounds::{Place, can_afford};
 use crate::schemas::{list, object, schema, text};
+use thoughtloom_graphs::GraphProblem;
 
 /// Without a system turn, some chat templates add their own, and an adapter would be trained on another prompt.
 const PLANNER: &str = "You prepare graph problems for a solver who works by hand.";

@@ -6,38 +6,27 @@ use std::ops::RangeInclusive;
 use futures_util::future::try_join_all;
 use serde_json::Value;
 use thoughtloom_core::trace::{Call, Node};
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Message, Question, Stop, Strategy, Trace};
+use thoughtloom_core::{
+    Answer, Context, Failure, Message, Question, Registry, SpecError, Stop, Strategy, StrategyInfo, Trace,
+};
 
 use super::Gta;
 use super::pipeline::{DECOMPOSER, Pipeline, Prepared};
-use crate::registry::{self, Entry};
-use crate::rounds::carry_on;
-use crate::{BuiltIn, GraphProblem, Resolve, SpecError};
+use crate::graph_problem;
 
 /// The paper's, at which a decomposer's samples differ.
 const SAMPLING_TEMPERATURE: f64 = 1.0;
 
-/// It is not in the registry, since it is no way to answer a question.
-const ENTRY: Entry = Entry {
-    name: "gta-rehearsal",
-    build: |settings| {
-        let samples = settings.count("samples", 1..=64, 1)?;
-        Ok(AnyStrategy::new(DecompositionSampler { samples, gta: Gta::new(settings)? }))
-    },
-    ..super::ENTRY
-};
+/// The sampler's name in run files. It takes `samples`, and the settings of `gta`.
+pub const DECOMPOSITION_SAMPLER: &str = "gta-rehearsal";
 
-/// With one sample, the decomposer is a teacher, and its steps are not executed. `settings` are those of `gta`.
-pub fn parse_rehearsal(samples: usize, settings: &str, resolve: &Resolve<'_>) -> Result<BuiltIn, SpecError> {
-    registry::build(&ENTRY, &format!(":samples={samples},{settings}"), resolve)
-}
-
-/// The strategy that calls itself `name`, which may be a rehearsal.
-pub fn parse_name(name: &str, resolve: &Resolve<'_>) -> Result<BuiltIn, SpecError> {
-    match name.split(':').next() == Some(ENTRY.name) {
-        true => registry::build(&ENTRY, name, resolve),
-        false => registry::parse_with(name, resolve),
-    }
+/// Adds the sampler, which is not among the built-in strategies since it is no way to answer a question.
+///
+/// With one sample, the decomposer is a teacher, and its steps are not executed.
+pub fn register_sampler(registry: &mut Registry) -> Result<(), SpecError> {
+    registry.register(DECOMPOSITION_SAMPLER, |settings| {
+        Ok(DecompositionSampler { samples: settings.count("samples", 1..=64, 1)?, gta: Gta::new(settings)? })
+    })
 }
 
 #[derive(Debug)]
@@ -51,9 +40,13 @@ impl Strategy for DecompositionSampler {
         self.gta.name.clone()
     }
 
+    fn info(&self) -> StrategyInfo {
+        self.gta.info()
+    }
+
     /// The answer is the first that any of the samples leads to.
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
-        let mut pipeline = Pipeline::new(&self.gta, question, GraphProblem::of(question)?);
+        let mut pipeline = Pipeline::new(&self.gta, question, graph_problem::of(question)?);
         let Prepared { decompose, execute, .. } = pipeline.prepare(cx).await?;
         let nothing = || Failure::new(Stop::Unreadable, "no decomposition came to anything");
         if self.samples == 1 {
@@ -74,7 +67,7 @@ impl Strategy for DecompositionSampler {
             .await
         {
             Ok(answer) => Ok(Some(answer)),
-            Err(failure) => carry_on(failure, cx).map(|()| None),
+            Err(failure) => cx.carry_on_after(failure).map(|()| None),
         };
         try_join_all(samples.into_iter().map(follow)).await?.into_iter().flatten().next().ok_or_else(nothing)
     }
@@ -97,7 +90,7 @@ pub struct Decomposed {
     pub answer: Option<String>,
 }
 
-/// The decompositions in a trace of `gta` or of a rehearsal.
+/// The decompositions in a trace of `gta` or of the sampler.
 pub fn decompositions(trace: &Trace) -> Vec<Decomposed> {
     let read = |call: &Call| {
         let node = trace.node(&call.node)?;

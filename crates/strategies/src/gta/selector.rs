@@ -7,7 +7,8 @@ use thoughtloom_graphs::Representation::{self, Al, Am, Nl, Sl};
 use thoughtloom_graphs::Shape::{self, Dense, Sparse, Tree};
 use thoughtloom_graphs::Task::{self, *};
 
-use crate::GraphProblem;
+use crate::graph_problem;
+use thoughtloom_graphs::GraphProblem;
 
 /// All that every call shares comes first, so that training reads it once for a whole batch.
 const SYSTEM: &str = "Choose the form of graph that a solver without code will find easiest: nl (sentences), sl (a table of \
@@ -65,7 +66,7 @@ pub(super) fn prompt(question: &Question, problem: &GraphProblem) -> Prompt {
 
 /// What a model is sent to pick a representation for a question, if that has a graph.
 pub fn selector_prompt(question: &Question) -> Option<Vec<Message>> {
-    Some(thoughtloom_core::conversation(&prompt(question, &GraphProblem::of(question).ok()?)))
+    Some(thoughtloom_core::conversation(&prompt(question, &graph_problem::of(question).ok()?)))
 }
 
 /// The reply that picks a representation.

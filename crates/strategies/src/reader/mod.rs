@@ -2,6 +2,8 @@
 
 mod prompt;
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -22,6 +24,20 @@ pub struct Reading {
     pub pair: Option<[String; 2]>,
     /// The words of the question that ask for something which the task ignores, so that its solver cannot answer.
     pub condition: Option<String>,
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(task) = self.task else { return f.write_str("none of the 24 tasks") };
+        write!(f, "{task} ({})", task.summary())?;
+        if let Some([source, target]) = &self.pair {
+            write!(f, ", for {source:?} and {target:?}")?;
+        }
+        if let Some(words) = &self.condition {
+            write!(f, ", with a condition that its solver ignores: {words:?}")?;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use thoughtloom_core::{Model, ModelInfo};
 
-use super::SharedResources;
-use crate::Error;
+use super::resources::SharedResources;
 use crate::config::NamedModel;
+use crate::error::Error;
 
 pub(crate) fn default_model() -> &'static str {
     "local/"
 }
-
-pub(crate) type OnProgress<'a> = dyn Fn(&str, Option<(u64, u64)>) + Sync + 'a;
 
 #[derive(Debug, Clone)]
 pub(crate) enum LocalPlan {}
@@ -31,17 +29,17 @@ impl LocalPlan {
         match *self {}
     }
 
-    pub async fn start(self, _: &SharedResources, _: &OnProgress<'_>) -> Result<Arc<dyn Model>, Error> {
+    pub async fn start(self, _: &SharedResources) -> Result<Arc<dyn Model>, Error> {
         match self {}
     }
 }
 
+/// There is no embedded model to suit the processor.
 #[cfg(feature = "cli")]
-pub(crate) fn processor() -> Option<Result<String, Error>> {
+pub fn processor() -> Option<Result<String, Error>> {
     None
 }
 
-#[cfg(feature = "cli")]
 pub(crate) fn memory_note() -> Option<String> {
     None
 }

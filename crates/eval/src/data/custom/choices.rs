@@ -6,8 +6,8 @@ use thoughtloom_core::pattern;
 
 use super::{as_text, python_list, python_texts};
 use crate::data::table::{Row, Table};
-use crate::error::Result;
 use crate::score::Choices;
+use thoughtloom_runner::Result;
 
 /// A way in which an answer may name an option.
 type Naming = fn(&str, &[String]) -> Option<usize>;

@@ -4,18 +4,18 @@ mod choices;
 mod references;
 
 use std::path::Path;
-use std::str::FromStr;
 
 use serde_json::Value;
 use thoughtloom_core::pattern;
 use thoughtloom_hints::Hint;
 
 use self::references::References;
+use super::loaded::Loaded;
+use super::options::{LoadOptions, ScoringRule};
 use super::table::{Row, Table, place, words};
-use super::{LoadOptions, Loaded, by_name};
-use crate::error::Result;
+use crate::Item;
 use crate::score::{AnswerKey, Choices};
-use crate::{EvalError, Item};
+use thoughtloom_runner::{Result, RunError};
 
 const QUESTIONS: [&str; 8] = ["question", "questions", "prompt", "problem", "instruction", "input", "query", "q"];
 /// Beside one of the first few, a plain `answer` is usually a model's.
@@ -38,64 +38,6 @@ const ANSWERS: [&str; 15] = [
 ];
 const IDS: [&str; 5] = ["id", "question id", "qid", "item id", "uid"];
 const CONTEXTS: [&str; 5] = ["context", "passage", "document", "background", "input"];
-
-/// The columns of a user's table. Those that are `None` are found by their usual names.
-#[derive(Debug, Clone, Default)]
-pub struct Columns {
-    /// The questions.
-    pub question: Option<String>,
-    /// The right answers.
-    pub answer: Option<String>,
-    /// The items' ids, or `none`.
-    pub id: Option<String>,
-    /// Text to answer from, or `none`.
-    pub context: Option<String>,
-    /// One column that lists the options or one for each option, or `none`.
-    pub choices: Vec<String>,
-    /// The decimal mark of numeric answers.
-    pub decimal: Option<char>,
-}
-
-/// How answers to the user's own questions are compared.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Scorer {
-    /// As values of the reference's own type: an option, a number, a date, an expression, a record or text.
-    #[default]
-    Auto,
-    /// As text, whatever its case, spacing, articles and stops.
-    Match,
-    /// By HotpotQA's normalisation, with exact match as the primary metric.
-    Exact,
-    /// The same, with F1 as the primary metric.
-    F1,
-    /// As numbers.
-    Number,
-    /// By a judge model.
-    Laas,
-}
-
-impl Scorer {
-    const NAMES: [(&str, Self); 6] = [
-        ("auto", Self::Auto),
-        ("match", Self::Match),
-        ("exact", Self::Exact),
-        ("f1", Self::F1),
-        ("number", Self::Number),
-        ("laas", Self::Laas),
-    ];
-
-    pub(super) fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
-    }
-}
-
-impl FromStr for Scorer {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        by_name(&Self::NAMES, name)
-    }
-}
 
 /// The place of the column that the user named, or else of the first usual name that is there.
 fn find(columns: &[String], named: Option<&String>, usual: &[&str]) -> Option<usize> {
@@ -129,7 +71,7 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     let (question, answer) = required(table.columns()).expect("the header was found by these columns");
     let optional =
         |named: Option<&String>, usual: &[&str], hint: Hint| match (find(table.columns(), named, usual), named) {
-            (None, Some(name)) if name != "none" => Err(EvalError::in_file(
+            (None, Some(name)) if name != "none" => Err(RunError::in_file(
                 path,
                 format_args!(
                     "{} names no column; choose one of {}",
@@ -166,8 +108,8 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
             None => {
                 let (key, reference) = references.of(row)?;
                 let words = format!("{}{}", row.get(question), references::hint(&key));
-                let listed = match options.scorer.unwrap_or_default() {
-                    Scorer::Auto => Choices::in_question(row.get(question), row.get(answer)),
+                let listed = match options.rule.unwrap_or_default() {
+                    ScoringRule::Auto => Choices::in_question(row.get(question), row.get(answer)),
                     _ => None,
                 };
                 Item::new(words, listed.map_or(key, AnswerKey::Choice), reference)

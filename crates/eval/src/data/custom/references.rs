@@ -8,11 +8,11 @@ use thoughtloom_core::pattern;
 use thoughtloom_hints::Hint;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Scorer, python_list, python_texts, strings};
-use crate::data::LoadOptions;
+use super::{python_list, python_texts, strings};
+use crate::data::options::{LoadOptions, ScoringRule};
 use crate::data::table::{Row, Table};
-use crate::error::Result;
 use crate::score::{AnswerKey, Rules};
+use thoughtloom_runner::Result;
 
 /// What a spreadsheet leaves where a formula failed.
 const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"];
@@ -24,7 +24,7 @@ pub(super) struct References<'t> {
     table: &'t Table<'t>,
     column: usize,
     question_column: usize,
-    scorer: Scorer,
+    scorer: ScoringRule,
     has_decimal_comma: bool,
     /// Whether `(3)` is -3, as it is among plain numbers.
     has_accounts: bool,
@@ -49,8 +49,8 @@ impl<'t> References<'t> {
         let comma =
             first(pattern!(r"^\D{0,2}(?:\d+,(?:\d\d?|\d{4,})|0,\d+|\d{1,3}(?:[. \u{a0}\u{202f}]\d{3})+,\d+)\D{0,2}$"));
         let point = first(pattern!(r"^\D{0,2}[\d,]*\.(?:\d\d?|\d{4,})\D{0,2}$"));
-        let scorer = options.scorer.unwrap_or_default();
-        let is_numeric = matches!(scorer, Scorer::Auto | Scorer::Number);
+        let scorer = options.rule.unwrap_or_default();
+        let is_numeric = matches!(scorer, ScoringRule::Auto | ScoringRule::Number);
         let has_decimal_comma = match (options.columns.decimal, comma, first(pattern!(r"^-?[1-9]\d{0,2},\d{3}$"))) {
             (Some(mark), ..) => mark == ',',
             (None, Some(_), _) => point.is_none() && table.separator.is_some(),
@@ -69,7 +69,7 @@ impl<'t> References<'t> {
         let is_day_first =
             day_first.or_else(|| first(pattern!(r"^\d\d?[-/.](?:1[3-9]|[23]\d)[-/.]\d{4}$")).map(|_| false));
         let has_numbers = first(pattern!(r"^[1-9]\d*$")).is_some() && first(pattern!(r"[2-9]")).is_some();
-        let has_padding = scorer == Scorer::Number || (has_numbers && first(pattern!(r"\D|^0\d{3}")).is_none());
+        let has_padding = scorer == ScoringRule::Number || (has_numbers && first(pattern!(r"\D|^0\d{3}")).is_none());
         Ok(Self { table, column, question_column, scorer, has_decimal_comma, has_accounts, has_padding, is_day_first })
     }
 
@@ -92,15 +92,15 @@ impl<'t> References<'t> {
         let first = accepted[0].clone();
         let as_written = Reference::any_of(accepted.clone());
         Ok(match self.scorer {
-            Scorer::Auto => self.typed(&accepted),
-            Scorer::Number => match self.typed(&accepted) {
+            ScoringRule::Auto => self.typed(&accepted),
+            ScoringRule::Number => match self.typed(&accepted) {
                 (AnswerKey::Value(reference), shown) if reference.is_number() => (AnswerKey::Value(reference), shown),
                 _ => {
                     let problem = format!("{first:?} is not a number; write one, or choose another {}", Hint::Rule);
                     return Err(self.table.error(row.line, problem));
                 }
             },
-            Scorer::Exact | Scorer::F1 if !as_written.is_record() => {
+            ScoringRule::Exact | ScoringRule::F1 if !as_written.is_record() => {
                 (AnswerKey::Overlap(accepted, Rules::Hotpot), first)
             }
             _ => (AnswerKey::Value(as_written.as_text()), first),
@@ -153,7 +153,7 @@ impl<'t> References<'t> {
             .rows
             .iter()
             .find(is_unclear)
-            .filter(|_| self.is_day_first.is_none() && self.scorer == Scorer::Auto)?;
+            .filter(|_| self.is_day_first.is_none() && self.scorer == ScoringRule::Auto)?;
         Some(format!(
             "line {}: {:?} may have its day or its month first, so it is compared as text; write dates as 2024-12-31",
             row.line,

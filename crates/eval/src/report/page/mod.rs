@@ -10,11 +10,12 @@ use serde_json::{Value, json};
 use thoughtloom_core::text::excerpt;
 use thoughtloom_view::{PAGE_COLOURS, escape_markup, page_data, page_template};
 
+use super::runs::Report;
 use super::section::Section;
 use super::tables::{self, Table};
 use super::verdict::Verdict;
-use super::{Report, plot, text};
-use crate::RunFile;
+use super::{plot, text};
+use thoughtloom_runner::RunFile;
 
 /// Traces are compressed this many at a time. Those of one item are neighbours, so they share most of their text.
 const CHUNK: usize = 32;
@@ -24,7 +25,7 @@ const MOST_TRACE_BYTES: usize = 200 << 20;
 /// A result's number and arm; its item, task, question, reference, answer and grade; and its calls.
 type Listed = (i64, i64, String, Option<String>, String, String, String, String, i64);
 
-impl Report<'_> {
+impl Report {
     /// Writes the page.
     pub fn html(&self, mut output: impl Write) -> io::Result<()> {
         let (head, tail) = include_str!("page.html").split_once("{data}").expect("the page has a place for its data");

@@ -1,0 +1,22 @@
+//! Evaluations, their datasets and their reports.
+
+mod builder;
+mod checking;
+mod dataset;
+mod forecast;
+mod models;
+mod reader;
+mod report;
+mod running;
+mod starting;
+#[cfg(feature = "cluster")]
+mod workers;
+
+pub use self::builder::Evaluation;
+pub use self::dataset::{Dataset, ItemPrompt};
+pub use self::forecast::EvaluationForecast;
+pub use self::reader::DatasetReader;
+pub use self::report::{Report, Winner};
+pub use self::running::Evaluated;
+#[cfg(feature = "cluster")]
+pub use self::workers::{Worker, Workers};

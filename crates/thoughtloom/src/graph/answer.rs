@@ -1,0 +1,91 @@
+//! The answer to a question about a graph, and whether the solver agrees.
+
+use serde_json::Value as Json;
+use thoughtloom_core::Answer;
+use thoughtloom_graphs::Value;
+use thoughtloom_strategies::Reading;
+
+use super::file::Graph;
+use super::method::Findings;
+use super::solving::Solution;
+use crate::trace::Trace;
+
+/// What came of a question about a graph.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct GraphAnswer {
+    /// The answer in words, if there is one.
+    pub answer: Option<String>,
+    /// How the question was read. An answer is exact only for this reading, so show it to the user.
+    pub reading: Option<Reading>,
+    /// The solver's answer to the question as it was read.
+    pub exact: Option<Solution>,
+    /// Whether it was the solver that answered, or failed to, rather than a model.
+    pub is_from_solver: bool,
+    /// Whether a model's answer is the solver's, if there are both.
+    pub is_correct: Option<bool>,
+    /// Why a model's answer could not be checked, if it could not.
+    pub unchecked: Option<String>,
+    /// `exact` if it is from the solver, and otherwise the strategy's name.
+    pub method: String,
+    /// Every thought and call.
+    pub trace: Trace,
+}
+
+impl GraphAnswer {
+    /// The [`method`](Self::method) of an answer from the solver.
+    pub const EXACT: &str = "exact";
+
+    pub(super) fn new(
+        graph: &Graph,
+        findings: &Findings,
+        reasoner: String,
+        always_reasons: bool,
+        trace: Trace,
+    ) -> Self {
+        let solved = findings.exact.get();
+        let exact = solved.and_then(|solved| solved.clone().ok());
+        let is_from_solver = solved.is_some() && !always_reasons;
+        let mut answered = Self {
+            answer: exact.as_ref().filter(|_| is_from_solver).map(Solution::answer),
+            reading: findings.reading.get().cloned(),
+            exact,
+            is_from_solver,
+            is_correct: None,
+            unchecked: None,
+            method: if is_from_solver { Self::EXACT.into() } else { reasoner },
+            trace: trace.clone(),
+        };
+        let Some(given) = trace.answer().filter(|_| !is_from_solver) else { return answered };
+        answered.answer = Some(match given.as_json().as_bool() {
+            Some(is_yes) => Value::YesNo(is_yes).text(&graph.inner),
+            None => given.to_string(),
+        });
+        match solved {
+            Some(Ok(exact)) => answered.is_correct = Some(agrees(given, &exact.inner.value, &graph.inner)),
+            Some(Err(error)) => answered.unchecked = Some(error.to_string()),
+            None => answered.unchecked = Some("no solver answers the question as it was read".into()),
+        }
+        answered
+    }
+}
+
+impl AsRef<Trace> for GraphAnswer {
+    fn as_ref(&self) -> &Trace {
+        &self.trace
+    }
+}
+
+/// Whether a model's answer, which is of the task's kind, is the exact one.
+fn agrees(answer: &Answer, exact: &Value, graph: &thoughtloom_graphs::Graph) -> bool {
+    let text = exact.text(graph);
+    match (exact, answer.as_json()) {
+        (Value::YesNo(is_yes), given) => given == is_yes,
+        (Value::Vertex(vertex), _) => graph.find(&answer.to_string()) == Ok(*vertex),
+        // `12.0` is 12, but only where a float holds every digit.
+        (_, Json::Number(given)) => {
+            given.to_string() == text || (text.len() <= 16 && given.as_f64() == text.parse().ok())
+        }
+        _ => false,
+    }
+}
