@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use crate::find::candidates::candidates;
 use crate::find::mention;
-use crate::find::sentences::{candidates, split, subject_and_complement};
+use crate::find::sentences::{split, subject_and_complement};
 use crate::question::QuestionCues;
 use crate::value::{Date, Kind, Parser, TimeOfDay, Typed, Value};
 use crate::{Options, StatedAnswer, markup, pattern};
@@ -77,9 +78,10 @@ impl Reader {
 
     /// `July 20, 1969` answers `What year?`.
     fn with_years_for_dates<'t>(&self, sentence: &'t str, kind: Kind) -> Cow<'t, str> {
-        match self.asked.wants_year && kind == Kind::Amount {
-            true => Date::pattern().replace_all(sentence, "$y1$y2$y3$y4"),
-            false => sentence.into(),
+        if self.asked.wants_year && kind == Kind::Amount {
+            Date::pattern().replace_all(sentence, "$y1$y2$y3$y4")
+        } else {
+            sentence.into()
         }
     }
 

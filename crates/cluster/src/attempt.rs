@@ -3,17 +3,15 @@
 use std::sync::Mutex;
 
 use thoughtloom_core::lock;
-use thoughtloom_runner::{Ending, Progress, ResultBatch};
+use thoughtloom_runner::{Ending, Progress, Result, ResultBatch, RunError};
 use tokio::time::{Instant, sleep, sleep_until};
 
+use crate::protocol::{ActivityInput, NOTICE, TICK};
 use crate::share::RateShare;
 use crate::store_client::{StoreClient, name};
-use crate::temporal::{Heartbeat, PendingRange, WorkflowStatus};
+use crate::temporal::{Heartbeat, PendingRange};
 use crate::window::{Completion, RangeOutcome};
 use crate::worker::{LoadedSubmission, Worker};
-use crate::workflow::ActivityInput;
-use crate::{NOTICE, TICK};
-use thoughtloom_runner::{Result, RunError};
 
 pub(crate) struct RangeAttempt<'a> {
     worker: &'a Worker,
@@ -30,7 +28,7 @@ pub(crate) fn token() -> String {
 
 impl<'a> RangeAttempt<'a> {
     pub fn new(worker: &'a Worker, activity: &'a ActivityInput) -> Self {
-        let range = activity.ticket.range;
+        let range = activity.grant.range;
         Self { worker, activity, range, heartbeat: Heartbeat { range, ..Heartbeat::default() }.into() }
     }
 
@@ -41,8 +39,9 @@ impl<'a> RangeAttempt<'a> {
     /// Temporal gives a range to another worker when one falls silent, though that one may still be spending. So each
     /// writes its token over the last, and stops on finding another's.
     pub async fn work(&self) -> Result<RangeOutcome> {
-        let loaded = self.worker.loaded(&self.activity.label).await?;
-        let (owner, token) = (name("owners", self.range), token());
+        let loaded = self.worker.loaded(&self.activity.address).await?;
+        let owner = name("owners", self.range);
+        let token = token();
         let had_owner = loaded.store_client.get::<String>(&owner).await?.is_some();
         loaded.store_client.put(&owner, &token).await?;
         let mut start = Instant::now() + if had_owner { NOTICE } else { Default::default() };
@@ -78,8 +77,7 @@ impl<'a> RangeAttempt<'a> {
     }
 
     async fn count_workers(&self, share: &RateShare) -> Result<Instant> {
-        let WorkflowStatus::Running(pending) = self.worker.temporal.status(&self.activity.label.submission).await?
-        else {
+        let Some(pending) = self.worker.temporal.pending(&self.activity.address.submission).await? else {
             return Err(RunError::System("the run is over".into()));
         };
         Ok(share.observe(PendingRange::workers(&pending) as u32))
@@ -90,12 +88,13 @@ impl<'a> RangeAttempt<'a> {
         LoadedSubmission { store_client, range_runner, .. }: &LoadedSubmission,
         token: &str,
     ) -> Result<RangeOutcome> {
-        let (result, log) = (name("results", self.range), name("logs", self.range));
+        let result = name("results", self.range);
+        let log = name("logs", self.range);
         if let Some(ResultBatch { cost, .. }) = store_client.get(&result).await? {
-            return Ok(RangeOutcome { verdict: Completion::Finished, cost });
+            return Ok(RangeOutcome { completion: Completion::Finished, cost });
         }
-        let (job_range, mut results) =
-            (store_client.require(&name("parcels", self.range)).await?, store_client.log(self.range).await?);
+        let job_range = store_client.require(&name("parcels", self.range)).await?;
+        let mut results = store_client.log(self.range).await?;
         let mut pieces = 0;
         let keep = |bytes| {
             pieces += 1;
@@ -103,9 +102,10 @@ impl<'a> RangeAttempt<'a> {
         };
         let show = |progress: &Progress| {
             let mut heartbeat = lock(&self.heartbeat);
-            (heartbeat.results, heartbeat.cost) = (progress.done, progress.cost);
+            heartbeat.results = progress.done;
+            heartbeat.cost = progress.cost;
         };
-        let verdict = match range_runner.run(job_range, &mut results, self.activity.ticket.cap, keep, show).await? {
+        let completion = match range_runner.run(job_range, &mut results, self.activity.grant.cap, keep, show).await? {
             Ending::Finished => {
                 store_client.put(&result, &results).await?;
                 store_client.clear(&log).await.map(|_| Completion::Finished)?
@@ -116,7 +116,7 @@ impl<'a> RangeAttempt<'a> {
                 store_client.put("stop", &ending.to_string()).await.map(|()| Completion::Stopped)?
             }
         };
-        Ok(RangeOutcome { verdict, cost: results.cost })
+        Ok(RangeOutcome { completion, cost: results.cost })
     }
 
     /// Giving up would lose replies that are paid for. Their calls keep their slots meanwhile, so no more are made.

@@ -12,7 +12,7 @@ use thoughtloom_core::lock;
 use thoughtloom_providers::RateLimit;
 use tokio::time::Instant;
 
-use crate::{NOTICE, TICK};
+use crate::protocol::{NOTICE, TICK};
 
 #[derive(Debug)]
 pub(crate) struct RateShare {
@@ -40,7 +40,8 @@ impl RateShare {
 
     /// Takes in how many workers there are, with this one, and says when it may begin a range.
     pub fn observe(&self, workers: u32) -> Instant {
-        let (WorkerCounts { since, counts }, now) = (&mut *lock(&self.counts), Instant::now());
+        let WorkerCounts { since, counts } = &mut *lock(&self.counts);
+        let now = Instant::now();
         if counts.back().is_none_or(|&(at, _)| now - at > NOTICE - TICK) {
             *since = now;
         }
@@ -58,7 +59,8 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_worker_waits_to_be_seen_when_it_comes_and_when_it_comes_back() {
-        let (share, start) = (RateShare::new(RateLimit::default(), NonZeroU32::MAX), Instant::now());
+        let share = RateShare::new(RateLimit::default(), NonZeroU32::MAX);
+        let start = Instant::now();
         let mut beginnings = Vec::new();
         for pause in [0, 2, 2, 2, 10] {
             tokio::time::sleep(Duration::from_secs(pause)).await;

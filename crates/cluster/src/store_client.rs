@@ -1,10 +1,10 @@
-//! One shipment's objects in a folder or a bucket.
+//! One submission's objects in a folder or a bucket.
 //!
 //! | object | holds |
 //! |---|---|
 //! | `order` | what all ranges have in common |
 //! | `parcels/RANGE` | a range's jobs and items |
-//! | `owners/RANGE` | the token of the shift that may work on it |
+//! | `owners/RANGE` | the token of the attempt that may work on it |
 //! | `logs/RANGE/TOKEN-N` | replies and results, as they come |
 //! | `results/RANGE` | all of its log in one, once it is whole |
 //! | `stop` | why a worker stopped the run |
@@ -21,11 +21,9 @@ use serde::{Deserialize, Serialize};
 use temporalio_client::Url;
 use thoughtloom_core::text::excerpt;
 use thoughtloom_hints::Hint;
-use thoughtloom_runner::ResultBatch;
-use thoughtloom_runner::{seal, unseal};
+use thoughtloom_runner::{Result, ResultBatch, RunError, seal, unseal};
 
 use crate::error::root_cause;
-use thoughtloom_runner::{Result, RunError};
 
 pub(crate) const TRANSFERS: usize = 16;
 
@@ -141,10 +139,11 @@ impl StoreClient {
         self.get(name).await?.ok_or_else(lost)
     }
 
-    /// All that a range's shifts have logged.
+    /// All that a range's attempts have logged.
     pub async fn log(&self, range: u32) -> Result<ResultBatch> {
         let pieces = stream::iter(self.list(&name("logs", range), None).await?).map(|path| self.read(path));
-        let (mut pieces, mut results) = (pieces.buffered(TRANSFERS), ResultBatch::default());
+        let mut pieces = pieces.buffered(TRANSFERS);
+        let mut results = ResultBatch::default();
         while let Some(piece) = pieces.try_next().await? {
             results.absorb(piece.unwrap_or_default());
         }
@@ -154,7 +153,8 @@ impl StoreClient {
     /// The ranges from `first` on that have objects of one kind, in order.
     pub async fn ranges(&self, kind: &str, first: u32) -> Result<Vec<u32>> {
         let after = first.checked_sub(1).map(|before| self.path(&name(kind, before)));
-        let (paths, folder) = (self.list(kind, after).await?, self.path(kind));
+        let paths = self.list(kind, after).await?;
+        let folder = self.path(kind);
         let range = |path: &Path| path.prefix_match(&folder)?.next()?.as_ref().parse().ok();
         let mut ranges: Vec<_> = paths.iter().filter_map(range).collect();
         ranges.dedup();

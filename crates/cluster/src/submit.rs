@@ -9,16 +9,14 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
 use thoughtloom_core::text::plural;
 use thoughtloom_hints::Hint;
-use thoughtloom_runner::seal;
-use thoughtloom_runner::{Ending, JobRange, Plan, Progress, ResultBatch, Round, RunFile};
+use thoughtloom_runner::{Ending, JobRange, Plan, Progress, Result, ResultBatch, Round, RunError, RunFile, seal};
 use tokio::time::{Instant, sleep};
 
+use crate::protocol::{NOTICE, RELEASE, SubmissionAddress, SubmissionConfig, WorkflowInput};
 use crate::store_client::{StoreClient, TRANSFERS, name};
 use crate::temporal::{PendingRange, WorkflowStatus};
 use crate::window::{Completion, Window};
-use crate::workflow::{SubmissionAddress, WorkflowInput};
-use crate::{NOTICE, RELEASE, Store, SubmissionConfig, Temporal};
-use thoughtloom_runner::{Result, RunError};
+use crate::{Store, Temporal};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 
@@ -45,7 +43,8 @@ struct SubmissionRecord {
     submission: String,
     temporal: String,
     queue: String,
-    terms: SubmissionOptions,
+    #[serde(rename = "terms")]
+    options: SubmissionOptions,
     /// The run's progress when this went out.
     total: usize,
     done: usize,
@@ -68,7 +67,7 @@ pub struct Submitter<'a, OnEvent> {
     /// Where the results go.
     pub file: &'a RunFile,
     /// What is asked of the workers.
-    pub terms: SubmissionOptions,
+    pub options: SubmissionOptions,
     /// Whether to leave as soon as work is out, rather than wait for it.
     pub detaches: bool,
     /// What has been merged so far.
@@ -90,7 +89,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         if let Some(record) = self.record()? {
             let goes_on = match self.status(&record).await? {
                 WorkflowStatus::Running(_) => self.check_terms(&record).map(|()| false)?,
-                WorkflowStatus::Over(Some(Completion::CapReached)) => record.terms.cap != self.terms.cap,
+                WorkflowStatus::Over(Some(Completion::CapReached)) => record.options.cap != self.options.cap,
                 WorkflowStatus::Over(Some(_)) => false,
                 WorkflowStatus::Over(None) | WorkflowStatus::Unknown => true,
             };
@@ -99,7 +98,8 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
                 Ending::CapReached | Ending::Stopped(_) if goes_on => {}
                 ending => return Ok(ending),
             }
-            (self.progress.total, self.progress.done) = (0, 0);
+            self.progress.total = 0;
+            self.progress.done = 0;
         }
         while let Some(round) = plan.next_round()? {
             round.add_to(&mut self.progress);
@@ -126,8 +126,8 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
             )));
         }
         self.temporal.terminate(&record.submission).await?;
-        record.terms.store.prepare()?;
-        self.close(&StoreClient::open(&record.terms.store, &record.submission)?).await.map(|()| Ending::Cancelled)
+        record.options.store.prepare()?;
+        self.close(&StoreClient::open(&record.options.store, &record.submission)?).await.map(|()| Ending::Cancelled)
     }
 
     fn refuse(&self, problem: impl std::fmt::Display) -> RunError {
@@ -135,8 +135,8 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
     }
 
     fn record(&self) -> Result<Option<SubmissionRecord>> {
-        let damaged = |error| self.refuse(format_args!("{error}; its shipment is damaged"));
-        self.file.submission()?.map(|terms| serde_json::from_str(&terms)).transpose().map_err(damaged)
+        let damaged = |error| self.refuse(format_args!("{error}; its record of the submitted work is damaged"));
+        self.file.submission()?.map(|options| serde_json::from_str(&options)).transpose().map_err(damaged)
     }
 
     async fn status(&self, SubmissionRecord { submission, temporal, .. }: &SubmissionRecord) -> Result<WorkflowStatus> {
@@ -151,16 +151,17 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
     }
 
     fn check_terms(&self, record: &SubmissionRecord) -> Result {
-        let settings = |terms: &SubmissionOptions, queue: &str| {
+        let settings = |options: &SubmissionOptions, queue: &str| {
             [
                 (Hint::TaskQueue, Some(queue.into())),
-                (Hint::Store, Some(terms.store.to_string())),
-                (Hint::Window, Some(terms.window.to_string())),
-                (Hint::MaxRunCost, terms.cap.map(|cap| cap.to_string())),
-                (Hint::RateLimit, terms.calls_a_minute.map(|rate| rate.to_string())),
+                (Hint::Store, Some(options.store.to_string())),
+                (Hint::Window, Some(options.window.to_string())),
+                (Hint::MaxRunCost, options.cap.map(|cap| cap.to_string())),
+                (Hint::RateLimit, options.calls_a_minute.map(|rate| rate.to_string())),
             ]
         };
-        let (before, now) = (settings(&record.terms, &record.queue), settings(&self.terms, &self.temporal.queue));
+        let before = settings(&record.options, &record.queue);
+        let now = settings(&self.options, &self.temporal.queue);
         let Some(((hint, value), _)) = before.into_iter().zip(now).find(|(a, b)| a != b) else {
             return Ok(());
         };
@@ -176,7 +177,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         models: serde_json::Value,
         concurrency: NonZeroUsize,
     ) -> Result<SubmissionRecord> {
-        let SubmissionOptions { store, window, cap, calls_a_minute } = self.terms.clone();
+        let SubmissionOptions { store, window, cap, calls_a_minute } = self.options.clone();
         let submission = format!("thoughtloom-{}", crate::attempt::token());
         store.prepare()?;
         let store_client = StoreClient::open(&store, &submission)?;
@@ -185,9 +186,11 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
             .await?;
 
         // From here on the file knows of it, so a kill leaves nothing that the next command cannot find.
-        let (temporal, Progress { total, done, .. }) = (self.temporal.place(), self.progress);
-        let (queue, terms) = (self.temporal.queue.clone(), self.terms.clone());
-        let record = SubmissionRecord { submission: submission.clone(), temporal, queue, terms, total, done };
+        let temporal = self.temporal.place();
+        let Progress { total, done, .. } = self.progress;
+        let queue = self.temporal.queue.clone();
+        let options = self.options.clone();
+        let record = SubmissionRecord { submission: submission.clone(), temporal, queue, options, total, done };
         self.file.open_submission(&serde_json::json!(record).to_string())?;
         let mut assignments = round.assignments;
         let calls = 2 * concurrency.get().min(1 << 20) as u64;
@@ -206,26 +209,27 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         let cost = self.file.cost()?;
         let window = Window::new(ranges, window, cap.map(|cap| cap - cost));
         self.temporal
-            .start(WorkflowInput { label: SubmissionAddress { release: RELEASE.into(), store, submission }, window })
+            .start(WorkflowInput { address: SubmissionAddress { release: RELEASE.into(), store, submission }, window })
             .await?;
         Ok(record)
     }
 
     /// Outlasts any outage of Temporal or the store, as the workers do.
     async fn follow(&mut self, record: &SubmissionRecord) -> Result<Ending> {
-        let store_client = StoreClient::open(&record.terms.store, &record.submission)?;
-        let (mut merged, mut last_busy) = (self.file.merged()?, Instant::now());
+        let store_client = StoreClient::open(&record.options.store, &record.submission)?;
+        let mut merged = self.file.merged()?;
+        let mut last_busy = Instant::now();
         self.progress.total = record.total;
         self.progress.done = record.done + merged.values().sum::<u32>() as usize;
         self.is_out = true;
-        let verdict = loop {
+        let completion = loop {
             let look = async {
                 let status = self.status(record).await?;
                 self.merge_results(&store_client, &mut merged).await.map(|()| status)
             };
             match look.await {
                 Ok(WorkflowStatus::Running(pending)) => self.show(&merged, &pending, &mut last_busy)?,
-                Ok(WorkflowStatus::Over(verdict)) => break verdict,
+                Ok(WorkflowStatus::Over(completion)) => break completion,
                 Ok(WorkflowStatus::Unknown) => break None,
                 Err(RunError::System(trouble)) => (self.on_event)(Event::Trouble(&format!("waiting for {trouble}"))),
                 Err(error) => return Err(error),
@@ -236,7 +240,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
             sleep(BETWEEN_LOOKS).await;
         };
         self.is_out = false;
-        let ending = match verdict {
+        let ending = match completion {
             Some(Completion::Finished) => self.await_results(&store_client).await.map(|()| Ending::Finished)?,
             Some(Completion::CapReached) => Ending::CapReached,
             Some(Completion::Stopped) => Ending::Stopped(format!(
@@ -256,7 +260,8 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
     }
 
     async fn await_results(&mut self, store_client: &StoreClient) -> Result {
-        let (start, ranges) = (Instant::now(), store_client.ranges("parcels", 0).await?.len());
+        let start = Instant::now();
+        let ranges = store_client.ranges("parcels", 0).await?.len();
         while store_client.ranges("results", 0).await?.len() < ranges && start.elapsed() < FOLDER_LAG {
             (self.on_event)(Event::Trouble("waiting for the last results to show in the store"));
             sleep(BETWEEN_LOOKS).await;
@@ -268,7 +273,8 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         let mut progress = Progress { cost: self.file.cost()?, ..self.progress };
         let heartbeats = pending.iter().filter_map(|range| range.heartbeat.as_ref());
         for heartbeat in heartbeats.clone().filter(|heartbeat| !merged.contains_key(&heartbeat.range)) {
-            (progress.done, progress.cost) = (progress.done + heartbeat.results, progress.cost + heartbeat.cost);
+            progress.done += heartbeat.results;
+            progress.cost += heartbeat.cost;
         }
         let workers = PendingRange::workers(pending);
         (self.on_event)(Event::Progress(&progress, workers));
@@ -288,7 +294,9 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
                 Hint::TaskQueue.set_to(queue)
             ));
         }
-        troubles.iter().for_each(|trouble| (self.on_event)(Event::Trouble(trouble)));
+        for trouble in &troubles {
+            (self.on_event)(Event::Trouble(trouble));
+        }
         Ok(())
     }
 

@@ -1,14 +1,12 @@
-//! Reaching Temporal, and asking it how a shipment stands.
+//! Reaching Temporal, and asking it how a submission stands.
 
 use std::collections::HashSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use temporalio_client::envconfig::{ConfigError, LoadClientConfigProfileOptions};
-use temporalio_client::errors::{WorkflowGetResultError, WorkflowInteractionError, WorkflowStartError};
 use temporalio_client::{
-    Client, ClientOptions, Connection, ConnectionOptions, NamespacedClient, WorkflowExecutionStatus, WorkflowHandle,
-    WorkflowStartOptions,
+    Client, ClientOptions, Connection, ConnectionOptions, NamespacedClient, UntypedWorkflow, WorkflowExecutionStatus,
 };
 use temporalio_common::envconfig::load_client_config_profile;
 use temporalio_common::protos::temporal::api::enums::v1::PendingActivityState;
@@ -17,11 +15,10 @@ use temporalio_common::protos::temporal::api::failure::v1::failure::FailureInfo;
 use temporalio_common::protos::temporal::api::workflow::v1::PendingActivityInfo;
 use thoughtloom_core::text::excerpt;
 use thoughtloom_hints::Hint;
+use thoughtloom_runner::{Result, RunError};
 
 use crate::error::root_cause;
 use crate::window::Completion;
-use crate::workflow::{EvalWorkflow, WorkflowInput};
-use thoughtloom_runner::{Result, RunError};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -91,56 +88,21 @@ impl Temporal {
         temporal.status("thoughtloom").await.map(|_| temporal)
     }
 
-    pub(crate) async fn start(&self, input: WorkflowInput) -> Result {
-        let options = WorkflowStartOptions::new(&self.queue, &input.label.submission).build();
-        match self.client.start_workflow(EvalWorkflow::run, input, options).await {
-            Ok(_) | Err(WorkflowStartError::AlreadyStarted { .. }) => Ok(()),
-            Err(error) => Err(self.failed(&error)),
-        }
+    /// The ranges of a workflow that are out. `None` if it is not running.
+    pub(crate) async fn pending(&self, submission: &str) -> Result<Option<Vec<PendingRange>>> {
+        let handle = self.client.get_workflow_handle::<UntypedWorkflow>(submission);
+        let description = handle.describe(Default::default()).await.map_err(|error| self.failed(&error))?;
+        let is_running = is_running(description.status());
+        Ok(is_running.then(|| description.into_raw().pending_activities.into_iter().map(PendingRange::from).collect()))
     }
 
-    /// Unlike a query, this needs no worker.
-    pub(crate) async fn status(&self, submission: &str) -> Result<WorkflowStatus> {
-        let handle = self.handle(submission);
-        let description = match handle.describe(Default::default()).await {
-            Err(WorkflowInteractionError::NotFound(status)) if !status.message().starts_with("Namespace") => {
-                return Ok(WorkflowStatus::Unknown);
-            }
-            described => described.map_err(|error| self.failed(&error))?,
-        };
-        Ok(match description.status() {
-            WorkflowExecutionStatus::Running
-            | WorkflowExecutionStatus::ContinuedAsNew
-            | WorkflowExecutionStatus::Paused => WorkflowStatus::Running(
-                description.into_raw().pending_activities.into_iter().map(PendingRange::from).collect(),
-            ),
-            WorkflowExecutionStatus::Completed => match handle.get_result(Default::default()).await {
-                Err(error @ WorkflowGetResultError::Rpc(_)) => return Err(self.failed(&error)),
-                verdict => WorkflowStatus::Over(verdict.ok()),
-            },
-            _ => WorkflowStatus::Over(None),
-        })
-    }
-
-    /// Unlike a request to cancel, this needs no worker.
-    pub(crate) async fn terminate(&self, submission: &str) -> Result {
-        match self.handle(submission).terminate(Default::default()).await {
-            Ok(()) | Err(WorkflowInteractionError::NotFound(_)) => Ok(()),
-            Err(error) => Err(self.failed(&error)),
-        }
-    }
-
-    /// The address and the namespace, outside which a shipment's id means nothing.
+    /// The address and the namespace, outside which a submission's id means nothing.
     pub(crate) fn place(&self) -> String {
         format!("{}, namespace {}", self.address, self.client.namespace())
     }
 
     pub(crate) fn failed(&self, error: &(dyn std::error::Error + 'static)) -> RunError {
         failed(&self.address, error)
-    }
-
-    fn handle(&self, submission: &str) -> WorkflowHandle<Client, EvalWorkflow> {
-        self.client.get_workflow_handle(submission)
     }
 }
 
@@ -181,4 +143,9 @@ fn failed(address: &str, error: &(dyn std::error::Error + 'static)) -> RunError 
 fn unusable(error: ConfigError) -> RunError {
     let problem = error.to_string().lines().next().unwrap_or_default().to_owned();
     RunError::Input(format!("Temporal's settings: {problem}; check {}, TEMPORAL_* and temporal.toml", Hint::Workers))
+}
+
+pub(crate) fn is_running(status: WorkflowExecutionStatus) -> bool {
+    use WorkflowExecutionStatus::{ContinuedAsNew, Paused, Running};
+    matches!(status, Running | ContinuedAsNew | Paused)
 }

@@ -1,7 +1,8 @@
 //! Which ranges are out, and what each may spend.
 //!
-//! The window is a number of lanes, each with one range at a time and an even share of the money. What a range leaves
-//! goes to the next. A lane that runs dry closes, so what is left gathers in the others, until the last runs dry too.
+//! A limited number of ranges are in flight, each with an even share of the money. What a range leaves goes to the
+//! next. When one spends its share unfinished, the limit falls by one, so the others' shares grow. The cap is reached
+//! only when a range that holds all the money has spent it.
 
 use std::collections::VecDeque;
 
@@ -15,7 +16,7 @@ pub(crate) struct Window {
     #[serde(rename = "lanes")]
     max_in_flight: u32,
     out: u32,
-    /// The ranges that ran dry, and what each has cost.
+    /// The ranges that spent their share unfinished, and what each has cost.
     unfinished: VecDeque<(u32, f64)>,
     /// The dollars that no range holds, if there is a cap.
     funds: Option<f64>,
@@ -30,15 +31,16 @@ pub(crate) struct RangeGrant {
     has_all_funds: bool,
 }
 
-/// What came of a ticket.
+/// What came of a grant.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct RangeOutcome {
-    pub verdict: Completion,
+    #[serde(rename = "verdict")]
+    pub completion: Completion,
     /// What the range has cost in all.
     pub cost: f64,
 }
 
-/// How a range or a whole shipment ended.
+/// How a range or a whole submission ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Completion {
@@ -54,7 +56,7 @@ impl Window {
         Self { ranges, next: 0, max_in_flight: max_in_flight.max(1), out: 0, unfinished: VecDeque::new(), funds }
     }
 
-    /// The next range, if there is one and a lane is free.
+    /// The next range, if there is one and the window is not full.
     pub fn issue(&mut self) -> Option<RangeGrant> {
         let takers = self.waiting().min(self.max_in_flight.saturating_sub(self.out));
         if takers == 0 {
@@ -73,18 +75,18 @@ impl Window {
         Some(RangeGrant { range, cap, has_all_funds: self.out == 1 && takers == 1 })
     }
 
-    /// Takes a ticket back, and says how the shipment ends if this ends it early.
-    pub fn settle(&mut self, ticket: RangeGrant, RangeOutcome { verdict, cost }: RangeOutcome) -> Option<Completion> {
+    /// Takes a grant back, and says how the submission ends if this ends it early.
+    pub fn settle(&mut self, grant: RangeGrant, RangeOutcome { completion, cost }: RangeOutcome) -> Option<Completion> {
         self.out -= 1;
-        self.funds = self.funds.zip(ticket.cap).map(|(funds, cap)| funds + cap - cost);
-        match verdict {
+        self.funds = self.funds.zip(grant.cap).map(|(funds, cap)| funds + cap - cost);
+        match completion {
             Completion::Finished => None,
-            Completion::CapReached if !ticket.has_all_funds => {
-                self.unfinished.push_back((ticket.range, cost));
+            Completion::CapReached if !grant.has_all_funds => {
+                self.unfinished.push_back((grant.range, cost));
                 self.max_in_flight = (self.max_in_flight.min(self.out + self.waiting()) - 1).max(1);
                 None
             }
-            Completion::CapReached | Completion::Stopped => Some(verdict),
+            Completion::CapReached | Completion::Stopped => Some(completion),
         }
     }
 
@@ -112,7 +114,9 @@ mod tests {
         ) {
             let cap = f64::from(dollars) + 0.5;
             let mut window = Window::new(needs.len() as u32, max_in_flight, Some(cap));
-            let (mut costs, mut out, mut ending) = (vec![0.0; needs.len()], Vec::new(), None);
+            let mut costs = vec![0.0; needs.len()];
+            let mut out = Vec::new();
+            let mut ending = None;
             for turn in order.iter().cycle().take(needs.len() + 2 * max_in_flight as usize + 1) {
                 out.extend(std::iter::from_fn(|| window.issue()));
                 prop_assert!(out.len() <= max_in_flight as usize);
@@ -120,11 +124,12 @@ mod tests {
                     ending = Some(Completion::Finished);
                     break;
                 }
-                let ticket = out.swap_remove(turn % out.len());
-                let (need, cost) = (f64::from(needs[ticket.range as usize]), &mut costs[ticket.range as usize]);
-                *cost = need.min(ticket.cap.unwrap().floor());
-                let verdict = if *cost == need { Completion::Finished } else { Completion::CapReached };
-                ending = window.settle(ticket, RangeOutcome { verdict, cost: *cost });
+                let grant = out.swap_remove(turn % out.len());
+                let need = f64::from(needs[grant.range as usize]);
+                let cost = &mut costs[grant.range as usize];
+                *cost = need.min(grant.cap.unwrap().floor());
+                let completion = if *cost == need { Completion::Finished } else { Completion::CapReached };
+                ending = window.settle(grant, RangeOutcome { completion, cost: *cost });
                 if ending.is_some() {
                     break;
                 }

@@ -186,7 +186,8 @@ impl Account {
 impl Drop for Account {
     fn drop(&mut self) {
         let Some(parent) = &self.parent else { return };
-        let (left, mut theirs) = (lock(&self.funds), lock(&parent.funds));
+        let left = lock(&self.funds);
+        let mut theirs = lock(&parent.funds);
         theirs.calls.add(left.calls.0.unwrap_or(0));
         theirs.tokens.add(left.tokens.0.unwrap_or(0));
         theirs.picodollars.add(left.picodollars.0.unwrap_or(0));

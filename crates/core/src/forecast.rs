@@ -34,7 +34,8 @@ impl Forecast {
         let limit = budget.max_calls.unwrap_or(u64::MAX);
         // An answer that must fit a schema may take a second call, after its reasoning.
         let most = calls.end().saturating_mul(if question.schema().is_some() { 2 } else { 1 });
-        let (min_calls, max_calls) = (limit.min(*calls.start()), limit.min(most));
+        let min_calls = limit.min(*calls.start());
+        let max_calls = limit.min(most);
         let messages = Prompt::new("", question, "").lay_out(None).messages;
         let input = Request { messages, ..Request::default() }.estimated_input_tokens();
         let cost = |calls: u64, input: u64, output: fn(&ModelInfo) -> u64, pick: fn(f64, f64) -> f64| {

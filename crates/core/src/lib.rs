@@ -3,6 +3,7 @@
 //! This crate does no I/O. It is internal: depend on `thoughtloom`, which promises a stable interface.
 
 mod account;
+mod agents;
 mod answer;
 mod budget;
 mod context;
@@ -15,6 +16,7 @@ mod prose;
 mod question;
 mod reading;
 mod run;
+mod run_settings;
 mod schema;
 mod stop;
 mod strategy;
@@ -23,6 +25,7 @@ mod thinking;
 pub mod trace;
 mod usage;
 
+pub use agents::{Agent, AgentModels};
 pub use answer::{Answer, Triaged, Worked};
 pub use budget::Budget;
 pub use context::{Context, Thought};
@@ -32,7 +35,8 @@ pub use message::{Image, Message, Part, Role};
 pub use model::{ErrorDetails, Finish, Listener, Model, ModelError, ModelInfo, Reply, Request};
 pub use prompt::{Prompt, conversation};
 pub use question::{Question, question_of};
-pub use run::{Agent, AgentModels, RunSettings, TraceHandle};
+pub use run::TraceHandle;
+pub use run_settings::RunSettings;
 pub use schema::{Schema, SchemaError};
 pub use stop::{Failure, Stop};
 pub use strategy::{

@@ -46,7 +46,8 @@ impl Question {
     /// Adds a document to answer from.
     #[must_use]
     pub fn context(mut self, name: impl AsRef<str>, text: impl AsRef<str>) -> Self {
-        let (name, text) = (name.as_ref(), text.as_ref().trim_end());
+        let name = name.as_ref();
+        let text = text.as_ref().trim_end();
         self.documents.push(Part::Text(format!("<document name={name:?}>\n{text}\n</document>").into()));
         self
     }

@@ -77,7 +77,8 @@ fn objects(mut text: &str) -> Result<Vec<Value>, UnusableReply> {
 /// commas. An integer too long for 64 bits becomes a string, since it would otherwise be rounded.
 fn mended_object(text: &str) -> Option<(String, &str)> {
     let mut object = String::new();
-    let (mut depth, mut in_string) = (0_usize, false);
+    let mut depth = 0_usize;
+    let mut in_string = false;
     let mut has_bare_latex = false;
     let mut chars = text.char_indices().peekable();
     while let Some((at, c)) = chars.next() {

@@ -1,6 +1,5 @@
 //! Answering one question, from a strategy to a finished trace.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::SystemTime;
@@ -10,81 +9,11 @@ use tracing::Instrument;
 
 use crate::account::Account;
 use crate::context::Shared;
-use crate::trace::{Observer, Recorder, State, Timeout, milliseconds};
-use crate::{Answer, Budget, Context, Failure, Model, Question, Stop, Strategy, Thinking, Trace, Usage, lock};
-
-/// A user's changes to one agent of a strategy.
-#[derive(Debug, Clone, Default)]
-pub struct Agent {
-    /// Replaces the run's model.
-    pub model: Option<Arc<dyn Model>>,
-    /// Replaces the strategy's instruction.
-    pub instruction: Option<Arc<str>>,
-    /// Replaces the run's setting.
-    pub thinking: Option<Thinking>,
-}
-
-/// The model, instruction and thinking of each agent.
-#[derive(Debug, Clone)]
-pub struct AgentModels {
-    /// The model of every agent that has none of its own.
-    pub main: Arc<dyn Model>,
-    /// How much agents think that have no setting of their own. `None` leaves it to the model.
-    pub thinking: Option<Thinking>,
-    /// Changes, by the agent's name.
-    pub agents: BTreeMap<String, Agent>,
-}
-
-impl AgentModels {
-    /// One model for every agent.
-    pub fn new(model: Arc<dyn Model>) -> Self {
-        Self { main: model, thinking: None, agents: BTreeMap::new() }
-    }
-
-    /// The same, with a layer around every model.
-    #[must_use]
-    pub fn wrapped(&self, wrap: impl Fn(Arc<dyn Model>) -> Arc<dyn Model>) -> Self {
-        let agent = |(name, agent): (&String, &Agent)| {
-            (name.clone(), Agent { model: agent.model.clone().map(&wrap), ..agent.clone() })
-        };
-        Self { main: wrap(self.main.clone()), thinking: self.thinking, agents: self.agents.iter().map(agent).collect() }
-    }
-
-    pub(crate) fn model_of(&self, agent: &str) -> &dyn Model {
-        &**self.agents.get(agent).and_then(|agent| agent.model.as_ref()).unwrap_or(&self.main)
-    }
-
-    /// How much an agent thinks, if that was set.
-    pub fn thinking_of(&self, agent: &str) -> Option<Thinking> {
-        self.agents.get(agent).and_then(|agent| agent.thinking).or(self.thinking)
-    }
-
-    pub(crate) fn instruction_of(&self, agent: &str) -> Option<&Arc<str>> {
-        self.agents.get(agent)?.instruction.as_ref()
-    }
-}
-
-/// The settings under which questions are answered.
-#[derive(Clone)]
-pub struct RunSettings {
-    /// The models.
-    pub models: AgentModels,
-    /// The limits on each question.
-    pub budget: Budget,
-    /// Changes every sample and every cache key.
-    pub seed: Option<u64>,
-    /// Does the same without sending a seed, so that each repeat of a question is sampled anew. The first is 0.
-    pub repeat: u32,
-    /// Hears the trace grow.
-    pub observer: Option<Observer>,
-}
+use crate::run_settings::RunSettings;
+use crate::trace::{Recorder, State, Timeout, milliseconds};
+use crate::{Answer, Context, Failure, Model, Question, Stop, Strategy, Trace, Usage, lock};
 
 impl RunSettings {
-    /// One model, with no limits.
-    pub fn new(model: Arc<dyn Model>) -> Self {
-        Self { models: AgentModels::new(model), budget: Budget::default(), seed: None, repeat: 0, observer: None }
-    }
-
     /// Answers a question. A run that fails still gives its thoughts and their cost.
     pub async fn solve(&self, strategy: &impl Strategy, question: &Question) -> Trace {
         self.solve_until(strategy, question, std::future::pending()).await
@@ -214,12 +143,6 @@ impl TraceHandle {
 
 impl std::fmt::Debug for TraceHandle {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Peek").finish_non_exhaustive()
-    }
-}
-
-impl std::fmt::Debug for RunSettings {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Run").field("cast", &self.models).field("budget", &self.budget).finish_non_exhaustive()
+        f.debug_struct("TraceHandle").finish_non_exhaustive()
     }
 }

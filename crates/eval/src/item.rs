@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use thoughtloom_core::Question;
 use thoughtloom_core::text::excerpt;
+use thoughtloom_core::{Question, hash_texts};
 use thoughtloom_graphs::{Graph, GraphProblem, Representation, Shape, Task, render};
 use thoughtloom_runner::QuestionRecord;
 
 use crate::score::{AnswerKey, Score};
-use thoughtloom_core::hash_texts;
 
 /// How a question's graph is put to a strategy.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -9,12 +9,10 @@ use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use thoughtloom_answers::Reference;
-
-use crate::data::Dataset;
-use crate::data::bbh_key;
-use crate::score::Score;
-use crate::score::{self, AnswerKey, Choices};
 use thoughtloom_runner::{Grade, Result, RunFile};
+
+use crate::data::{Dataset, bbh_key};
+use crate::score::{self, AnswerKey, Choices, Score};
 
 /// The name under which a dataset's count is kept among the settings.
 const COUNT: &str = "remarked";
@@ -95,7 +93,8 @@ impl Remarked {
         self.changed += u64::from(marks.grade.name() != old.grade);
         let scores: serde_json::Map<_, _> =
             metrics.iter().map(|name| (name.clone(), marks.metric(name).into())).collect();
-        let (grade, primary) = (marks.grade.name(), marks.metric(&metrics[0]));
+        let grade = marks.grade.name();
+        let primary = marks.metric(&metrics[0]);
         let values = params![old.id, grade, primary, json!(scores).to_string(), marks.extracted, score::VERSION];
         connection.prepare_cached(statement)?.execute(values).map(drop)
     }

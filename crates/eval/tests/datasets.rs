@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 use thoughtloom_eval::{Columns, Dataset, DatasetKind, GraphForm, Item, LoadOptions, ScoringRule};
 use thoughtloom_graphs::bench::Benchmark;
 use thoughtloom_graphs::{Query, Representation, SearchLimit, Task, find_in_text, solve};
-use thoughtloom_runner::Grade;
-use thoughtloom_runner::{seal, unseal};
+use thoughtloom_runner::{Grade, seal, unseal};
 use thoughtloom_testkit::public_data;
 
 fn outline(dataset: &Dataset) -> Vec<String> {
@@ -114,7 +113,7 @@ fn nlgraphs_graphs_are_parsed_so_that_their_labels_follow_from_them() {
             |task, pair| solve(&graph, &Query::new(task, pair), &SearchLimit::default()).unwrap().value.text(&graph);
         match item.task.unwrap() {
             "connectivity" => {
-                assert_eq!(answer(Task::Connectivity, named.next().zip(named.next()).map(Into::into)), item.reference)
+                assert_eq!(answer(Task::Connectivity, named.next().zip(named.next()).map(Into::into)), item.reference);
             }
             "flow" => assert_eq!(answer(Task::MaxFlow, named.next().zip(named.next()).map(Into::into)), item.reference),
             "cycle" => assert_eq!(answer(Task::MinCycle, None) == "-1", item.reference == "no"),

@@ -42,7 +42,9 @@ fn graph(bytes: &[u8]) {
 /// Any file is refused, or holds items that can be asked and marked.
 fn dataset(bytes: &[u8]) {
     for item in load(bytes).iter().take(4) {
-        item.forms().for_each(|form| drop(item.question_in(form)));
+        for form in item.forms() {
+            drop(item.question_in(form));
+        }
         item.mark("Answer: 1, 2");
     }
 }

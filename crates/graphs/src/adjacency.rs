@@ -117,13 +117,16 @@ impl Search {
     }
 
     pub fn visit(&mut self, vertex: Vertex, parent: Vertex, depth: u32) {
-        (self.parent[vertex as usize], self.depth[vertex as usize]) = (parent, depth);
+        self.parent[vertex as usize] = parent;
+        self.depth[vertex as usize] = depth;
         self.order.push(vertex);
     }
 
     /// Forgets the search, in time for what it reached.
     pub fn reset(&mut self) {
-        self.order.drain(..).for_each(|vertex| self.parent[vertex as usize] = Self::UNREACHED);
+        for vertex in self.order.drain(..) {
+            self.parent[vertex as usize] = Self::UNREACHED;
+        }
     }
 
     pub fn reached(&self, vertex: Vertex) -> bool {
@@ -137,7 +140,8 @@ impl Search {
 
     /// The path from `a` up to where the two meet and down to `b`, and the vertex where they meet.
     pub fn path_between(&self, a: Vertex, b: Vertex) -> (Vec<Vertex>, Vertex) {
-        let (to_a, to_b) = (self.path_to(a), self.path_to(b));
+        let to_a = self.path_to(a);
+        let to_b = self.path_to(b);
         let shared = to_a.iter().zip(&to_b).take_while(|(a, b)| a == b).count();
         (to_a[shared - 1..].iter().rev().chain(&to_b[shared..]).copied().collect(), to_a[shared - 1])
     }

@@ -30,7 +30,8 @@ pub fn draw(graph: &Graph, query: &Query, solution: &Solution) -> Result<String,
     let points = layout(graph);
     let [width, height] = [0, 1].map(|axis| points.iter().map(|point| point[axis]).fold(200.0, f64::max) + MARGIN);
     let mut marks = Marks::new(graph, solution);
-    let (mut lines, mut labels) = (String::new(), String::new());
+    let mut lines = String::new();
+    let mut labels = String::new();
     let mut drawn = HashMap::<_, f64>::default();
     // The lightest of parallel edges is the one that a path or a tree uses.
     let mut edges: Vec<_> = (0..graph.edges.len()).collect();
@@ -84,28 +85,32 @@ impl Marks {
     fn new(graph: &Graph, solution: &Solution) -> Self {
         let mut marks = Self::default();
         let mut mark = |[a, b]: [Vertex; 2], label| {
-            marks.edges.entry(if graph.is_directed || a < b { [a, b] } else { [b, a] }).or_default().push(label)
+            marks.edges.entry(if graph.is_directed || a < b { [a, b] } else { [b, a] }).or_default().push(label);
         };
         let groups = match &solution.witness {
             None => Vec::new(),
             Some(Witness::Path { vertices }) => {
-                vertices.windows(2).for_each(|step| mark([step[0], step[1]], String::new()));
+                for step in vertices.windows(2) {
+                    mark([step[0], step[1]], String::new());
+                }
                 vec![vertices.clone()]
             }
             Some(Witness::Set { vertices }) => {
-                graph
-                    .edges
-                    .iter()
-                    .filter(|ends| ends.iter().all(|end| vertices.contains(end)))
-                    .for_each(|&ends| mark(ends, String::new()));
+                for &ends in graph.edges.iter().filter(|ends| ends.iter().all(|end| vertices.contains(end))) {
+                    mark(ends, String::new());
+                }
                 vec![vertices.clone()]
             }
             Some(Witness::Edges { edges }) => {
-                edges.iter().for_each(|&ends| mark(ends, String::new()));
+                for &ends in edges {
+                    mark(ends, String::new());
+                }
                 Vec::new()
             }
             Some(Witness::Flow { flows }) => {
-                flows.iter().for_each(|(from, to, amount)| mark([*from, *to], format!("{amount} of ")));
+                for (from, to, amount) in flows {
+                    mark([*from, *to], format!("{amount} of "));
+                }
                 Vec::new()
             }
             Some(Witness::Groups { groups }) => groups.clone(),
@@ -144,7 +149,8 @@ fn curve([x1, y1]: Point, [x2, y2]: Point, bend: f64) -> (String, Point) {
     let [dx, dy] = [(x2 - x1) / length, (y2 - y1) / length];
     let middle = |offset: f64| [x1.midpoint(x2) - dy * offset * bend, y1.midpoint(y2) + dx * offset * bend];
     let [cx, cy] = middle(36.0);
-    let (from, to) = ([x1 + dx * RADIUS, y1 + dy * RADIUS], [x2 - dx * RADIUS, y2 - dy * RADIUS]);
+    let from = [x1 + dx * RADIUS, y1 + dy * RADIUS];
+    let to = [x2 - dx * RADIUS, y2 - dy * RADIUS];
     (format!("M{:.0} {:.0}Q{cx:.0} {cy:.0} {:.0} {:.0}", from[0], from[1], to[0], to[1]), middle(18.0))
 }
 
@@ -163,12 +169,14 @@ fn layout(graph: &Graph) -> Vec<Point> {
     }
     for _ in 0..if graph.order > 1 { 200 } else { 0 } {
         for (vertex, search) in searches.iter().enumerate() {
-            let (mut sum, mut total) = ([0.0; 2], 0.0);
+            let mut sum = [0.0; 2];
+            let mut total = 0.0;
             for other in (0..graph.order).filter(|&other| other != vertex) {
                 let wanted =
                     edge_length * f64::from(if search.reached(other as Vertex) { search.depth[other] } else { apart });
                 let gap = [0, 1].map(|axis| points[vertex][axis] - points[other][axis]);
-                let (stretch, weight) = (wanted / gap[0].hypot(gap[1]).max(0.01), wanted.powi(-2));
+                let stretch = wanted / gap[0].hypot(gap[1]).max(0.01);
+                let weight = wanted.powi(-2);
                 sum = [0, 1].map(|axis| sum[axis] + weight * (points[other][axis] + stretch * gap[axis]));
                 total += weight;
             }

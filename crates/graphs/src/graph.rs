@@ -3,11 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::Decimal;
-use crate::adjacency::Adjacency;
 
 /// A vertex's position among its graph's vertices, from 0.
 pub type Vertex = u32;
@@ -97,13 +95,12 @@ impl Graph {
     /// An undirected graph whose vertices are named 1 to `order`. Each end of an edge must be below `order`.
     pub fn numbered(order: usize, edges: Vec<[Vertex; 2]>) -> Self {
         assert!(edges.iter().flatten().all(|&end| (end as usize) < order), "an edge ends outside the graph");
-        let (weights, capacities) = Default::default();
         Self {
             order,
             names: None,
             edges,
-            weights,
-            capacities,
+            weights: Default::default(),
+            capacities: Default::default(),
             is_directed: false,
             repeats_are_meant: true,
             parent_end: None,
@@ -175,7 +172,7 @@ impl Graph {
 
     /// The vertex of this name. If none has it exactly, case and a leading `vertex` or `node` are overlooked.
     pub fn find(&self, name: &str) -> Result<Vertex, String> {
-        let name = crate::read::tidy_name(name);
+        let name = crate::names::tidy_name(name);
         let loose = name.to_lowercase();
         let bare = loose.trim_start_matches("vertex ").trim_start_matches("node ").trim_matches(['"', '\'', '#']);
         let only = |wanted: &str| {
@@ -201,19 +198,6 @@ impl Graph {
         (self.name(vertex).parse().unwrap_or(i64::MAX), vertex)
     }
 
-    /// A tree if it is one; dense with more than 2n edges and more than 35% of all pairs; otherwise sparse.
-    pub fn shape(&self) -> Shape {
-        let (order, size) = (self.order, self.edges.len());
-        let pairs = order * order.saturating_sub(1) / if self.is_directed { 1 } else { 2 };
-        if size + 1 == order && Adjacency::undirected(self).search(0).order.len() == order {
-            Shape::Tree
-        } else if size > 2 * order && 100 * size > 35 * pairs {
-            Shape::Dense
-        } else {
-            Shape::Sparse
-        }
-    }
-
     /// What makes an edge the same as another: its ends and its values.
     pub(crate) fn identity(&self, edge: usize) -> ([Vertex; 2], [i128; 2]) {
         let [from, to] = self.edges[edge];
@@ -222,30 +206,11 @@ impl Graph {
         (if self.is_directed || from < to { [from, to] } else { [to, from] }, values)
     }
 
-    /// The edges that are the same as an earlier one, in order.
-    pub(crate) fn repeated_edges(&self) -> Vec<usize> {
-        let adjacency = Adjacency::of(self);
-        let mut last_seen_from = vec![Vertex::MAX; self.order];
-        let mut repeats = Vec::new();
-        for vertex in self.vertices() {
-            // Hashing every edge would be slow, and most vertices have no neighbour twice.
-            let arcs = adjacency.arcs(vertex);
-            let twice =
-                arcs.iter().filter(|arc| std::mem::replace(&mut last_seen_from[arc.to as usize], vertex) == vertex);
-            if twice.count() > 0 {
-                let own = arcs.iter().filter(|arc| self.is_directed || vertex <= arc.to).map(|arc| arc.edge as usize);
-                let mut seen = HashSet::default();
-                repeats.extend(own.filter(|&edge| !seen.insert(self.identity(edge))));
-            }
-        }
-        repeats.sort_unstable();
-        repeats
-    }
-
     /// The graph without these edges, which are in order.
     pub(crate) fn without(mut self, edges: &[usize]) -> Self {
         fn remove<T>(items: &mut Vec<T>, unwanted: &[usize]) {
-            let (mut positions, mut unwanted) = (0.., unwanted.iter().copied().peekable());
+            let mut positions = 0..;
+            let mut unwanted = unwanted.iter().copied().peekable();
             items.retain(|_| positions.next().and_then(|position| unwanted.next_if_eq(&position)).is_none());
         }
         remove(&mut self.edges, edges);

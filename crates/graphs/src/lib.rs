@@ -8,11 +8,13 @@ pub mod bench;
 mod decimal;
 mod draw;
 mod graph;
+mod names;
 mod problem;
 mod read;
 mod render;
 mod solution;
 mod solve;
+mod structure;
 mod task;
 
 pub use decimal::Decimal;
@@ -24,10 +26,3 @@ pub use render::{RenderError, Representation, render};
 pub use solution::{Solution, Value, Witness};
 pub use solve::{SearchLimit, SolveError, chromatic_number, solve};
 pub use task::{AnswerKind, Query, Task};
-
-/// Reads one of a set of names, or lists them.
-fn by_name<T: Copy>(all: &[T], name_of: fn(T) -> &'static str, given: &str) -> Result<T, String> {
-    let wanted = given.trim().to_lowercase().replace(['_', ' '], "-");
-    let names = || all.iter().map(|&item| name_of(item)).collect::<Vec<_>>().join(", ");
-    all.iter().copied().find(|&item| name_of(item) == wanted).ok_or_else(|| format!("choose one of {}", names()))
-}

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Write};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::adjacency::Adjacency;
 use crate::{Attribute, Column, Graph, Vertex};
@@ -12,7 +13,8 @@ use crate::{Attribute, Column, Graph, Vertex};
 const LARGEST_MATRIX: usize = 2000;
 
 /// A way to write a graph for a model.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Representation {
     /// Natural language: a sentence for each edge.
     Nl,
@@ -32,18 +34,18 @@ impl Representation {
 
     /// Its name in files and on the command line.
     pub fn name(self) -> &'static str {
-        ["nl", "sl", "al", "am", "all"][self as usize]
+        self.into()
     }
 
     /// What it is, in a few words.
     pub fn summary(self) -> &'static str {
-        [
-            "a sentence for each edge",
-            "a table with a row for each edge",
-            "a list of each vertex's neighbours",
-            "an adjacency matrix",
-            "four forms at once",
-        ][self as usize]
+        match self {
+            Self::Nl => "a sentence for each edge",
+            Self::Sl => "a table with a row for each edge",
+            Self::Al => "a list of each vertex's neighbours",
+            Self::Am => "an adjacency matrix",
+            Self::All => "four forms at once",
+        }
     }
 }
 
@@ -51,7 +53,7 @@ impl FromStr for Representation {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        crate::by_name(&[Self::Nl, Self::Sl, Self::Al, Self::Am, Self::All], Self::name, name)
+        crate::names::by_name(name)
     }
 }
 
@@ -148,9 +150,10 @@ impl Renderer<'_> {
     fn header(&mut self) -> fmt::Result {
         let Self { graph, values, text } = self;
         let kind = if graph.is_directed { "a directed" } else { "an undirected" };
-        let (order, size) = (graph.order, graph.edges.len());
-        let (vertices, edges) =
-            (if order == 1 { "vertex" } else { "vertices" }, if size == 1 { "edge" } else { "edges" });
+        let order = graph.order;
+        let size = graph.edges.len();
+        let vertices = if order == 1 { "vertex" } else { "vertices" };
+        let edges = if size == 1 { "edge" } else { "edges" };
         write!(text, "This is {kind} graph with {order} {vertices} and {size} {edges}.")?;
         match values[..] {
             [(only, _)] => write!(text, " Each edge has a {only}.")?,
@@ -234,12 +237,16 @@ impl Renderer<'_> {
         };
         let reading = if self.graph.is_directed { ", from the row's vertex to the column's" } else { "" };
         write!(self.text, "\nMatrix of {title}{reading} ({no_edge} means no edge):\n{:1$}", "", width + 3)?;
-        labels.iter().for_each(|label| cell(&mut self.text, label));
+        for label in &labels {
+            cell(&mut self.text, label);
+        }
         for (label, row) in labels.iter().zip(cells.chunks(labels.len().max(1))) {
             self.text.push('\n');
             cell(&mut self.text, label);
             self.text.push_str(" |");
-            row.iter().for_each(|edge| cell(&mut self.text, edge.map_or(no_edge, |edge| &amounts[edge as usize])));
+            for edge in row {
+                cell(&mut self.text, edge.map_or(no_edge, |edge| &amounts[edge as usize]));
+            }
         }
         Ok(())
     }

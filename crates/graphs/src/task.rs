@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::{Graph, Vertex};
 
@@ -21,9 +22,10 @@ pub enum AnswerKind {
 macro_rules! tasks {
     ($($task:ident $name:literal $summary:literal $question:literal)*) => {
         /// A question about a graph that has one exact answer.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+        #[non_exhaustive]
         pub enum Task {
-            $(#[doc = $question] $task,)*
+            $(#[doc = $question] #[strum(serialize = $name)] $task,)*
         }
 
         impl Task {
@@ -32,7 +34,7 @@ macro_rules! tasks {
 
             /// Its name in files and on the command line.
             pub fn name(self) -> &'static str {
-                match self { $(Self::$task => $name,)* }
+                self.into()
             }
 
             /// What it asks for, in a few words.
@@ -149,7 +151,7 @@ impl FromStr for Task {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        crate::by_name(&Self::ALL, Self::name, name)
+        crate::names::by_name(name)
     }
 }
 
@@ -192,7 +194,9 @@ impl Query {
     pub(crate) fn root_in(&self, graph: &Graph) -> Vertex {
         let mut has_parent = vec![false; graph.order];
         if let Some(parent_end) = graph.parent_end.or(graph.is_directed.then_some(0)) {
-            graph.edges.iter().for_each(|ends| has_parent[ends[1 - parent_end] as usize] = true);
+            for ends in &graph.edges {
+                has_parent[ends[1 - parent_end] as usize] = true;
+            }
         }
         let lowest =
             || graph.vertices().filter(|&vertex| !has_parent[vertex as usize]).min_by_key(|&vertex| graph.rank(vertex));

@@ -61,7 +61,7 @@ fn check_witness(small: &Small, query: &Query, Solution { value, witness, .. }: 
             );
         }
         Some(Witness::Groups { groups }) if task == Task::Bipartite => {
-            assert!(groups.iter().all(|side| side.iter().all(|a| side.iter().all(|b| !joins(a, b)))))
+            assert!(groups.iter().all(|side| side.iter().all(|a| side.iter().all(|b| !joins(a, b)))));
         }
         Some(Witness::Edges { edges }) if task == Task::MinCut => {
             let (cut, left): (Vec<_>, Vec<_>) =
@@ -73,7 +73,7 @@ fn check_witness(small: &Small, query: &Query, Solution { value, witness, .. }: 
             );
         }
         Some(Witness::Edges { edges }) if task != Task::BridgeCount => {
-            assert_eq!(answer(&Graph::numbered(small.order, edges.clone()), Task::SpanningTreeCount).unwrap(), "1")
+            assert_eq!(answer(&Graph::numbered(small.order, edges.clone()), Task::SpanningTreeCount).unwrap(), "1");
         }
         Some(Witness::Flow { flows }) => {
             let inflow = |vertex: u32| {

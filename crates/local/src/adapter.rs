@@ -8,7 +8,8 @@ use safetensors::tensor::TensorView;
 use serde_json::Value;
 
 use crate::LocalError;
-use crate::convert::{Projection, Shard, floats, read_json};
+use crate::convert::source_files::read_json;
+use crate::convert::{Projection, Shard, floats};
 
 /// A LoRA adapter for the projections of a Llama.
 #[derive(Clone, PartialEq)]
@@ -47,7 +48,8 @@ impl Adapter {
 
     /// Reads a folder. Whatever would not run as it does in PEFT is refused.
     pub fn read(folder: &Path) -> Result<Self, LocalError> {
-        let (config_file, weights_file) = (folder.join(Self::CONFIG), folder.join(Self::WEIGHTS));
+        let config_file = folder.join(Self::CONFIG);
+        let weights_file = folder.join(Self::WEIGHTS);
         if let Some(missing) = [&config_file, &weights_file].into_iter().find(|file| !file.is_file()) {
             return Err(LocalError::bad_file(missing, "it is missing; name a folder that `train sft` or PEFT saved"));
         }
@@ -68,9 +70,7 @@ impl Adapter {
     pub fn fingerprint(&self) -> String {
         let mut hasher = blake3::Hasher::new();
         for (&(layer, projection), Update { a, b }) in &self.updates {
-            // Checkpoints hold this hash, so its spellings never change.
-            let name = ["Query", "Key", "Value", "Output", "Gate", "Up", "Down"][projection as usize];
-            hasher.update(format!("({layer}, {name}) {} {}", self.rank, self.alpha).as_bytes());
+            hasher.update(format!("({layer}, {projection}) {} {}", self.rank, self.alpha).as_bytes());
             hasher.update(&a.iter().chain(b).flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>());
         }
         hasher.finalize().to_hex()[..16].into()

@@ -1,5 +1,6 @@
 //! Checking for room before gigabytes are written.
 
+use std::fs::{self};
 use std::path::Path;
 
 use crate::LocalError;
@@ -30,4 +31,14 @@ pub(crate) fn size_of(path: &Path) -> u64 {
 
 fn gigabytes(bytes: u64) -> String {
     format!("{:.1} GB", bytes as f64 / 1e9)
+}
+
+/// The names in a folder, in order.
+pub(crate) fn file_names(folder: &Path) -> Result<Vec<String>, LocalError> {
+    let entries = fs::read_dir(folder).map_err(LocalError::io(folder))?;
+    let mut names: Vec<_> = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    // macOS leaves `._NAME` beside files on foreign disks.
+    names.retain(|name| !name.starts_with('.'));
+    names.sort();
+    Ok(names)
 }

@@ -205,7 +205,8 @@ mod tests {
     async fn a_file_that_only_the_hubs_own_client_can_fetch_is_refused() {
         let listed = serde_json::json!({"path": "m.gguf", "size": LARGEST_FILE + 1, "oid": "a"});
         let server = thoughtloom_testkit::Server::in_turn([thoughtloom_testkit::Response::new(404, "")]);
-        let (file, folder) = (serde_json::from_value(listed).unwrap(), tempfile::tempdir().unwrap());
+        let file = serde_json::from_value(listed).unwrap();
+        let folder = tempfile::tempdir().unwrap();
         let refusal = Hub::new(server.url(), None).download("a/b", &file, folder.path(), &|_| {}).await.unwrap_err();
         assert!(refusal.to_string().contains("over 50 GB") && server.count() == 0, "{refusal}");
     }

@@ -12,6 +12,7 @@ use llama_cpp_sys_2 as sys;
 use thoughtloom_core::text::excerpt;
 
 use crate::LocalError;
+use crate::processor::{VectorInstructions, judge, present};
 
 thread_local! {
     /// llama.cpp returns a bare failure and logs the reason, on the thread that called it.
@@ -27,29 +28,6 @@ pub(crate) fn backend() -> Result<&'static LlamaBackend, LocalError> {
     });
     crate::instructions()?;
     BACKEND.as_ref().map_err(|problem| LocalError::Failed(format!("llama.cpp did not start: {problem}")))
-}
-
-/// Which of x86's vector instructions it was built to use.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct VectorInstructions {
-    pub avx2: bool,
-    pub avx_vnni: bool,
-    pub avx512: bool,
-    pub avx512_vnni: bool,
-    pub avx512_bf16: bool,
-}
-
-pub(crate) fn vectors() -> VectorInstructions {
-    // SAFETY: each returns a constant, and needs nothing to have been set up.
-    unsafe {
-        VectorInstructions {
-            avx2: sys::ggml_cpu_has_avx2() != 0,
-            avx_vnni: sys::ggml_cpu_has_avx_vnni() != 0,
-            avx512: sys::ggml_cpu_has_avx512() != 0,
-            avx512_vnni: sys::ggml_cpu_has_avx512_vnni() != 0,
-            avx512_bf16: sys::ggml_cpu_has_avx512_bf16() != 0,
-        }
-    }
 }
 
 unsafe extern "C" fn keep_first_error(level: sys::ggml_log_level, text: *const c_char, _: *mut c_void) {
@@ -74,7 +52,8 @@ pub(crate) fn quantize(from: &Path, to: &Path, file_type: sys::llama_ftype) -> R
         let text = path.to_str().and_then(|text| CString::new(text).ok());
         text.ok_or_else(|| LocalError::bad_file(path, "llama.cpp needs a path in UTF-8"))
     };
-    let (input, output) = (c_path(from)?, c_path(to)?);
+    let input = c_path(from)?;
+    let output = c_path(to)?;
     // SAFETY: both paths end in NUL, the parameters are llama.cpp's own defaults, and all three outlive the call.
     let status = unsafe {
         let parameters =
@@ -86,4 +65,25 @@ pub(crate) fn quantize(from: &Path, to: &Path, file_type: sys::llama_ftype) -> R
     } else {
         Err(LocalError::Failed(format!("{}: quantising failed: {}", to.display(), take_error())))
     }
+}
+
+pub(crate) fn vectors() -> VectorInstructions {
+    // SAFETY: each returns a constant, and needs nothing to have been set up.
+    unsafe {
+        VectorInstructions {
+            avx2: sys::ggml_cpu_has_avx2() != 0,
+            avx_vnni: sys::ggml_cpu_has_avx_vnni() != 0,
+            avx512: sys::ggml_cpu_has_avx512() != 0,
+            avx512_vnni: sys::ggml_cpu_has_avx512_vnni() != 0,
+            avx512_bf16: sys::ggml_cpu_has_avx512_bf16() != 0,
+        }
+    }
+}
+
+/// The vector instructions that the embedded model uses, or why it cannot run here.
+pub fn instructions() -> Result<&'static str, LocalError> {
+    if cfg!(target_arch = "aarch64") {
+        return Ok("NEON");
+    }
+    judge(vectors(), present())
 }

@@ -1,17 +1,8 @@
 //! Whether llama.cpp was built for the processor that it runs on.
 
 use crate::LocalError;
-use crate::llama::{self, VectorInstructions};
 
-/// The vector instructions that the embedded model uses, or why it cannot run here.
-pub fn instructions() -> Result<&'static str, LocalError> {
-    if cfg!(target_arch = "aarch64") {
-        return Ok("NEON");
-    }
-    judge(llama::vectors(), present())
-}
-
-fn present() -> VectorInstructions {
+pub(crate) fn present() -> VectorInstructions {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     return VectorInstructions {
         avx2: is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c"),
@@ -24,7 +15,7 @@ fn present() -> VectorInstructions {
     VectorInstructions::default()
 }
 
-fn judge(used: VectorInstructions, present: VectorInstructions) -> Result<&'static str, LocalError> {
+pub(crate) fn judge(used: VectorInstructions, present: VectorInstructions) -> Result<&'static str, LocalError> {
     let sets = [
         ("AVX2", used.avx2, present.avx2),
         ("AVX-VNNI", used.avx_vnni, present.avx_vnni),
@@ -51,13 +42,23 @@ fn judge(used: VectorInstructions, present: VectorInstructions) -> Result<&'stat
     })
 }
 
+/// Which of x86's vector instructions it was built to use.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct VectorInstructions {
+    pub avx2: bool,
+    pub avx_vnni: bool,
+    pub avx512: bool,
+    pub avx512_vnni: bool,
+    pub avx512_bf16: bool,
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn this_build_uses_avx2_where_the_processor_has_it() {
-        assert_eq!(llama::vectors().avx2, present().avx2);
+        assert_eq!(crate::llama::vectors().avx2, present().avx2);
     }
 
     #[test]

@@ -8,36 +8,16 @@ use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::time::Duration;
 
+use crate::convert::source_files::is_weights;
 use crate::convert::{self, Quantization};
+use crate::disk::file_names;
 use crate::hub::RemoteFile;
+use crate::progress::Progress;
 use crate::source::Place;
 use crate::{Hub, LocalError, Source, catalog, disk};
 
 const CONVERTED: &str = "model.gguf";
 const ORIGINALS: &str = "originals";
-
-/// A step in making a model ready.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Progress<'a> {
-    /// Another process is preparing the same model.
-    Waiting,
-    /// Part of a file has arrived.
-    Downloading {
-        /// The file.
-        name: &'a str,
-        /// Bytes so far.
-        done: u64,
-        /// Bytes in all.
-        total: u64,
-    },
-    /// Safetensors are being turned into GGUF and quantised.
-    Converting {
-        /// Bytes written so far.
-        done: u64,
-        /// About how many there will be.
-        total: u64,
-    },
-}
 
 /// Where models are kept, and where missing ones come from.
 #[derive(Debug, Clone)]
@@ -128,7 +108,8 @@ impl Store {
         progress: &(dyn Fn(Progress<'_>) + Sync),
         fill: impl Future<Output = Result<(), LocalError>>,
     ) -> Result<PathBuf, LocalError> {
-        let (ready, partial) = (self.root.join(slot), self.partial(slot));
+        let ready = self.root.join(slot);
+        let partial = self.partial(slot);
         if !ready.exists() {
             let _lock = self.lock(slot, progress).await?;
             if !ready.exists() {
@@ -182,7 +163,8 @@ impl Store {
         if let Some(shards) = source.choose_gguf(&paths(&files))? {
             return self.download_gguf(repository, &files, &shards, partial, progress).await;
         }
-        let (quantization, originals) = (Quantization::named(variant)?, partial.join(ORIGINALS));
+        let quantization = Quantization::named(variant)?;
+        let originals = partial.join(ORIGINALS);
         let weights = size_of_weights(&files);
         disk::check_room(partial, weights + quantization.bytes_written(weights))?;
         self.fetch_originals(repository, &files, &originals, progress).await?;
@@ -261,7 +243,7 @@ fn paths(files: &[RemoteFile]) -> Vec<&str> {
 }
 
 fn size_of_weights(files: &[RemoteFile]) -> u64 {
-    files.iter().filter(|file| convert::is_weights(&file.path)).map(|file| file.size).sum()
+    files.iter().filter(|file| is_weights(&file.path)).map(|file| file.size).sum()
 }
 
 fn gguf_in(folder: &Path) -> Result<PathBuf, LocalError> {
@@ -277,11 +259,12 @@ async fn convert_into(
     quantization: Quantization,
     progress: &(dyn Fn(Progress<'_>) + Sync),
 ) -> Result<(), LocalError> {
-    let weights = file_names(from)?.into_iter().filter(|name| convert::is_weights(name));
+    let weights = file_names(from)?.into_iter().filter(|name| is_weights(name));
     let total = quantization.bytes_written(weights.map(|name| disk::size_of(&from.join(name))).sum());
     disk::check_room(to, total + disk::size_of(&to.join(ORIGINALS)))?;
 
-    let (input, output) = (from.to_owned(), to.join(CONVERTED));
+    let input = from.to_owned();
+    let output = to.join(CONVERTED);
     let mut converting = pin!(off_thread(move || convert::to_gguf(&input, &output, quantization)));
     // llama.cpp reports no progress, but its output grows.
     let mut done = 0;
@@ -301,16 +284,6 @@ pub(crate) async fn off_thread<T: Send + 'static>(
     tokio::task::spawn_blocking(work).await.map_err(|error| LocalError::Failed(error.to_string()))?
 }
 
-/// The names in a folder, in order.
-pub(crate) fn file_names(folder: &Path) -> Result<Vec<String>, LocalError> {
-    let entries = fs::read_dir(folder).map_err(LocalError::io(folder))?;
-    let mut names: Vec<_> = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
-    // macOS leaves `._NAME` beside files on foreign disks.
-    names.retain(|name| !name.starts_with('.'));
-    names.sort();
-    Ok(names)
-}
-
 /// The same on every machine, and different for other weights, without reading gigabytes.
 ///
 /// It hashes the start, where the metadata is, and blocks from all over the rest: any training changes many of them.
@@ -319,7 +292,8 @@ pub(crate) fn fingerprint(file: &Path) -> Result<String, LocalError> {
     const BLOCKS: u64 = 4096;
     const BLOCK: u64 = 1024;
     let describe = || {
-        let (mut reader, mut hasher) = (File::open(file)?, blake3::Hasher::new());
+        let mut reader = File::open(file)?;
+        let mut hasher = blake3::Hasher::new();
         let length = reader.metadata()?.len();
         hasher.update_reader((&reader).take(START))?;
         for offset in (START..length).step_by((length / BLOCKS).max(BLOCK) as usize) {

@@ -9,9 +9,8 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 use thoughtloom_local::{Embedded, Hub, LocalError, Options, Progress, Source, Store};
-use thoughtloom_testkit::tiny;
 use thoughtloom_testkit::tiny::Files;
-use thoughtloom_testkit::{Received, Response, Server};
+use thoughtloom_testkit::{Received, Response, Server, tiny};
 
 /// Serves `files` as the repository `a/b`. `tamper` may change the bytes of each download.
 fn hub(files: Files, tamper: impl Fn(&mut Vec<u8>) + Send + Sync + 'static) -> Server {

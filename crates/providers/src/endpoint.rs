@@ -181,9 +181,10 @@ impl Endpoint {
         // The name is shown in errors, so a key that was pasted in its place must not get through.
         let is_key_like =
             |word: &str| word.len() >= 20 || (word.len() >= 8 && word.contains(|c: char| c.is_ascii_digit()));
-        let key_variable = match key.is_none() && key_variable.split('_').any(is_key_like) {
-            true => "the variable that api_key_env names, which takes a name and not the key itself".into(),
-            false => key_variable,
+        let key_variable = if key.is_none() && key_variable.split('_').any(is_key_like) {
+            "the variable that api_key_env names, which takes a name and not the key itself".into()
+        } else {
+            key_variable
         };
         if key.as_ref().is_some_and(|key| !key.0.is_ascii() || HeaderValue::from_str(&key.0).is_err()) {
             return Err(EndpointError(format!(
@@ -230,9 +231,10 @@ impl Endpoint {
     }
 
     pub(crate) fn check_key(&self) -> Result<(), EndpointError> {
-        match self.key_is_missing {
-            true => Err(EndpointError(format!("{} needs a key; set {}", self.spec, self.key_variable))),
-            false => Ok(()),
+        if self.key_is_missing {
+            Err(EndpointError(format!("{} needs a key; set {}", self.spec, self.key_variable)))
+        } else {
+            Ok(())
         }
     }
 

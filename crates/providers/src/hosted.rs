@@ -16,7 +16,8 @@ use crate::fault::{ErrorResponse, Kind};
 use crate::http;
 use crate::quirks::{Quirk, Quirks, SMALLEST_USEFUL_CAP};
 use crate::secrets::Secrets;
-use crate::wire::{self, OutgoingCall, WireFormat};
+use crate::wire::format::{OutgoingCall, WireFormat};
+use crate::wire::{self};
 
 /// A total, not an idle limit: a queued request can be kept alive with blank lines for ten minutes.
 const CALL_TIMEOUT: Duration = Duration::from_secs(15 * 60);
@@ -169,7 +170,8 @@ impl Hosted {
 
     /// What a fault that no change to the request can cure comes to.
     fn give_up(&self, fault: &ErrorResponse) -> Result<Reply, ModelError> {
-        let (name, address) = (&self.info.name, self.endpoint.address());
+        let name = &self.info.name;
+        let address = self.endpoint.address();
         let said = format!("The server said ({}): {}", fault.status, fault.message);
         let complain = |problem: &str| ErrorDetails {
             message: format!("{problem}. {said}"),
@@ -221,11 +223,14 @@ impl Model for Hosted {
     }
 
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
-        let (mut room_in_window, mut own_quirks) = (None, Vec::new());
+        let mut room_in_window = None;
+        let mut own_quirks = Vec::new();
         // Each turn of the loop takes something out of the request or widens a bounded window, so it ends.
         loop {
             let mut quirks = lock(&self.quirks).clone();
-            own_quirks.iter().for_each(|&quirk| quirks.insert(quirk));
+            for &quirk in &own_quirks {
+                quirks.insert(quirk);
+            }
             let output_cap = quirks.output_cap(room_in_window.unwrap_or(request.max_output_tokens));
             let request =
                 &*if quirks.has(Quirk::NoSystemRole) { without_system_turn(request) } else { Cow::Borrowed(request) };
@@ -251,7 +256,7 @@ impl Model for Hosted {
                 (Kind::Invalid, Some(quirk)) => lock(&self.quirks).insert(quirk),
                 // OpenRouter says that no backend takes a parameter with a 404.
                 (Kind::NotFound, Some(quirk)) if fault.mentions(&["requested parameters"]) => {
-                    lock(&self.quirks).insert(quirk)
+                    lock(&self.quirks).insert(quirk);
                 }
                 _ => return self.give_up(&fault),
             }
@@ -269,7 +274,9 @@ fn without_system_turn(request: &Request) -> Cow<'_, Request> {
     moved.messages.remove(0);
     moved.messages[0].parts.splice(..0, system.parts.iter().cloned());
     if later.is_empty() {
-        moved.cache_points.iter_mut().for_each(|point| *point += system.parts.len());
+        for point in &mut moved.cache_points {
+            *point += system.parts.len();
+        }
     }
     Cow::Owned(moved)
 }

@@ -48,7 +48,8 @@ pub struct ProxiedReply {
 impl Proxy {
     /// Nothing is sent yet. Anthropic and Ollama are reached by their compatible routes.
     pub fn new(endpoint: Endpoint) -> Result<Self, EndpointError> {
-        let (path, key) = (endpoint.url.path(), endpoint.key_header());
+        let path = endpoint.url.path();
+        let key = endpoint.key_header();
         let (base, key) = match endpoint.provider {
             Provider::Anthropic => (path.trim_end_matches("/messages").into(), ("authorization", "Bearer ")),
             Provider::Ollama => (format!("{}/v1", path.trim_end_matches("/api/chat")), key),

@@ -65,7 +65,8 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn turns_are_evenly_spaced_and_idle_time_is_not_saved_up() {
-        let (rate_limit, start) = (RateLimit::default(), Instant::now());
+        let rate_limit = RateLimit::default();
+        let start = Instant::now();
         let mut turns = Vec::new();
         for (sharers, idle) in [(1, 0), (1, 0), (3, 0), (1, 100), (1, 0)] {
             rate_limit.set(30, sharers);

@@ -74,7 +74,8 @@ fn any_spelling(secrets: &[String], shortest: usize) -> Option<Regex> {
 
 /// A character as it is, or as JSON, an address or HTML writes it, once or several times over.
 fn any_escape(character: char) -> String {
-    let (plain, code) = (regex::escape(&character.to_string()), u32::from(character));
+    let plain = regex::escape(&character.to_string());
+    let code = u32::from(character);
     let in_json = format!(r"\\+u(?i-u:{code:04x})");
     if character.is_ascii_alphanumeric() {
         return format!("(?:{plain}|{in_json})");

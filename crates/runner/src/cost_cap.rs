@@ -44,7 +44,8 @@ impl CostCap {
                 let mut balance = lock(&self.balance);
                 let amount = estimate + balance.margin;
                 if amount <= balance.left && !balance.is_closed {
-                    (balance.left, balance.reservations) = (balance.left - amount, balance.reservations + 1);
+                    balance.left -= amount;
+                    balance.reservations += 1;
                     return Some(Reservation { cost_cap: self, estimate, amount });
                 }
                 if balance.reservations == 0 {
@@ -65,7 +66,8 @@ impl Reservation<'_> {
 
     pub fn settle(self, cost: f64) {
         let mut balance = lock(&self.cost_cap.balance);
-        (balance.left, balance.margin) = (balance.left + self.amount - cost, balance.margin.max(cost - self.estimate));
+        balance.left += self.amount - cost;
+        balance.margin = balance.margin.max(cost - self.estimate);
     }
 }
 

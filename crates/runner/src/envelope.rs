@@ -44,7 +44,8 @@ mod tests {
 
     #[test]
     fn what_is_cut_short_is_nothing_and_what_is_newer_is_refused() {
-        let (sealed, mut newer) = (seal(&7), GzEncoder::new(Vec::new(), Compression::fast()));
+        let sealed = seal(&7);
+        let mut newer = GzEncoder::new(Vec::new(), Compression::fast());
         assert_eq!([&sealed, &sealed[..sealed.len() - 1], &[]].map(unseal), [Ok(Some(7)), Ok(None), Ok(None)]);
         newer.write_all(br#"{"version": 3, "content": 7}"#).unwrap();
         assert!(unseal::<u8>(&newer.finish().unwrap()).unwrap_err().contains("upgrade"));

@@ -51,7 +51,8 @@ impl Journal {
     fn count(&self, waiting: i32, in_flight: i32) {
         let queueing = &mut *lock(&self.queueing);
         queueing.total += queueing.since.map_or(Duration::ZERO, |since| since.elapsed());
-        (queueing.waiting, queueing.in_flight) = (queueing.waiting + waiting, queueing.in_flight + in_flight);
+        queueing.waiting += waiting;
+        queueing.in_flight += in_flight;
         queueing.since = (queueing.waiting > 0 && queueing.in_flight == 0).then(Instant::now);
     }
 

@@ -74,7 +74,9 @@ impl Admission {
             return Err(too_large());
         }
         let take_place = || self.places.clone().try_acquire_owned().map_err(|_| ApiError::overloaded());
-        let (mut permit, mut chunks, mut bytes) = (take_place()?, body.into_data_stream(), Vec::new());
+        let mut permit = take_place()?;
+        let mut chunks = body.into_data_stream();
+        let mut bytes = Vec::new();
         self.has_worked.store(true, Ordering::Relaxed);
         let read = async {
             while let Some(chunk) = chunks.next().await {
@@ -96,7 +98,7 @@ impl Admission {
         Ok((permit, bytes.into()))
     }
 
-    /// Counts a large body among the requests until its client has read it. A stream holds its own ticket.
+    /// Counts a large body among the requests until its client has read it. A stream holds its own place.
     ///
     /// One that `is_paid_for` is not thrown away just because its place has been taken meanwhile.
     pub async fn count_until_sent(&self, response: Response, is_paid_for: bool) -> Response {

@@ -17,9 +17,9 @@ use thoughtloom_core::{
 use thoughtloom_providers::WithParameters;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
-use crate::App;
 use crate::admission::Permit;
-use crate::api::{ClientRequest, Completion, Ending, ResponseFormat};
+use crate::api::exchange::{ClientRequest, Completion, Ending, ResponseFormat};
+use crate::app::App;
 use crate::catalog::Target;
 use crate::error::{ApiError, Result};
 
@@ -54,7 +54,9 @@ pub(crate) async fn answer(
     let mut headers = headers(&ask, strategy.is_some());
 
     // The work is a task of its own, so that it can still record its trace when its client has gone.
-    let (is_streamed, (sender, mut updates), task_app) = (ask.is_streamed, unbounded_channel(), app.clone());
+    let is_streamed = ask.is_streamed;
+    let (sender, mut updates) = unbounded_channel();
+    let task_app = app.clone();
     app.workers.spawn(async move {
         let ended = match strategy {
             Some(strategy) => {
@@ -139,7 +141,8 @@ async fn reason(
     if let Some(schema) = &ask.schema {
         question = question.answer_schema(schema.clone());
     }
-    let (listener, details) = (client.clone(), Arc::default());
+    let listener = client.clone();
+    let details = Arc::default();
     run.observer = Some(Arc::new(move |event, _| {
         if let Some(line) = thought(event) {
             let _ = listener.send(Update::Thought(line));
@@ -148,10 +151,11 @@ async fn reason(
     run.models = run.models.wrapped(|model| Arc::new(ErrorRecorder { model, details: Arc::clone(&details) }));
 
     let mut trace =
-        run.solve_watched(strategy, &question, abandoned(app, client), |peek| app.runs.start(&ask.id, peek)).await;
+        run.solve_watched(strategy, &question, abandoned(app, client), |handle| app.runs.start(&ask.id, handle)).await;
     trace.notes.extend(ask.notes.iter().cloned());
     app.metrics.count_question(&trace);
-    let (stop, reason) = (trace.stop.unwrap_or(Stop::Interrupted), trace.reason.clone());
+    let stop = trace.stop.unwrap_or(Stop::Interrupted);
+    let reason = trace.reason.clone();
     app.runs.finish(&ask.id, &trace);
     let about = serde_json::json!({
         "trace": ask.id, "strategy": trace.strategy, "stop": stop, "reason": reason,

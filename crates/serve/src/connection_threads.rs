@@ -26,9 +26,12 @@ const STALL_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Serves until `stop` completes and the requests in flight are over. Dropping the future cuts them off.
 pub(crate) async fn serve(mut listener: TcpListener, router: Router, stop: impl Future<Output = ()>) -> io::Result<()> {
-    let (mut threads, mut senders, mut keep_alives) = (JoinSet::new(), Vec::new(), Vec::new());
+    let mut threads = JoinSet::new();
+    let mut senders = Vec::new();
+    let mut keep_alives = Vec::new();
     for _ in 0..std::thread::available_parallelism().map_or(1, NonZeroUsize::get) {
-        let ((sender, connections), (keep_alive, cut_off)) = (unbounded_channel(), oneshot::channel::<()>());
+        let (sender, connections) = unbounded_channel();
+        let (keep_alive, cut_off) = oneshot::channel::<()>();
         let serving = serve_lane(connections, router.clone());
         threads.spawn_blocking(move || {
             tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
@@ -58,7 +61,8 @@ pub(crate) async fn serve(mut listener: TcpListener, router: Router, stop: impl 
 
 /// Serves the connections that it is dealt, and drains once no more can come.
 async fn serve_lane(mut connections: UnboundedReceiver<std::net::TcpStream>, router: Router) {
-    let (mut http, open) = (http1::Builder::new(), GracefulShutdown::new());
+    let mut http = http1::Builder::new();
+    let open = GracefulShutdown::new();
     http.timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT);
     while let Some(stream) = connections.recv().await {
         if let Ok(stream) = stream.set_nodelay(true).and_then(|()| TcpStream::from_std(stream)) {

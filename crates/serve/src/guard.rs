@@ -45,21 +45,20 @@ impl Guard {
         let is_ours = |origin: &HeaderValue| {
             origin.to_str().is_ok_and(|origin| origin.split_once("://").is_some_and(|(_, site)| site == host))
         };
-        match () {
-            () if !self.is_loopback => Ok(()),
-            () if !self.is_known_host(host) => {
-                forbidden(format!("this Host is not the server's own; start it with {} to add one", Hint::AllowHost))
-            }
-            () if headers.get(ORIGIN).is_some_and(|origin| !is_ours(origin))
-                && self.allowed_origin(headers).is_none() =>
-            {
-                forbidden(format!(
-                    "pages of this Origin may not call the server; start it with {} to let them",
-                    Hint::AllowOrigin
-                ))
-            }
-            () => Ok(()),
+        if !self.is_loopback {
+            return Ok(());
         }
+        if !self.is_known_host(host) {
+            return forbidden(format!(
+                "this Host is not the server's own; start it with {} to add one",
+                Hint::AllowHost
+            ));
+        }
+        if headers.get(ORIGIN).is_some_and(|origin| !is_ours(origin)) && self.allowed_origin(headers).is_none() {
+            let cure = format!("start it with {} to let them", Hint::AllowOrigin);
+            return forbidden(format!("pages of this Origin may not call the server; {cure}"));
+        }
+        Ok(())
     }
 
     fn is_known_host(&self, host: &str) -> bool {
@@ -82,13 +81,14 @@ impl Guard {
             }
             _ => None,
         });
-        match given.is_some_and(|given| blake3::hash(given.as_bytes()) == key) {
-            true => Ok(()),
-            false => Err(ApiError::new(
+        if given.is_some_and(|given| blake3::hash(given.as_bytes()) == key) {
+            Ok(())
+        } else {
+            Err(ApiError::new(
                 StatusCode::UNAUTHORIZED,
                 "invalid_api_key",
                 "send this server's key as `Authorization: Bearer KEY`",
-            )),
+            ))
         }
     }
 }

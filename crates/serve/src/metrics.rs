@@ -26,18 +26,17 @@ pub(crate) struct Metrics {
 
 impl Metrics {
     pub fn new() -> Self {
-        let (responses, places, questions, calls, tokens, dollars) = Default::default();
         let seconds =
             Family::new_with_constructor((|| Histogram::new(exponential_buckets(0.25, 2.0, 12))) as fn() -> Histogram);
         let mut metrics = Self {
             registry: Registry::with_prefix("thoughtloom"),
-            responses,
-            places,
-            questions,
+            responses: Default::default(),
+            places: Default::default(),
+            questions: Default::default(),
             seconds,
-            calls,
-            tokens,
-            dollars,
+            calls: Default::default(),
+            tokens: Default::default(),
+            dollars: Default::default(),
         };
         let registry = &mut metrics.registry;
         registry.register("responses", "Responses to requests for a completion, by status", metrics.responses.clone());

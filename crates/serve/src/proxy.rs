@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use thoughtloom_core::text::excerpt;
 use thoughtloom_providers::{ProxiedReply, Proxy, Route};
 
-use crate::App;
 use crate::admission::Permit;
+use crate::app::App;
 use crate::error::{ApiError, Result};
 
 /// The starts of the upstream's headers that a client can use. Cookies and the account's names are not among them.

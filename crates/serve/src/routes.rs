@@ -13,9 +13,10 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 use thoughtloom_providers::Route;
 
+use crate::app::App;
 use crate::error::{ApiError, Result};
 use crate::proxy::{Proxied, RoutingFields};
-use crate::{App, answering, api, proxy, runs};
+use crate::{answering, api, proxy, runs};
 
 pub(crate) fn router(app: Arc<App>) -> Router {
     let completing = |route| post(move |State(app), body| complete(app, route, body));
@@ -47,10 +48,11 @@ pub(crate) fn router(app: Arc<App>) -> Router {
 }
 
 async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    let (guard, headers) = (&app.settings.guard, request.headers());
+    let guard = &app.settings.guard;
+    let headers = request.headers();
     let is_page = request.method() == Method::GET && !request.uri().path().starts_with("/v1");
-    let (origin, wanted_headers) =
-        (guard.allowed_origin(headers), headers.get(ACCESS_CONTROL_REQUEST_HEADERS).cloned());
+    let origin = guard.allowed_origin(headers);
+    let wanted_headers = headers.get(ACCESS_CONTROL_REQUEST_HEADERS).cloned();
     let mut response = match guard.check_source(headers).and_then(|()| guard.check_key(headers, is_page)) {
         _ if origin.is_some() && request.method() == Method::OPTIONS => StatusCode::NO_CONTENT.into_response(),
         Ok(()) => app.admission.count_until_sent(next.run(request).await, !is_page).await,

@@ -74,8 +74,8 @@ impl Strategy for Auto {
         let mut rounds = Rounds::new(cx);
         let asking = Prompt::new("triage", question, TRIAGE).temperature(self.temperature);
         let first = rounds.step(Thought::new("Draft 1"), asking, triage).await?.ok_or_else(|| rounds.failure())?;
-        let (is_complex, first) =
-            (first.value.is_complex, AnsweredThought { place: first.place, value: first.value.draft });
+        let is_complex = first.value.is_complex;
+        let first = AnsweredThought { place: first.place, value: first.value.draft };
         cx.draft(first.value.answer.clone());
         let asking = cot::prompt("answer", question, self.temperature);
         if !is_complex || !rounds.can_afford(1, &asking) {

@@ -128,7 +128,8 @@ impl Graph<'_> {
         let ratings = self.rounds.think(self.rounds.next_layer(), jobs, rate).await?;
         for (solution, rated) in self.solutions.iter_mut().filter(|solution| solution.rating.is_none()).zip(ratings) {
             if let Some(rated) = rated {
-                (solution.place, solution.rating) = (rated.place, Some(rated.value));
+                solution.place = rated.place;
+                solution.rating = Some(rated.value);
             }
         }
         Ok(())

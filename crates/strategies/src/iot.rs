@@ -72,11 +72,10 @@ struct Judgement {
 }
 
 async fn guide(cx: Context, prompt: Prompt, may_stop: bool) -> Result<Guidance, Failure> {
-    match may_stop {
-        true => {
-            cx.json(prompt.detail(MAY_STOP)).await.map(|Judgement { is_final, prompt }| Guidance { prompt, is_final })
-        }
-        false => cx.json(prompt).await.map(|guidance| Guidance { is_final: false, ..guidance }),
+    if may_stop {
+        cx.json(prompt.detail(MAY_STOP)).await.map(|Judgement { is_final, prompt }| Guidance { prompt, is_final })
+    } else {
+        cx.json(prompt).await.map(|guidance| Guidance { is_final: false, ..guidance })
     }
 }
 
@@ -100,15 +99,17 @@ impl Strategy for Iot {
         let prompt = |agent, instruction, history: &[String]| {
             history.iter().fold(Prompt::new(agent, question, instruction).temperature(self.temperature), Prompt::shared)
         };
-        let (mut rounds, mut history) = (Rounds::new(cx), Vec::new());
-        let (mut latest, mut last_word): (Option<AnsweredThought<Worked>>, _) = (None, None);
+        let mut rounds = Rounds::new(cx);
+        let mut history = Vec::new();
+        let mut latest: Option<AnsweredThought<Worked>> = None;
+        let mut last_word = None;
         for round in 1..=self.rounds {
             let asking = prompt("guide", GUIDE, &history);
             if !rounds.can_afford(2, &asking) {
                 break;
             }
-            let (thought, may_stop) =
-                (Thought::new(format!("Prompt {round}")).parents(last_word), self.may_stop && round > 1);
+            let thought = Thought::new(format!("Prompt {round}")).parents(last_word);
+            let may_stop = self.may_stop && round > 1;
             let Some(guidance) = rounds.step(thought, asking, |cx, prompt| guide(cx, prompt, may_stop)).await? else {
                 break;
             };
@@ -125,7 +126,8 @@ impl Strategy for Iot {
             let Some(reply) = rounds.step(thought, asking, work).await? else { break };
             cx.draft(reply.value.answer.clone());
             history.push(show(format_args!("The solver's reply {round}"), &reply.value));
-            (last_word, latest) = (Some(reply.place), Some(reply));
+            last_word = Some(reply.place);
+            latest = Some(reply);
         }
         if let Some(reply) = latest {
             return Ok(rounds.conclude(Thought::new("The last reply").parents(last_word), reply.value.answer));

@@ -60,7 +60,9 @@ impl Strategy for SelfConsistency {
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
         let prompt = cot::prompt("answer", question, self.temperature);
         let vote = Vote::on(question);
-        let (mut rounds, mut ballots, mut drawn) = (Rounds::new(cx), Vec::new(), 0);
+        let mut rounds = Rounds::new(cx);
+        let mut ballots = Vec::new();
+        let mut drawn = 0;
         while let wave @ 1.. = self.wave(&vote.counts(&ballots), self.samples - drawn) {
             let sample = |number| (Thought::new(format!("Sample {number}")), prompt.clone());
             let answered = rounds.think(0, (drawn + 1..=drawn + wave).map(sample).collect(), work).await?;

@@ -65,7 +65,8 @@ impl Strategy for SelfRefine {
         let first =
             rounds.step(Thought::new("Attempt 1"), cot::prompt("answer", question, self.temperature), work).await?;
         let mut attempt = first.ok_or_else(|| rounds.failure())?;
-        let (mut history, mut last_word) = (Vec::new(), attempt.place);
+        let mut history = Vec::new();
+        let mut last_word = attempt.place;
         for round in 1..=self.max_rounds {
             cx.draft(attempt.value.answer.clone());
             history.push(show(format_args!("Attempt {round}"), &attempt.value));
@@ -83,7 +84,8 @@ impl Strategy for SelfRefine {
             history.push(format!("Feedback on attempt {round}:\n{}", feedback.value));
             let thought = Thought::new(format!("Attempt {}", round + 1)).parents([feedback.place]);
             let Some(revised) = rounds.step(thought, prompt("refine", REFINE, &history), work).await? else { break };
-            (last_word, attempt) = (revised.place, revised);
+            last_word = revised.place;
+            attempt = revised;
         }
         Ok(rounds.conclude(Thought::new("The last attempt").parents([last_word]), attempt.value.answer))
     }

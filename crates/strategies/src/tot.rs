@@ -129,7 +129,9 @@ impl Tree<'_> {
 
     /// The first whole solution that is not pruned, or else the best state that was seen.
     async fn depth_first(&mut self) -> Result<State, Failure> {
-        let (mut untried, mut best, mut expansions) = (vec![State::default()], State::default(), 0);
+        let mut untried = vec![State::default()];
+        let mut best = State::default();
+        let mut expansions = 0;
         while let Some(state) = untried.pop() {
             if state.is_final || state.steps.len() == self.settings.max_steps {
                 return Ok(state);
@@ -155,7 +157,8 @@ impl Tree<'_> {
         if !self.rounds.can_afford(prompts.len() as u64 + 1, &prompts[0]) {
             return Ok(Vec::new());
         }
-        let (mut children, mut jobs) = (Vec::<State>::new(), Vec::new());
+        let mut children = Vec::<State>::new();
+        let mut jobs = Vec::new();
         for (parent, proposals) in states.iter().zip(self.rounds.consult(prompts, propose).await?) {
             for Proposal { step, is_final } in
                 proposals.into_iter().flat_map(|reply| reply.steps).take(self.settings.branches)

@@ -74,7 +74,9 @@ impl Vote {
         let fields: Vec<_> = names.keys().map(|name| (name, groups_of(name))).collect();
         let mut support = vec![0; records.len()];
         for group in fields.iter().flat_map(|(_, groups)| groups) {
-            group.iter().for_each(|&at| support[at] += group.len());
+            for &at in group {
+                support[at] += group.len();
+            }
         }
         let standing = |&at: &usize| (support[at], Reverse(at));
 

@@ -80,7 +80,8 @@ impl Scripted {
     /// Goes by this name and identity.
     #[must_use]
     pub fn named(mut self, name: &str) -> Self {
-        (self.info.name, self.info.identity) = (name.into(), name.into());
+        self.info.name = name.into();
+        self.info.identity = name.into();
         self
     }
 

@@ -55,9 +55,10 @@ impl Script {
             _ if form.starts_with("a number") || form.starts_with("a whole number") => "42".into(),
             _ => format!("answer {tag}{}", self.suffix),
         };
-        match asks_for_reasoning(prompt) && !is_small_talk {
-            true => format!("reasoning {tag}{}\nFinal answer: {answer}", self.suffix),
-            false => answer,
+        if asks_for_reasoning(prompt) && !is_small_talk {
+            format!("reasoning {tag}{}\nFinal answer: {answer}", self.suffix)
+        } else {
+            answer
         }
     }
 

@@ -129,7 +129,8 @@ impl Server {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").expect("loopback has a free port");
         listener.set_nonblocking(true).expect("a new socket can be made non-blocking");
         let url = format!("http://{}", listener.local_addr().expect("a bound socket has an address"));
-        let (log, respond) = (Arc::<Mutex<Log>>::default(), Arc::new(respond));
+        let log = Arc::<Mutex<Log>>::default();
+        let respond = Arc::new(respond);
 
         let shared_log = log.clone();
         let handle = move |uri: Uri, headers: HeaderMap, body: Bytes| async move {

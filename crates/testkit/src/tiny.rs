@@ -92,5 +92,7 @@ pub fn files() -> Files {
 /// Puts files in a folder.
 pub fn write(files: &Files, folder: &Path) {
     std::fs::create_dir_all(folder).expect("the folder can be made");
-    files.iter().for_each(|(name, bytes)| std::fs::write(folder.join(name), bytes).expect("the folder is writable"));
+    for (name, bytes) in files {
+        std::fs::write(folder.join(name), bytes).expect("the folder is writable");
+    }
 }

@@ -23,7 +23,8 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 
         let start = Instant::now();
         loom.ask(&Agot::default(), common::question()).await?;
-        let (time, calls) = (start.elapsed(), server.received());
+        let time = start.elapsed();
+        let calls = server.received();
         let ratio = time.div_duration_f64(LATENCY * rounds);
         println!(
             "With {complex} thought complex: {} calls in {time:.2?}, {ratio:.3} times {rounds} rounds",
@@ -49,7 +50,7 @@ fn repeated(calls: &[Received], text_of: impl Fn(&Received) -> String) -> f64 {
         let finished = texts.iter().filter(|(earlier, _)| *earlier + LATENCY <= *arrival);
         finished.map(|(_, other)| text.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count()).max()
     };
-    let (repeated, all): (usize, usize) =
-        (texts.iter().filter_map(longest_prefix).sum(), texts.iter().map(|(_, text)| text.len()).sum());
+    let repeated: usize = texts.iter().filter_map(longest_prefix).sum();
+    let all: usize = texts.iter().map(|(_, text)| text.len()).sum();
     100.0 * repeated as f64 / all as f64
 }

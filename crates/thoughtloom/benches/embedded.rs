@@ -82,7 +82,8 @@ async fn schemas() -> Result<(), Box<dyn Error>> {
 }
 
 async fn reuse() -> Result<(), Box<dyn Error>> {
-    let (mut tuned, mut naive) = (Duration::ZERO, Duration::ZERO);
+    let mut tuned = Duration::ZERO;
+    let mut naive = Duration::ZERO;
     for repeat in 0..REPEATS {
         let (with, requests) = solve(repeat).await?;
         let without = replay_naively(&requests).await?;
@@ -106,7 +107,8 @@ async fn solve(repeat: u32) -> Result<(Duration, Vec<Request>), Box<dyn Error>> 
 
 async fn replay_naively(requests: &[Request]) -> Result<Duration, Box<dyn Error>> {
     let model = load(Options { is_naive: true, ..Options::default() }).await?;
-    let (start, mut tokens) = (Instant::now(), 0);
+    let start = Instant::now();
+    let mut tokens = 0;
     for request in requests {
         tokens += written(&model.complete(request).await?);
     }

@@ -219,3 +219,13 @@ fn the_embedded_model_alone_has_a_default_budget() {
     assert_eq!(sandbox.run(&["ask", QUESTION, "--dry-run", "--json", "--max-calls", "50"]).json()["max_calls"], 50);
     assert!(!sandbox.path("models").exists());
 }
+
+#[test]
+fn the_log_has_questions_and_calls_but_no_prompt_reply_or_key() {
+    let server = Server::in_turn([Response::new(500, ""), Response::completion("Final answer: twenty-four")]);
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.asking(&server, &["--strategy", "cot", "--quiet"]);
+    let log = run(command.env("THOUGHTLOOM_LOG", "trace").env("OPENAI_API_KEY", "sk-hush"), b"").stderr;
+    assert!(log.contains("question") && log.contains("call"), "{log}");
+    assert!(!["spiders", "twenty-four", "sk-hush"].iter().any(|secret| log.contains(secret)), "{log}");
+}

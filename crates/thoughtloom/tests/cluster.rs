@@ -8,15 +8,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use common::fleet::{Daemon, Temporal, WORKER_KEY, s3};
-use common::quiz::{EVERY_RESULT, each, number_asked, pupil, quiz};
+use common::own::{Parity, registry};
+use common::quiz::{EVERY_RESULT, each, number_asked, quiz, do_sums};
+use common::servers::{Daemon, Temporal, WORKER_KEY, s3};
 use common::{Sandbox, eventually, fixture, run};
 use serde_json::{Value, json};
+use thoughtloom::{Dataset, Loom, Workers};
 use thoughtloom_runner::{RunFile, unseal};
 use thoughtloom_testkit::{Response, Server};
 
-fn pupil_taking(milliseconds: u64) -> Server {
-    Server::start(move |request| pupil(request).after(Duration::from_millis(milliseconds)))
+fn server_taking(milliseconds: u64) -> Server {
+    Server::start(move |request| do_sums(request).after(Duration::from_millis(milliseconds)))
 }
 
 fn in_background(sandbox: &Sandbox, server: &Server, flags: &str) -> Daemon {
@@ -29,7 +31,7 @@ fn killing_a_worker_the_submitter_and_the_server_loses_and_repeats_nothing() {
     let flags = "--strategy io agot:max_depth=0 debate --repeats 2 --concurrency 4 --equal-cost --judge openai/m";
     let respond = |request: &thoughtloom_testkit::Received| match request.schema() {
         Some(schema) if schema["properties"]["same"].is_object() => Response::completion(r#"{"same": false}"#),
-        _ => pupil(request),
+        _ => do_sums(request),
     };
     let (local, calm) = (quiz(16), Server::start(respond));
     let expected = local.eval(&calm, flags).json();
@@ -111,7 +113,7 @@ fn collections_through_s3_equal_local_ones() {
 #[test]
 #[ignore = "needs Temporal"]
 fn the_cap_holds_for_all_workers_together() {
-    let (temporal, sandbox, server) = (Temporal::start(), quiz(60), pupil_taking(20));
+    let (temporal, sandbox, server) = (Temporal::start(), quiz(60), server_taking(20));
     let _workers = [(); 2].map(|()| temporal.worker(&[], &[]));
     let flags = format!("--strategy io debate --concurrency 4 --max-output-tokens 20 --window 6 {}", temporal.flags());
     let capped = sandbox.eval(&server, &format!("{flags} --max-run-cost 12"));
@@ -127,8 +129,8 @@ fn the_cap_holds_for_all_workers_together() {
 #[test]
 #[ignore = "needs Temporal"]
 fn the_rate_limit_holds_as_workers_join() {
-    let (temporal, sandbox, server) = (Temporal::start(), quiz(300), pupil_taking(0));
-    let own = pupil_taking(0);
+    let (temporal, sandbox, server) = (Temporal::start(), quiz(300), server_taking(0));
+    let own = server_taking(0);
     let _first = temporal.worker(&[], &[]);
     let flags = format!("--strategy io --concurrency 4 --rate-limit 1200 {}", temporal.flags());
     let mut submitter = in_background(&sandbox, &server, &flags);
@@ -145,7 +147,7 @@ fn the_rate_limit_holds_as_workers_join() {
 #[ignore = "needs Temporal"]
 fn a_run_waits_for_workers_and_can_be_left_and_cancelled() {
     let server = Server::start(|request| {
-        pupil(request).after(Duration::from_secs(if number_asked(request) == 7 && request.number < 30 {
+        do_sums(request).after(Duration::from_secs(if number_asked(request) == 7 && request.number < 30 {
             600
         } else {
             0
@@ -174,13 +176,13 @@ fn a_run_waits_for_workers_and_can_be_left_and_cancelled() {
 #[test]
 #[ignore = "needs Temporal"]
 fn a_worker_refuses_what_it_would_not_do_as_asked() {
-    let (temporal, sandbox, server) = (Temporal::start(), quiz(3), pupil_taking(0));
+    let (temporal, sandbox, server) = (Temporal::start(), quiz(3), server_taking(0));
     let mut unfit = temporal.worker(&[], &[]);
-    let charter = json!({
+    let input = json!({
         "label": {"release": "0.0.1", "store": {"folder": sandbox.path("store")}, "shipment": "old"},
         "window": {"ranges": 1, "next": 0, "lanes": 1, "out": 0, "unfinished": []},
     });
-    temporal.cli(&format!("workflow start -w old --type thoughtloom-shipment-v1 -t thoughtloom --input {charter}"));
+    temporal.cli(&format!("workflow start -w old --type thoughtloom-shipment-v1 -t thoughtloom --input {input}"));
     unfit.wait_for("the run is of Thoughtloom 0.0.1 and the worker of");
     temporal.cli("workflow terminate -w old");
 
@@ -207,7 +209,7 @@ fn a_worker_refuses_what_it_would_not_do_as_asked() {
 fn a_bad_key_stops_the_run_and_its_reason_bypasses_temporal() {
     let server = Server::start(|request| match request.number {
         0 => Response::error(401, "invalid_api_key", &format!("{WORKER_KEY} may not ask what is twice")),
-        _ => pupil(request),
+        _ => do_sums(request),
     });
     let (temporal, sandbox) = (Temporal::start(), quiz(8));
     let _worker = temporal.worker(&[], &[]);
@@ -224,7 +226,7 @@ fn a_bad_key_stops_the_run_and_its_reason_bypasses_temporal() {
 #[test]
 #[ignore = "needs Temporal"]
 fn what_the_store_loses_is_reported_and_made_again() {
-    let (temporal, sandbox, server) = (Temporal::start(), quiz(12), pupil_taking(0));
+    let (temporal, sandbox, server) = (Temporal::start(), quiz(12), server_taking(0));
     let eval =
         |flags: &str| sandbox.eval(&server, &format!("--strategy io --concurrency 2 {} {flags}", temporal.flags()));
     eval("--detach").json();
@@ -234,8 +236,8 @@ fn what_the_store_loses_is_reported_and_made_again() {
     eval("--detach").json();
     let worker = temporal.worker(&[], &[]);
     eventually(|| worker.log().matches("4 results").count() == 3);
-    let shipment = std::fs::read_dir(sandbox.path("store")).unwrap().next().unwrap().unwrap().path();
-    std::fs::write(shipment.join("results/0000000001"), "").unwrap();
+    let submission = std::fs::read_dir(sandbox.path("store")).unwrap().next().unwrap().unwrap().path();
+    std::fs::write(submission.join("results/0000000001"), "").unwrap();
     let short = eval("");
     assert!(short.code == 1 && short.stderr.contains("the store lost 4 results"), "{short:?}");
     assert_eq!((each(&eval("").json(), "items"), server.count()), (json!([12]), 16));
@@ -243,7 +245,7 @@ fn what_the_store_loses_is_reported_and_made_again() {
 
 #[test]
 fn secrets_in_addresses_are_refused_and_not_shown() {
-    let (sandbox, server) = (quiz(1), pupil_taking(0));
+    let (sandbox, server) = (quiz(1), server_taking(0));
     for (flags, cure) in [
         (format!("--temporal {} --store s3://id:hunter2@bucket", server.url()), "no credentials"),
         ("--temporal me:hunter2@127.0.0.1 --store store".into(), "TEMPORAL_API_KEY"),
@@ -265,4 +267,27 @@ fn version_1_of_a_ranges_results_merges_once() {
     }
     assert_eq!((file.cost().unwrap(), file.trace(1).unwrap().calls.len()), (0.12, 1));
     assert_eq!(sandbox.query("SELECT concat_ws(' ', item, grade, answer) FROM results"), ["q1 correct 2"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Temporal"]
+async fn a_strategy_of_ones_own_waits_for_a_worker_that_has_it() {
+    let (temporal, sandbox, server) = (Temporal::start(), quiz(4), server_taking(0));
+    let built_in_only = temporal.worker(&[], &[]);
+    let builder = Loom::builder().model("openai/m").base_url(server.url()).registry(registry());
+    let loom = builder.build_lazily().unwrap();
+    let workers = Workers::new(&temporal.address, sandbox.path("store").to_str().unwrap());
+    let evaluation = loom.evaluation(Dataset::read(sandbox.path("quiz.csv")).unwrap());
+    let evaluation = evaluation.strategy(loom.strategy("again:times=3").unwrap()).scorer(Parity(1)).workers(workers);
+
+    let work = async {
+        tokio::task::spawn_blocking(move || built_in_only.wait_for("again")).await.unwrap();
+        assert_eq!(server.count(), 0);
+        loom.worker(&temporal.address).scorer(Parity(1)).run(std::future::pending()).await
+    };
+    let evaluated = tokio::select! {
+        evaluated = evaluation.run(sandbox.path("run.db")) => evaluated.unwrap(),
+        ended = work => panic!("the worker ended: {ended:?}"),
+    };
+    assert_eq!((each(&evaluated.report.json(), "metrics/parity"), server.count()), (json!([0.25]), 12));
 }

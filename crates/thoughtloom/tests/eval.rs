@@ -8,14 +8,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use common::quiz::{EVERY_RESULT, each, number_asked, pupil, quiz};
+use common::quiz::{EVERY_RESULT, each, number_asked, quiz, do_sums};
 use common::{Sandbox, eventually, finish};
 use serde_json::json;
 use thoughtloom_testkit::{Received, Response, Script, Server};
 
 #[test]
 fn strategies_are_compared_on_the_same_items() {
-    let (sandbox, server) = (quiz(40), Server::start(pupil));
+    let (sandbox, server) = (quiz(40), Server::start(do_sums));
     let report = sandbox.eval(&server, "--strategy io cot,self-consistency:samples=3,early_stop=off").json();
     assert_eq!([each(&report, "correct"), each(&report, "wrong")], [json!([10, 30, 30]), json!([30, 10, 10])]);
     assert_eq!(
@@ -40,7 +40,7 @@ fn strategies_are_compared_on_the_same_items() {
 fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
     const KILLS: usize = 5;
     let flags = "--strategy io agot:max_depth=0 debate --repeats 2 --concurrency 4";
-    let slow = || Server::start(|request| pupil(request).after(Duration::from_millis(request.number as u64 % 5)));
+    let slow = || Server::start(|request| do_sums(request).after(Duration::from_millis(request.number as u64 % 5)));
     let (unbroken, calm) = (quiz(12), slow());
     let expected = unbroken.eval(&calm, flags).json();
 
@@ -65,7 +65,7 @@ fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
 
 #[test]
 fn more_of_anything_carries_on_and_nothing_is_asked_twice() {
-    let (sandbox, server) = (quiz(20), Server::start(pupil));
+    let (sandbox, server) = (quiz(20), Server::start(do_sums));
     for (flags, calls) in [
         ("--strategy io --limit 5", 5),
         ("--strategy io --limit 5 --concurrency 1", 5),
@@ -84,7 +84,7 @@ fn more_of_anything_carries_on_and_nothing_is_asked_twice() {
 
 #[test]
 fn a_change_that_would_alter_results_is_refused_by_name() {
-    let (sandbox, server) = (quiz(3), Server::start(pupil));
+    let (sandbox, server) = (quiz(3), Server::start(do_sums));
     sandbox.write("terse.txt", "Be terse.");
     sandbox.eval(&server, "--strategy cot").json();
     for flag in [
@@ -97,7 +97,7 @@ fn a_change_that_would_alter_results_is_refused_by_name() {
     ] {
         sandbox.eval(&server, &format!("--strategy cot {flag}")).assert_refused(flag.split(' ').next().unwrap());
     }
-    sandbox.eval(&Server::start(pupil), "--strategy cot").assert_refused("--base-url");
+    sandbox.eval(&Server::start(do_sums), "--strategy cot").assert_refused("--base-url");
     let original = std::fs::read_to_string(sandbox.path("quiz.csv")).unwrap();
     for (edited, words) in [
         (original.replace(",4", ",5"), "item \"q2\" of quiz has another"),
@@ -118,7 +118,7 @@ fn a_bad_key_stops_the_run_and_leaves_it_free_to_change() {
         ran.code == 1 && ran.stderr.contains("refused the API key") && ran.stdout.contains("\"pending\":30"),
         "{ran:?}"
     );
-    assert_eq!(each(&sandbox.eval(&Server::start(pupil), "--strategy io --seed 4").json(), "items"), json!([30]));
+    assert_eq!(each(&sandbox.eval(&Server::start(do_sums), "--strategy io --seed 4").json(), "items"), json!([30]));
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn an_outage_is_no_wrong_answer_and_the_same_command_runs_its_items_again() {
                 Response::json(200, &json!({"choices": [{"message": {"content": "Well"}, "finish_reason": "length"}]}))
             }
             3 => Response::completion("Who can say"),
-            _ => pupil(request),
+            _ => do_sums(request),
         }
     });
     let sandbox = quiz(5);
@@ -172,7 +172,7 @@ fn an_arm_that_an_outage_left_almost_unanswered_is_not_chosen() {
 #[test]
 fn the_cap_is_never_passed_and_a_higher_one_carries_on() {
     // Each call costs 12 cents, and sets aside more.
-    let (sandbox, server) = (quiz(10), Server::start(pupil));
+    let (sandbox, server) = (quiz(10), Server::start(do_sums));
     let run = |cap| sandbox.eval(&server, &format!("--strategy debate --max-output-tokens 100 --max-run-cost {cap}"));
     for cap in [2.0, 2.0, 5.0] {
         let (ran, spent) = (run(cap), 0.12 * server.count() as f64);
@@ -191,7 +191,7 @@ fn the_cap_is_never_passed_and_a_higher_one_carries_on() {
 
 #[test]
 fn equal_cost_adds_a_vote_that_spends_as_much() {
-    let (sandbox, server) = (quiz(8), Server::start(pupil));
+    let (sandbox, server) = (quiz(8), Server::start(do_sums));
     let report = sandbox.eval(&server, "--strategy agot-lean --equal-cost").json();
     assert_eq!(each(&report, "strategy"), json!(["agot-lean", "cot", "self-consistency:samples=13,early_stop=off"]));
     assert_eq!(report["equal_cost"][0]["spend_ratio"], 1.0);
@@ -200,7 +200,7 @@ fn equal_cost_adds_a_vote_that_spends_as_much() {
 
 #[test]
 fn a_new_run_measures_the_model_anew_unless_it_is_told_to_replay() {
-    let (sandbox, server) = (quiz(4), Server::start(pupil));
+    let (sandbox, server) = (quiz(4), Server::start(do_sums));
     let run = |flags| {
         sandbox
             .line(&format!("eval -s cot quiz.csv --repeats 3 --json -m openai/m --base-url {} {flags}", server.url()))
@@ -217,8 +217,9 @@ fn a_new_run_measures_the_model_anew_unless_it_is_told_to_replay() {
 #[test]
 fn a_cheaper_arm_wins_only_if_it_is_shown_to_be_within_the_margin() {
     // Reasoning is right on 5 of these and answering at once on 2, which is too few to show a difference.
-    let server =
-        Server::start(|request| if request.asks_for_reasoning() { pupil(request) } else { with_fewer_tokens(request) });
+    let server = Server::start(
+        |request| if request.asks_for_reasoning() { do_sums(request) } else { with_fewer_tokens(request) },
+    );
     let sandbox = quiz(6);
     let verdict = &sandbox.eval(&server, "--strategy io cot").json()["verdicts"][0];
     assert!(verdict["recommended"] == "cot" && verdict["provisional"] == true, "{verdict}");
@@ -236,7 +237,7 @@ fn with_fewer_tokens(request: &Received) -> Response {
 
 #[test]
 fn an_override_reaches_every_arm_and_then_only_the_winners_name() {
-    let (sandbox, server) = (quiz(2), Server::start(pupil));
+    let (sandbox, server) = (quiz(2), Server::start(do_sums));
     sandbox.write("terse.txt", "Be terse.");
     let flag = "--agent-instruction answer=terse.txt";
     sandbox.eval(&server, &format!("--strategy cot,agot {flag}")).assert_refused("agot has no such agent");
@@ -252,7 +253,7 @@ fn an_override_reaches_every_arm_and_then_only_the_winners_name() {
 
 #[test]
 fn a_models_own_parameters_are_sent_and_held_fixed() {
-    let (sandbox, server) = (quiz(2), Server::start(pupil));
+    let (sandbox, server) = (quiz(2), Server::start(do_sums));
     sandbox.eval(&server, "--strategy cot --param top_k=3 --param reasoning_effort=low").json();
     assert!(
         server.received().iter().all(|request| request.body["top_k"] == 3 && request.body["reasoning_effort"] == "low")
@@ -264,7 +265,7 @@ fn a_models_own_parameters_are_sent_and_held_fixed() {
 
 #[test]
 fn cancelled_calls_count_towards_the_cap_on_resuming() {
-    let (sandbox, server) = (quiz(20), Server::start(|request| pupil(request).after(Duration::from_secs(600))));
+    let (sandbox, server) = (quiz(20), Server::start(|request| do_sums(request).after(Duration::from_secs(600))));
     let results = || {
         sandbox.eval(&server, "--strategy io --max-output-tokens 100 --max-run-cost 0.55 --timeout 0.3");
         sandbox.query("SELECT '' || count(*) FROM outcomes WHERE output_tokens = 0 AND stop = 'budget'")
@@ -278,7 +279,7 @@ fn cancelled_calls_count_towards_the_cap_on_resuming() {
 fn the_judge_rules_on_what_is_no_exact_match_and_is_counted_apart() {
     let server = Server::start(|request| match request.body["model"].as_str() {
         Some("judge") => Response::completion(&format!("Close.\nFinal answer: {}", number_asked(request) == 2)),
-        _ => pupil(request),
+        _ => do_sums(request),
     });
     let report = quiz(4).eval(&server, "--strategy io --judge openai/judge").json();
     assert_eq!(
@@ -304,7 +305,7 @@ fn graphs_run_in_each_representation_and_gta_once_an_instance() {
 #[test]
 fn a_second_process_is_turned_away_and_the_first_can_be_read_and_interrupted() {
     let server =
-        Server::start(|request| pupil(request).after(Duration::from_secs(if request.number < 3 { 0 } else { 600 })));
+        Server::start(|request| do_sums(request).after(Duration::from_secs(if request.number < 3 { 0 } else { 600 })));
     let sandbox = quiz(5);
     let first = sandbox.evaluating(&server, "--strategy io --concurrency 1").spawn().unwrap();
     eventually(|| server.count() == 4);
@@ -317,7 +318,7 @@ fn a_second_process_is_turned_away_and_the_first_can_be_read_and_interrupted() {
 #[cfg(unix)]
 #[test]
 fn a_full_disk_stops_the_run_and_loses_nothing() {
-    let (sandbox, server) = (quiz(60), Server::start(pupil));
+    let (sandbox, server) = (quiz(60), Server::start(do_sums));
     let eval = sandbox.evaluating(&server, "--strategy cot --concurrency 2");
     let mut limited = std::process::Command::new("bash");
     limited
@@ -338,7 +339,7 @@ fn a_full_disk_stops_the_run_and_loses_nothing() {
 #[cfg(unix)]
 #[test]
 fn a_link_to_a_run_file_that_is_not_there_yet_shares_its_lock() {
-    let server = Server::start(|request| pupil(request).after(Duration::from_secs(600)));
+    let server = Server::start(|request| do_sums(request).after(Duration::from_secs(600)));
     let sandbox = quiz(1);
     std::os::unix::fs::symlink("real.db", sandbox.path("run.db")).unwrap();
     let mut first = sandbox.evaluating(&server, "--strategy io").spawn().unwrap();
@@ -360,7 +361,7 @@ fn a_bare_fraction_from_a_strategy_keeps_its_sign() {
 
 #[test]
 fn a_dry_run_calls_nothing() {
-    let (sandbox, server) = (quiz(10), Server::start(pupil));
+    let (sandbox, server) = (quiz(10), Server::start(do_sums));
     let forecast = sandbox.eval(&server, "--strategy io agot --repeats 2 --dry-run").json();
     assert_eq!((&forecast["min_calls"], &forecast["max_calls"], server.count()), (&json!(120), &json!(2820), 0));
     assert!(!sandbox.path("run.db").exists());
@@ -368,7 +369,7 @@ fn a_dry_run_calls_nothing() {
 
 #[test]
 fn thinking_reaches_each_agent_and_is_held_fixed_by_the_run_file() {
-    let (sandbox, server) = (quiz(1), Server::start(pupil));
+    let (sandbox, server) = (quiz(1), Server::start(do_sums));
     let flags = "--strategy self-refine:max_rounds=1 --agent-thinking feedback=off";
     sandbox.eval(&server, &format!("{flags} --thinking 500")).json();
     let efforts: Vec<_> = server.received().iter().map(|request| request.body["reasoning_effort"].clone()).collect();
@@ -380,7 +381,7 @@ fn thinking_reaches_each_agent_and_is_held_fixed_by_the_run_file() {
 
 #[test]
 fn only_the_listed_items_are_run_and_an_unknown_one_is_refused() {
-    let (sandbox, server) = (quiz(5), Server::start(pupil));
+    let (sandbox, server) = (quiz(5), Server::start(do_sums));
     sandbox.write("ids.txt", "\u{feff}q4\r\n\r\n q2 \r\n");
     sandbox.eval(&server, "--strategy io --only ids.txt").json();
     assert_eq!(sandbox.query("SELECT item FROM results ORDER BY 1"), ["q2", "q4"]);
@@ -393,7 +394,7 @@ fn a_judge_that_will_not_rule_is_no_outage() {
     let refusal = json!({"choices": [{"message": {"content": "No."}, "finish_reason": "content_filter"}]});
     let server = Server::start(move |request| match request.body["model"].as_str() {
         Some("judge") => Response::json(200, &refusal),
-        _ => pupil(request),
+        _ => do_sums(request),
     });
     let report = quiz(2).eval(&server, "--strategy io --judge openai/judge").json();
     assert_eq!([each(&report, "unparsed"), each(&report, "outages")], [json!([1]), json!([0])]);
@@ -403,7 +404,7 @@ fn a_judge_that_will_not_rule_is_no_outage() {
 fn a_time_limit_that_waiting_for_the_cap_uses_up_costs_no_item() {
     // The cap has room for one call at a time. The first takes most of the time limit, and the second never ends.
     let delay = |number| Duration::from_millis(if number == 0 { 500 } else { 600_000 });
-    let server = Server::start(move |request| pupil(request).after(delay(request.number)));
+    let server = Server::start(move |request| do_sums(request).after(delay(request.number)));
     let ran = quiz(2).eval(&server, "--strategy io --max-output-tokens 1000 --max-run-cost 1.5 --timeout 3");
     let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
     assert_eq!(each(&report, "failed"), json!([0]), "{ran:?}");

@@ -4,7 +4,7 @@
 
 mod common;
 
-use common::quiz::{EVERY_RESULT, each, pupil, quiz};
+use common::quiz::{EVERY_RESULT, each, quiz, do_sums};
 use common::{Sandbox, fixture};
 use serde_json::json;
 use thoughtloom_testkit::Server;
@@ -23,7 +23,7 @@ const COLUMNS: &str = "SELECT concat_ws(' ', sqlite_schema.name, columns.name, c
 
 #[test]
 fn a_report_labels_older_prompts_and_writes_nothing() {
-    let sandbox = first_version(&Server::start(pupil));
+    let sandbox = first_version(&Server::start(do_sums));
     let before = std::fs::read(sandbox.path("run.db")).unwrap();
     let report = sandbox.line("report run.db --json").json();
     assert_eq!(
@@ -35,7 +35,7 @@ fn a_report_labels_older_prompts_and_writes_nothing() {
 
 #[test]
 fn an_arm_with_older_prompts_is_never_extended_and_stays_whole() {
-    let server = Server::start(pupil);
+    let server = Server::start(do_sums);
     let sandbox = first_version(&server);
     let (results, report) = (sandbox.query(EVERY_RESULT), sandbox.line("report run.db --json").json());
     // With its own settings, and with a default that has changed since.
@@ -51,7 +51,7 @@ fn an_arm_with_older_prompts_is_never_extended_and_stays_whole() {
 
 #[test]
 fn a_migrated_file_keeps_every_setting_and_takes_new_arms() {
-    let server = Server::start(pupil);
+    let server = Server::start(do_sums);
     let sandbox = first_version(&server);
     let count = "SELECT concat(count(*)) FROM settings";
     let settings = sandbox.query(count);
@@ -81,7 +81,7 @@ fn a_run_file_of_the_second_version_opens_whole() {
 
 #[test]
 fn answers_of_an_older_scorer_are_marked_again_with_no_calls() {
-    let server = Server::start(pupil);
+    let server = Server::start(do_sums);
     let sandbox = first_version(&server);
     // As if the old scorer had taken part of a pair for the answer.
     let problem = "UPDATE outcomes SET answer = '(' || extracted || ', 7)' WHERE arm = 1 AND grade = 'correct'";

@@ -4,7 +4,7 @@
 
 mod common;
 
-use common::quiz::{each, pupil, quiz};
+use common::quiz::{each, quiz, do_sums};
 use common::{Sandbox, eventually, fixture, run};
 use serde_json::{Value, json};
 use thoughtloom_testkit::{Browser, Response, Script, Server};
@@ -15,7 +15,7 @@ fn read(sandbox: &Sandbox, name: &str) -> String {
 
 #[test]
 fn the_verdict_names_a_winner_or_the_items_that_are_needed() {
-    let server = Server::start(pupil);
+    let server = Server::start(do_sums);
     let verdict = |questions| {
         quiz(questions).eval(&server, "--strategy io cot").json()["verdicts"][0]["text"].as_str().unwrap().to_owned()
     };
@@ -31,14 +31,14 @@ fn the_verdict_names_a_winner_or_the_items_that_are_needed() {
 
 #[test]
 fn the_verdict_gives_no_lead_to_either_of_two_equal_scores() {
-    let report = quiz(4).eval(&Server::start(pupil), "--strategy cot cot:temperature=0.5").json();
+    let report = quiz(4).eval(&Server::start(do_sums), "--strategy cot cot:temperature=0.5").json();
     let text = report["verdicts"][0]["text"].as_str().unwrap();
     assert!(text.contains("tie at 75.0%.") && !text.contains("leads"), "{text}");
 }
 
 #[test]
 fn the_verdict_goes_by_shared_items_and_says_when_a_method_was_cut_short() {
-    let (sandbox, server) = (quiz(40), Server::start(pupil));
+    let (sandbox, server) = (quiz(40), Server::start(do_sums));
     sandbox.eval(&server, "--strategy io --max-calls 2").json();
     let unanswerable: String = (1..=120).map(|number| format!("x{number},What is twice {number}? Hard.,0\n")).collect();
     sandbox.write("quiz.csv", read(&sandbox, "quiz.csv") + &unanswerable);
@@ -52,7 +52,7 @@ fn the_verdict_goes_by_shared_items_and_says_when_a_method_was_cut_short() {
 
 #[test]
 fn the_winner_becomes_a_configuration_for_ask_without_its_secrets() {
-    let (sandbox, server) = (quiz(20), Server::start(pupil));
+    let (sandbox, server) = (quiz(20), Server::start(do_sums));
     let url = format!("{}/v1?key=sk-secret-of-mine", server.url());
     assert_eq!(
         sandbox
@@ -73,7 +73,7 @@ fn the_winner_becomes_a_configuration_for_ask_without_its_secrets() {
 
 #[test]
 fn several_files_are_compared_on_the_items_that_they_share() {
-    let (sandbox, server) = (quiz(20), Server::start(pupil));
+    let (sandbox, server) = (quiz(20), Server::start(do_sums));
     sandbox.eval(&server, "--strategy io --limit 8").json();
     std::fs::rename(sandbox.path("run.db"), sandbox.path("old.db")).unwrap();
     sandbox.eval(&server, "--strategy io").json();
@@ -86,7 +86,7 @@ fn several_files_are_compared_on_the_items_that_they_share() {
 
 #[test]
 fn names_stay_text_in_csv_and_markdown() {
-    let (sandbox, server) = (quiz(4), Server::start(pupil));
+    let (sandbox, server) = (quiz(4), Server::start(do_sums));
     std::fs::rename(sandbox.path("quiz.csv"), sandbox.path("=a|<b>.csv")).unwrap();
     sandbox.line(&format!("eval =a|<b>.csv -s io -m openai/m --base-url {} -o run.db", server.url()));
     assert_eq!(sandbox.line("report run.db -o r.csv -o r.md").code, 0);
@@ -102,7 +102,7 @@ fn names_stay_text_in_csv_and_markdown() {
 #[test]
 fn a_table_of_results_replaces_an_earlier_one_but_no_dataset() {
     let sandbox = quiz(2);
-    sandbox.eval(&Server::start(pupil), "--strategy io").json();
+    sandbox.eval(&Server::start(do_sums), "--strategy io").json();
     assert_eq!([(); 2].map(|()| sandbox.line("report run.db -o results.csv").code), [0, 0]);
     sandbox.line("report run.db -o quiz.csv").assert_refused("something other than a table of results");
     assert!(read(&sandbox, "quiz.csv").starts_with("id,question,answer"));
@@ -158,7 +158,7 @@ fn replies_from_elsewhere_are_marked_and_a_missing_one_fails() {
 fn an_output_keeps_its_mode_and_a_failed_one_leaves_nothing() {
     use std::os::unix::fs::PermissionsExt;
 
-    let (sandbox, server) = (quiz(4), Server::start(pupil));
+    let (sandbox, server) = (quiz(4), Server::start(do_sums));
     sandbox.eval(&server, "--strategy cot").json();
     sandbox.line("report run.db -o page.html");
     std::fs::set_permissions(sandbox.path("page.html"), PermissionsExt::from_mode(0o600)).unwrap();
@@ -178,7 +178,7 @@ fn an_output_keeps_its_mode_and_a_failed_one_leaves_nothing() {
 
 #[test]
 fn one_damaged_trace_does_not_cost_the_page() {
-    let (sandbox, server) = (quiz(4), Server::start(pupil));
+    let (sandbox, server) = (quiz(4), Server::start(do_sums));
     sandbox.eval(&server, "--strategy io").json();
     let file = rusqlite::Connection::open(sandbox.path("run.db")).unwrap();
     assert_eq!(file.execute("UPDATE traces SET trace = '{' WHERE outcome = 1", []), Ok(1));
@@ -245,7 +245,7 @@ fn a_download_waits_out_a_rate_limit_and_takes_only_the_samples_tables() {
 fn the_page_shows_every_part_and_opens_any_items_trace() {
     const MARKUP: &str = "</script><img src=x onerror=alert(1)>";
     let server = Server::start(|request| match request.body["messages"].to_string().contains("twice") {
-        true => pupil(request),
+        true => do_sums(request),
         false => Response::following(Script { suffix: " so: yes", ..Script::COMPLEX }, request),
     });
     let sandbox = quiz(40);

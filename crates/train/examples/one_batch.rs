@@ -16,10 +16,13 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(Into::into).collect();
     let [folder, adapter, file, out, reference @ ..] = &arguments[..] else { return Err("too few arguments".into()) };
     let objective = if reference.is_empty() { Objective::Sft } else { Objective::Dpo { beta: 0.1 } };
-    let (original, adapter, text) =
-        (OriginalModel::open(folder)?, Adapter::read(adapter)?, std::fs::read_to_string(file)?);
-    let (data, mut model) = (Data::read(file, &text, objective, &original, 1024)?, Llama::load(&original)?);
-    let (examples, mut references) = (Vec::from_iter(&data.examples), Vec::new());
+    let original = OriginalModel::open(folder)?;
+    let adapter = Adapter::read(adapter)?;
+    let text = std::fs::read_to_string(file)?;
+    let data = Data::read(file, &text, objective, &original, 1024)?;
+    let mut model = Llama::load(&original)?;
+    let examples = Vec::from_iter(&data.examples);
+    let mut references = Vec::new();
     if let [reference] = reference {
         model.set(&Adapter::read(reference)?)?;
         references = Objective::references(&model, &examples)?;

@@ -8,9 +8,10 @@ use serde_json::Value;
 use thoughtloom_core::text::{check_version, excerpt};
 use thoughtloom_core::{Message, Role};
 use thoughtloom_hints::Hint;
-use thoughtloom_local::{OriginalModel, Tokenized};
+use thoughtloom_local::OriginalModel;
 
 use crate::error::Result;
+use crate::example::Example;
 use crate::{Objective, TrainError};
 
 /// That of the lines that `train collect` writes. Lines from elsewhere have none.
@@ -18,22 +19,6 @@ const VERSION: u64 = 1;
 
 /// No token is longer, so text of this many bytes for each token allowed need not be tokenized to be too long.
 const LONGEST_TOKEN: usize = 64;
-
-/// A prompt with its reply or, for DPO, with the chosen reply and then the rejected one.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Example {
-    /// The prompt with each reply.
-    pub sequences: Vec<Tokenized>,
-    /// Examples of one group are never split between training and validation.
-    pub(crate) group: String,
-}
-
-impl Example {
-    pub(crate) fn fingerprint(&self) -> String {
-        let sequences: Vec<_> = self.sequences.iter().map(|each| (&each.tokens, each.reply_start)).collect();
-        serde_json::json!([self.group, sequences]).to_string()
-    }
-}
 
 /// A file's examples.
 #[derive(Debug)]
@@ -73,8 +58,8 @@ impl Data {
         model: &OriginalModel,
         max_length: usize,
     ) -> Result<Self> {
-        let (tokenize, max_length) =
-            (model.tokenizer()?, max_length.min(model.config.max_position_embeddings as usize));
+        let tokenize = model.tokenizer()?;
+        let max_length = max_length.min(model.config.max_position_embeddings as usize);
         let mut data = Self { examples: Vec::new(), too_long: Vec::new(), instances: BTreeSet::new() };
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
             let refuse = |problem: String| TrainError::in_file(path, format_args!("line {number}: {problem}"));
@@ -137,7 +122,8 @@ fn read_line(line: &str, objective: Objective) -> Result<Conversation, String> {
         (_, Some(_), ..) => return Err("this has one reply and no preference; use `train sft`".into()),
         _ => return Err(shape.into()),
     };
-    let (mut prompts, mut replies) = (Vec::new(), Vec::new());
+    let mut prompts = Vec::new();
+    let mut replies = Vec::new();
     for ending in endings {
         let mut turns = [&line.prompt[..], &ending].concat();
         match turns.pop() {

@@ -1,7 +1,6 @@
 //! A run's folder: its checkpoint while it goes on, and its adapter, record and plot when it is over.
 
 use std::fs::{File, TryLockError};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use safetensors::SafeTensors;
@@ -13,7 +12,7 @@ use thoughtloom_local::Adapter;
 
 use crate::error::Result;
 use crate::optimizer::{AdamW, matrices, matrices_mut};
-use crate::peft::write_tensors;
+use crate::peft::{write_tensors, write_whole};
 use crate::{Point, TrainError, Updates, plot, save_adapter};
 
 const VERSION: u64 = 1;
@@ -89,7 +88,8 @@ impl Folder {
         if self.path.join("config.json").exists() {
             return Err(TrainError::in_file(&self.path, format!("it holds a model; pass another {}", Hint::Run)));
         }
-        let (path, is_whole) = (self.path.join(RECORD), self.path.join(Adapter::CONFIG).exists());
+        let path = self.path.join(RECORD);
+        let is_whole = self.path.join(Adapter::CONFIG).exists();
         if !is_whole && !path.exists() {
             return Ok(None);
         }
@@ -109,8 +109,8 @@ impl Folder {
         let (_, header) = SafeTensors::read_metadata(&bytes).map_err(|error| damaged(&path, error))?;
         let json = header.metadata().as_ref().and_then(|metadata| metadata.get(RECORD));
         *record = record.resumed(&path, json.map_or("", String::as_str))?;
-        let (tensors, size) =
-            (SafeTensors::deserialize(&bytes).map_err(|error| damaged(&path, error))?, optimizer.moments[0].len());
+        let tensors = SafeTensors::deserialize(&bytes).map_err(|error| damaged(&path, error))?;
+        let size = optimizer.moments[0].len();
         let [stored, firsts, seconds] = STATE.map(|name| {
             let values = tensors.tensor(name).ok().and_then(|view| thoughtloom_local::floats(&view));
             values
@@ -118,7 +118,9 @@ impl Folder {
                 .ok_or_else(|| damaged(&path, format_args!("it lacks its {name}")))
         });
         optimizer.moments = [firsts?, seconds?];
-        matrices_mut(weights).flatten().zip(stored?).for_each(|(weight, stored)| *weight = stored);
+        for (weight, stored) in matrices_mut(weights).flatten().zip(stored?) {
+            *weight = stored;
+        }
         Ok(())
     }
 
@@ -144,11 +146,4 @@ impl Folder {
         let path = self.path.join("loss.svg");
         write_whole(&path, plot::svg(&record.history).map_err(|error| TrainError::unwritable(&path, error))?.as_bytes())
     }
-}
-
-/// Replaces a file in one step, so that a crash or a full disk never leaves half of it.
-pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result {
-    let draft = path.with_extension("partial");
-    let written = File::create(&draft).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
-    written.and_then(|()| std::fs::rename(&draft, path)).map_err(|error| TrainError::unwritable(path, error))
 }

@@ -4,6 +4,7 @@
 
 mod data;
 mod error;
+mod example;
 mod folder;
 mod llama;
 mod objective;
@@ -11,14 +12,19 @@ mod optimizer;
 mod pack;
 mod peft;
 mod plot;
+mod point;
+mod settings;
 mod trainer;
 
-pub use data::{Data, Example};
+pub use data::Data;
 pub use error::TrainError;
+pub use example::Example;
 pub use llama::{Llama, Updates};
 pub use objective::{Measure, Objective};
 pub use peft::{fresh_adapter, save_adapter};
-pub use trainer::{Point, Progress, Settings, Summary, Training};
+pub use point::Point;
+pub use settings::Settings;
+pub use trainer::{Progress, Summary, Training};
 
 /// The model that is trained when none is named.
 pub const DEFAULT_BASE: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";

@@ -57,9 +57,10 @@ impl Objective {
         references: &[f64],
         mut gradient: Option<&mut Updates>,
     ) -> Result<Measure> {
-        let (packs, mut references) = (PackedBatch::all(examples), references.iter());
-        let (tokens, pairs) =
-            (packs.iter().map(|pack| pack.targets.len()).sum::<usize>() as f64, examples.len() as f64);
+        let packs = PackedBatch::all(examples);
+        let mut references = references.iter();
+        let tokens = packs.iter().map(|pack| pack.targets.len()).sum::<usize>() as f64;
+        let pairs = examples.len() as f64;
         let mut total = Measure::default();
         let mut slopes_at = |scores: &[f64]| match self {
             Self::Sft => {

@@ -48,7 +48,8 @@ impl AdamW {
         let clip = (settings.max_grad_norm / (norm(gradient) + 1e-6)).min(1.0) as f32;
         let [first_share, second_share] = BETAS.map(|beta| (1.0 - beta) as f32);
         let [first_bias, second_bias] = BETAS.map(|beta| (1.0 - beta.powf(step as f64 + 1.0)) as f32);
-        let (kept, rate) = ((1.0 - rate * settings.weight_decay) as f32, rate as f32);
+        let kept = (1.0 - rate * settings.weight_decay) as f32;
+        let rate = rate as f32;
         let [firsts, seconds] = &mut self.moments;
         let slopes = matrices_mut(weights).flatten().zip(matrices(gradient).flatten());
         for ((weight, slope), (first, second)) in slopes.zip(firsts.iter_mut().zip(seconds)) {
@@ -77,7 +78,8 @@ mod tests {
     #[test]
     fn two_clipped_steps_match_pytorch() {
         let of = |a, b| Updates::from([((0, Projection::Up), Update { a: vec![a], b: vec![b] })]);
-        let (mut weights, settings) = (of(1.0, -2.0), Settings { weight_decay: 0.1, ..Settings::default() });
+        let mut weights = of(1.0, -2.0);
+        let settings = Settings { weight_decay: 0.1, ..Settings::default() };
         let mut optimizer = AdamW::new(&weights);
         for (step, gradient) in [of(3.0, 4.0), of(-0.1, 0.2)].iter().enumerate() {
             optimizer.step(&mut weights, gradient, step, 0.1, &settings);

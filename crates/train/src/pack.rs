@@ -69,7 +69,9 @@ impl PackedBatch {
         let length = self.tokens.len();
         let mut mask = vec![f32::NEG_INFINITY; length * length];
         for (token, row) in mask.chunks_mut(length).enumerate() {
-            std::iter::successors(Some(token), |&seen| self.parents[seen]).for_each(|seen| row[seen] = 0.0);
+            for seen in std::iter::successors(Some(token), |&seen| self.parents[seen]) {
+                row[seen] = 0.0;
+            }
         }
         mask
     }

@@ -1,6 +1,8 @@
 //! Making adapters, and saving them as PEFT does.
 
 use std::collections::{BTreeSet, HashMap};
+use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 
 use rand::{Rng, SeedableRng};
@@ -12,7 +14,6 @@ use thoughtloom_local::{Adapter, Config, Projection, Update};
 
 use crate::TrainError;
 use crate::error::Result;
-use crate::folder::write_whole;
 
 /// An adapter on every projection that changes nothing yet: as in PEFT, `A` is random and `B` is zero.
 pub fn fresh_adapter(base: String, config: &Config, rank: usize, alpha: f64, seed: u64) -> Adapter {
@@ -61,4 +62,11 @@ pub(crate) fn write_tensors<'a>(
         .collect::<Result<Vec<_>, _>>()
         .and_then(|views| safetensors::serialize(views, Some(HashMap::from([(key.into(), value)]))));
     write_whole(path, &bytes.map_err(|error| TrainError::unwritable(path, error))?)
+}
+
+/// Replaces a file in one step, so that a crash or a full disk never leaves half of it.
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result {
+    let draft = path.with_extension("partial");
+    let written = File::create(&draft).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
+    written.and_then(|()| std::fs::rename(&draft, path)).map_err(|error| TrainError::unwritable(path, error))
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 use thoughtloom_hints::Hint;
 use thoughtloom_local::{Adapter, OriginalModel};
@@ -16,41 +16,13 @@ use thoughtloom_local::{Adapter, OriginalModel};
 use crate::error::Result;
 use crate::folder::{Folder, Record};
 use crate::optimizer::{self, AdamW};
+use crate::point::Point;
+use crate::settings::Settings;
 use crate::{Data, Example, Llama, Measure, Objective, TrainError};
 
 /// Besides the one before the first step.
 const VALIDATIONS: usize = 4;
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(60);
-
-/// How to train. Each field is the flag of its name.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[allow(missing_docs)]
-pub struct Settings {
-    pub epochs: usize,
-    pub learning_rate: f64,
-    pub warmup: f64,
-    pub accumulation: usize,
-    pub max_grad_norm: f64,
-    pub weight_decay: f64,
-    pub validation: f64,
-    pub seed: u64,
-}
-
-/// The paper's, but for the learning rate, which LoRA needs higher.
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            epochs: 2,
-            learning_rate: 5e-4,
-            warmup: 0.1,
-            accumulation: 8,
-            max_grad_norm: 1.0,
-            weight_decay: 0.0,
-            validation: 0.1,
-            seed: 0,
-        }
-    }
-}
 
 /// A run to make.
 #[derive(Debug)]
@@ -65,17 +37,6 @@ pub struct Training<'a> {
     pub objective: Objective,
     /// The rest.
     pub settings: Settings,
-}
-
-/// What was measured at one step. Step 0 is the start.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Point {
-    /// How many steps had been taken.
-    pub step: usize,
-    /// On that step's batch, before its update.
-    pub training: Option<Measure>,
-    /// On the held-out examples, now and then.
-    pub validation: Option<Measure>,
 }
 
 /// How far a run has got.
@@ -106,7 +67,8 @@ pub struct Summary {
 impl Training<'_> {
     /// Trains into a folder, from its checkpoint if it has one. `None` if `watch` stopped it, which leaves a checkpoint.
     pub fn run(mut self, folder: &Path, mut watch: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Option<Summary>> {
-        let (folder, (learnt, held_out)) = (Folder::claim(folder)?, self.split());
+        let folder = Folder::claim(folder)?;
+        let (learnt, held_out) = self.split();
         let batches = self.batches(&learnt);
         let summary = |record: &Record| {
             let [before, after] = [record.history.first(), record.history.last()].map(|point| point?.validation);
@@ -198,8 +160,9 @@ impl Training<'_> {
     }
 
     fn batches(&self, learnt: &[usize]) -> Vec<Vec<usize>> {
-        let (mut random, mut order, mut batches) =
-            (ChaCha8Rng::seed_from_u64(self.settings.seed), learnt.to_vec(), Vec::new());
+        let mut random = ChaCha8Rng::seed_from_u64(self.settings.seed);
+        let mut order = learnt.to_vec();
+        let mut batches = Vec::new();
         for _ in 0..self.settings.epochs {
             order.shuffle(&mut random);
             batches.extend(order.chunks(self.settings.accumulation).map(<[usize]>::to_vec));
@@ -210,7 +173,9 @@ impl Training<'_> {
     /// Checkpoints store these names, so they never change.
     fn identity(&self) -> Map<String, Value> {
         let mut data = blake3::Hasher::new();
-        self.data.examples.iter().for_each(|example| _ = data.update(example.fingerprint().as_bytes()));
+        for example in &self.data.examples {
+            data.update(example.fingerprint().as_bytes());
+        }
         let (method, beta) = match self.objective {
             Objective::Sft => ("sft", None),
             Objective::Dpo { beta } => ("dpo", Some(beta)),

@@ -64,9 +64,8 @@ struct Mermaid;
 impl Notation for Mermaid {
     fn node(&self, name: &str, label: &[String], on_path: bool) -> String {
         // Nearly all punctuation means something to Mermaid, to HTML or to Markdown.
-        let escape = |c: char| match c.is_ascii_punctuation() && !",.?".contains(c) {
-            true => format!("#{};", u32::from(c)),
-            false => c.into(),
+        let escape = |c: char| {
+            if c.is_ascii_punctuation() && !",.?".contains(c) { format!("#{};", u32::from(c)) } else { c.into() }
         };
         let label: Vec<String> = label.iter().map(|line| line.chars().map(escape).collect()).collect();
         format!("{name}[\"{} \"]{}", label.join("<br>"), if on_path { ":::path" } else { "" })
@@ -102,9 +101,12 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn graph(&mut self, owner: &'a NodeId) {
-        let (trace, notation, indent) = (self.trace, self.notation, owner.depth() + 1);
+        let trace = self.trace;
+        let notation = self.notation;
+        let indent = owner.depth() + 1;
         for node in trace.graph(owner) {
-            let (own_name, on_path) = (name(&node.id), self.path.contains(&node.id));
+            let own_name = name(&node.id);
+            let on_path = self.path.contains(&node.id);
             let label =
                 [lines(&heading(node), COLUMNS, 2), lines(&format!("→ {}", outcome(node)), COLUMNS, 3)].concat();
             let declaration = notation.node(&own_name, &label, on_path);

@@ -33,7 +33,8 @@ pub fn svg(trace: &Trace) -> String {
     let header_height = (question.len() + result.len()) * LINE_HEIGHT + GAP;
     let graph = Graph::measure(trace, NodeId::QUESTION);
     let inner_width = graph.width.max(SMALLEST_WIDTH);
-    let (width, height) = (inner_width + 2 * MARGIN, header_height + graph.height + 2 * MARGIN);
+    let width = inner_width + 2 * MARGIN;
+    let height = header_height + graph.height + 2 * MARGIN;
 
     let mut canvas = Canvas { path: path_to_answer(trace), markup: String::new() };
     canvas.text(MARGIN, MARGIN, &question, &result);
@@ -89,7 +90,8 @@ impl<'a> Card<'a> {
         let nested = Graph::measure(trace, &node.id);
         let width = CARD_WIDTH.max(nested.width + 2 * PADDING);
         let columns = CARD_COLUMNS * width / CARD_WIDTH;
-        let (title, outcome) = (lines(&heading(node), columns, 2), lines(&outcome(node), columns, 3));
+        let title = lines(&heading(node), columns, 2);
+        let outcome = lines(&outcome(node), columns, 3);
         let below_text = if nested.rows.is_empty() { 0 } else { nested.height + PADDING };
         let height = (title.len() + outcome.len()) * LINE_HEIGHT + 2 * PADDING + below_text;
         Self { node, title, outcome, nested, width, height }
@@ -116,12 +118,14 @@ impl Canvas<'_> {
             for &(parent, left, top) in placed.iter().filter(|(card, ..)| child.node.parents.contains(&card.node.id)) {
                 // An edge that skips a layer runs down the gutter, or it would seem to join the thoughts in between.
                 let gutter = (child.node.id.layer() - parent.node.id.layer() > 1).then_some(left - GAP / 2);
-                let (from, to) =
-                    ((left + parent.width / 2, top + parent.height), (child_left + child.width / 2, child_top));
+                let from = (left + parent.width / 2, top + parent.height);
+                let to = (child_left + child.width / 2, child_top);
                 self.edge(from, gutter, to, self.class(child.node));
             }
         }
-        placed.into_iter().for_each(|(card, left, top)| self.card(card, left, top));
+        for (card, left, top) in placed {
+            self.card(card, left, top);
+        }
     }
 
     fn edge(&mut self, from: Point, gutter: Option<usize>, to: Point, class: &str) {
@@ -135,7 +139,8 @@ impl Canvas<'_> {
 
     fn card(&mut self, card: &Card<'_>, left: usize, top: usize) {
         let Card { node, width, height, .. } = card;
-        let (class, tooltip) = (self.class(node), escape_markup(&excerpt(&node.content, 500)));
+        let class = self.class(node);
+        let tooltip = escape_markup(&excerpt(&node.content, 500));
         self.markup += &format!(
             "<rect{class} x=\"{left}\" y=\"{top}\" width=\"{width}\" height=\"{height}\" rx=\"8\"><title>{tooltip}</title></rect>\n"
         );

@@ -1,5 +1,6 @@
 //! Finding the part of a reply that is its answer.
 
+pub(crate) mod candidates;
 pub(crate) mod mention;
 pub(crate) mod options;
 pub(crate) mod sentences;

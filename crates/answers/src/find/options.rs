@@ -1,6 +1,7 @@
 //! Multiple choice: the options of a question, and which of them a reply names.
 
-use super::sentences::{candidates, subject_and_complement};
+use super::candidates::candidates;
+use super::sentences::subject_and_complement;
 use super::stated::StatedAnswer;
 use crate::value::{Parser, Value};
 use crate::{markup, pattern};

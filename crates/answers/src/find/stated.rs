@@ -101,11 +101,6 @@ impl StatedAnswer {
     pub fn declines(&self) -> bool {
         declines(self.line())
     }
-
-    /// Whether it says yes or no.
-    pub fn truth(&self) -> Option<bool> {
-        super::truth::in_sentences(self)
-    }
 }
 
 /// The `answer` of a reply that is one JSON object.

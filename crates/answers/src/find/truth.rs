@@ -1,6 +1,6 @@
 //! Yes or no in a sentence. `No vertex is odd, so yes` says yes: the word counts only where it stands apart.
 
-use super::sentences::candidates;
+use super::candidates::candidates;
 use super::stated::StatedAnswer;
 use crate::pattern;
 
@@ -18,4 +18,11 @@ pub(crate) fn in_sentences(stated: &StatedAnswer) -> Option<bool> {
     let said =
         closing.captures(sentence).or_else(|| opening.captures(sentence)).filter(|_| !hedge.is_match(sentence))?;
     Some(said.iter().skip(1).flatten().any(|word| word.as_str().starts_with(['y', 'Y', 't', 'T'])))
+}
+
+impl StatedAnswer {
+    /// Whether it says yes or no.
+    pub fn truth(&self) -> Option<bool> {
+        in_sentences(self)
+    }
 }

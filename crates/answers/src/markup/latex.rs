@@ -119,9 +119,8 @@ fn argument(text: &str) -> Option<(&str, &str)> {
 
 /// It has only the brackets that it needs. A proper one after a whole number makes a mixed number, and no product.
 fn fraction(before: &str, [above, below]: [&str; 2], after: &str) -> String {
-    let operand = |text: &str| match pattern!(r"\A(?:[0-9.]+|\p{L})\z").is_match(text) {
-        true => text.to_owned(),
-        false => format!("({text})"),
+    let operand = |text: &str| {
+        if pattern!(r"\A(?:[0-9.]+|\p{L})\z").is_match(text) { text.to_owned() } else { format!("({text})") }
     };
     let fraction = format!("{}/{}", operand(above), operand(below));
     let nearby = &before[before.ceil_char_boundary(before.len().saturating_sub(32))..];

@@ -68,10 +68,14 @@ impl Parser<'_> {
     }
 
     fn signed(&mut self) -> Option<Number> {
-        self.nested(|parser| match parser.take('-') {
-            true => parser.signed().map(|value| -value),
-            false if parser.take('+') => parser.signed(),
-            false => parser.power(),
+        self.nested(|parser| {
+            if parser.take('-') {
+                parser.signed().map(|value| -value)
+            } else if parser.take('+') {
+                parser.signed()
+            } else {
+                parser.power()
+            }
         })
     }
 

@@ -57,9 +57,11 @@ impl Amount {
     fn in_two_units(text: &str) -> Option<Self> {
         let form = pattern!(r"\A([0-9]+ ?\p{L}+),?(?: and)? ([0-9.]+ ?\p{L}+)\z");
         let [whole, part] = form.captures(text)?.extract::<2>().1.map(Self::with_trailing_unit);
-        let (whole, part) = (whole?, part?);
+        let whole = whole?;
+        let part = part?;
         let [large, small] = whole.unit.as_ref()?.factors(part.unit.as_ref()?)?;
-        let (above, below) = (small.0.checked_mul(large.1)?, small.1.checked_mul(large.0)?);
+        let above = small.0.checked_mul(large.1)?;
+        let below = small.1.checked_mul(large.0)?;
         let expression = whole.expression.minus(&part.expression.scaled((-above, below)));
         (above < below).then_some(Self { expression, needs_unit: false, ..whole })
     }

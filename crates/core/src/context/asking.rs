@@ -53,7 +53,8 @@ impl Context {
                 }
                 Err(problem) => problem,
             };
-            let (model, was_capped_by_budget) = (call.model(), call.was_capped_by_budget());
+            let model = call.model();
+            let was_capped_by_budget = call.was_capped_by_budget();
             let needs_room = reading::is_unfinished_thinking(&reply) && call.could_have_more_room();
             call.end(&reply, Some(format!("the reply was of no use: {problem}")));
             if options.attempt == ATTEMPTS {

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use self::validator::Validator;
+use self::validator::{Validator, count_objects};
 use crate::lock;
 
 /// A JSON Schema that a reply or an answer must fit. Cloning is cheap.
@@ -49,7 +49,8 @@ impl Schema {
                 "with its references written out, it is larger than the limit of 1 MiB; simplify it".into(),
             ));
         }
-        let (objects, schema) = (count_objects(&schema), Self::trusted(schema));
+        let objects = count_objects(&schema);
+        let schema = Self::trusted(schema);
         // The validator follows references on the stack.
         let limit = if schema.0.inlined.as_ref().is_some_and(inline::is_whole) { 5000 } else { 500 };
         if objects > limit {
@@ -145,14 +146,6 @@ impl Schema {
     }
 }
 
-fn count_objects(value: &Value) -> usize {
-    match value {
-        Value::Object(fields) => 1 + fields.values().map(count_objects).sum::<usize>(),
-        Value::Array(items) => items.iter().map(count_objects).sum(),
-        _ => 0,
-    }
-}
-
 /// Some providers change the capitals of an enum's value, even while they enforce the schema.
 fn restore_capitals(schema: &Value, value: &mut Value) {
     for alternative in portable::alternatives(schema).into_iter().flatten() {
@@ -168,10 +161,14 @@ fn restore_capitals(schema: &Value, value: &mut Value) {
             }
         }
         Value::Array(items) if schema["items"].is_object() => {
-            items.iter_mut().for_each(|item| restore_capitals(&schema["items"], item))
+            for item in items.iter_mut() {
+                restore_capitals(&schema["items"], item);
+            }
         }
         Value::Object(fields) if schema["properties"].is_object() => {
-            fields.iter_mut().for_each(|(name, field)| restore_capitals(&schema["properties"][name], field));
+            for (name, field) in fields.iter_mut() {
+                restore_capitals(&schema["properties"][name], field);
+            }
         }
         _ => {}
     }

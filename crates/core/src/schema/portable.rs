@@ -123,7 +123,9 @@ pub(super) fn drop_stand_in_nulls(schema: &Value, value: &mut Value) {
     }
     match value {
         Value::Array(items) if schema.get("items").is_some() => {
-            items.iter_mut().for_each(|item| drop_stand_in_nulls(&schema["items"], item));
+            for item in items.iter_mut() {
+                drop_stand_in_nulls(&schema["items"], item);
+            }
         }
         Value::Object(fields) => fields.retain(|name, field| {
             let Some(property) = schema["properties"].get(name) else { return true };

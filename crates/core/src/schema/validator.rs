@@ -8,7 +8,6 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Keyword, ValidationError};
 use serde_json::{Map, Value, json};
 
-use super::count_objects;
 use crate::text::excerpt;
 
 /// The subschemas that one check may visit, if every reference led to the whole schema.
@@ -84,7 +83,7 @@ fn count_references(schema: &mut Value) {
         match (keyword.as_str(), value) {
             ("const" | "enum", _) => {}
             ("properties" | "$defs" | "definitions", Value::Object(named)) => {
-                named.values_mut().for_each(count_references)
+                named.values_mut().for_each(count_references);
             }
             (_, value) => count_references(value),
         }
@@ -117,6 +116,14 @@ fn describe(error: &ValidationError<'_>) -> String {
     match error.instance_path().as_str() {
         "" => problem,
         path => format!("at {path}, {problem}"),
+    }
+}
+
+pub(super) fn count_objects(value: &Value) -> usize {
+    match value {
+        Value::Object(fields) => 1 + fields.values().map(count_objects).sum::<usize>(),
+        Value::Array(items) => items.iter().map(count_objects).sum(),
+        _ => 0,
     }
 }
 

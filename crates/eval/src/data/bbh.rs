@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use thoughtloom_runner::{Result, RunError};
 
 use super::file;
 use crate::Item;
 use crate::score::{AnswerKey, Choices};
-use thoughtloom_runner::{Result, RunError};
 
 pub(super) const TASKS: [&str; 27] = [
     "boolean_expressions",

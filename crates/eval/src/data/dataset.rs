@@ -96,10 +96,10 @@ impl Dataset {
         let mut settings = vec![(Setting::DatasetKind, kind.name().into())];
         match kind {
             DatasetKind::Custom => {
-                settings.push((Setting::Scorer, options.rule.unwrap_or_default().stored_name().into()))
+                settings.push((Setting::Scorer, options.rule.unwrap_or_default().stored_name().into()));
             }
             DatasetKind::Gpqa | DatasetKind::GraCoRe => {
-                settings.push((Setting::Unshuffled, options.is_unshuffled.into()))
+                settings.push((Setting::Unshuffled, options.is_unshuffled.into()));
             }
             _ => {}
         }
@@ -191,7 +191,8 @@ fn own_metrics(kind: DatasetKind, rule: Option<ScoringRule>) -> &'static [&'stat
 
 /// Names the items that have no id by their content, and checks that ids are unique.
 fn name_items(items: &mut [Item]) -> Result<Option<String>, String> {
-    let (mut copies, mut repeats) = (HashMap::<u64, usize>::new(), 0);
+    let mut copies = HashMap::<u64, usize>::new();
+    let mut repeats = 0;
     for item in items.iter_mut().filter(|item| item.id.is_empty()) {
         let hash = item.fingerprint();
         let copy = copies.entry(hash).and_modify(|copies| *copies += 1).or_insert(1);

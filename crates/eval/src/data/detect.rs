@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{DatasetKind, bbh, file, gracore, nlgraph};
 use thoughtloom_runner::{Result, RunError};
+
+use super::{DatasetKind, bbh, file, gracore, nlgraph};
 
 /// Enough for the first record of any benchmark.
 const HEAD_BYTES: u64 = 1 << 20;
@@ -56,27 +57,25 @@ fn by_content(path: &Path) -> Result<DatasetKind> {
     let mut head = Vec::new();
     file::stream(path)?.take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| RunError::in_file(path, error))?;
     let head = String::from_utf8_lossy(&head);
-    let has = |fields: &[&str]| fields.iter().all(|field| head.contains(&format!("\"{field}\"")));
     let is_json = head.trim_start().starts_with(['{', '[']);
+    let has = |fields: &[&str]| is_json && fields.iter().all(|field| head.contains(&format!("\"{field}\"")));
     let header = head.lines().take(20).collect::<Vec<_>>().join("\n").to_lowercase().replace('_', " ");
-    Ok(match () {
-        () if is_json && (has(&["graph_type", "edges", "vertices"]) || has(&["graph_type", "graph_output"])) => {
-            DatasetKind::GtBench
-        }
-        () if is_json && has(&["graph_name", "specail_qa"]) => DatasetKind::GraCoRe,
-        () if is_json && has(&["_id", "context", "answer_type"]) => DatasetKind::MoreHopQa,
-        () if is_json && has(&["_id", "context", "supporting_facts"]) => DatasetKind::HotpotQa,
-        () if is_json && has(&["canary", "examples", "target"]) => DatasetKind::Bbh,
-        () if is_gsm8k(&head) => DatasetKind::Gsm8k,
-        () if is_json && has(&["question_id", "table_id"]) => DatasetKind::HybridQa,
-        () if is_json && has(&["difficulty"]) && head.contains("\\nA:\"") && head.contains("\\nQ: ") => {
-            DatasetKind::NlGraph
-        }
-        () if head.chars().filter(|c| !c.is_whitespace()).take(4).eq("[[[\"".chars()) => DatasetKind::Crosswords,
-        () if header.contains("incorrect answer 3") => DatasetKind::Gpqa,
-        () if ["rank", "puzzles", "solved rate"].iter().all(|column| header.contains(column)) => DatasetKind::Game24,
-        () => DatasetKind::Custom,
-    })
+    let has_columns = |names: &[&str]| names.iter().all(|name| header.contains(name));
+    let is_nlgraph = has(&["difficulty"]) && head.contains("\\nA:\"") && head.contains("\\nQ: ");
+    let signs = [
+        (DatasetKind::GtBench, has(&["graph_type", "edges", "vertices"]) || has(&["graph_type", "graph_output"])),
+        (DatasetKind::GraCoRe, has(&["graph_name", "specail_qa"])),
+        (DatasetKind::MoreHopQa, has(&["_id", "context", "answer_type"])),
+        (DatasetKind::HotpotQa, has(&["_id", "context", "supporting_facts"])),
+        (DatasetKind::Bbh, has(&["canary", "examples", "target"])),
+        (DatasetKind::Gsm8k, is_gsm8k(&head)),
+        (DatasetKind::HybridQa, has(&["question_id", "table_id"])),
+        (DatasetKind::NlGraph, is_nlgraph),
+        (DatasetKind::Crosswords, head.chars().filter(|c| !c.is_whitespace()).take(4).eq("[[[\"".chars())),
+        (DatasetKind::Gpqa, has_columns(&["incorrect answer 3"])),
+        (DatasetKind::Game24, has_columns(&["rank", "puzzles", "solved rate"])),
+    ];
+    Ok(signs.into_iter().find(|&(_, is_there)| is_there).map_or(DatasetKind::Custom, |(kind, _)| kind))
 }
 
 /// Its solutions mark calculations as `<<2*3=6>>`. A file with any other column is the user's own, and keeps that column.

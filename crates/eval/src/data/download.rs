@@ -6,9 +6,10 @@ use std::time::Duration;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use reqwest::{StatusCode, Url};
 use thoughtloom_files::download::{Download, DownloadError, Downloader};
-
-use super::{Dataset, DatasetKind, LoadOptions, bbh, gracore, hybridqa, nlgraph};
 use thoughtloom_runner::{Result, RunError};
+
+use super::file::local_name;
+use super::{Dataset, DatasetKind, LoadOptions, bbh, gracore, hybridqa, nlgraph};
 
 const GITHUB: &str = "https://raw.githubusercontent.com";
 const HUB: &str = "https://huggingface.co";
@@ -111,12 +112,6 @@ pub async fn download(
         fetcher.fetch_all(Source { base: format!("{GITHUB}/{HYBRIDQA_TABLES}"), files }).await?;
     }
     Ok(fetcher.folder)
-}
-
-/// The name under which this system keeps a file. Windows forbids some signs that are in the names of HybridQA's tables.
-pub(super) fn local_name(file: &str) -> String {
-    let forbidden: &[char] = if cfg!(windows) { &[':', '*', '?', '"', '<', '>', '|'] } else { &[] };
-    forbidden.iter().fold(file.into(), |name: String, &sign| name.replace(sign, &format!("%{:02X}", sign as u32)))
 }
 
 struct Fetcher<'a> {

@@ -8,7 +8,6 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::DeserializeOwned;
 use thoughtloom_files::{Mebibytes, read_text};
 use thoughtloom_hints::Hint;
-
 use thoughtloom_runner::{Result, RunError};
 
 const LIMIT: Mebibytes = Mebibytes(1024);
@@ -38,9 +37,10 @@ pub(super) fn json<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
 /// The records of an array or of JSON Lines.
 pub(super) fn records<T: DeserializeOwned>(path: &Path, what: &str) -> Result<Vec<T>> {
     let text = text(path)?;
-    let records = match text.trim_start().starts_with('[') {
-        true => serde_json::from_str(&text),
-        false => serde_json::Deserializer::from_str(&text).into_iter().collect(),
+    let records = if text.trim_start().starts_with('[') {
+        serde_json::from_str(&text)
+    } else {
+        serde_json::Deserializer::from_str(&text).into_iter().collect()
     };
     records.map_err(|error| not_of_kind(path, what, &error))
 }
@@ -70,4 +70,10 @@ pub(super) fn all_under(path: &Path) -> Vec<PathBuf> {
 
 pub(super) fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// The name under which this system keeps a file. Windows forbids some signs that are in the names of HybridQA's tables.
+pub(super) fn local_name(file: &str) -> String {
+    let forbidden: &[char] = if cfg!(windows) { &[':', '*', '?', '"', '<', '>', '|'] } else { &[] };
+    forbidden.iter().fold(file.into(), |name: String, &sign| name.replace(sign, &format!("%{:02X}", sign as u32)))
 }

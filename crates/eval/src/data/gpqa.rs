@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use thoughtloom_runner::Result;
+
 use super::LoadOptions;
 use super::loaded::Loaded;
 use super::table::{Row, Table};
 use crate::Item;
 use crate::score::{AnswerKey, Choices};
-use thoughtloom_runner::Result;
 
 /// By their whole names, since other columns hold earlier drafts under longer ones.
 const COLUMNS: [&str; 5] =

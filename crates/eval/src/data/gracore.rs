@@ -8,16 +8,15 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 use thoughtloom_answers::{Options, Reference};
-use thoughtloom_core::pattern;
+use thoughtloom_core::{hash_texts, pattern};
 use thoughtloom_graphs::{Attribute, Graph, Query, SearchLimit, Task, Vertex, chromatic_number, solve};
+use thoughtloom_runner::{Result, RunError};
 
 use super::nlgraph::{from_zero, numbers, values};
 use super::{LoadOptions, file};
 use crate::Item;
 use crate::item::ItemGraph;
 use crate::score::{AnswerKey, Choices, Goal, Validator, is_breadth_first};
-use thoughtloom_core::hash_texts;
-use thoughtloom_runner::{Result, RunError};
 
 /// Each family's folder, our name for its question, and whether it is also asked the structural ones.
 pub(super) const FAMILIES: [(&str, &str, bool); 9] = [
@@ -129,7 +128,8 @@ fn special(
     Labelled { question, label }: &Labelled,
     options: &LoadOptions,
 ) -> Option<(Option<Task>, Asked)> {
-    let (question, label) = (question.trim(), label.as_str().unwrap_or_default());
+    let question = question.trim();
+    let label = label.as_str().unwrap_or_default();
     let solved = |task| solve(graph, &Query::new(task, None), &SearchLimit::steps(MOST_STEPS)).ok();
     let checked = |hint: &str, goal, reference| {
         (format!("{question} {hint}"), AnswerKey::Graph(Validator { graph: graph.clone(), goal }), reference)

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use serde::Deserialize;
+use thoughtloom_runner::{Result, RunError};
 
 use super::file;
 use crate::Item;
 use crate::score::AnswerKey;
-use thoughtloom_runner::{Result, RunError};
 
 #[derive(Deserialize)]
 struct Record {

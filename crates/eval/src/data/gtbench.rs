@@ -8,19 +8,19 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use thoughtloom_core::hash_texts;
 use thoughtloom_core::text::check_version;
 use thoughtloom_graphs::bench::{Benchmark, Instance, Setting, VERSION};
 use thoughtloom_graphs::{
     AnswerKind, Attribute, Graph, Query, Representation, SearchLimit, Shape, Task, render, solve,
 };
+use thoughtloom_runner::{Result, RunError};
 
 use super::file;
 use super::loaded::Loaded;
 use crate::Item;
 use crate::item::{GivenForm, GraphForm, ItemGraph};
 use crate::score::AnswerKey;
-use thoughtloom_core::hash_texts;
-use thoughtloom_runner::{Result, RunError};
 
 const WHAT: &str = "GT Bench";
 const LONGEST_LINE: u64 = 256 << 20;
@@ -97,7 +97,9 @@ pub(super) fn generate(benchmark: &Benchmark) -> Result<Vec<Item>> {
                 id: None,
                 prompt: None,
             });
-            item.item_graph.iter_mut().for_each(|item_graph| item_graph.given.extend(given.clone()));
+            if let Some(item_graph) = &mut item.item_graph {
+                item_graph.given.extend(given.clone());
+            }
             items.push(item);
         }
     }
@@ -116,7 +118,8 @@ pub(super) fn load(path: &Path) -> Result<Loaded> {
         }
     } else {
         // The whole benchmark is too large to hold as text.
-        let (mut line, mut number) = (Vec::new(), 0);
+        let mut line = Vec::new();
+        let mut number = 0;
         while (&mut text).take(LONGEST_LINE).read_until(b'\n', &mut line).map_err(unreadable)? > 0 {
             number += 1;
             if line.len() as u64 == LONGEST_LINE {

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
+use thoughtloom_core::hash_texts;
+use thoughtloom_runner::{Result, RunError};
 
-use super::download::local_name;
 use super::file;
+use super::file::local_name;
 use super::multihop::BRIEFLY;
 use crate::Item;
 use crate::score::{AnswerKey, Rules};
-use thoughtloom_core::hash_texts;
-use thoughtloom_runner::{Result, RunError};
 
 const WHAT: &str = "HybridQA";
 pub(super) const FOLDERS: [&str; 2] = ["tables_tok", "request_tok"];
@@ -84,7 +84,8 @@ pub(super) fn table_files(questions: &Path, items: &[Item]) -> Result<Vec<String
 
 /// Gives each of these items from `questions` its table and passages.
 pub(super) fn attach_tables(questions: &Path, items: &mut [Item]) -> Result {
-    let (folder, files) = (tables_folder(questions)?, table_files(questions, items)?);
+    let folder = tables_folder(questions)?;
+    let files = table_files(questions, items)?;
     let mut documents = HashMap::new();
     for (item, file) in items.iter_mut().zip(&files) {
         if !documents.contains_key(file) {

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use serde::Deserialize;
 use thoughtloom_answers::Reference;
+use thoughtloom_core::hash_texts;
+use thoughtloom_runner::Result;
 
 use super::file;
 use crate::Item;
 use crate::score::{AnswerKey, Rules};
-use thoughtloom_core::hash_texts;
-use thoughtloom_runner::Result;
 
 pub(super) const BRIEFLY: &str = "Answer in as few words as possible.";
 

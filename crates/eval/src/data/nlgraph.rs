@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
-use thoughtloom_core::pattern;
+use thoughtloom_core::{hash_texts, pattern};
 use thoughtloom_graphs::{Attribute, Graph, Task, Vertex};
+use thoughtloom_runner::{Result, RunError};
 
 use super::file;
 use crate::Item;
 use crate::item::ItemGraph;
 use crate::score::{AnswerKey, Goal, Validator};
-use thoughtloom_core::hash_texts;
-use thoughtloom_runner::{Result, RunError};
 
 /// Each task's folder, and words that only its questions have.
 pub(super) const TASKS: [(&str, &str); 8] = [
@@ -83,7 +82,8 @@ fn item(key: &str, Record { question, answer, difficulty }: Record) -> Option<It
     let ends = numbers(asked).first_chunk().copied();
     let graph = Arc::new(graph(name, description, asked)?);
     let checked = |goal| AnswerKey::Graph(Validator { graph: graph.clone(), goal });
-    let (verdict, last_number) = (pattern!(r"(?i)\byes\b").is_match(&answer), numbers(&answer).last().copied());
+    let verdict = pattern!(r"(?i)\byes\b").is_match(&answer);
+    let last_number = numbers(&answer).last().copied();
     let (task, background, hint, right) = match name {
         "connectivity" => (Some(Task::Connectivity), String::new(), "Answer yes or no.", AnswerKey::YesNo(verdict)),
         "cycle" => (None, String::new(), "Answer yes or no.", AnswerKey::YesNo(verdict)),
@@ -148,7 +148,9 @@ fn graph(task: &str, description: &str, asked: &str) -> Option<Graph> {
     let mut rows: Vec<_> = edge.find_iter(description).map(|edge| numbers(edge.as_str())).collect();
     if task == "matching" {
         let &[applicants, _, _, jobs] = numbers(description).first_chunk()?;
-        rows.iter_mut().filter_map(|row| row.get_mut(1)).for_each(|job| *job = job.saturating_add(applicants));
+        for job in rows.iter_mut().filter_map(|row| row.get_mut(1)) {
+            *job = job.saturating_add(applicants);
+        }
         let graph = from_zero(applicants as usize + jobs as usize, &rows)?;
         let names = [("applicant", applicants), ("job", jobs)]
             .map(|(kind, count)| (0..count).map(move |at| format!("{kind}_{at}").into()));

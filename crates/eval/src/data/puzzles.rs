@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use thoughtloom_runner::{Result, RunError};
+
 use super::file;
 use super::loaded::Loaded;
 use super::table::{Row, Table, place};
 use crate::Item;
 use crate::score::{AnswerKey, solve_24};
-use thoughtloom_runner::{Result, RunError};
 
 /// The puzzles that the fewest people solved come first; of two alike, the one that took longer.
 pub(super) fn load_game24(path: &Path) -> Result<Loaded> {

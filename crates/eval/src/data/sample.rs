@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use thoughtloom_core::hash_texts;
 use thoughtloom_hints::Hint;
 
 use super::LoadOptions;
 use crate::Item;
-use thoughtloom_core::hash_texts;
 
 /// Items of one kind: a guess may differ between kinds, and a sample has each in proportion.
 fn kind(item: &Item) -> (Option<&'static str>, Option<&'static str>) {
@@ -58,8 +58,11 @@ pub(super) fn choose(
     // Each kind is shuffled and then spread evenly over the whole order.
     let hash = |text: &str| hash_texts([&options.seed.to_le_bytes(), text.as_bytes()]);
     items.sort_by_cached_key(|item| hash(&item.id));
-    let (mut totals, mut seen) = (HashMap::<_, u128>::new(), HashMap::<_, u128>::new());
-    items.iter().for_each(|item| *totals.entry(kind(item)).or_default() += 1);
+    let mut totals = HashMap::<_, u128>::new();
+    let mut seen = HashMap::<_, u128>::new();
+    for item in &items {
+        *totals.entry(kind(item)).or_default() += 1;
+    }
     let position = |item: Item| {
         let rank = *seen.entry(kind(&item)).and_modify(|rank| *rank += 1).or_default();
         let offset = u128::from(hash(&[item.task, item.shape()].map(Option::unwrap_or_default).join("/")));

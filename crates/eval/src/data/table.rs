@@ -8,10 +8,10 @@ use serde_json::value::RawValue;
 use thoughtloom_core::text::excerpt;
 use thoughtloom_files::rows::{Rows, SEPARATORS, UnclosedQuote};
 use thoughtloom_files::without_paste_marks;
+use thoughtloom_runner::{Result, RunError};
 use unicode_normalization::UnicodeNormalization;
 
 use super::file;
-use thoughtloom_runner::{Result, RunError};
 
 /// The header is sought in this many rows.
 const TITLE_ROWS: usize = 20;
@@ -108,9 +108,10 @@ impl<'p> Table<'p> {
             start = rest.trim_start();
         }
         let is_json = start.strip_prefix('[').map_or(start, str::trim_start).starts_with(['{', ']']);
-        match is_json {
-            true => table.read_json(text, &is_header)?,
-            false => table.read_separated(text, &is_header)?,
+        if is_json {
+            table.read_json(text, &is_header)?;
+        } else {
+            table.read_separated(text, &is_header)?;
         }
         if !is_header(&table.columns) {
             let found =
@@ -152,7 +153,8 @@ impl<'p> Table<'p> {
         if header.filled().count() > MOST_COLUMNS {
             return Err(self.error(header.line, format_args!("a table may have {MOST_COLUMNS} columns; drop some")));
         }
-        (self.columns, self.separator) = (names(header), Some(*separator));
+        self.columns = names(header);
+        self.separator = Some(*separator);
         self.spellings = spellings(header);
         for row in records(text, *separator) {
             let row = row.map_err(|error| RunError::in_file(self.path, error))?;
@@ -214,7 +216,8 @@ impl<'p> Table<'p> {
         };
         let objects =
             if let [only] = values[..] { elements(only).or_else(|| wrapped(only)).unwrap_or(values) } else { values };
-        let (mut counted, mut line) = (0, 1);
+        let mut counted = 0;
+        let mut line = 1;
         let with_line = |object: &'_ RawValue| {
             let offset = object.get().as_ptr().addr() - text.as_ptr().addr();
             line += text[std::mem::replace(&mut counted, offset)..offset].matches('\n').count();
@@ -261,7 +264,9 @@ fn by_columns(table: &RawValue) -> Option<Vec<Record<'_>>> {
             || fields(column)?.into_iter().map(|(number, cell)| Some((number.parse().ok()?, cell))).collect();
         let cells: Vec<(usize, _)> =
             elements(column).map(|cells| cells.into_iter().enumerate().collect()).or_else(numbered)?;
-        cells.into_iter().for_each(|(row, cell)| _ = rows.entry(row).or_default().insert(name.clone(), cell));
+        for (row, cell) in cells {
+            rows.entry(row).or_default().insert(name.clone(), cell);
+        }
     }
     Some((1..).zip(rows.into_values().map(Some)).collect())
 }

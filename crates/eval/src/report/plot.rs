@@ -20,11 +20,12 @@ const LINE_HEIGHT: f64 = 14.0;
 pub(super) fn svg(section: &Section) -> Option<String> {
     let arms = Some(section.ranking()).filter(|arms| arms.len() > 1)?;
     let spends = || arms.iter().map(|&arm| section.spend(arm)).filter(|&spend| spend > 0.0);
-    let (least, most) = (spends().reduce(f64::min)? / 1.6, spends().reduce(f64::max)? * 1.6);
+    let least = spends().reduce(f64::min)? / 1.6;
+    let most = spends().reduce(f64::max)? * 1.6;
     let guess = section.arms[arms[0]].constant_guess;
     let scores = || arms.iter().flat_map(|&arm| section.arms[arm].interval).chain((guess > 0.0).then_some(guess));
-    let (lowest, highest) =
-        ((scores().reduce(f64::min)? * 10.0).floor().min(9.0), (scores().reduce(f64::max)? * 10.0).ceil());
+    let lowest = (scores().reduce(f64::min)? * 10.0).floor().min(9.0);
+    let highest = (scores().reduce(f64::max)? * 10.0).ceil();
     let highest = highest.max(lowest + 1.0);
     // What is free stands on the axis.
     let x = |spend: f64| LEFT + (RIGHT - LEFT) * (spend.max(least) / least).ln() / (most / least).ln();
@@ -32,7 +33,7 @@ pub(super) fn svg(section: &Section) -> Option<String> {
 
     let mut svg = format!(r#"<svg viewBox="0 0 {} {}" role="img" aria-label="Score against spend">"#, SIZE[0], SIZE[1]);
     let mut line = |class: &str, [x1, y1, x2, y2]: [f64; 4]| {
-        _ = write!(svg, r#"<path class="{class}" d="M{x1:.1} {y1:.1}L{x2:.1} {y2:.1}"/>"#)
+        _ = write!(svg, r#"<path class="{class}" d="M{x1:.1} {y1:.1}L{x2:.1} {y2:.1}"/>"#);
     };
     let mut texts =
         vec![(SIZE[0] / 2.0, SIZE[1] - 8.0, "middle", "spend on an item, on a logarithmic scale".to_owned())];
@@ -52,11 +53,11 @@ pub(super) fn svg(section: &Section) -> Option<String> {
         line("guess", [LEFT, y(guess), RIGHT, y(guess)]);
         texts.push((RIGHT, y(guess) - 5.0, "end", "constant guess".into()));
     }
-    let (frontier, point) = (section.frontier(), |arm: usize| [x(section.spend(arm)), y(section.arms[arm].score())]);
-    frontier
-        .windows(2)
-        .map(|pair| (point(pair[0]), point(pair[1])))
-        .for_each(|(a, b)| line("frontier", [a[0], a[1], b[0], b[1]]));
+    let frontier = section.frontier();
+    let point = |arm: usize| [x(section.spend(arm)), y(section.arms[arm].score())];
+    for (a, b) in frontier.windows(2).map(|pair| (point(pair[0]), point(pair[1]))) {
+        line("frontier", [a[0], a[1], b[0], b[1]]);
+    }
     for &arm in &arms {
         let [low, high] = section.arms[arm].interval.map(y);
         line("interval", [point(arm)[0], low, point(arm)[0], high]);
@@ -71,7 +72,8 @@ pub(super) fn svg(section: &Section) -> Option<String> {
 
     let mut taken: Vec<_> = arms.iter().map(|&arm| point(arm)).map(|[x, y]| [x - 5.0, x + 5.0, y + 4.0]).collect();
     for &arm in frontier.iter().chain(arms.iter().filter(|arm| !frontier.contains(arm))) {
-        let (summary, [x, y]) = (&section.arms[arm], point(arm));
+        let summary = &section.arms[arm];
+        let [x, y] = point(arm);
         let about = escape_markup(&format!(
             "{}: {} for {}",
             summary.label,

@@ -69,7 +69,9 @@ impl Report {
     /// Sets how far below the best arm a cheaper one may be, from 0 to 1, and still be recommended.
     #[must_use]
     pub fn margin(mut self, margin: f64) -> Self {
-        self.sections.iter_mut().for_each(|section| section.margin = margin);
+        for section in &mut self.sections {
+            section.margin = margin;
+        }
         self
     }
 

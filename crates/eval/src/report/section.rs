@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 use thoughtloom_core::text::{dollars, thousands};
+use thoughtloom_runner::Replays;
 
 use super::stats::{self, ALPHA, Difference};
 use super::summary::{Items, Summary};
 use crate::remark::Remarked;
-use thoughtloom_runner::Replays;
 
 const DEFAULT_MARGIN: f64 = 0.05;
 
@@ -44,7 +44,8 @@ impl Comparison {
         let mut turned = self.clone();
         if self.arms[0] != arm {
             let [low, high] = self.difference.interval;
-            (turned.difference.mean, turned.difference.interval) = (0.0 - self.difference.mean, [-high, -low]);
+            turned.difference.mean = 0.0 - self.difference.mean;
+            turned.difference.interval = [-high, -low];
             turned.arms.reverse();
         }
         turned
@@ -73,10 +74,9 @@ impl Section {
         let pairs = (0..arms.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
         let mut comparisons: Vec<_> = pairs.filter_map(|pair| compare(&arms, pair, items)).collect();
         let corrected = stats::holm(&comparisons.iter().map(|comparison| comparison.difference.p).collect::<Vec<_>>());
-        comparisons
-            .iter_mut()
-            .zip(corrected)
-            .for_each(|(comparison, corrected_p)| comparison.corrected_p = corrected_p);
+        for (comparison, corrected_p) in comparisons.iter_mut().zip(corrected) {
+            comparison.corrected_p = corrected_p;
+        }
         let is_priced =
             arms.iter().all(|arm| arm.usage.cost.is_some()) && arms.iter().any(|arm| arm.usage.cost > Some(0.0));
         Self {
@@ -189,7 +189,8 @@ fn compare(arms: &[Summary], pair: [usize; 2], items: &Items) -> Option<Comparis
 /// Names each arm by its strategy, and by as much else as tells it from the others.
 fn label(arms: &mut [Summary], file_names: &[String]) {
     let differ = |part: fn(&Summary) -> &Option<String>| arms.iter().any(|arm| part(arm) != part(&arms[0]));
-    let (models_differ, forms_differ) = (differ(|arm| &arm.model), differ(|arm| &arm.representation));
+    let models_differ = differ(|arm| &arm.model);
+    let forms_differ = differ(|arm| &arm.representation);
     for arm in arms.iter_mut() {
         let form = arm.representation.as_ref().filter(|_| forms_differ).map(|form| format!(" ({form})"));
         let model = arm.model.as_ref().filter(|_| models_differ).map(|model| format!(" on {model}"));

@@ -19,7 +19,8 @@ pub struct Cluster {
 impl Cluster {
     /// Adds one item's value.
     pub fn add(&mut self, value: f64) {
-        (self.sum, self.size) = (self.sum + value, self.size + 1.0);
+        self.sum += value;
+        self.size += 1.0;
     }
 }
 
@@ -40,7 +41,8 @@ pub fn interval(clusters: &[Cluster]) -> [f64; 2] {
     if clusters.is_empty() {
         return [0.0, 1.0];
     }
-    let ((count, mean, variance), groups) = (moments(clusters.iter().copied()), clusters.len() as f64);
+    let (count, mean, variance) = moments(clusters.iter().copied());
+    let groups = clusters.len() as f64;
     let corrected = variance * groups / (groups - 1.0) * (count - 1.0) / count;
     let is_right_or_wrong = clusters.iter().all(|cluster| cluster.sum.fract() == 0.0);
     let size = match corrected > 1e-12 {
@@ -96,7 +98,8 @@ impl Difference {
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<_> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
-    let (mut corrected, mut highest) = (vec![0.0; p_values.len()], 0.0_f64);
+    let mut corrected = vec![0.0; p_values.len()];
+    let mut highest = 0.0_f64;
     for (rank, &test) in order.iter().enumerate() {
         highest = highest.max(p_values[test] * (p_values.len() - rank) as f64);
         corrected[test] = highest.min(1.0);

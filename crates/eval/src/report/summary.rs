@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 use thoughtloom_core::Usage;
+use thoughtloom_runner::{Grade, MET_OUTAGE, Result, RunFile};
 
 use super::stats::{self, Cluster};
-use thoughtloom_runner::{Grade, MET_OUTAGE, Result, RunFile};
 
 /// How one strategy did with one model and representation on one dataset. Its fields are those of the report's JSON.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -99,7 +99,9 @@ impl Items {
 
     pub fn in_clusters(&self, values: impl Iterator<Item = (u32, f64)>) -> Vec<Cluster> {
         let mut clusters = vec![Cluster::default(); self.clusters.len()];
-        values.for_each(|(item, value)| clusters[self.clusters[item as usize] as usize].add(value));
+        for (item, value) in values {
+            clusters[self.clusters[item as usize] as usize].add(value);
+        }
         clusters.retain(|cluster| cluster.size > 0.0);
         clusters
     }
@@ -114,8 +116,11 @@ impl Summary {
             FROM arms JOIN datasets ON datasets.id = dataset LEFT JOIN models ON models.name = model ORDER BY arms.id";
         file.with(|connection| {
             let summarise = |row: &rusqlite::Row<'_>| {
-                let (metrics, planned): (String, i64) = (row.get("metrics")?, row.get("planned")?);
-                let (arm, rival, configuration) = (row.get("id")?, row.get("matched_by")?, row.get("configuration")?);
+                let metrics: String = row.get("metrics")?;
+                let planned: i64 = row.get("planned")?;
+                let arm = row.get("id")?;
+                let rival = row.get("matched_by")?;
+                let configuration = row.get("configuration")?;
                 let mut summary = Self {
                     dataset: row.get("name")?,
                     strategy: row.get("strategy")?,
@@ -144,7 +149,10 @@ impl Summary {
             FROM outcomes JOIN questions ON questions.id = question LEFT JOIN remarks ON outcome = outcomes.id
             WHERE arm = ?1 ORDER BY question, repeat",
         ))?;
-        let (mut scores, mut durations, mut guessed, mut nodes) = (Vec::new(), Vec::new(), 0, [0; 3]);
+        let mut scores = Vec::new();
+        let mut durations = Vec::new();
+        let mut guessed = 0;
+        let mut nodes = [0; 3];
         let mut rows = statement.query([self.origin.arm])?;
         while let Some(row) = rows.next()? {
             if row.get("met_outage")? {
@@ -152,7 +160,8 @@ impl Summary {
                 continue;
             }
             let count = |column: &str| row.get::<_, i64>(column).map(|count| count as u64);
-            let (score, grade): (f64, String) = (row.get("score")?, row.get("grade")?);
+            let score: f64 = row.get("score")?;
+            let grade: String = row.get("grade")?;
             scores.push((
                 items.number(&row.get::<_, String>("name")?, row.get("fingerprint")?, row.get("cluster")?),
                 score,
@@ -170,9 +179,11 @@ impl Summary {
                 self.metrics.entry(name).and_modify(|sum| *sum += score);
             }
             let mut usage = Usage::default();
-            (usage.calls, usage.input_tokens, usage.output_tokens) =
-                (count("calls")?, count("input_tokens")?, count("output_tokens")?);
-            (usage.cached_tokens, usage.thinking_tokens) = (count("cached_tokens")?, count("thinking_tokens")?);
+            usage.calls = count("calls")?;
+            usage.input_tokens = count("input_tokens")?;
+            usage.output_tokens = count("output_tokens")?;
+            usage.cached_tokens = count("cached_tokens")?;
+            usage.thinking_tokens = count("thinking_tokens")?;
             usage.cost = row.get("cost")?;
             self.usage += usage;
             self.judge_usage += row
@@ -199,8 +210,11 @@ impl Summary {
         }
         self.items = scores.len() as u64;
         let divisor = self.items.max(1) as f64;
-        self.metrics.values_mut().for_each(|sum| *sum /= divisor);
-        (self.constant_guess, self.nodes_per_item) = (guessed as f64 / divisor, nodes[0] as f64 / divisor);
+        for sum in self.metrics.values_mut() {
+            *sum /= divisor;
+        }
+        self.constant_guess = guessed as f64 / divisor;
+        self.nodes_per_item = nodes[0] as f64 / divisor;
         self.complex_share = (nodes[1] > 0).then(|| nodes[2] as f64 / nodes[1] as f64);
         self.interval = stats::interval(&items.in_clusters(scores.iter().copied()));
         durations.sort_unstable();

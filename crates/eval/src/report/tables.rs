@@ -187,10 +187,11 @@ fn by_size(arms: &[&Summary]) -> Table {
     breakdown("graph size", arms, |arm| {
         let mut ranges = BTreeMap::<_, Slice>::new();
         for range in sizes.chunks(sizes.len().div_ceil(SIZE_RANGES).max(1)) {
-            let (least, most) = (range[0], range[range.len() - 1]);
-            arm.sizes
-                .range(least..=most)
-                .for_each(|(_, &slice)| ranges.entry(Sizes(least, most)).or_default().add(slice));
+            let least = range[0];
+            let most = range[range.len() - 1];
+            for (_, &slice) in arm.sizes.range(least..=most) {
+                ranges.entry(Sizes(least, most)).or_default().add(slice);
+            }
         }
         ranges
     })

@@ -104,7 +104,8 @@ pub(super) fn csv<'a>(arms: impl Iterator<Item = &'a Summary> + Clone) -> String
             arm.representation.as_ref(),
             Some(&arm.primary_metric),
         ];
-        let (usage, count) = (arm.usage, |count: u64| Some(count as f64));
+        let usage = arm.usage;
+        let count = |count: u64| Some(count as f64);
         let figures = [arm.score(), arm.interval[0], arm.interval[1], arm.constant_guess].map(Some).into_iter();
         let figures = figures
             .chain(

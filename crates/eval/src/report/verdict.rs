@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use thoughtloom_core::text::{plural, thousands};
+use thoughtloom_runner::Replays;
 
 use super::section::{Comparison, Section};
 use super::summary::Summary;
 use super::tables::{percent, points};
 use crate::remark::Remarked;
-use thoughtloom_runner::Replays;
 
 /// A difference below a point is taken for none, and the items needed are then those for this one.
 const DIFFERENCE_WORTH_FINDING: f64 = 0.05;
@@ -50,7 +50,8 @@ impl Verdict {
             sentences.extend(provenance(section));
             return Self { text: sentences.join(" "), ..verdict };
         };
-        let (label, leader) = (|arm: usize| section.arms[arm].label.as_str(), &section.arms[best]);
+        let label = |arm: usize| section.arms[arm].label.as_str();
+        let leader = &section.arms[best];
         let (beaten, tied): (Vec<_>, Vec<_>) =
             section.against_the_best().into_iter().partition(|pair| pair.is_shown() && pair.difference.mean > 0.0);
         let names = |pairs: &[Comparison]| list(&pairs.iter().map(|pair| label(pair.arms[1])).collect::<Vec<_>>());
@@ -62,11 +63,13 @@ impl Verdict {
         let choice = contenders
             .fold(best, |cheapest, arm| if section.spend(arm) < section.spend(cheapest) { arm } else { cheapest });
 
-        let (score, spend) = (percent(leader.score()), |arm| section.show_spend(section.spend(arm)));
+        let score = percent(leader.score());
+        let spend = |arm| section.show_spend(section.spend(arm));
         let mut sentences = vec![match (&beaten[..], &tied[..]) {
             ([], []) => format!("{} scores {score}, and there is nothing to compare it with.", leader.label),
             ([next, ..], []) => {
-                let (lead, next) = (points(next.difference.mean), next.arms[1]);
+                let lead = points(next.difference.mean);
+                let next = next.arms[1];
                 format!(
                     "{} wins at {score}: {lead} points on the next, {}, for {} an item against {}.",
                     leader.label,
@@ -101,7 +104,8 @@ impl Verdict {
             let needed = round_up(
                 closest.difference.items_needed(size, section.comparisons.len()).max(closest.items as f64 + 1.0),
             );
-            let (about, other) = (thousands(needed), label(closest.arms[1]));
+            let about = thousands(needed);
+            let other = label(closest.arms[1]);
             sentences.push(format!(
                 "About {about} items would be needed to show a difference of {:.1} points from {other}.",
                 100.0 * size

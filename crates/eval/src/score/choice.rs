@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use thoughtloom_answers::{Options, StatedAnswer};
+use thoughtloom_core::hash_texts;
 
 use super::result::Score;
-use thoughtloom_core::hash_texts;
 
 /// Options in the order that they are shown, each with whether it is right.
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -106,7 +106,8 @@ fn steps(values: &[f64]) -> Option<Vec<(usize, usize, char)>> {
     }
     let pairs = (0..values.len()).flat_map(|first| (0..values.len()).map(move |second| (first, second)));
     pairs.filter(|(first, second)| first != second).find_map(|(first, second)| {
-        let (a, b) = (values[first], values[second]);
+        let a = values[first];
+        let b = values[second];
         [('+', a + b), ('*', a * b), ('-', a - b), ('/', a / b)]
             .into_iter()
             .filter(|(_, value)| value.is_finite())

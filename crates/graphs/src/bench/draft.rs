@@ -1,7 +1,7 @@
 //! Simple graphs under construction, and their last steps to becoming instances.
 
+use super::generator::{Instance, InstanceGenerator};
 use super::rng::SeededRng;
-use super::{Instance, InstanceGenerator};
 use crate::{Attribute, Graph, Query, SearchLimit, SolveError, Value, Vertex, solve};
 
 /// A search is given up after this many steps, or about a second.
@@ -40,12 +40,15 @@ impl GraphDraft {
     }
 
     fn mark(&mut self, [a, b]: [usize; 2], is_joined: bool) {
-        (self.is_joined[a * self.order + b], self.is_joined[b * self.order + a]) = (is_joined, is_joined);
+        self.is_joined[a * self.order + b] = is_joined;
+        self.is_joined[b * self.order + a] = is_joined;
     }
 
     pub fn degrees(&self) -> Vec<usize> {
         let mut degrees = vec![0; self.order];
-        self.edges.iter().flatten().for_each(|&end| degrees[end] += 1);
+        for &end in self.edges.iter().flatten() {
+            degrees[end] += 1;
+        }
         degrees
     }
 
@@ -53,7 +56,9 @@ impl GraphDraft {
     pub fn grow_tree(&mut self, vertices: &[usize], rng: &mut SeededRng, allows: impl Fn(usize, usize) -> bool) {
         for (count, &vertex) in vertices.iter().enumerate() {
             let earlier: Vec<_> = vertices[..count].iter().copied().filter(|&other| allows(other, vertex)).collect();
-            rng.pick(&earlier).into_iter().for_each(|parent| self.join(parent, vertex));
+            if let Some(parent) = rng.pick(&earlier) {
+                self.join(parent, vertex);
+            }
         }
     }
 
@@ -85,7 +90,8 @@ impl GraphDraft {
     pub fn swap_ends(&mut self, rng: &mut SeededRng) {
         for _ in 0..20 {
             let [first, second] = [(); 2].map(|()| rng.below(self.edges.len()));
-            let ([a, b], mut other) = (self.edges[first], self.edges[second]);
+            let [a, b] = self.edges[first];
+            let mut other = self.edges[second];
             rng.shuffle(&mut other);
             let [c, d] = other;
             if first != second && self.may_join(a, c) && self.may_join(b, d) {
@@ -115,7 +121,7 @@ impl GraphDraft {
     }
 }
 
-/// A sketch with its labels fixed.
+/// A draft with its labels fixed.
 pub(super) struct LabelledGraph {
     pub graph: Graph,
     pair: Option<[Vertex; 2]>,
@@ -132,20 +138,26 @@ impl InstanceGenerator {
     }
 
     /// Shuffles the edges, adds the values and the vertices that the task needs, and then solves.
-    pub fn finish(&mut self, mut graphed: LabelledGraph) -> Option<Instance> {
-        let (task, rng, graph) = (self.setting.task, &mut self.rng, &mut graphed.graph);
+    pub fn finish(&mut self, mut labelled: LabelledGraph) -> Option<Instance> {
+        let task = self.setting.task;
+        let rng = &mut self.rng;
+        let graph = &mut labelled.graph;
         rng.shuffle(&mut graph.edges);
-        graph.edges.iter_mut().for_each(|ends| rng.shuffle(ends));
+        for ends in &mut graph.edges {
+            rng.shuffle(ends);
+        }
         let size = graph.edges.len();
         let mut values = |is_used: bool, most| {
             if is_used { Attribute::of((0..size).map(|_| 1 + rng.below(most) as i64)) } else { Attribute::Absent }
         };
-        (graph.weights, graph.capacities) = (values(task.uses_weights(), 100), values(task.uses_capacities(), 10));
-        if task.takes_pair() && graphed.pair.is_none() {
-            let (source, step) = (rng.below(graph.order), 1 + rng.below(graph.order - 1));
-            graphed.pair = Some([source, (source + step) % graph.order].map(|vertex| vertex as Vertex));
+        graph.weights = values(task.uses_weights(), 100);
+        graph.capacities = values(task.uses_capacities(), 10);
+        if task.takes_pair() && labelled.pair.is_none() {
+            let source = rng.below(graph.order);
+            let step = 1 + rng.below(graph.order - 1);
+            labelled.pair = Some([source, (source + step) % graph.order].map(|vertex| vertex as Vertex));
         }
-        let answer = self.answer(&graphed, MOST_STEPS)?;
-        Some(Instance { query: Query::new(task, graphed.pair), graph: graphed.graph, answer })
+        let answer = self.answer(&labelled, MOST_STEPS)?;
+        Some(Instance { query: Query::new(task, labelled.pair), graph: labelled.graph, answer })
     }
 }

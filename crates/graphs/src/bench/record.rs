@@ -5,7 +5,9 @@ use std::io;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Benchmark, Instance, Setting};
+use super::Setting;
+use super::generator::Instance;
+use super::options::Benchmark;
 use crate::render;
 
 /// The version of the format that this build writes, and the newest that it reads.
@@ -43,7 +45,8 @@ pub(super) fn lines(
         ends.iter().map(|&end| i64::from(end) + 1).chain(values).collect::<Vec<_>>()
     };
     let edges = to_raw_value(&graph.edges.iter().enumerate().map(row).collect::<Vec<_>>())?;
-    let (question, answer) = (query.wording(graph), answer.named(graph));
+    let question = query.wording(graph);
+    let answer = answer.named(graph);
     let mut lines = Vec::new();
     for &representation in &benchmark.representations {
         let record = Record {

@@ -4,10 +4,11 @@
 //! which keeps every degree, or for the Eulerian tasks by moving the end of one. One of the two twins is used. So both
 //! answers have the same distribution of sizes and degrees, and each negative is a near miss.
 
+use super::Setting;
 use super::draft::GraphDraft;
+use super::generator::{Instance, InstanceGenerator};
 use super::rng::SeededRng;
 use super::setting::pairs;
-use super::{Instance, InstanceGenerator, Setting};
 use crate::adjacency::Adjacency;
 use crate::{AnswerKind, Shape, Task, Value};
 
@@ -29,11 +30,11 @@ pub(super) fn applies(setting: Setting) -> bool {
     setting.task.answer_kind() == AnswerKind::YesNo || (setting.task, setting.shape) == (Task::MinCycle, Shape::Dense)
 }
 
-pub(super) fn draw(maker: &mut InstanceGenerator, wanted: InstanceRequest) -> Option<Instance> {
-    let Setting { task, shape } = maker.setting;
-    let order = wanted.counts.map(|(order, _)| order).or_else(|| maker.rng.within(maker.sizes.clone()))?;
+pub(super) fn draw(generator: &mut InstanceGenerator, wanted: InstanceRequest) -> Option<Instance> {
+    let Setting { task, shape } = generator.setting;
+    let order = wanted.counts.map(|(order, _)| order).or_else(|| generator.rng.within(generator.sizes.clone()))?;
     let mut plan =
-        Plan { setting: maker.setting, order, size: wanted.counts.map(|(_, size)| size), rng: &mut maker.rng };
+        Plan { setting: generator.setting, order, size: wanted.counts.map(|(_, size)| size), rng: &mut generator.rng };
     let is_circuit = matches!(task, Task::EulerianCircuit | Task::HamiltonianCircuit);
     let is_eulerian = matches!(task, Task::EulerianPath | Task::EulerianCircuit);
     let (base, answer) = match (task, shape) {
@@ -50,23 +51,24 @@ pub(super) fn draw(maker: &mut InstanceGenerator, wanted: InstanceRequest) -> Op
     };
     // A pair that is slow to solve is dropped as a pair, which favours neither answer.
     let quickly = (STEPS_PER_PAIR_OF_VERTICES * order * order) as u64;
-    if !is_whole(&base) || maker.answer(&base.as_built(), quickly)? != answer {
+    if !is_whole(&base) || generator.answer(&base.as_built(), quickly)? != answer {
         return None;
     }
     let mut twin = base.clone();
     for _ in 0..CHANGES {
         let mut changed = twin.clone();
-        match is_eulerian {
-            true => move_end(&mut changed, None, &mut maker.rng),
-            false => changed.swap_ends(&mut maker.rng),
+        if is_eulerian {
+            move_end(&mut changed, None, &mut generator.rng);
+        } else {
+            changed.swap_ends(&mut generator.rng);
         }
         if !is_whole(&changed) {
             continue;
         }
         twin = changed;
-        if maker.answer(&twin.as_built(), quickly)? != answer {
-            let graphed = if wanted.is_twin { twin } else { base }.relabelled(&mut maker.rng);
-            return maker.finish(graphed);
+        if generator.answer(&twin.as_built(), quickly)? != answer {
+            let labelled = if wanted.is_twin { twin } else { base }.relabelled(&mut generator.rng);
+            return generator.finish(labelled);
         }
     }
     None
@@ -81,7 +83,9 @@ fn move_end(draft: &mut GraphDraft, between: Option<[usize; 2]>, rng: &mut Seede
         .filter_map(|(edge, &ends)| Some((edge, other_end(ends)?)))
         .filter(|&(_, kept)| draft.may_join(kept, to))
         .collect();
-    rng.pick(&movable).into_iter().for_each(|(edge, kept)| draft.replace(edge, [kept, to]));
+    if let Some((edge, kept)) = rng.pick(&movable) {
+        draft.replace(edge, [kept, to]);
+    }
 }
 
 struct Plan<'d> {
@@ -141,8 +145,9 @@ impl Plan<'_> {
     /// A path or a cycle through every vertex, and random edges.
     fn around_a_tour(&mut self, must_close: bool) -> Option<GraphDraft> {
         let mut draft = GraphDraft::new(self.order);
-        (usize::from(!must_close)..self.order)
-            .for_each(|vertex| draft.join((vertex + self.order - 1) % self.order, vertex));
+        for vertex in usize::from(!must_close)..self.order {
+            draft.join((vertex + self.order - 1) % self.order, vertex);
+        }
         draft.fill(self.usual_size()?, self.rng, |_, _| true)
     }
 

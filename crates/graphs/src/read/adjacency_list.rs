@@ -3,9 +3,10 @@
 use foldhash::HashSet;
 use thoughtloom_hints::Hint;
 
+use super::Draft;
+use super::error::{Read, at_line};
 use super::numbers::is_number;
 use super::table::{Row, SAMPLE_ROWS, Table, is_comment, unquote};
-use super::{Draft, Read, at_line};
 use crate::Vertex;
 
 /// An edge as one of its ends lists it.
@@ -99,25 +100,24 @@ pub(super) fn settle(listed: &[Listed], draft: &mut Draft<'_>) -> Read {
     let runs_both_ways = links.any(|Listed { ends: [from, to], .. }| pairs.contains(&[*to, *from]));
     if !is_symmetric && draft.is_directed.is_none() && draft.options.directed.is_none() {
         draft.is_directed = Some(runs_both_ways);
-        draft.notes.push(match runs_both_ways {
-            true => {
-                format!(
-                    "only some edges are listed at both ends, so the graph is read as directed; {} overrules that",
-                    Hint::Directed.set_to(false)
-                )
-            }
-            false => {
-                format!(
-                    "each edge is listed at one end, and is read as running both ways; {} overrules that",
-                    Hint::Directed.set_to(true)
-                )
-            }
+        draft.notes.push(if runs_both_ways {
+            format!(
+                "only some edges are listed at both ends, so the graph is read as directed; {} overrules that",
+                Hint::Directed.set_to(false)
+            )
+        } else {
+            format!(
+                "each edge is listed at one end, and is read as running both ways; {} overrules that",
+                Hint::Directed.set_to(true)
+            )
         });
     }
     let lists_twice = is_symmetric && draft.options.directed.or(draft.is_directed) != Some(true);
     for edge in listed.iter().filter(|edge| !lists_twice || edge.ends[0] <= edge.ends[1]) {
         draft.join(edge.ends, edge.line)?;
-        edge.values.iter().for_each(|(name, value)| draft.set_named(name, value, edge.line));
+        for (name, value) in &edge.values {
+            draft.set_named(name, value, edge.line);
+        }
     }
     Ok(())
 }

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::Draft;
+use super::error::{MAX_NESTING, Read, at_line};
 use super::lexer::{Lexer, Token};
-use super::{Draft, MAX_NESTING, Read, at_line};
 use crate::Vertex;
 
 type Attribute<'t> = (Cow<'t, str>, Cow<'t, str>);
@@ -121,7 +122,9 @@ impl<'t> Parser<'t, '_, '_> {
         for &ends in ways {
             self.draft.join(ends, line)?;
             let values = attributes.clone().filter(|(name, _)| !FOR_DRAWING.split(' ').any(|drawn| drawn == name));
-            values.for_each(|(name, value)| self.draft.set_named(name, value, line));
+            for (name, value) in values {
+                self.draft.set_named(name, value, line);
+            }
         }
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! A graph as it is being read.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -8,8 +7,10 @@ use foldhash::{HashMap, HashSet};
 use thoughtloom_hints::Hint;
 use unicode_normalization::UnicodeNormalization;
 
+use super::error::{Read, ReadError, at_line, quote};
 use super::numbers::Values;
-use super::{Read, ReadError, ReadOptions, Repeats, at_line, quote};
+use super::options::{ReadOptions, Repeats};
+use crate::names::tidy_name;
 use crate::{Attribute, Graph, Vertex};
 
 const MAX_EDGES: usize = 20_000_000;
@@ -62,21 +63,6 @@ pub(super) struct Draft<'a> {
     vertex_attributes: BTreeMap<Vertex, Vec<(String, String)>>,
 }
 
-/// A name without the differences that spreadsheets and keyboards put in: spacing, accents' form, width, a final `.0`.
-pub(crate) fn tidy_name(name: &str) -> Cow<'_, str> {
-    let name = name.trim();
-    let is_whole = |(whole, zeros): &(&str, &str)| whole.parse::<i64>().is_ok() && *zeros == "0";
-    if let Some((whole, _)) = name.split_once('.').filter(is_whole) {
-        return whole.into();
-    }
-    if name.is_ascii() && !name.contains("  ") {
-        return name.into();
-    }
-    let narrow = |c: char| if matches!(c, '！'..='～') { c.nfkc().next().unwrap_or(c) } else { c };
-    let visible: String = name.nfc().filter(|c| !matches!(c, '\u{200b}' | '\u{feff}' | '\u{ad}')).map(narrow).collect();
-    visible.split_whitespace().collect::<Vec<_>>().join(" ").into()
-}
-
 /// A column's name as lower-case words, for comparing.
 pub(super) fn words(name: &str) -> String {
     let plain: String = name.nfkc().flat_map(char::to_lowercase).collect();
@@ -95,19 +81,18 @@ fn small_number(name: &str) -> Option<usize> {
 
 impl<'a> Draft<'a> {
     pub fn new(options: &'a ReadOptions) -> Self {
-        let (notes, edges, names, by_number, by_name, columns) = Default::default();
         Self {
             options,
             is_directed: None,
             repeats_are_meant: false,
             is_closed: false,
             parent_end: None,
-            notes,
-            edges,
-            names,
-            by_number,
-            by_name,
-            columns,
+            notes: Default::default(),
+            edges: Default::default(),
+            names: Default::default(),
+            by_number: Default::default(),
+            by_name: Default::default(),
+            columns: Default::default(),
             vertex_attributes: BTreeMap::new(),
         }
     }
@@ -153,7 +138,9 @@ impl<'a> Draft<'a> {
         let Some(count) = count.parse().ok().filter(|&count: &usize| count <= most) else {
             return at_line(line, format_args!("{} is not a number of vertices up to {most}; mend it", quote(count)));
         };
-        (1..=count).for_each(|number| _ = self.declare(&number.to_string()));
+        for number in 1..=count {
+            self.declare(&number.to_string());
+        }
         self.is_closed = true;
         Ok(())
     }
@@ -216,7 +203,9 @@ impl<'a> Draft<'a> {
     /// Sets a value of every edge, each with its line.
     pub fn set_column<'v>(&mut self, name: &str, values: impl Iterator<Item = (&'v str, usize)>) {
         if let Some(column) = self.column(name) {
-            values.enumerate().for_each(|(edge, (text, line))| self.columns[column].1.set(edge, text, line));
+            for (edge, (text, line)) in values.enumerate() {
+                self.columns[column].1.set(edge, text, line);
+            }
         }
     }
 
@@ -254,9 +243,10 @@ impl<'a> Draft<'a> {
         let is_serial = |id: &str| id.strip_prefix('n').unwrap_or(id).parse::<u64>().is_ok();
         let differ = labels.iter().any(|(vertex, label)| *self.names[*vertex as usize] != **label);
         if differ && self.names.iter().all(|id| is_serial(id)) {
-            let note = match self.rename(labels) {
-                true => "vertices go by their names, not their ids",
-                false => "vertices go by their ids, since some lack a name or share one",
+            let note = if self.rename(labels) {
+                "vertices go by their names, not their ids"
+            } else {
+                "vertices go by their ids, since some lack a name or share one"
             };
             self.notes.push(note.into());
         }
@@ -268,7 +258,9 @@ impl<'a> Draft<'a> {
             labels.iter().map(|(_, label)| tidy_name(label)).filter(|label| !label.is_empty()).collect();
         let is_complete = distinct.len() == self.order() && labels.len() == self.order();
         if is_complete {
-            labels.iter().for_each(|(vertex, label)| self.names[*vertex as usize] = tidy_name(label).into());
+            for (vertex, label) in labels {
+                self.names[*vertex as usize] = tidy_name(label).into();
+            }
         }
         is_complete
     }
@@ -288,7 +280,8 @@ impl<'a> Draft<'a> {
                 found.into_iter().filter(|column| self.options.weight.is_some() || !capacity.contains(column)).collect()
             }
         };
-        let (names, edges) = (std::mem::take(&mut self.names), std::mem::take(&mut self.edges));
+        let names = std::mem::take(&mut self.names);
+        let edges = std::mem::take(&mut self.edges);
         let mut graph =
             Graph::numbered(names.len(), edges).directed(self.options.directed.or(self.is_directed).unwrap_or(false));
         graph.names = names.iter().zip(1..).any(|(name, number)| small_number(name) != Some(number)).then_some(names);

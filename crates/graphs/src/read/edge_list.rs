@@ -3,11 +3,12 @@
 use thoughtloom_files::rows::Cells;
 use thoughtloom_hints::Hint;
 
+use super::Draft;
 use super::draft::{MISSING, names_amounts, words};
+use super::error::{Read, ReadError, at_line, quote};
 use super::lookalikes::konect_format;
 use super::numbers::is_number;
 use super::table::{Row, Table, unquote};
-use super::{Draft, Read, ReadError, at_line, quote};
 
 /// Names for the columns of an edge's two ends.
 const ENDS: [[&str; 2]; 14] = [
@@ -177,7 +178,8 @@ impl Layout {
         }
         let names_parent = |at: usize| words(&header.cells[at]).split(' ').any(|word| PARENTS.contains(&word));
         draft.parent_end = self.ends.into_iter().position(names_parent);
-        (self.last_heading_line, self.header) = (header.line, Some(header.cells.clone()));
+        self.last_heading_line = header.line;
+        self.header = Some(header.cells.clone());
     }
 
     /// Contest files and GT Bench start with the counts of vertices and edges.
@@ -187,19 +189,24 @@ impl Layout {
         else {
             return Ok(());
         };
-        let (mut rows, mut lowest, mut highest) = (0, usize::MAX, 0);
+        let mut rows = 0;
+        let mut lowest = usize::MAX;
+        let mut highest = 0;
         table.scan(|line, cells| {
             for end in
                 cells.iter().take(if line > first.line { 2 } else { 0 }).map(|end| end.parse().unwrap_or(usize::MAX))
             {
-                (lowest, highest) = (lowest.min(end), highest.max(end));
+                lowest = lowest.min(end);
+                highest = highest.max(end);
             }
             rows += usize::from(line > first.line);
             Ok(highest <= order)
         })?;
         let numbering = lowest.min(1)..lowest.min(1).saturating_add(order);
         if rows == size && size > 0 && numbering.contains(&highest) && order <= table.text.len().max(100_000) {
-            numbering.for_each(|number| _ = draft.declare(&number.to_string()));
+            for number in numbering {
+                draft.declare(&number.to_string());
+            }
             self.last_heading_line = first.line;
             draft.notes.push(format!(
                 "line {} is read as the counts of vertices and edges; pass {} if it is an edge",
@@ -260,7 +267,7 @@ impl Layout {
         for &(at, column) in &self.values {
             match cell(at + shift) {
                 text if self.header.is_some() || text.is_empty() || is_number(text) || is_missing(text) => {
-                    draft.set(column, text, line)
+                    draft.set(column, text, line);
                 }
                 text => {
                     return at_line(
@@ -406,7 +413,8 @@ fn unnamed_header<'r>(rows: &[&'r Row]) -> Option<&'r Row> {
         row.filled().skip(1).last().is_some_and(is_number)
             && row.filled().count() <= rows[rows.len() / 2].filled().count()
     })?;
-    let (header, below) = (rows.get(at.checked_sub(1)?)?, &rows[at..]);
+    let header = rows.get(at.checked_sub(1)?)?;
+    let below = &rows[at..];
     let is_numeric = |place: usize| {
         4 * below.iter().filter(|row| row.cells.get(place).is_some_and(|cell| is_number(cell))).count()
             >= 3 * below.len()

@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 use roxmltree::Node;
 
+use super::Draft;
+use super::error::{Read, ReadError};
 use super::xml::{self, Lines, all, required};
-use super::{Draft, Read, ReadError};
 
 pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     let document = xml::parse(text)?;

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::Draft;
+use super::error::{Read, at_line};
 use super::lexer::{Lexer, Token};
-use super::{Draft, Read, at_line};
 
 type Fields<'t> = Vec<(&'t str, Cow<'t, str>)>;
 
@@ -28,7 +29,8 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     if opening(&mut lexer).is_none() {
         return at_line(lexer.line, "a GML file starts with `graph [`");
     }
-    let (mut labels, mut edges) = (Vec::new(), Vec::new());
+    let mut labels = Vec::new();
+    let mut edges = Vec::new();
     while let Some(key) = key(&mut lexer)? {
         let line = lexer.line;
         match key {
@@ -52,10 +54,9 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     draft.is_closed = true;
     for (line, fields) in &edges {
         draft.edge([field(fields, "source", *line)?, field(fields, "target", *line)?], *line)?;
-        fields
-            .iter()
-            .filter(|(key, _)| !matches!(*key, "source" | "target"))
-            .for_each(|(key, value)| draft.set_named(key, value, *line));
+        for (key, value) in fields.iter().filter(|(key, _)| !matches!(*key, "source" | "target")) {
+            draft.set_named(key, value, *line);
+        }
     }
     draft.rename(&labels);
     Ok(())

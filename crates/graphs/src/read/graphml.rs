@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 use roxmltree::Node;
 
+use super::Draft;
+use super::error::{Read, ReadError, at_line};
 use super::xml::{self, Lines, required};
-use super::{Draft, Read, ReadError, at_line};
 
 pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     let document = xml::parse(text)?;
@@ -36,7 +37,8 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     let node_defaults = defaults_for("node");
     let defaults = defaults_for("edge");
 
-    let (mut labels, mut has_serial_ids) = (Vec::new(), true);
+    let mut labels = Vec::new();
+    let mut has_serial_ids = true;
     for node in all("node") {
         let id = required(node, "id", lines.of(node))?;
         let vertex = draft.declare(id);
@@ -57,7 +59,9 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
             edge.attribute("directed").map_or(by_default, |directed| matches!(directed, "true" | "1")),
             line,
         )?;
-        defaults.iter().copied().chain(data(edge, &keys)).for_each(|(name, value)| draft.set_named(name, value, line));
+        for (name, value) in defaults.iter().copied().chain(data(edge, &keys)) {
+            draft.set_named(name, value, line);
+        }
     }
     if has_serial_ids && draft.rename(&labels) {
         draft.notes.push("vertices go by their names, not their ids".into());

@@ -10,8 +10,9 @@ use serde_json::value::RawValue;
 use thoughtloom_hints::Hint;
 
 use super::adjacency_list::{Listed, settle};
-use super::table::{self, Row};
-use super::{Draft, Read, ReadError, at_line, edge_list};
+use super::error::{Read, ReadError, at_line};
+use super::table::Row;
+use super::{Draft, edge_list, layout};
 use crate::Vertex;
 
 /// An object's fields, in order.
@@ -98,7 +99,7 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
         let as_line =
             |row: &&RawValue| array(row).into_iter().flatten().map(RawValue::get).collect::<Vec<_>>().join("\t") + "\n";
         return if is_square {
-            table::read(&rows.iter().map(as_line).collect::<String>(), None, draft).map(drop)
+            layout::read(&rows.iter().map(as_line).collect::<String>(), None, draft).map(drop)
         } else if rows.first().and_then(|first| object(first)).is_some_and(|first| first.get(&["data"]).is_some()) {
             elements(root, &source, draft)
         } else {
@@ -214,7 +215,9 @@ fn lists_of_neighbours(lists: &[&RawValue], source: &Source<'_>, draft: &mut Dra
             let to = draft.vertex(&text(id), line)?;
             if !lists_twice || from <= to {
                 draft.join([from, to], line)?;
-                fields.0.iter().for_each(|(name, value)| draft.set_named(name, &text(value), line));
+                for (name, value) in &fields.0 {
+                    draft.set_named(name, &text(value), line);
+                }
             }
         }
     }
@@ -252,11 +255,9 @@ fn edges(list: &[&RawValue], kind: Option<&str>, source: &Source<'_>, draft: &mu
         if kind == Some("mixed") {
             draft.edge_is_directed(!place("undirected").is_some_and(|at| is_true(fields[at].1)), line)?;
         }
-        fields
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| !places.contains(at))
-            .for_each(|(_, (name, value))| draft.set_named(name, &text(value), line));
+        for (_, (name, value)) in fields.iter().enumerate().filter(|(at, _)| !places.contains(at)) {
+            draft.set_named(name, &text(value), line);
+        }
     }
     Ok(())
 }
@@ -286,7 +287,8 @@ fn as_records(table: &Object<'_>, draft: &Draft<'_>) -> Option<String> {
 fn neighbours(graph: &Object<'_>, source: &Source<'_>, draft: &mut Draft<'_>) -> Read {
     let mut listed = Vec::new();
     for (name, others) in &graph.0 {
-        let (from, line) = (draft.declare(name), source.line_of(others));
+        let from = draft.declare(name);
+        let line = source.line_of(others);
         let is_plain = |value: &&RawValue| !value.get().starts_with(['{', '[']);
         let plain = array(others)
             .filter(|list| list.iter().all(is_plain))

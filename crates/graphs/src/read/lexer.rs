@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Read, at_line};
+use super::error::{Read, at_line};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Token<'t> {
@@ -27,7 +27,8 @@ impl<'t> Lexer<'t> {
 
     fn take(&mut self, length: usize) -> &'t str {
         let (taken, rest) = self.rest.split_at(length);
-        (self.rest, self.line) = (rest, self.line + taken.matches('\n').count());
+        self.rest = rest;
+        self.line += taken.matches('\n').count();
         taken
     }
 

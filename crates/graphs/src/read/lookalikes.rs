@@ -2,9 +2,9 @@
 
 use thoughtloom_hints::Hint;
 
+use super::error::{Read, ReadError, at_line};
 use super::numbers::is_number;
 use super::table::{Row, SAMPLE_ROWS, Table};
-use super::{Read, ReadError, at_line};
 
 /// Refuses those that announce themselves.
 pub(super) fn check_openings(text: &str) -> Read {

@@ -3,11 +3,12 @@
 use foldhash::HashMap;
 use thoughtloom_hints::Hint;
 
-use super::draft::tidy_name;
 use super::edge_list::is_total;
+use super::error::{Read, ReadError, at_line, quote};
 use super::numbers::{is_number, spelt_plainly};
 use super::table::{Row, SAMPLE_ROWS, Table};
-use super::{Draft, Read, ReadError, at_line, edge_list, quote};
+use super::{Draft, edge_list};
+use crate::names::tidy_name;
 
 const BLANKS: [&str; 5] = ["", "-", ".", "no", "false"];
 /// Edges, unless the matrix also has numbers for them: then an `x` crosses a cell out.
@@ -50,9 +51,10 @@ pub(super) fn recognise(table: &Table<'_>, sample: &[Row], draft: &Draft<'_>) ->
     let is_all_entries = matrix.cells().all(is_entry);
     let is_numbered_by_chance =
         matrix.is_labelled && matrix.labels.len() < 4 && matrix.labels.iter().all(|label| is_number(label));
-    Ok(match matrix.is_labelled && !is_numbered_by_chance {
-        true => is_all_entries || matrix.labels.len() > 2,
-        false => is_all_entries && (has_empty_diagonal || is_binary || is_full_square),
+    Ok(if matrix.is_labelled && !is_numbered_by_chance {
+        is_all_entries || matrix.labels.len() > 2
+    } else {
+        is_all_entries && (has_empty_diagonal || is_binary || is_full_square)
     })
 }
 
@@ -64,7 +66,9 @@ pub(super) fn read(rows: &[Row], draft: &mut Draft<'_>) -> Read {
             unmatched.unwrap_or_default()
         ))
     })?;
-    matrix.labels.iter().for_each(|label| _ = draft.declare(label));
+    for label in &matrix.labels {
+        draft.declare(label);
+    }
     if !matrix.is_labelled {
         draft.notes.push("the matrix has no labels, so its vertices are numbered from 1".into());
     }
@@ -134,7 +138,8 @@ impl<'r> Matrix<'r> {
             body.iter().map(|row| Some((key(row.cells.get(label_at)?), row))).collect::<Option<_>>()?;
         // R and aligned text leave the corner out.
         let shift = usize::from(label_at == 0 && by_label.contains_key(&key(&header.cells[0])));
-        let (mut columns, mut rows) = (Vec::new(), Vec::new());
+        let mut columns = Vec::new();
+        let mut rows = Vec::new();
         for (at, name) in (shift..).zip(&header.cells).filter(|&(at, _)| at != label_at) {
             let has_numbers = || is_number(name) || body.iter().any(|row| is_number(cell(row, at)));
             match by_label.remove(&key(name)) {
@@ -210,9 +215,10 @@ fn is_meant_as_matrix(rows: &[Row]) -> bool {
     let is_numbers = body.iter().flat_map(|row| &row.cells[1..]).all(|cell| is_entry(cell));
     let shared = header.filled().filter(|name| body.iter().any(|row| row.cells[0] == *name));
     let shared_words = shared.clone().filter(|name| !is_number(name)).count();
-    match header.cells[0].is_empty() {
-        true => is_numbers && (shared.count() > 1 || (shared_words == 1 && header.cells.len() == body.len() + 1)),
-        false => is_numbers && shared_words > 1 && header.cells.len() > 2,
+    if header.cells[0].is_empty() {
+        is_numbers && (shared.count() > 1 || (shared_words == 1 && header.cells.len() == body.len() + 1))
+    } else {
+        is_numbers && shared_words > 1 && header.cells.len() > 2
     }
 }
 

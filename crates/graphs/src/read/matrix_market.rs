@@ -2,8 +2,9 @@
 
 use foldhash::HashSet;
 
+use super::Draft;
+use super::error::{Read, at_line};
 use super::numbers::spelt_plainly;
-use super::{Draft, Read, at_line};
 
 const BANNER: &str = "%%matrixmarket";
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use thoughtloom_hints::Hint;
 use unicode_normalization::UnicodeNormalization;
 
-use super::quote;
+use super::error::quote;
 use crate::decimal::parse_plain;
 use crate::{Column, Decimal, Graph};
 

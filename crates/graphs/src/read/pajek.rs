@@ -2,9 +2,10 @@
 
 use thoughtloom_files::rows::Cells;
 
+use super::Draft;
+use super::error::{Read, at_line, quote};
 use super::numbers::is_number;
 use super::table::split_words;
-use super::{Draft, Read, at_line, quote};
 
 #[derive(Clone, Copy)]
 enum Section {

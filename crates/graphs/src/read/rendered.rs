@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use super::Draft;
 use super::adjacency_list::{Listed, settle};
-use super::{Draft, Read, ReadOptions, at_line};
+use super::error::{Read, at_line};
+use super::options::ReadOptions;
 use crate::{Graph, Representation, Vertex};
 
 const OPENINGS: [&str; 2] = ["This is an undirected graph with ", "This is a directed graph with "];
@@ -32,12 +34,13 @@ pub fn find_in_text(text: &str) -> Option<Read<(Graph, Representation, Range<usi
 pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     let (_, length) = read_one(text, draft)?;
     let rest = text[length..].trim_start();
-    match rest.is_empty() || starts(rest) {
-        true => Ok(()),
-        false => at_line(
+    if rest.is_empty() || starts(rest) {
+        Ok(())
+    } else {
+        at_line(
             text[..text.len() - rest.len()].matches('\n').count() + 1,
             "there is more than the first line announces; mend its counts",
-        ),
+        )
     }
 }
 
@@ -54,14 +57,21 @@ fn read_one(text: &str, draft: &mut Draft<'_>) -> Read<(Representation, usize)> 
     };
     let values: Vec<_> =
         ["weight", "capacity"].into_iter().filter(|name| header.iter().any(|word| word == name)).collect();
-    (draft.is_directed, draft.repeats_are_meant) = (Some(header[3] == "directed"), true);
+    draft.is_directed = Some(header[3] == "directed");
+    draft.repeats_are_meant = true;
 
     let listing = lines.next()?;
     match listing.get(3..).unwrap_or_default() {
         [one, to, _] if one == "1" && to == "to" && order <= text.len().max(100_000) && !lines.last().contains(',') => {
-            (1..=order).for_each(|number| _ = draft.declare(&number.to_string()));
+            for number in 1..=order {
+                draft.declare(&number.to_string());
+            }
         }
-        names => names.iter().for_each(|name| _ = draft.declare(name)),
+        names => {
+            for name in names {
+                draft.declare(name);
+            }
+        }
     }
     if draft.order() != order {
         return lines.expected(&format!("the names of {order} different vertices"));
@@ -105,14 +115,17 @@ fn edge_lines(lines: &mut Lines<'_>, size: usize, values: &[&str], is_table: boo
             return lines.expected("an edge like the others");
         }
         draft.edge([&words[from], &words[to]], lines.number)?;
-        (1..).zip(values).for_each(|(place, name)| draft.set_named(name, &words[to + stride * place], lines.number));
+        for (place, name) in (1..).zip(values) {
+            draft.set_named(name, &words[to + stride * place], lines.number);
+        }
     }
     Ok(())
 }
 
 fn neighbours(lines: &mut Lines<'_>, values: &[&str], draft: &mut Draft<'_>) -> Read {
     lines.next()?;
-    let (mut listed, stride) = (Vec::new(), 1 + 2 * values.len());
+    let mut listed = Vec::new();
+    let stride = 1 + 2 * values.len();
     for _ in 0..draft.order() {
         let words = lines.next()?;
         let entries = if lines.last().ends_with(": none") { Some(&[][..]) } else { words.get(2..) };
@@ -169,8 +182,10 @@ impl Lines<'_> {
     fn next(&mut self) -> Read<Vec<String>> {
         let is_gap = |c: char| c.is_whitespace() || ",():|".contains(c);
         for line in self.text[self.offset..].split_inclusive('\n') {
-            (self.offset, self.number) = (self.offset + line.len(), self.number + 1);
-            let (mut rest, mut words) = (line.trim_end().trim_end_matches('.').trim_start_matches(is_gap), Vec::new());
+            self.offset += line.len();
+            self.number += 1;
+            let mut rest = line.trim_end().trim_end_matches('.').trim_start_matches(is_gap);
+            let mut words = Vec::new();
             while !rest.is_empty() {
                 let mut quoted = serde_json::Deserializer::from_str(rest).into_iter::<String>();
                 let name = rest.starts_with('"').then(|| quoted.next()?.ok()).flatten();

@@ -2,7 +2,7 @@
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::{MAX_NESTING, Read, ReadError, at_line};
+use super::error::{MAX_NESTING, Read, ReadError, at_line};
 
 pub(super) fn parse(text: &str) -> Read<Document<'_>> {
     check_nesting(text)?;
@@ -53,8 +53,9 @@ fn check_nesting(text: &str) -> Read {
         *depth = if tag.starts_with('/') { depth.saturating_sub(1) } else { *depth + usize::from(!is_closed) };
         Some(*depth)
     };
-    match text.split('<').skip(1).scan(0, deeper).any(|depth| depth > MAX_NESTING) {
-        true => Err(ReadError(format!("its elements nest more than {MAX_NESTING} deep; flatten them"))),
-        false => Ok(()),
+    if text.split('<').skip(1).scan(0, deeper).any(|depth| depth > MAX_NESTING) {
+        Err(ReadError(format!("its elements nest more than {MAX_NESTING} deep; flatten them")))
+    } else {
+        Ok(())
     }
 }

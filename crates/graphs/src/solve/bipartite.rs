@@ -5,7 +5,8 @@ use crate::{Graph, Solution, Value, Vertex, Witness};
 
 /// The witness is the two colours, or a cycle of odd length.
 pub(super) fn two_colour(graph: &Graph) -> Solution {
-    let (adjacency, mut search) = (Adjacency::of(graph), Search::new(graph.order));
+    let adjacency = Adjacency::of(graph);
+    let mut search = Search::new(graph.order);
     for root in graph.vertices() {
         search.extend(&adjacency, root, |_| true);
     }

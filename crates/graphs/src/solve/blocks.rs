@@ -22,7 +22,9 @@ pub(super) fn bridges(graph: &Graph) -> Solution {
 fn all(graph: &Graph) -> Vec<Vec<Vertex>> {
     let mut blocks = Vec::new();
     for_each_block(graph, |top, others, _| blocks.push([&[top], others].concat()));
-    blocks.iter_mut().for_each(|block: &mut Vec<Vertex>| block.sort_unstable());
+    for block in &mut blocks {
+        block.sort_unstable();
+    }
     blocks
 }
 
@@ -39,8 +41,10 @@ struct Frame {
 /// Gives each block as its vertex nearest the root, its other vertices, and its edge if it is a bridge.
 fn for_each_block(graph: &Graph, mut found: impl FnMut(Vertex, &[Vertex], Option<u32>)) {
     let adjacency = Adjacency::undirected(graph);
-    let (mut entered, mut time) = (vec![0_u32; graph.order], 0);
-    let (mut stack, mut unplaced) = (Vec::new(), Vec::new());
+    let mut entered = vec![0_u32; graph.order];
+    let mut time = 0;
+    let mut stack = Vec::new();
+    let mut unplaced = Vec::new();
     for root in graph.vertices() {
         let mut entering = (entered[root as usize] == 0).then_some((root, u32::MAX));
         loop {
@@ -78,9 +82,12 @@ fn for_each_block(graph: &Graph, mut found: impl FnMut(Vertex, &[Vertex], Option
 pub(super) fn with_edges(graph: &Graph) -> Vec<(usize, Vec<[Vertex; 2]>)> {
     // Each vertex is below the top of just one block, and an edge's block is such a block of one of its ends.
     let mut home = vec![(usize::MAX, 0); graph.order];
-    let (mut tops, mut blocks) = (Vec::new(), Vec::new());
+    let mut tops = Vec::new();
+    let mut blocks = Vec::new();
     for_each_block(graph, |top, others, _| {
-        (1..).zip(others).for_each(|(position, &vertex)| home[vertex as usize] = (blocks.len(), position));
+        for (position, &vertex) in (1..).zip(others) {
+            home[vertex as usize] = (blocks.len(), position);
+        }
         tops.push(top);
         blocks.push((others.len() + 1, Vec::new()));
     });

@@ -4,8 +4,9 @@
 
 use std::cmp::Reverse;
 
+use super::SearchLimit;
 use super::bits::{self, Bits, with_width};
-use super::{SearchLimit, SolveError, Solved};
+use super::error::{SolveError, Solved};
 use crate::adjacency::Adjacency;
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
@@ -55,7 +56,8 @@ pub(super) fn search<const W: usize>(
     mut to_beat: usize,
     search_limit: &SearchLimit,
 ) -> Result<Vec<usize>, SolveError> {
-    let (mut best, mut clique) = (Vec::new(), Vec::new());
+    let mut best = Vec::new();
+    let mut clique = Vec::new();
     let everyone = Bits::below(rows.len());
     // A frame for each vertex of the clique so far: who may still join, and the same vertices with their colours.
     let mut frames = vec![(everyone, colour(rows, everyone))];
@@ -69,7 +71,8 @@ pub(super) fn search<const W: usize>(
         let joined = *candidates & rows[vertex];
         clique.push(vertex);
         if joined == Bits::EMPTY && clique.len() > to_beat {
-            (best, to_beat) = (clique.clone(), clique.len());
+            best = clique.clone();
+            to_beat = clique.len();
         }
         search_limit.spend(1 + joined.size())?;
         frames.push((joined, colour(rows, joined)));
@@ -79,13 +82,15 @@ pub(super) fn search<const W: usize>(
 
 /// The vertices by rising colour. A clique among those up to some vertex is no larger than that vertex's colour.
 fn colour<const W: usize>(rows: &[Bits<W>], mut uncoloured: Bits<W>) -> Vec<(usize, usize)> {
-    let (mut coloured, mut colour) = (Vec::with_capacity(uncoloured.size()), 0);
+    let mut coloured = Vec::with_capacity(uncoloured.size());
+    let mut colour = 0;
     while uncoloured != Bits::EMPTY {
         colour += 1;
         let mut free = uncoloured;
         while let Some(vertex) = free.lowest() {
             coloured.push((vertex, colour));
-            (uncoloured, free) = (uncoloured.without(vertex), free.without(vertex) - rows[vertex]);
+            uncoloured = uncoloured.without(vertex);
+            free = free.without(vertex) - rows[vertex];
         }
     }
     coloured

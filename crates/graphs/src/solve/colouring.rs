@@ -1,6 +1,7 @@
 //! The fewest colours, by backtracking that always colours the most constrained vertex next (Brélaz, 1979).
 
-use super::{SearchLimit, SolveError, undefined};
+use super::SearchLimit;
+use super::error::{SolveError, undefined};
 use crate::adjacency::Adjacency;
 use crate::{Graph, Vertex};
 
@@ -20,7 +21,8 @@ pub fn chromatic_number(graph: &Graph, search_limit: &SearchLimit) -> Result<u32
 
 fn can_colour(adjacency: &Adjacency, count: u32, search_limit: &SearchLimit) -> Result<bool, SolveError> {
     // A colour is a bit, and 0 is none yet. The stack holds each coloured vertex with the colours it has not tried.
-    let (mut colours, mut stack) = (vec![0_u64; adjacency.order()], Vec::<(Vertex, u64)>::new());
+    let mut colours = vec![0_u64; adjacency.order()];
+    let mut stack = Vec::<(Vertex, u64)>::new();
     loop {
         search_limit.spend(adjacency.order())?;
         let taken = |vertex| adjacency.neighbours(vertex).fold(0, |taken, other| taken | colours[other as usize]);

@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use num_bigint::BigUint;
 
 use super::bits::{Bits, with_width};
-use super::{SearchLimit, SolveError, Solved, blocks};
+use super::error::{SolveError, Solved};
+use super::{SearchLimit, blocks};
 use crate::{Decimal, Graph, Solution, Value, Vertex};
 
 /// The paths of one length are held in about this many words at most.
@@ -32,11 +33,13 @@ fn count_in_block<const W: usize>(
     is_directed: bool,
     search_limit: &SearchLimit,
 ) -> Result<BigUint, SolveError> {
-    let (mut onward, mut backward) = (vec![Bits::<W>::EMPTY; order], vec![Bits::<W>::EMPTY; order]);
+    let mut onward = vec![Bits::<W>::EMPTY; order];
+    let mut backward = vec![Bits::<W>::EMPTY; order];
     let both_ways =
         edges.iter().flat_map(|&[from, to]| [Some([from, to]), (!is_directed).then_some([to, from])]).flatten();
     for [from, to] in both_ways.map(|ends| ends.map(|end| end as usize)) {
-        (onward[from], backward[to]) = (onward[from].with(to), backward[to].with(from));
+        onward[from] = onward[from].with(to);
+        backward[to] = backward[to].with(from);
     }
     let shortest = if is_directed { 2 } else { 3 };
     let mut total = BigUint::ZERO;

@@ -11,7 +11,9 @@ pub(super) fn trail(graph: &Graph, must_close: bool) -> Solution {
         surplus[to as usize] -= 1;
     }
     if !graph.is_directed {
-        surplus.iter_mut().for_each(|surplus| *surplus &= 1);
+        for surplus in &mut surplus {
+            *surplus &= 1;
+        }
     }
     let no = Solution::new(Value::YesNo(false), None);
     if surplus.iter().map(|surplus| surplus.abs()).sum::<i64>() > if must_close { 0 } else { 2 } {
@@ -23,7 +25,8 @@ pub(super) fn trail(graph: &Graph, must_close: bool) -> Solution {
     let adjacency = Adjacency::of(graph);
     let mut unseen: Vec<_> = graph.vertices().map(|vertex| adjacency.arcs(vertex).iter()).collect();
     let mut is_used = vec![false; graph.edges.len()];
-    let (mut stack, mut walk) = (vec![start], Vec::new());
+    let mut stack = vec![start];
+    let mut walk = Vec::new();
     while let Some(&vertex) = stack.last() {
         match unseen[vertex as usize].find(|arc| !std::mem::replace(&mut is_used[arc.edge as usize], true)) {
             Some(arc) => stack.push(arc.to),

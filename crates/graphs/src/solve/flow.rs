@@ -1,12 +1,13 @@
 //! Maximum flows and minimum cuts, by Dinic's algorithm, in O(n^2 m) and usually far less.
 
-use super::{SearchLimit, SolveError, Solved};
+use super::SearchLimit;
+use super::error::{SolveError, Solved};
 use crate::adjacency::{Adjacency, Arc, Search};
 use crate::{Column, Decimal, Graph, Solution, Value, Vertex, Witness};
 
 pub(super) fn maximum(graph: &Graph, capacities: &Column, pair: [Vertex; 2], search_limit: &SearchLimit) -> Solved {
     let (network, total, _) = dinic(graph, capacities, pair, search_limit)?;
-    let carried = capacities.units.iter().enumerate().map(|(edge, capacity)| capacity - network.room[2 * edge]);
+    let carried = capacities.units.iter().enumerate().map(|(edge, capacity)| capacity - network.residual[2 * edge]);
     Ok(Solution::new(Value::Number(Decimal::new(total, capacities.scale)), witness(graph, carried, capacities.scale)))
 }
 
@@ -33,27 +34,27 @@ pub(super) fn witness(graph: &Graph, carried: impl Iterator<Item = i128>, scale:
 /// A residual network. Arc `a ^ 1` is arc `a` reversed.
 pub(super) struct Network {
     pub adjacency: Adjacency,
-    pub room: Vec<i128>,
+    pub residual: Vec<i128>,
 }
 
 impl Network {
-    /// From each link's ends and its room forwards and backwards.
+    /// From each link's ends and its residual capacity forwards and backwards.
     pub fn new(order: usize, links: impl Iterator<Item = ([Vertex; 2], [i128; 2])>) -> Self {
-        let (arcs, room): (Vec<_>, Vec<_>) =
-            links.flat_map(|([from, to], room)| [([from, to], room[0]), ([to, from], room[1])]).unzip();
-        Self { adjacency: Adjacency::new(order, &arcs, true), room }
+        let (arcs, residual): (Vec<_>, Vec<_>) =
+            links.flat_map(|([from, to], residual)| [([from, to], residual[0]), ([to, from], residual[1])]).unzip();
+        Self { adjacency: Adjacency::new(order, &arcs, true), residual }
     }
 
     pub fn is_open(&self, arc: Arc) -> bool {
-        self.room[arc.edge as usize] > 0
+        self.residual[arc.edge as usize] > 0
     }
 
     /// Sends as much as fits along these arcs, and says how much that was.
     pub fn saturate(&mut self, path: impl Iterator<Item = u32> + Clone) -> i128 {
-        let amount = path.clone().map(|arc| self.room[arc as usize]).min().unwrap_or(0);
+        let amount = path.clone().map(|arc| self.residual[arc as usize]).min().unwrap_or(0);
         for arc in path {
-            self.room[arc as usize] -= amount;
-            self.room[arc as usize ^ 1] += amount;
+            self.residual[arc as usize] -= amount;
+            self.residual[arc as usize ^ 1] += amount;
         }
         amount
     }
@@ -66,9 +67,10 @@ fn dinic(
     [source, target]: [Vertex; 2],
     search_limit: &SearchLimit,
 ) -> Result<(Network, i128, Search), SolveError> {
-    let room = capacities.units.iter().map(|&capacity| [capacity, if graph.is_directed { 0 } else { capacity }]);
-    let mut network = Network::new(graph.order, graph.edges.iter().copied().zip(room));
-    let (mut levels, mut total) = (Search::new(graph.order), 0);
+    let residual = capacities.units.iter().map(|&capacity| [capacity, if graph.is_directed { 0 } else { capacity }]);
+    let mut network = Network::new(graph.order, graph.edges.iter().copied().zip(residual));
+    let mut levels = Search::new(graph.order);
+    let mut total = 0;
     loop {
         levels.reset();
         levels.extend(&network.adjacency, source, |arc| network.is_open(arc));
@@ -76,7 +78,8 @@ fn dinic(
             return Ok((network, total, levels));
         }
         // Paths down the levels are filled until none is left. An arc that has failed is not tried again.
-        let (mut next_arc, mut path) = (vec![0; graph.order], Vec::<Arc>::new());
+        let mut next_arc = vec![0; graph.order];
+        let mut path = Vec::<Arc>::new();
         loop {
             search_limit.spend(1)?;
             let vertex = path.last().map_or(source, |arc| arc.to);

@@ -3,7 +3,8 @@
 //! A vertex is deleted once it has been searched from, along with all that this leaves on no cycle. So forests and long
 //! rings take linear time.
 
-use super::{SearchLimit, Solved};
+use super::SearchLimit;
+use super::error::Solved;
 use crate::adjacency::{Adjacency, Search};
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
@@ -12,7 +13,8 @@ pub(super) fn shortest_cycle(graph: &Graph, search_limit: &SearchLimit) -> Solve
     let adjacency = Adjacency::of(graph);
     let mut best = graph.edges.iter().find(|[from, to]| from == to).map(|ends| ends.to_vec());
     let mut remaining = Remaining::new(graph, &adjacency);
-    let (mut search, mut arrived_by) = (Search::new(graph.order), vec![0; graph.order]);
+    let mut search = Search::new(graph.order);
+    let mut arrived_by = vec![0; graph.order];
     for root in graph.vertices() {
         if remaining.is_deleted[root as usize] {
             continue;
@@ -21,8 +23,8 @@ pub(super) fn shortest_cycle(graph: &Graph, search_limit: &SearchLimit) -> Solve
         let mut next = 0;
         while let Some(&vertex) = search.order.get(next) {
             next += 1;
-            let (depth, best_length) =
-                (search.depth[vertex as usize], best.as_ref().map_or(u32::MAX, |cycle| cycle.len() as u32 - 1));
+            let depth = search.depth[vertex as usize];
+            let best_length = best.as_ref().map_or(u32::MAX, |cycle| cycle.len() as u32 - 1);
             if best_length <= 1 + if graph.is_directed { depth } else { 2 * depth } {
                 break;
             }
@@ -60,8 +62,11 @@ struct Remaining<'a> {
 
 impl<'a> Remaining<'a> {
     fn new(graph: &Graph, adjacency: &'a Adjacency) -> Self {
-        let (mut incoming, needed) = (vec![0; graph.order], if graph.is_directed { 1 } else { 2 });
-        graph.vertices().flat_map(|vertex| adjacency.neighbours(vertex)).for_each(|to| incoming[to as usize] += 1);
+        let mut incoming = vec![0; graph.order];
+        let needed = if graph.is_directed { 1 } else { 2 };
+        for to in graph.vertices().flat_map(|vertex| adjacency.neighbours(vertex)) {
+            incoming[to as usize] += 1;
+        }
         let hopeless = graph.vertices().filter(|&vertex| incoming[vertex as usize] < needed).collect();
         let mut remaining = Self { adjacency, is_deleted: vec![false; graph.order], incoming, needed };
         remaining.delete(hopeless);

@@ -7,7 +7,8 @@
 use foldhash::HashSet;
 
 use super::bits::{self, Bits, with_width};
-use super::{SearchLimit, SolveError, Solved, clique};
+use super::error::{SolveError, Solved};
+use super::{SearchLimit, clique};
 use crate::adjacency::Adjacency;
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
@@ -38,12 +39,16 @@ fn find<const W: usize>(
     let row = |vertex| adjacency.neighbours(vertex).fold(Bits::<W>::EMPTY, |row, to| row.with(to as usize));
     let mut onward: Vec<_> = graph.vertices().map(row).collect();
     if !must_close {
-        onward.iter_mut().for_each(|row| *row = row.with(graph.order));
+        for row in &mut onward {
+            *row = row.with(graph.order);
+        }
         onward.push(Bits::below(graph.order));
     }
     let mut backward = vec![Bits::EMPTY; onward.len()];
     for (from, row) in onward.iter().enumerate() {
-        row.members().for_each(|to| backward[to] = backward[to].with(from));
+        for to in row.members() {
+            backward[to] = backward[to].with(from);
+        }
     }
     let start = (0..onward.len()).min_by_key(|&vertex| onward[vertex].size()).unwrap_or(0);
     let search = CycleSearch {
@@ -89,7 +94,8 @@ impl<const W: usize> CycleSearch<W> {
             }
             // The vertex with the fewest ways on goes first, and the extra one last.
             if let Some(next) = moves.members().min_by_key(|&next| (self.onward[next] & unvisited).size()) {
-                (*moves, unvisited) = (moves.without(next), unvisited.without(next));
+                *moves = moves.without(next);
+                unvisited = unvisited.without(next);
                 let is_known_dead = dead_ends.contains(&(next, unvisited));
                 path.push((next, if is_known_dead { Bits::EMPTY } else { self.moves(next, unvisited) }));
                 continue;
@@ -140,9 +146,11 @@ impl<const W: usize> CycleSearch<W> {
         let rows: Vec<_> =
             self.onward.iter().zip(&self.backward).map(|(&onward, &backward)| onward | backward).collect();
         let shatters = |removed: Bits<W>| {
-            let (mut rest, mut pieces) = (Bits::below(order) - removed, 0);
+            let mut rest = Bits::below(order) - removed;
+            let mut pieces = 0;
             while let Some(vertex) = rest.lowest() {
-                (rest, pieces) = (rest.without(vertex) - rest.reached_from(vertex, &rows), pieces + 1);
+                rest = rest.without(vertex) - rest.reached_from(vertex, &rows);
+                pieces += 1;
             }
             pieces > removed.size()
         };

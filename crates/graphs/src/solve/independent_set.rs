@@ -4,7 +4,8 @@
 //! component that is left is searched for the largest clique of its complement.
 
 use super::bits::{self, with_width};
-use super::{SearchLimit, SolveError, Solved, clique};
+use super::error::{SolveError, Solved};
+use super::{SearchLimit, clique};
 use crate::adjacency::{Adjacency, Search};
 use crate::{Graph, Solution, Value, Vertex, Witness};
 

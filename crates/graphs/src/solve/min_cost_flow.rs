@@ -2,9 +2,10 @@
 
 use num_bigint::BigInt;
 
+use super::SearchLimit;
+use super::error::Solved;
 use super::flow::{self, Network};
 use super::paths::{FAR, bellman_ford, dijkstra};
-use super::{SearchLimit, Solved};
 use crate::adjacency::{Arc, path_by_parents};
 use crate::{Column, Decimal, Graph, Solution, Value, Vertex};
 
@@ -22,7 +23,7 @@ pub(super) fn cheapest(
         .edges
         .iter()
         .zip(&capacities.units)
-        .flat_map(|(&[a, b], &room)| [([a, b], [room, 0]), ([b, a], [room, 0])].into_iter().take(ways));
+        .flat_map(|(&[a, b], &residual)| [([a, b], [residual, 0]), ([b, a], [residual, 0])].into_iter().take(ways));
     let mut network = Network::new(graph.order, links);
     let cost = |arc: Arc| costs.units[arc.edge as usize / (2 * ways)] * if arc.edge.is_multiple_of(2) { 1 } else { -1 };
 
@@ -36,7 +37,7 @@ pub(super) fn cheapest(
     )?
     .distance;
     loop {
-        search_limit.spend(network.room.len())?;
+        search_limit.spend(network.residual.len())?;
         let reduced = |from: Vertex, arc: Arc| {
             network.is_open(arc).then(|| cost(arc) + potential[from as usize] - potential[arc.to as usize])
         };
@@ -45,14 +46,13 @@ pub(super) fn cheapest(
         if farthest == FAR {
             break;
         }
-        potential
-            .iter_mut()
-            .zip(&found.distance)
-            .for_each(|(potential, &distance)| *potential += distance.min(farthest));
+        for (potential, &distance) in potential.iter_mut().zip(&found.distance) {
+            *potential += distance.min(farthest);
+        }
         network.saturate(path_by_parents(&found.parent, target)[1..].iter().map(|&vertex| found.via[vertex as usize]));
     }
 
-    let carried = network.room.chunks(2 * ways).map(|room| room[1] - room.get(3).unwrap_or(&0));
+    let carried = network.residual.chunks(2 * ways).map(|residual| residual[1] - residual.get(3).unwrap_or(&0));
     let total: BigInt =
         carried.clone().zip(&costs.units).map(|(amount, &cost)| BigInt::from(amount.abs()) * cost).sum();
     Ok(Solution::new(

@@ -6,6 +6,7 @@ mod blocks;
 mod clique;
 mod colouring;
 mod cycle_count;
+mod error;
 mod euler;
 mod flow;
 mod girth;
@@ -21,31 +22,13 @@ mod triangles;
 
 use std::borrow::Cow;
 
-pub use self::colouring::chromatic_number;
-pub use self::search_limit::SearchLimit;
 use thoughtloom_hints::Hint;
 
-use crate::{Attribute, Column, Graph, Query, Solution, Task, Value};
-
-/// Why a task has no answer on a graph.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum SolveError {
-    /// The task has no meaning, or more than one, on this graph.
-    #[error("{0}")]
-    Undefined(String),
-    /// The search used up its [`SearchLimit`].
-    #[error("the search reached its time limit with no exact answer; raise {}", Hint::Timeout)]
-    OutOfTime,
-    /// The search would not fit in memory.
-    #[error("the graph is too large for an exact answer to this task: {0}")]
-    TooLarge(String),
-}
-
-type Solved = Result<Solution, SolveError>;
-
-fn undefined<T>(reason: impl Into<String>) -> Result<T, SolveError> {
-    Err(SolveError::Undefined(reason.into()))
-}
+pub use self::colouring::chromatic_number;
+pub use self::error::SolveError;
+use self::error::{Solved, undefined};
+pub use self::search_limit::SearchLimit;
+use crate::{Attribute, Column, Graph, Query, Task, Value};
 
 /// Answers a query exactly, or says why it cannot.
 pub fn solve(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> Solved {
@@ -133,7 +116,8 @@ fn solve_as_given(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> S
             ));
         }
         Task::MinCostMaxFlow => {
-            let (costs, capacities) = (weights(graph, &mut notes)?, capacities(graph, &mut notes)?);
+            let costs = weights(graph, &mut notes)?;
+            let capacities = capacities(graph, &mut notes)?;
             min_cost_flow::cheapest(graph, &costs, &capacities, pair, search_limit)?
         }
         Task::TreeDiameter => tree::diameter(graph)?,

@@ -5,7 +5,8 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use thoughtloom_hints::Hint;
 
-use super::{SearchLimit, SolveError, Solved, undefined};
+use super::SearchLimit;
+use super::error::{SolveError, Solved, undefined};
 use crate::adjacency::{Adjacency, Arc, Search, path_by_parents};
 use crate::{Column, Decimal, Graph, Solution, Value, Vertex, Witness};
 
@@ -21,9 +22,10 @@ pub(super) struct Distances {
 /// Breadth-first search, in O(n + m). The witness is a path, or all that the source reaches.
 pub(super) fn connectivity(graph: &Graph, [source, target]: [Vertex; 2]) -> Solution {
     let search = Adjacency::of(graph).search(source);
-    match search.reached(target) {
-        true => Solution::new(Value::YesNo(true), Witness::Path { vertices: search.path_to(target) }),
-        false => Solution::new(Value::YesNo(false), Witness::Set { vertices: search.order }),
+    if search.reached(target) {
+        Solution::new(Value::YesNo(true), Witness::Path { vertices: search.path_to(target) })
+    } else {
+        Solution::new(Value::YesNo(false), Witness::Set { vertices: search.order })
     }
 }
 
@@ -63,17 +65,20 @@ impl Distances {
     fn new(order: usize, sources: &[Vertex]) -> Self {
         let mut start =
             Self { distance: vec![FAR; order], parent: vec![Search::UNREACHED; order], via: vec![0; order] };
-        sources
-            .iter()
-            .for_each(|&source| (start.distance[source as usize], start.parent[source as usize]) = (0, source));
+        for &source in sources {
+            (start.distance[source as usize], start.parent[source as usize]) = (0, source);
+        }
         start
     }
 
     fn relax(&mut self, from: Vertex, arc: Arc, weight: i128) -> bool {
-        let (through, to) = (self.distance[from as usize] + weight, arc.to as usize);
+        let through = self.distance[from as usize] + weight;
+        let to = arc.to as usize;
         let is_better = through < self.distance[to];
         if is_better {
-            (self.distance[to], self.parent[to], self.via[to]) = (through, from, arc.edge);
+            self.distance[to] = through;
+            self.parent[to] = from;
+            self.via[to] = arc.edge;
         }
         is_better
     }
@@ -109,7 +114,8 @@ pub(super) fn bellman_ford(
     search_limit: &SearchLimit,
 ) -> Result<Distances, SolveError> {
     let mut found = Distances::new(adjacency.order(), sources);
-    let (mut queue, mut is_queued) = (VecDeque::from_iter(sources.iter().copied()), vec![false; adjacency.order()]);
+    let mut queue = VecDeque::from_iter(sources.iter().copied());
+    let mut is_queued = vec![false; adjacency.order()];
     let mut hops = vec![0; adjacency.order()];
     while let Some(vertex) = queue.pop_front() {
         is_queued[vertex as usize] = false;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use super::SolveError;
+use super::error::SolveError;
 
 const STEPS_BETWEEN_CLOCK_READS: u64 = 4096;
 

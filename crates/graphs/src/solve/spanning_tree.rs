@@ -2,7 +2,7 @@
 
 use petgraph::unionfind::UnionFind;
 
-use super::{SolveError, Solved, undefined};
+use super::error::{SolveError, Solved, undefined};
 use crate::adjacency::Adjacency;
 use crate::{Column, Decimal, Graph, Solution, Value, Vertex, Witness};
 
@@ -121,7 +121,8 @@ impl<'a> TreePaths<'a> {
             let is_safe =
                 depth(jump.to) >= depth(high) || (depth(low) == depth(high) && jump.to != self.jump[high as usize].to);
             let hop = if is_safe { jump } else { self.step[low as usize] };
-            (low, heaviest) = (hop.to, self.merge(heaviest, hop.heaviest));
+            low = hop.to;
+            heaviest = self.merge(heaviest, hop.heaviest);
         }
         heaviest
     }

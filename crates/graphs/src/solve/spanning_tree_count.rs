@@ -3,7 +3,8 @@
 
 use num_bigint::BigInt;
 
-use super::{SearchLimit, SolveError, Solved, blocks};
+use super::error::{SolveError, Solved};
+use super::{SearchLimit, blocks};
 use crate::adjacency::Adjacency;
 use crate::{Decimal, Graph, Solution, Value, Vertex};
 
@@ -31,7 +32,8 @@ fn count_in_block(order: usize, edges: &[[Vertex; 2]], search_limit: &SearchLimi
     // The Laplacian is symmetric, so its lower triangle is enough.
     let mut rows: Vec<_> = (1..=order).map(|length| vec![BigInt::ZERO; length]).collect();
     for &[a, b] in edges {
-        let (low, high) = (a.min(b) as usize, a.max(b) as usize);
+        let low = a.min(b) as usize;
+        let high = a.max(b) as usize;
         rows[low][low] += 1;
         rows[high][high] += 1;
         rows[high][low] -= 1;

@@ -2,7 +2,7 @@
 
 use thoughtloom_hints::Hint;
 
-use super::{SolveError, Solved, undefined};
+use super::error::{SolveError, Solved, undefined};
 use crate::adjacency::{Adjacency, Search};
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
@@ -43,9 +43,11 @@ pub(super) fn diameter(graph: &Graph) -> Solved {
 /// The witness is the centroid, or both if there are two.
 pub(super) fn centroid(graph: &Graph) -> Solved {
     let search = rooted(graph, &Adjacency::of(graph), 0)?;
-    let (mut size, mut largest_below) = (vec![1; graph.order], vec![0; graph.order]);
+    let mut size = vec![1; graph.order];
+    let mut largest_below = vec![0; graph.order];
     for &vertex in search.order[1..].iter().rev() {
-        let (child, parent) = (vertex as usize, search.parent[vertex as usize] as usize);
+        let child = vertex as usize;
+        let parent = search.parent[vertex as usize] as usize;
         size[parent] += size[child];
         largest_below[parent] = size[child].max(largest_below[parent]);
     }

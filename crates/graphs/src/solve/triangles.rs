@@ -1,6 +1,7 @@
 //! Counting triangles, each from its vertex of lowest degree, in O(m^1.5).
 
-use super::{SearchLimit, Solved};
+use super::SearchLimit;
+use super::error::Solved;
 use crate::adjacency::Adjacency;
 use crate::{Graph, Solution, Value, Vertex};
 
@@ -10,9 +11,12 @@ pub(super) fn count(graph: &Graph, search_limit: &SearchLimit) -> Solved {
     let upward = graph.vertices().flat_map(|from| simple.neighbours(from).map(move |to| [from, to]));
     let upward =
         Adjacency::new(graph.order, &upward.filter(|&[from, to]| rank(from) < rank(to)).collect::<Vec<_>>(), true);
-    let (mut marked_by, mut triangles) = (vec![Vertex::MAX; graph.order], 0);
+    let mut marked_by = vec![Vertex::MAX; graph.order];
+    let mut triangles = 0;
     for lowest in graph.vertices() {
-        upward.neighbours(lowest).for_each(|vertex| marked_by[vertex as usize] = lowest);
+        for vertex in upward.neighbours(lowest) {
+            marked_by[vertex as usize] = lowest;
+        }
         for middle in upward.neighbours(lowest) {
             search_limit.spend(upward.degree(middle))?;
             triangles += upward.neighbours(middle).filter(|&highest| marked_by[highest as usize] == lowest).count();

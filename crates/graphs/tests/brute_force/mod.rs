@@ -230,6 +230,7 @@ impl Small {
                 let (to_source, to_target) = (to(0, source).next()?.0, to(0, target).next()?.0);
                 (to_source.into_iter().rfind(|vertex| to_target.contains(vertex))? + 1).to_string()
             }
+            other => panic!("{other} has no brute-force check"),
         })
     }
 }

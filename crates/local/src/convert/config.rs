@@ -61,7 +61,7 @@ impl Config {
     pub(super) fn read(path: &Path) -> Result<Self, LocalError> {
         let refuse =
             |problem: String| LocalError::bad_file(path, format!("{problem}; name a GGUF build of the model instead"));
-        let json: Value = super::read_json(path)?;
+        let json: Value = super::source_files::read_json(path)?;
         let architecture = Architecture::of(&json).map_err(refuse)?;
         let config = Self { architecture, ..Self::deserialize(&json).map_err(|error| refuse(error.to_string()))? };
         if !matches!(config.rope_kind(), "default" | "llama3") {
@@ -110,7 +110,8 @@ impl Config {
     /// What Llama 3.1 divides each rotary frequency by: slow ones by the whole factor, fast ones not at all.
     pub(super) fn rope_divisors(&self) -> Option<Vec<f32>> {
         let rope = self.rope().filter(|_| self.rope_kind() == "llama3")?;
-        let (low, high) = (rope.low_freq_factor.unwrap_or(1.0), rope.high_freq_factor.unwrap_or(4.0));
+        let low = rope.low_freq_factor.unwrap_or(1.0);
+        let high = rope.high_freq_factor.unwrap_or(4.0);
         let divisor = |pair: u32| {
             let turns = rope.original_max_position_embeddings.unwrap_or(8192.0) / self.wavelength(pair);
             let unscaled = ((turns - low) / (high - low)).clamp(0.0, 1.0);

@@ -1,9 +1,11 @@
 //! From a model of Llama's family in safetensors to a quantised GGUF file.
 
+mod adapter;
 mod architecture;
 mod config;
 mod gguf;
 mod projection;
+pub(crate) mod source_files;
 mod tensors;
 mod tokenizer;
 
@@ -11,13 +13,13 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use llama_cpp_sys_2 as sys;
-use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
 pub(crate) use self::architecture::LLAMA;
 pub use self::config::Config;
 use self::gguf::{Field, Metadata, Tensor};
 pub use self::projection::Projection;
+use self::source_files::is_weights;
 pub(crate) use self::tensors::Shard;
 pub use self::tensors::floats;
 use crate::{Adapter, LocalError, llama};
@@ -58,10 +60,6 @@ impl Quantization {
     pub fn bytes_written(self, weights: u64) -> u64 {
         weights + (weights as f64 * self.bits_per_weight / 16.0) as u64
     }
-}
-
-pub(crate) fn is_weights(name: &str) -> bool {
-    name.starts_with("model") && name.ends_with(".safetensors") && !name.contains('/')
 }
 
 /// The files that conversion reads, among those of a folder or a repository.
@@ -143,16 +141,10 @@ pub(crate) fn adapter_to_gguf(
         ("adapter.type", Field::Text("lora".into())),
         ("adapter.lora.alpha", Field::Real(adapter.alpha as f32)),
     ];
-    temporary(&metadata.map(|(key, field)| (key.into(), field)).into(), &tensors::of_adapter(adapter, head_size))
+    temporary(&metadata.map(|(key, field)| (key.into(), field)).into(), &adapter::of_adapter(adapter, head_size))
 }
 
 fn temporary(metadata: &Metadata, tensors: &[Tensor<'_>]) -> Result<NamedTempFile, LocalError> {
     let written = NamedTempFile::new().and_then(|file| gguf::write(&file, metadata, tensors).map(|()| file));
     written.map_err(LocalError::io(&std::env::temp_dir()))
-}
-
-pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, LocalError> {
-    let bytes = std::fs::read(path).map_err(LocalError::io(path))?;
-    let text = thoughtloom_files::decode(&bytes).map_err(|problem| LocalError::bad_file(path, problem))?;
-    serde_json::from_str(&text).map_err(|error| LocalError::bad_file(path, format!("{error}; fetch the file again")))
 }

@@ -2,8 +2,8 @@
 
 use super::Config;
 
-/// One of the seven matrices in a layer.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// One of the seven matrices in a layer. Checkpoints hold a hash of these names, so they never change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[allow(missing_docs, reason = "each has its usual name")]
 pub enum Projection {
     Query,

@@ -14,8 +14,8 @@ use safetensors::{Dtype, SafeTensors};
 use super::config::Config;
 use super::gguf::Tensor;
 use super::projection::Projection;
-use crate::store::file_names;
-use crate::{Adapter, LocalError, Update};
+use crate::LocalError;
+use crate::disk::file_names;
 
 /// One safetensors file, mapped so that a model larger than memory still converts.
 pub(crate) struct Shard {
@@ -63,7 +63,8 @@ struct RequiredTensor {
 }
 
 fn wanted(config: &Config) -> Vec<RequiredTensor> {
-    let (vocabulary, hidden) = (config.vocab_size as usize, config.hidden_size as usize);
+    let vocabulary = config.vocab_size as usize;
+    let hidden = config.hidden_size as usize;
     let want = |theirs: &str, ours: &str, shape: &[usize]| RequiredTensor {
         theirs: format!("{theirs}.weight"),
         ours: format!("{ours}.weight"),
@@ -136,27 +137,13 @@ fn convert<'a>(wanted: RequiredTensor, view: &TensorView<'a>, head_size: usize) 
     Ok(Tensor { name, shape, kind, data: pieces.into_iter().map(Cow::Borrowed).collect() })
 }
 
-/// An adapter's tensors, for a model whose heads have this size.
-pub(super) fn of_adapter(adapter: &Adapter, head_size: usize) -> Vec<Tensor<'static>> {
-    let rank = adapter.rank;
-    let halves = |(&(layer, projection), Update { a, b }): (&(usize, Projection), &Update)| {
-        let name = |half| format!("blk.{layer}.{}.weight.lora_{half}", projection.gguf_name());
-        let rows: Vec<_> = b.chunks(rank).collect();
-        // Rows that make no whole heads are left for llama.cpp to refuse.
-        let is_rotated = projection.is_rotated() && rows.len().is_multiple_of(head_size);
-        let b = if is_rotated { interleave_halves(&rows, head_size) } else { rows };
-        [exact(name('a'), &[rank, a.len() / rank], a), exact(name('b'), &[b.len(), rank], &b.concat())]
-    };
-    adapter.updates.iter().flat_map(halves).collect()
-}
-
-fn exact(name: String, shape: &[usize], values: &[f32]) -> Tensor<'static> {
+pub(super) fn exact(name: String, shape: &[usize], values: &[f32]) -> Tensor<'static> {
     let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
     Tensor { name, shape: shape.into(), kind: sys::GGML_TYPE_F32, data: vec![bytes.into()] }
 }
 
 /// `transformers` pairs each row of a head with the one half a head further on; llama.cpp pairs neighbours.
-fn interleave_halves<T: Copy>(rows: &[T], head_size: usize) -> Vec<T> {
+pub(super) fn interleave_halves<T: Copy>(rows: &[T], head_size: usize) -> Vec<T> {
     let heads = rows.chunks(head_size).map(|head| head.split_at(head_size / 2));
     heads.flat_map(|(first, second)| first.iter().zip(second).flat_map(|(&a, &b)| [a, b])).collect()
 }

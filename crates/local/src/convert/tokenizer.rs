@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::config::Config;
 use super::gguf::{Field, Metadata};
-use super::read_json;
+use super::source_files::read_json;
 use crate::LocalError;
 
 const NORMAL: i32 = 1;

@@ -39,7 +39,8 @@ impl<'m> Chat<'m> {
         let template = Template::new(&source, bos, eos).map_err(unusable)?;
         let sample =
             |thinks| template.render(&[(Role::User, CUT.into())], TemplateOptions { opens_reply: true, thinks });
-        let (quiet, thoughtful) = (sample(false).map_err(unusable)?, sample(true).map_err(unusable)?);
+        let quiet = sample(false).map_err(unusable)?;
+        let thoughtful = sample(true).map_err(unusable)?;
         if !quiet.contains(CUT) {
             return Err(unusable("it leaves the user's words out".into()));
         }
@@ -130,7 +131,8 @@ mod tests {
     }
 
     async fn vocabulary_of(repository: &str) -> LlamaModel {
-        let (hub, folder) = (Hub::from_env(), tempfile::tempdir().unwrap());
+        let hub = Hub::from_env();
+        let folder = tempfile::tempdir().unwrap();
         let is_setting =
             |name: &str| ["config.json", "tokenizer", "chat_template"].iter().any(|start| name.starts_with(start));
         for file in hub.list(repository).await.unwrap().iter().filter(|file| is_setting(&file.path)) {

@@ -58,12 +58,14 @@ pub(super) fn worth_reading(certain: usize, guesses: Vec<Vec<DraftToken>>) -> Ve
     likeliest_first.sort_by(|a, b| b.1.total_cmp(&a.1));
 
     let mut expected = certain as f32;
-    let (mut best_count, mut best_rate) = (0, expected / cost(certain));
+    let mut best_count = 0;
+    let mut best_rate = expected / cost(certain);
     for (count, (_, chance)) in (1..).zip(&likeliest_first) {
         expected += chance;
         let rate = expected / cost(certain + count);
         if rate > best_rate {
-            (best_count, best_rate) = (count, rate);
+            best_count = count;
+            best_rate = rate;
         }
     }
     let mut drafts = vec![Vec::new(); guesses.len()];
@@ -83,7 +85,8 @@ mod tests {
     }
 
     fn guessed(history: &str, other: &str) -> Vec<DraftToken> {
-        let (history, other) = (tokens(history), tokens(other));
+        let history = tokens(history);
+        let other = tokens(other);
         guess(&history, [&other[..], &history].into_iter(), 3)
     }
 
@@ -101,7 +104,8 @@ mod tests {
     #[test]
     fn guesses_fill_a_group_and_start_another_only_if_they_are_likely() {
         let lengths = |certain, guesses| worth_reading(certain, guesses).iter().map(Vec::len).collect::<Vec<_>>();
-        let (likely, unlikely) = (guessed("abcdefghXYZ abcdefgh", ""), guessed("hXYZ h", ""));
+        let likely = guessed("abcdefghXYZ abcdefgh", "");
+        let unlikely = guessed("hXYZ h", "");
         assert_eq!(lengths(1, vec![likely.clone()]), [3]);
         assert_eq!(lengths(2, vec![unlikely.clone(), likely]), [0, 2]);
         assert_eq!(lengths(4, vec![unlikely; 4]), [0; 4]);

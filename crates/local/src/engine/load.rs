@@ -10,7 +10,7 @@ use llama_cpp_2::model::{LlamaLoraAdapter, LlamaModel};
 use llama_cpp_sys_2 as sys;
 use thoughtloom_hints::Hint;
 
-use super::{BATCH_TOKENS, SLOTS};
+use super::job::{BATCH_TOKENS, SLOTS};
 use crate::{Adapter, LocalError, Options, convert, llama};
 
 pub(crate) fn model(file: &Path, parameters: &LlamaModelParams) -> Result<LlamaModel, LocalError> {

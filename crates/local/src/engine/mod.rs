@@ -3,6 +3,7 @@
 mod chat;
 mod draft;
 mod grammar;
+pub(crate) mod job;
 mod json;
 pub(crate) mod load;
 mod prefixes;
@@ -16,7 +17,6 @@ mod writer;
 
 use std::collections::VecDeque;
 use std::num::NonZeroU32;
-use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::mpsc::Receiver;
 
@@ -25,56 +25,17 @@ use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::model::LlamaModel;
 use llama_cpp_2::model::params::LlamaModelParams;
 use llama_cpp_2::token::LlamaToken;
-use thoughtloom_core::{ModelError, Reply, Request, Tokens, lock};
+use thoughtloom_core::{ModelError, Tokens, lock};
 use tokio::sync::oneshot;
 
 pub(crate) use self::chat::Chat;
+use self::job::{BATCH_TOKENS, DEFAULT_WINDOW, EngineConfig, Job, Loaded, ReplyTo, SLOTS};
 use self::prefixes::Prefixes;
 use self::preparer::PromptPreparer;
 pub(crate) use self::sampling::pick;
 use self::slots::{Memory, Slots};
 use self::writer::Writer;
-use crate::{Adapter, LocalError, Options, TokenPrediction, llama};
-
-const DEFAULT_WINDOW: u32 = 16_384;
-const SLOTS: usize = 16;
-/// Small enough that a cancelled call frees the processor within a few seconds.
-const BATCH_TOKENS: usize = 128;
-
-/// What the engine runs.
-#[derive(Debug)]
-pub(crate) struct EngineConfig {
-    pub name: String,
-    pub file: PathBuf,
-    pub adapter: Option<Adapter>,
-    pub options: Options,
-    /// Where these weights' prompts are kept between runs, if anywhere.
-    pub prefix_folder: Option<PathBuf>,
-}
-
-/// What is known of a model once it is loaded.
-#[derive(Debug)]
-pub(crate) struct Loaded {
-    pub thinks_unasked: bool,
-}
-
-/// A call on its way to the engine. Dropping the other end of `reply` cancels it.
-#[derive(Debug)]
-pub(crate) struct Job {
-    pub request: Request,
-    /// A reply to read and weigh, in place of writing one.
-    pub forced_reply: Option<String>,
-    pub reply: ReplyTo,
-}
-
-#[derive(Debug)]
-pub(crate) struct Generated {
-    pub reply: Reply,
-    /// For a dictation, one for each of its tokens.
-    pub expectations: Vec<TokenPrediction>,
-}
-
-type ReplyTo = oneshot::Sender<Result<Generated, ModelError>>;
+use crate::{LocalError, llama};
 
 /// Each model uses every core, and llama.cpp's threads spin while they wait, so models take turns by the batch.
 static PROCESSOR: Mutex<()> = Mutex::new(());
@@ -160,7 +121,9 @@ impl<'m> Engine<'m> {
                 let Ok(job) = inbox.recv() else { break };
                 self.accept(job);
             }
-            inbox.try_iter().for_each(|job| self.accept(job));
+            for job in inbox.try_iter() {
+                self.accept(job);
+            }
             self.drop_cancelled();
             self.admit();
             if let Err(problem) = self.step(&mut batch) {

@@ -24,7 +24,8 @@ pub(super) struct PromptPreparer<'m> {
 
 impl<'m> PromptPreparer<'m> {
     pub fn new(name: &'m str, model: &'m LlamaModel, window: u32) -> Result<Self, String> {
-        let (chat, grammars) = (Chat::new(model)?, Grammars::new(model)?);
+        let chat = Chat::new(model)?;
+        let grammars = Grammars::new(model)?;
         Ok(Self { name, window: window as usize, can_grow: window < model.n_ctx_train(), chat, grammars })
     }
 
@@ -33,7 +34,8 @@ impl<'m> PromptPreparer<'m> {
         request: &Request,
         forced_reply: Option<&str>,
     ) -> Result<(Vec<LlamaToken>, Writer), ModelError> {
-        let (name, window) = (self.name, self.window);
+        let name = self.name;
+        let window = self.window;
         if request.messages.iter().any(|message| message.images().next().is_some()) {
             return Err(ModelError::Rejected(
                 format!("{name} reads text only; pick a hosted model that takes pictures").into(),
@@ -52,7 +54,8 @@ impl<'m> PromptPreparer<'m> {
             return Ok((prompt, Writer::forced(request, reply)));
         }
         let (prompt, stage) = self.chat.tokenize(&request.messages, request.thinking).map_err(unfit)?;
-        let (cap, room) = (request.max_output_tokens.max(1) as usize, window.saturating_sub(prompt.len()));
+        let cap = request.max_output_tokens.max(1) as usize;
+        let room = window.saturating_sub(prompt.len());
         if room < cap.min(SMALLEST_REPLY) {
             return Err(self.too_long(&thousands(prompt.len() as u64)));
         }
@@ -69,7 +72,8 @@ impl<'m> PromptPreparer<'m> {
         } else {
             "pick a model with a longer window".into()
         };
-        let (window, name) = (thousands(self.window as u64), self.name);
+        let window = thousands(self.window as u64);
+        let name = self.name;
         let message = format!(
             "the prompt has {tokens} tokens, and with its reply it must fit the {window} of {name}; shorten it or {cure}"
         );

@@ -152,7 +152,8 @@ impl Slots {
         for &token in tokens {
             self.push(slot, token);
         }
-        (self.slots[slot].prompt_length, self.slots[slot].last_used) = (tokens.len(), self.counter);
+        self.slots[slot].prompt_length = tokens.len();
+        self.slots[slot].last_used = self.counter;
     }
 
     pub fn tokens(&self, slot: usize) -> &[LlamaToken] {
@@ -228,8 +229,11 @@ mod tests {
 
     /// Runs the calls a token at a time, checks the cache after each, and counts the prompt tokens that were read.
     fn simulate(calls: &[(Vec<LlamaToken>, usize)]) -> usize {
-        let (mut slots, mut memory) = (Slots::new(3, CAPACITY, true), FakeMemory(vec![Vec::new(); 3]));
-        let (mut waiting, mut running, mut read) = (VecDeque::from_iter(calls), Vec::new(), 0);
+        let mut slots = Slots::new(3, CAPACITY, true);
+        let mut memory = FakeMemory(vec![Vec::new(); 3]);
+        let mut waiting = VecDeque::from_iter(calls);
+        let mut running = Vec::new();
+        let mut read = 0;
         while !waiting.is_empty() || !running.is_empty() {
             while let Some((prompt, cap)) = waiting.front()
                 && let Some((slot, reused)) = slots.claim(&mut memory, prompt, *cap)
@@ -249,9 +253,9 @@ mod tests {
                 memory.0[*slot].push(token.into());
             }
             assert!(memory.0.iter().flatten().map(Rc::as_ptr).collect::<HashSet<_>>().len() <= CAPACITY);
-            running
-                .extract_if(.., |(_, unread)| unread.is_empty())
-                .for_each(|(slot, _)| slots.release(&mut memory, slot));
+            for (slot, _) in running.extract_if(.., |(_, unread)| unread.is_empty()) {
+                slots.release(&mut memory, slot);
+            }
         }
         read
     }

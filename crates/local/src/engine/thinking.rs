@@ -44,7 +44,8 @@ impl Tags {
     /// Opens or closes the thinking at the end of a prompt, where the template has not. `None` leaves it to the model.
     pub fn begin_reply(&self, prompt: &mut String, thinks: Option<bool>) -> ThinkingStage {
         let (open, close) = self.spelling;
-        let (is_open, is_closed) = (prompt.trim_end().ends_with(open), prompt.trim_end().ends_with(close));
+        let is_open = prompt.trim_end().ends_with(open);
+        let is_closed = prompt.trim_end().ends_with(close);
         let thinks = match thinks {
             _ if is_closed => return ThinkingStage::Answering,
             None if !is_open => return ThinkingStage::Undecided(self.clone()),

@@ -5,10 +5,11 @@ use llama_cpp_2::vocab::LlamaVocab;
 use thoughtloom_core::{Finish, Listener, Reply, Request, Thinking, Tokens};
 
 use super::grammar::Constraint;
+use super::job::Generated;
 use super::json::Json;
+use super::repetition;
 use super::sampling::{Candidate, Sampler};
 use super::thinking::{Tags, ThinkingStage};
-use super::{Generated, repetition};
 use crate::TokenPrediction;
 
 /// Thinking stops in time to leave the reply this many tokens, or half of a small cap.
@@ -84,7 +85,7 @@ impl Writer {
         self.cap.saturating_sub(self.tokens.len())
     }
 
-    /// What is known to come next, which is all of a dictation.
+    /// What is known to come next, which is all of a forced reply.
     pub fn foreseen(&self) -> Option<&[LlamaToken]> {
         Some(&self.forced_reply.as_ref()?[self.tokens.len()..])
     }

@@ -47,7 +47,9 @@ impl<M: Model> Model for Cached<M> {
         }
         let started = Instant::now();
         let mut reply = self.model.complete(request).await?;
-        let (model, stored, latency) = (self.info().name.clone(), reply.clone(), started.elapsed());
+        let model = self.info().name.clone();
+        let stored = reply.clone();
+        let latency = started.elapsed();
         if let Err(error) = self.with_cache(move |cache| cache.put(&key, &model, &stored, latency)).await {
             reply.notes.push(format!("a reply was not cached: {error}"));
         }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Role, Tokens};
 
-use super::{OutgoingCall, WireFormat, blocks, count, non_empty, set};
+use super::format::{OutgoingCall, WireFormat, blocks, count, non_empty, set};
 use crate::quirks::Quirk;
 
 #[derive(Debug)]
@@ -18,9 +18,12 @@ impl WireFormat for Messages {
         let request = outgoing.request;
         let (system, turns): (Vec<_>, Vec<_>) =
             request.messages.iter().partition(|message| message.role == Role::System);
-        let cache_points = |turn: usize| match turn + 1 == turns.len() && !outgoing.quirks.has(Quirk::NoCacheControl) {
-            true => request.cache_points.as_slice(),
-            false => &[],
+        let cache_points = |turn: usize| {
+            if turn + 1 == turns.len() && !outgoing.quirks.has(Quirk::NoCacheControl) {
+                request.cache_points.as_slice()
+            } else {
+                &[]
+            }
         };
         let messages: Vec<_> = turns.iter().enumerate().map(|(at, turn)| message(turn, cache_points(at))).collect();
         let mut body =
@@ -79,8 +82,8 @@ fn message(message: &Message, cache_points: &[usize]) -> Value {
 
 /// Anthropic's `input_tokens` leaves out what was read from or written to its cache.
 fn tokens(usage: &Value) -> Option<Tokens> {
-    let (cached, cache_written) =
-        (count(&usage["cache_read_input_tokens"]), count(&usage["cache_creation_input_tokens"]));
+    let cached = count(&usage["cache_read_input_tokens"]);
+    let cache_written = count(&usage["cache_creation_input_tokens"]);
     let input = usage["input_tokens"].as_u64()?.saturating_add(cached).saturating_add(cache_written);
     let thinking = count(&usage["output_tokens_details"]["thinking_tokens"]);
     Some(Tokens { input, output: count(&usage["output_tokens"]), cached, cache_written, thinking })

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use serde_json::{Value, json};
 use thoughtloom_core::{Finish, Message, ModelError, Reply, Thinking, Tokens};
 
-use super::{OutgoingCall, WireFormat, count, non_empty, set};
+use super::format::{OutgoingCall, WireFormat, count, non_empty, set};
 
 const SMALLEST_WINDOW: u64 = 8192;
 

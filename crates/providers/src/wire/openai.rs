@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use thoughtloom_core::text::excerpt;
 use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Tokens};
 
-use super::{OutgoingCall, WireFormat, blocks, count, non_empty, set};
+use super::format::{OutgoingCall, WireFormat, blocks, count, non_empty, set};
 use crate::endpoint::Provider;
 use crate::quirks::Quirk;
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::OutgoingCall;
+use super::format::OutgoingCall;
 use crate::endpoint::Provider;
 
 /// Ollama takes these beside `options`, and every other inside it.
@@ -27,7 +27,9 @@ pub(crate) fn add_parameters(outgoing: OutgoingCall<'_>, body: &mut Value) {
 fn merge(ours: &mut Value, theirs: Value) {
     match (ours, theirs) {
         (Value::Object(ours), Value::Object(theirs)) if !theirs.contains_key("type") => {
-            theirs.into_iter().for_each(|(name, value)| merge(ours.entry(name).or_insert(Value::Null), value));
+            for (name, value) in theirs {
+                merge(ours.entry(name).or_insert(Value::Null), value);
+            }
         }
         (ours, theirs) => *ours = theirs,
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use thoughtloom_core::Thinking;
 
-use super::OutgoingCall;
+use super::format::OutgoingCall;
 use crate::endpoint::Provider;
 use crate::quirks::Quirk;
 
@@ -61,7 +61,7 @@ pub(crate) fn add_thinking(outgoing: OutgoingCall<'_>, body: &mut Value) {
         (Provider::OpenRouter, ThinkingRequest::Off) => body["reasoning"] = json!({"effort": "none"}),
         (Provider::OpenRouter, ThinkingRequest::Limit(1)) => body["reasoning"] = json!({"effort": "low"}),
         (Provider::OpenRouter, ThinkingRequest::Limit(tokens)) if takes_limit => {
-            body["reasoning"] = json!({"max_tokens": tokens})
+            body["reasoning"] = json!({"max_tokens": tokens});
         }
         (Provider::OpenRouter, _) => body["reasoning"] = json!({"enabled": true}),
         (Provider::Ollama, ThinkingRequest::Off) => body["think"] = false.into(),

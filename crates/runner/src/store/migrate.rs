@@ -24,7 +24,8 @@ pub(super) fn read_as_current(connection: &Connection) -> rusqlite::Result<()> {
     connection.pragma_update(None, "temp_store", "memory")?;
     for columns in NEW_COLUMNS.chunk_by(|a, b| a[0] == b[0]) {
         let added: Vec<_> = columns.iter().map(|[_, name, _, value]| format!("{value} AS {name}")).collect();
-        let (table, added) = (columns[0][0], added.join(", "));
+        let table = columns[0][0];
+        let added = added.join(", ");
         connection.execute_batch(&format!("CREATE TEMP VIEW {table} AS SELECT *, {added} FROM main.{table}"))?;
     }
     // A report needs only the settings that say how a dataset is marked.

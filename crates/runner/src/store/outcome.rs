@@ -28,7 +28,8 @@ impl JournalEntry {
 
 impl Outcome {
     pub(super) fn insert(self, transaction: &Transaction<'_>) -> rusqlite::Result<()> {
-        let (Job { arm, question, repeat }, trace) = (self.job, self.trace.as_ref());
+        let Job { arm, question, repeat } = self.job;
+        let trace = self.trace.as_ref();
         let metrics: serde_json::Map<_, _> =
             self.metrics.iter().map(|(name, score)| (name.clone(), json!(score))).collect();
         let usage = trace.map_or_else(Usage::default, |trace| trace.usage);
@@ -160,7 +161,8 @@ impl RunFile {
         for (arm, question, repeat, key, reply, latency_ms) in rows {
             let reply = serde_json::from_str(&reply)
                 .map_err(|error| RunError::in_file(&self.path, format_args!("{error}; its journal is damaged")))?;
-            let (job, latency) = (Job { arm, question, repeat }, Duration::from_millis(latency_ms.into()));
+            let job = Job { arm, question, repeat };
+            let latency = Duration::from_millis(latency_ms.into());
             journal.entry(job).or_default().push(JournalEntry {
                 job,
                 key,

@@ -7,14 +7,14 @@ use super::results::ResultBatch;
 use crate::error::Result;
 
 impl RunFile {
-    /// The terms of the work that is out, if any is.
+    /// The record of the work that is out, if any is.
     pub fn submission(&self) -> Result<Option<String>> {
-        Ok(self.rows::<(String,), Vec<_>>("SELECT terms FROM shipment", [])?.pop().map(|(terms,)| terms))
+        Ok(self.rows::<(String,), Vec<_>>("SELECT terms FROM shipment", [])?.pop().map(|(record,)| record))
     }
 
     /// Records that work is going out. Until it is closed, no setting can change.
-    pub fn open_submission(&self, terms: &str) -> Result {
-        self.with(|connection| connection.execute("INSERT INTO shipment VALUES (?1)", [terms]).map(drop))
+    pub fn open_submission(&self, record: &str) -> Result {
+        self.with(|connection| connection.execute("INSERT INTO shipment VALUES (?1)", [record]).map(drop))
     }
 
     /// Forgets it, once all that will come back has.

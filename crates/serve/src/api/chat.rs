@@ -4,8 +4,9 @@ use axum::response::sse::Event;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::conversation;
+use super::exchange::{ClientRequest, Completion, Ending, ResponseFormat};
 use super::parameters::{Parameters, shape};
-use super::{ClientRequest, Completion, Ending, ResponseFormat, conversation};
 use crate::error::{ApiError, Result};
 
 #[derive(Deserialize)]
@@ -18,7 +19,7 @@ enum Stops {
 pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequest, Box<dyn ResponseFormat>)> {
     let chat = Chat {
         id: format!("chatcmpl-{id}"),
-        created: crate::unix_time(),
+        created: crate::app::unix_time(),
         model: parameters.take("model")?.unwrap_or_default(),
         includes_usage: parameters.group("stream_options")?["include_usage"] == true,
         reasoning: String::new(),
@@ -111,9 +112,10 @@ impl ResponseFormat for Chat {
     }
 
     fn closing(&mut self, completion: &Completion) -> Vec<Event> {
-        let (mut last, mut counted) =
-            (self.chunk(json!({}), Some(finish_reason(completion))), self.object("chat.completion.chunk", json!([])));
-        (last["thoughtloom"], counted["usage"]) = (json!(completion.about), usage(completion));
+        let mut last = self.chunk(json!({}), Some(finish_reason(completion)));
+        let mut counted = self.object("chat.completion.chunk", json!([]));
+        last["thoughtloom"] = json!(completion.about);
+        counted["usage"] = usage(completion);
         let chunks = [self.chunk(json!({text_field(completion): completion.text}), None), last]
             .into_iter()
             .chain(self.includes_usage.then_some(counted));
@@ -133,7 +135,8 @@ impl ResponseFormat for Chat {
             "chat.completion",
             json!([{"index": 0, "message": message, "logprobs": null, "finish_reason": finish_reason(completion)}]),
         );
-        (whole["usage"], whole["thoughtloom"]) = (usage(completion), json!(completion.about));
+        whole["usage"] = usage(completion);
+        whole["thoughtloom"] = json!(completion.about);
         whole
     }
 }

@@ -4,8 +4,9 @@ use axum::response::sse::Event;
 use serde_json::{Value, json};
 use thoughtloom_core::{Message, Role};
 
+use super::conversation;
+use super::exchange::{ClientRequest, Completion, Ending, ResponseFormat};
 use super::parameters::{Parameters, refuse, shape};
-use super::{ClientRequest, Completion, Ending, ResponseFormat, conversation};
 use crate::error::{ApiError, Result};
 
 pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequest, Box<dyn ResponseFormat>)> {
@@ -15,7 +16,8 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequ
         _ => return Err(ApiError::invalid("input", "must be text or an array of turns")),
     };
     let instructions = parameters.take::<String>("instructions")?.filter(|text| !text.trim().is_empty());
-    let (text, reasoning) = (parameters.group("text")?, parameters.group("reasoning")?);
+    let text = parameters.group("text")?;
+    let reasoning = parameters.group("reasoning")?;
     let include: Vec<String> = parameters.take("include")?.unwrap_or_default();
     let refused = [
         ("text.verbosity", !text["verbosity"].is_null() && text["verbosity"] != "medium"),
@@ -25,7 +27,7 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequ
     refused.into_iter().try_for_each(|(name, is_asked)| if is_asked { Err(refuse(name)) } else { Ok(()) })?;
     let format = Responses {
         id: id.clone(),
-        created: crate::unix_time(),
+        created: crate::app::unix_time(),
         model: parameters.take("model")?.unwrap_or_default(),
         reasoning: String::new(),
         events: 0,
@@ -95,11 +97,9 @@ impl Responses {
         let event = |(kind, own): (&str, Value)| {
             let mut data = json!({"type": kind, "sequence_number": self.events});
             self.events += 1;
-            [shared, &own]
-                .into_iter()
-                .filter_map(Value::as_object)
-                .flatten()
-                .for_each(|(name, value)| data[name] = value.clone());
+            for (name, value) in [shared, &own].into_iter().filter_map(Value::as_object).flatten() {
+                data[name] = value.clone();
+            }
             Event::default().event(kind).data(data.to_string())
         };
         events.into_iter().map(event).collect()
@@ -151,8 +151,9 @@ impl ResponseFormat for Responses {
     }
 
     fn closing(&mut self, completion: &Completion) -> Vec<Event> {
-        let (text, has_reasoned, part) =
-            (completion.text.as_str(), !self.reasoning.is_empty(), summary(&self.reasoning));
+        let text = completion.text.as_str();
+        let has_reasoned = !self.reasoning.is_empty();
+        let part = summary(&self.reasoning);
         let reasoned = [
             ("response.reasoning_summary_text.done", json!({"text": self.reasoning})),
             ("response.reasoning_summary_part.done", json!({"part": part})),
@@ -188,7 +189,8 @@ impl ResponseFormat for Responses {
 
     /// The SDK raises only on an event that has `error` at its top.
     fn failure(&mut self, error: &ApiError) -> Vec<Event> {
-        let (mut failed, details) = (self.response("failed", Vec::new()), error.details());
+        let mut failed = self.response("failed", Vec::new());
+        let details = error.details();
         failed["error"] = details.clone();
         let raised = json!({"code": details["code"], "message": details["message"], "param": details["param"], "error": details, "status": error.status.as_u16()});
         self.events(&Value::Null, [("error", raised), ("response.failed", json!({"response": failed}))])
@@ -197,8 +199,8 @@ impl ResponseFormat for Responses {
     fn whole(&self, completion: &Completion) -> Value {
         let reasoning = (!self.reasoning.is_empty()).then(|| self.reasoning_item(&[summary(&self.reasoning)]));
         let message = self.message_item(status(completion), &[content_part(completion, &completion.text)]);
-        let (mut whole, usage) =
-            (self.response(status(completion), reasoning.into_iter().chain([message]).collect()), completion.usage);
+        let mut whole = self.response(status(completion), reasoning.into_iter().chain([message]).collect());
+        let usage = completion.usage;
         whole["incomplete_details"] = match completion.ending {
             Ending::Whole | Ending::Refused => Value::Null,
             Ending::Cut => json!({"reason": "max_output_tokens"}),

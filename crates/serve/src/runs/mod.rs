@@ -1,6 +1,7 @@
 //! Recent traces, held in memory within limits.
 
 mod pages;
+mod row;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -38,9 +39,9 @@ impl Runs {
         Self { capacity, held: Mutex::default() }
     }
 
-    pub fn start(&self, id: &str, peek: TraceHandle) {
+    pub fn start(&self, id: &str, handle: TraceHandle) {
         if self.capacity > 0 {
-            lock(&self.held).running.insert(id.into(), peek);
+            lock(&self.held).running.insert(id.into(), handle);
         }
     }
 
@@ -49,7 +50,7 @@ impl Runs {
             return;
         }
         let json = serde_json::to_string(&trace.versioned()).ok().filter(|json| json.len() <= MOST_BYTES);
-        let run = json.map(|json| Finished { id: id.into(), row: pages::row(id, trace), json: json.into() });
+        let run = json.map(|json| Finished { id: id.into(), row: row::row(id, trace), json: json.into() });
         let mut held = lock(&self.held);
         held.running.remove(id);
         let Some(run) = run else { return };
@@ -65,16 +66,17 @@ impl Runs {
         let running = held.running.get(id).cloned();
         let json = held.finished.iter().find(|run| run.id == id).map(|run| run.json.clone());
         drop(held);
-        running.map(|peek| peek.with(Trace::clone)).or_else(|| Trace::from_json(&json?).ok())
+        running.map(|handle| handle.with(Trace::clone)).or_else(|| Trace::from_json(&json?).ok())
     }
 
     /// A row for each run: the running ones and then the finished ones, each from the newest.
     fn rows(&self) -> String {
         let held = lock(&self.held);
-        let (running, finished) = (held.running.clone(), held.finished.iter().map(|run| &*run.row).collect::<String>());
+        let running = held.running.clone();
+        let finished = held.finished.iter().map(|run| &*run.row).collect::<String>();
         drop(held);
         let dated =
-            |(id, peek): (String, TraceHandle)| peek.with(|trace| (trace.started_at.clone(), pages::row(&id, trace)));
+            |(id, handle): (String, TraceHandle)| handle.with(|trace| (trace.started_at.clone(), row::row(&id, trace)));
         let mut running: Vec<_> = running.into_iter().map(dated).collect();
         running.sort();
         running.into_iter().rev().map(|(_, row)| row).chain([finished]).collect()

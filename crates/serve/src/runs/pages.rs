@@ -5,12 +5,10 @@ use std::sync::Arc;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use thoughtloom_core::Trace;
-use thoughtloom_core::text::excerpt;
 use thoughtloom_hints::Hint;
-use thoughtloom_view::{PAGE_COLOURS, escape_markup, live_html, page_data};
+use thoughtloom_view::{PAGE_COLOURS, live_html, page_data};
 
-use crate::App;
+use crate::app::App;
 use crate::error::{ApiError, Result};
 
 const HTML: &str = "text/html; charset=utf-8";
@@ -37,21 +35,6 @@ pub(crate) async fn list(State(app): State<Arc<App>>) -> Response {
     };
     let rows = if rows.is_empty() { format!(r#"<tr><td colspan="6">{empty}</td></tr>"#) } else { rows };
     private(HTML, include_str!("list.html").replacen("{colours}", PAGE_COLOURS, 1).replacen("{rows}", &rows, 1))
-}
-
-pub(super) fn row(id: &str, trace: &Trace) -> String {
-    let text = |text: &str, limit| escape_markup(&excerpt(text, limit));
-    let outcome = trace.answer.as_ref().map(ToString::to_string).or(trace.reason.clone()).unwrap_or_default();
-    let question = if trace.question.trim().is_empty() { "(a picture)" } else { &trace.question };
-    let state = trace.stop.map_or("running", |stop| stop.as_str());
-    format!(
-        r#"<tr><td>{}</td><td>{}</td><td><a href="runs/{id}">{}</a></td><td>{}</td><td class="{state}">{state}</td><td>{}</td></tr>"#,
-        trace.started_at,
-        text(&trace.strategy, 60),
-        text(question, 140),
-        text(&outcome, 140),
-        trace.usage
-    )
 }
 
 /// `ID` is the page, `ID.json` the trace, and `ID.data` what the page asks for while the run goes on.

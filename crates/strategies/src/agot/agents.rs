@@ -3,15 +3,12 @@
 //! The prompts hold no worked examples, because small models copy them into their replies. They are written as
 //! sentences, because a model that is shown a form goes on filling it in.
 
-use std::fmt;
-
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::{Value, json};
 use thoughtloom_core::{Prompt, Question, Schema};
 
-use super::Agot;
 use super::graph::{Graph, PendingThought};
+use super::replies::Proposal;
+use super::settings::Agot;
 use crate::schemas::{list, object, schema, text};
 
 pub(super) const NAMES: [&str; 6] = ["open", "open-nested", "extend", "classify", "evaluate", "conclude"];
@@ -44,72 +41,6 @@ const FINAL_OF_NESTED_GRAPH: &str = "Now return to the question that was split u
 /// At most this many bytes of a task are said again, from its end, where it says what is asked and in what form.
 const LONGEST_REMINDER: usize = 1200;
 
-/// The reply of `open`, `open-nested` and `extend`.
-#[derive(Debug, Deserialize, JsonSchema)]
-pub(super) struct Layer {
-    #[serde(default)]
-    pub strategy: String,
-    /// Whether its thoughts are final, of which the first counts. It is asked for before the thoughts, so that a model that is done writes one.
-    #[serde(default, rename = "final")]
-    pub is_final: bool,
-    #[serde(deserialize_with = "at_least_one")]
-    pub thoughts: Vec<Proposal>,
-}
-
-/// A thought as a model writes it; also the reply of `conclude`.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-pub(super) struct Proposal {
-    pub title: String,
-    /// Asked for as `question`, or small models write an answer here.
-    #[serde(rename = "question", alias = "content")]
-    pub content: String,
-    #[serde(default)]
-    pub parents: Vec<Parent>,
-    #[serde(default, rename = "final")]
-    pub is_final: bool,
-    #[serde(default)]
-    pub complex: bool,
-}
-
-/// A reference to an earlier thought. The schema asks for a number, but `"thought 2"` is as clear.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-pub(super) struct Parent(Value);
-
-/// The reply of `classify`.
-#[derive(Debug, Deserialize, JsonSchema)]
-pub(super) struct Classification {
-    pub complex: bool,
-}
-
-impl Proposal {
-    /// The final thought of a graph for which no model wrote one.
-    pub fn plain_conclusion() -> Self {
-        let content = "Give the answer, from whatever is known so far.";
-        Self { title: "Answer".into(), content: content.into(), is_final: true, ..Self::default() }
-    }
-}
-
-impl Parent {
-    pub fn number(&self) -> Option<usize> {
-        match &self.0 {
-            Value::String(text) => text.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok(),
-            number => number.as_u64()?.try_into().ok(),
-        }
-    }
-}
-
-impl fmt::Display for Parent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-fn at_least_one<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Proposal>, D::Error> {
-    let mut thoughts = Vec::<Proposal>::deserialize(from)?;
-    thoughts.retain(|thought| !thought.title.trim().is_empty() || !thought.content.trim().is_empty());
-    if thoughts.is_empty() { Err(serde::de::Error::custom("it had no thoughts")) } else { Ok(thoughts) }
-}
-
 /// Writes the agents' prompts for one question.
 pub(super) struct AgentPrompts<'a> {
     question: &'a Question,
@@ -124,9 +55,11 @@ impl<'a> AgentPrompts<'a> {
     pub fn new(settings: &'a Agot, question: &'a Question) -> Self {
         let most_thoughts = settings.max_layers * settings.max_nodes;
         let numbers = json!({"type": "array", "items": {"type": "integer"}, "maxItems": most_thoughts});
-        let (text, flag) = (text(), json!({"type": "boolean"}));
+        let text = text();
+        let flag = json!({"type": "boolean"});
         let fields = [("title", &text), ("question", &text), ("parents", &numbers)];
-        let (heading, complex) = ([("strategy", &text), ("final", &flag)], [("complex", &flag)]);
+        let heading = [("strategy", &text), ("final", &flag)];
+        let complex = [("complex", &flag)];
         let layer = |heading: &[(&str, &Value)], fields: &[_]| {
             let thoughts = list(object(fields), settings.max_nodes);
             schema(object(&[heading, &[("thoughts", &thoughts)]].concat()))
@@ -158,9 +91,10 @@ impl<'a> AgentPrompts<'a> {
     }
 
     pub fn evaluate(&self, graph: &Graph, thought: &PendingThought) -> Prompt {
-        match thought.is_final {
-            true => graph.show(self.settle(graph)),
-            false => graph.show(self.prompt("evaluate", EVALUATE)).detail(graph.describe(thought)),
+        if thought.is_final {
+            graph.show(self.settle(graph))
+        } else {
+            graph.show(self.prompt("evaluate", EVALUATE)).detail(graph.describe(thought))
         }
     }
 

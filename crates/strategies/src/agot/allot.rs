@@ -22,7 +22,9 @@ pub(super) fn shares(complex: &[bool], mut spare: u64, nested_calls: &RangeInclu
     };
     let mut shares: Vec<_> = complex.iter().map(claim).collect();
     let slack = spare.checked_div(complex.len() as u64).unwrap_or(0);
-    shares.iter_mut().for_each(|share| share.calls = share.calls.saturating_add(slack));
+    for share in &mut shares {
+        share.calls = share.calls.saturating_add(slack);
+    }
     shares
 }
 

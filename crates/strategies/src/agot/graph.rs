@@ -2,7 +2,7 @@
 
 use thoughtloom_core::{Prompt, Thought};
 
-use super::agents::Proposal;
+use super::replies::Proposal;
 
 /// One graph's finished layers, and what encloses it.
 #[derive(Debug, Default)]
@@ -70,7 +70,8 @@ impl Graph {
 
     /// Places a model's proposal in the next layer. Models name parents by the numbers that they were shown.
     pub fn plan(&self, proposal: Proposal, strategy: Option<&str>) -> PendingThought {
-        let (mut parents, mut dropped_parents) = (Vec::new(), Vec::new());
+        let mut parents = Vec::new();
+        let mut dropped_parents = Vec::new();
         for parent in proposal.parents {
             match parent.number().and_then(|number| self.places().nth(number.checked_sub(1)?)) {
                 Some(place) => parents.push(place),

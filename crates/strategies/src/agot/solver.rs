@@ -4,10 +4,11 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join_all};
 use thoughtloom_core::{Answer, Context, Failure, Question, Stop};
 
-use super::Agot;
-use super::agents::{AgentPrompts, Classification, Layer, Proposal};
+use super::agents::AgentPrompts;
 use super::allot::{self, Share};
 use super::graph::{Graph, PendingThought};
+use super::replies::{Classification, Layer, Proposal};
+use super::settings::Agot;
 
 pub(super) struct Solver<'a> {
     limits: &'a Agot,
@@ -30,7 +31,9 @@ impl<'a> Solver<'a> {
             if let Some(winner) = thoughts.iter().position(|thought| thought.is_final) {
                 let places = record(&graph, &thoughts, cx);
                 let others = places.iter().enumerate().filter(|&(index, _)| index != winner);
-                others.for_each(|(_, place)| place.skip("another thought of its layer was final"));
+                for (_, place) in others {
+                    place.skip("another thought of its layer was final");
+                }
                 return self.finish(&graph, &thoughts[winner], &places[winner]).await;
             }
             let answers = self.answer_layer(&graph, &thoughts, &cx.all_but(kept_back, &typical)).await?;
@@ -106,7 +109,8 @@ impl<'a> Solver<'a> {
                 thoughts.push(thought);
             }
         }
-        let (count, most) = (thoughts.len(), self.limits.max_nodes);
+        let count = thoughts.len();
+        let most = self.limits.max_nodes;
         if count > most {
             cx.note(format!("of {count} thoughts for one layer, the first {most} were kept"));
             thoughts.truncate(most);
@@ -138,7 +142,9 @@ impl<'a> Solver<'a> {
         let mut complex = vec![false; places.len()];
         if graph.depth < self.limits.max_depth && self.limits.is_lean {
             complex = thoughts.iter().take(places.len()).map(|thought| thought.is_complex).collect();
-            places.iter().zip(&complex).for_each(|(place, &complex)| place.judge_complex(complex));
+            for (place, &complex) in places.iter().zip(&complex) {
+                place.judge_complex(complex);
+            }
         } else if graph.depth < self.limits.max_depth {
             if spare() >= places.len() as u64 + nested_calls.start() - 1 {
                 let each = spare() / places.len().max(1) as u64;
@@ -179,9 +185,10 @@ impl<'a> Solver<'a> {
         cx: Context,
     ) -> BoxFuture<'b, Result<Result<String, Failure>, Failure>> {
         async move {
-            let answer = match share.nests {
-                true => self.solve(graph.nested_in(thought), &cx).await.map(|answer| answer.to_string()),
-                false => cx.text(self.agents.evaluate(graph, thought)).await,
+            let answer = if share.nests {
+                self.solve(graph.nested_in(thought), &cx).await.map(|answer| answer.to_string())
+            } else {
+                cx.text(self.agents.evaluate(graph, thought)).await
             };
             cx.resolve(&answer);
             answer.as_ref().err().map(|failure| cx.carry_on_after(failure.clone())).transpose()?;

@@ -8,19 +8,18 @@ mod fitted;
 mod pipeline;
 mod sampler;
 mod selector;
+mod settings;
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
-use thoughtloom_core::{
-    Answer, AnyStrategy, Context, Failure, FileContent, Question, Settings, SpecError, Strategy, StrategyInfo,
-};
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy, StrategyInfo};
 
 pub use self::fitted::{Fitted, Table};
 use self::pipeline::Pipeline;
 pub use self::sampler::{DECOMPOSITION_SAMPLER, Decomposed, decompositions, register_sampler};
 use self::selector::Selector;
 pub use self::selector::{heuristic, selector_prompt, selector_reply};
+use self::settings::Gta;
 use crate::entry::Entry;
 use crate::graph_problem;
 
@@ -30,42 +29,6 @@ pub(crate) const ENTRY: Entry = Entry {
     agents: &["selector", "generator", "decomposer", "executor"],
     build: |settings| Gta::new(settings).map(AnyStrategy::new),
 };
-
-#[derive(Debug, Clone)]
-struct Gta {
-    selector: Selector,
-    /// Where it has a setting, it beats the heuristic.
-    table: Option<Arc<Table>>,
-    has_generator: bool,
-    has_decomposer: bool,
-    max_steps: usize,
-    temperature: f64,
-    name: String,
-}
-
-impl Gta {
-    fn new(settings: &mut Settings<'_>) -> Result<Self, SpecError> {
-        let mut table = None;
-        let as_selector = |content: &FileContent| {
-            let FileContent::Text(json) = content else { return Ok(Selector::Prompted) };
-            table = Some(Fitted::from_json(json)?.table.into());
-            Ok(Selector::Heuristic)
-        };
-        let as_decomposer = |content: &FileContent| match content {
-            FileContent::Adapter => Ok(true),
-            FileContent::Text(_) => Err("this is a file, so name an adapter's folder".into()),
-        };
-        Ok(Self {
-            selector: settings.choice_or_file("selector", &Selector::NAMES, Selector::Heuristic, as_selector)?,
-            table,
-            has_generator: settings.switch("generator", true)?,
-            has_decomposer: settings.choice_or_file("decomposer", &Settings::SWITCH, true, as_decomposer)?,
-            max_steps: settings.count("max_steps", 1..=32, 3)?,
-            temperature: settings.temperature(0.01)?,
-            name: settings.spec().to_string(),
-        })
-    }
-}
 
 impl Strategy for Gta {
     fn name(&self) -> String {

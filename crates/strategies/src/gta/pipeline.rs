@@ -5,13 +5,12 @@ use std::fmt::Display;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use thoughtloom_core::{Answer, Context, Failure, Prompt, Question, Thought};
-use thoughtloom_graphs::Representation;
+use thoughtloom_graphs::{GraphProblem, Representation};
 
-use super::Gta;
 use super::selector::{self, Choice, Selector};
+use super::settings::Gta;
 use crate::rounds::{Place, can_afford};
 use crate::schemas::{list, object, schema, text};
-use thoughtloom_graphs::GraphProblem;
 
 /// Without a system turn, some chat templates add their own, and an adapter would be trained on another prompt.
 const PLANNER: &str = "You prepare graph problems for a solver who works by hand.";
@@ -43,7 +42,7 @@ pub(super) struct Pipeline<'a> {
     problem: GraphProblem,
     /// The end of the chain of thoughts so far.
     last: Option<Place>,
-    /// The index of its next thoughts in their layers. Only a rehearsal has more than one chain.
+    /// The index of its next thoughts in their layers. Only the decomposition sampler has more than one chain.
     pub branch: usize,
 }
 
@@ -73,7 +72,8 @@ impl<'a> Pipeline<'a> {
 
     pub async fn prepare(&mut self, cx: &Context) -> Result<Prepared, Failure> {
         let (representation, shown) = self.select(cx).await?;
-        let (execute, briefed) = (self.prompt("executor", &shown, EXECUTE), self.briefing(representation));
+        let execute = self.prompt("executor", &shown, EXECUTE);
+        let briefed = self.briefing(representation);
         let mut plan = None;
         if self.settings.has_generator && can_afford(cx, &execute, 2) {
             let place = self.think(&cx.all_but(1, &execute), Thought::new("Plan"));
@@ -122,8 +122,7 @@ impl<'a> Pipeline<'a> {
 
     pub async fn decompose(&mut self, prompt: Prompt, cx: &Context) -> Result<Option<Vec<String>>, Failure> {
         let place = self.think(cx, Thought::new("Split into steps"));
-        let mut reply = place.json::<Steps>(prompt).await.map(|reply| reply.steps);
-        reply.iter_mut().for_each(|steps| *steps = tidy(steps, self.settings.max_steps));
+        let reply = place.json::<Steps>(prompt).await.map(|reply| tidy(&reply.steps, self.settings.max_steps));
         settle(reply.clone().map(|steps| steps.join("\n")), &place)?;
         Ok(reply.ok().filter(|steps| !steps.is_empty()))
     }

@@ -10,8 +10,8 @@ use thoughtloom_core::{
     Answer, Context, Failure, Message, Question, Registry, SpecError, Stop, Strategy, StrategyInfo, Trace,
 };
 
-use super::Gta;
 use super::pipeline::{DECOMPOSER, Pipeline, Prepared};
+use super::settings::Gta;
 use crate::graph_problem;
 
 /// The paper's, at which a decomposer's samples differ.
@@ -73,8 +73,10 @@ impl Strategy for DecompositionSampler {
     }
 
     fn calls(&self) -> Option<RangeInclusive<u64>> {
-        let (samples, steps) = (self.samples as u64, self.gta.max_steps as u64);
-        let (preparing, executes) = (self.gta.calls()?.end() - steps - 1, u64::from(samples > 1));
+        let samples = self.samples as u64;
+        let steps = self.gta.max_steps as u64;
+        let preparing = self.gta.calls()?.end() - steps - 1;
+        let executes = u64::from(samples > 1);
         Some(preparing + samples + executes..=preparing + samples * (1 + executes * steps))
     }
 }

@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use thoughtloom_core::{Message, Prompt, Question};
+use thoughtloom_graphs::GraphProblem;
 use thoughtloom_graphs::Representation::{self, Al, Am, Nl, Sl};
 use thoughtloom_graphs::Shape::{self, Dense, Sparse, Tree};
 use thoughtloom_graphs::Task::{self, *};
 
 use crate::graph_problem;
-use thoughtloom_graphs::GraphProblem;
 
 /// All that every call shares comes first, so that training reads it once for a whole batch.
 const SYSTEM: &str = "Choose the form of graph that a solver without code will find easiest: nl (sentences), sl (a table of \

@@ -10,10 +10,7 @@ use serde_json::Value;
 use thoughtloom_core::{Context, Failure, Question};
 use thoughtloom_graphs::Task;
 
-pub use self::prompt::reading_prompt;
-
-/// The name of the agent that reads questions.
-pub const READER: &str = "reader";
+pub use self::prompt::{READER, reading_prompt};
 
 /// How a model read a question.
 #[derive(Debug, Clone, PartialEq, Eq)]

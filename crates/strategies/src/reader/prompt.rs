@@ -6,7 +6,6 @@ use serde_json::json;
 use thoughtloom_core::{Prompt, Question, Schema};
 use thoughtloom_graphs::Task;
 
-use super::READER;
 use crate::schemas::{object, schema};
 
 const OPENING: &str = "You match a question about a graph to one of these problems. Towns, people and machines are \
@@ -122,6 +121,9 @@ pub fn reading_prompt(question: &Question) -> Prompt {
     }
     Prompt::new(READER, &primed, "").system(&*SYSTEM).temperature(0.0).reply_schema(SCHEMA.clone()).showing_shape()
 }
+
+/// The name of the agent that reads questions.
+pub const READER: &str = "reader";
 
 #[cfg(test)]
 mod tests {

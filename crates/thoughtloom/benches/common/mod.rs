@@ -9,7 +9,9 @@ pub fn question() -> Question {
     let ports = ["Bergen", "Cadiz", "Genoa", "Gdansk", "Lisbon", "Riga", "Split"];
     let goods = ["timber", "salt", "wool", "copper", "barley"];
     let entry = |week: usize| {
-        let (from, to, cargo) = (ports[week % 7], ports[(week + 1 + week % 5) % 7], goods[week % 5]);
+        let from = ports[week % 7];
+        let to = ports[(week + 1 + week % 5) % 7];
+        let cargo = goods[week % 5];
         let weather = ["a calm crossing", "two days of fog", "a gale off the coast"][week % 3];
         let tons = 20 + week * 37 % 60;
         format!("In week {week} a ship left {from} with {tons} tons of {cargo}, and reached {to} after {weather}.\n")

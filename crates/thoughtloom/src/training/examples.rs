@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 use thoughtloom_core::Message;
-use thoughtloom_graphs::Representation;
-use thoughtloom_strategies::{Decomposed, decompositions, selector_prompt, selector_reply};
-
 use thoughtloom_eval::{Dataset, GraphForm, Item};
+use thoughtloom_graphs::Representation;
 use thoughtloom_runner::{Grade, Result, RunFile};
+use thoughtloom_strategies::{Decomposed, decompositions, selector_prompt, selector_reply};
 
 use super::trials::{TrainingSource, totals, trials};
 
@@ -104,6 +103,8 @@ impl TrainingExamples {
 fn line<const N: usize>(item: &Item, prompt: &[Message], replies: [(&str, &String); N]) -> Value {
     let prompt: Value = prompt.iter().map(|turn| json!({"role": turn.role, "content": turn.text()})).collect();
     let mut line = json!({"thoughtloom_version": VERSION, "instance": item.content(), "prompt": prompt});
-    replies.into_iter().for_each(|(field, reply)| line[field] = json!([{"role": "assistant", "content": reply}]));
+    for (field, reply) in replies {
+        line[field] = json!([{"role": "assistant", "content": reply}]);
+    }
     line
 }

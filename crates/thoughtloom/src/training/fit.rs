@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use thoughtloom_eval::stats::{Cluster, Difference};
 use thoughtloom_graphs::Representation;
 use thoughtloom_graphs::bench::Setting;
-use thoughtloom_strategies::{Fitted, Table, heuristic};
-
-use thoughtloom_eval::stats::{Cluster, Difference};
 use thoughtloom_runner::{Result, RunError, RunFile};
+use thoughtloom_strategies::{Fitted, Table, heuristic};
 
 use super::trials::{TrainingSource, Trial, totals, trials};
 
@@ -56,14 +55,17 @@ pub fn fit(file: &RunFile, source: &TrainingSource) -> Result<Fit> {
     };
     let tables: Vec<_> = (0..FOLDS).map(|fold| table_without(Some(fold))).collect();
     let score = |trial: &Trial, representation: Representation| trial.scores[representation as usize];
-    let (mut gains, mut by_heuristic) = (Vec::new(), 0.0);
+    let mut gains = Vec::new();
+    let mut by_heuristic = 0.0;
     for (trial, table) in trials.iter().zip(tables.iter().cycle()) {
         let setting = settings[&trial.setting];
-        let (fitted, usual) = (table.get(&setting).copied().unwrap_or(usual(setting)), score(trial, usual(setting)));
+        let fitted = table.get(&setting).copied().unwrap_or(usual(setting));
+        let usual = score(trial, usual(setting));
         gains.push(Cluster { sum: score(trial, fitted) - usual, size: 1.0 });
         by_heuristic += usual;
     }
-    let (gain, table) = (Difference::new(&gains), table_without(None));
+    let gain = Difference::new(&gains);
+    let table = table_without(None);
     Ok(Fit {
         instances: trials.len(),
         settings: table.len(),

@@ -56,7 +56,9 @@ pub(super) fn totals<'a>(
 ) -> BTreeMap<&'a (Option<String>, Option<String>), [f64; 4]> {
     let mut totals = BTreeMap::<_, [f64; 4]>::new();
     for trial in trials {
-        totals.entry(&trial.setting).or_default().iter_mut().zip(trial.scores).for_each(|(sum, score)| *sum += score);
+        for (sum, score) in totals.entry(&trial.setting).or_default().iter_mut().zip(trial.scores) {
+            *sum += score;
+        }
     }
     totals
 }

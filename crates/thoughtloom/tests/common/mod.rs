@@ -2,9 +2,10 @@
 
 #![allow(dead_code, reason = "each test file uses its own part")]
 
-pub mod fleet;
+pub mod own;
 pub mod quiz;
 pub mod served;
+pub mod servers;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -27,7 +27,7 @@ pub fn number_asked(request: &Received) -> u32 {
 }
 
 /// Right on one question in four when it answers at once, and on three in four when it reasons.
-pub fn pupil(request: &Received) -> Response {
+pub fn do_sums(request: &Received) -> Response {
     let number = number_asked(request);
     let answer = |is_right: bool| (2 * number + u32::from(!is_right)).to_string();
     match request.schema() {

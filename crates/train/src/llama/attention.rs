@@ -5,7 +5,8 @@ use candle_nn::ops::softmax_last_dim;
 use candle_nn::rotary_emb::rope;
 use thoughtloom_local::Projection::{Key, Output, Query, Value};
 
-use super::{Layer, Updates};
+use super::layer::Layer;
+use super::updates::Updates;
 use crate::pack::PackedBatch;
 
 /// Where a pack's tokens stand, and which of them each may see.
@@ -20,7 +21,8 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(pack: &PackedBatch, frequencies: &Tensor, key_value_heads: usize) -> Result<Self> {
-        let (length, device) = (pack.tokens.len(), frequencies.device());
+        let length = pack.tokens.len();
+        let device = frequencies.device();
         let positions = Tensor::from_slice(&pack.positions, (length, 1), device)?.to_dtype(DType::F32)?;
         let angles = positions.broadcast_mul(frequencies)?;
         let mask = Tensor::from_vec(pack.mask(), (length, length), device)?;
@@ -61,7 +63,8 @@ pub(super) fn forward(layer: &Layer, layout: &Layout, input: Tensor) -> Result<(
     let normed = layer.attention_norm.forward(&input)?;
     let heads = |projection| layout.split(&layer[projection].forward(&normed)?);
     let queries = (layout.rotate(&heads(Query)?, 1.0)? * layout.scale())?;
-    let (keys, values) = (layout.rotate(&heads(Key)?, 1.0)?, heads(Value)?);
+    let keys = layout.rotate(&heads(Key)?, 1.0)?;
+    let values = heads(Value)?;
     let scores = queries.matmul(&keys.t()?)?;
     let masked = scores.reshape(((), layout.length, layout.length))?.broadcast_add(&layout.mask)?;
     let shares = softmax_last_dim(&masked)?.reshape(scores.shape())?;

@@ -4,7 +4,8 @@ use candle_core::{Result, Tensor};
 use candle_nn::ops::sigmoid;
 use thoughtloom_local::Projection::{Down, Gate, Up};
 
-use super::{Layer, Updates};
+use super::layer::Layer;
+use super::updates::Updates;
 
 pub(super) struct FeedForwardPass {
     input: Tensor,
@@ -17,7 +18,8 @@ pub(super) struct FeedForwardPass {
 
 pub(super) fn forward(layer: &Layer, input: Tensor) -> Result<(Tensor, FeedForwardPass)> {
     let normed = layer.feed_forward_norm.forward(&input)?;
-    let (gate, up) = (layer[Gate].forward(&normed)?, layer[Up].forward(&normed)?);
+    let gate = layer[Gate].forward(&normed)?;
+    let up = layer[Up].forward(&normed)?;
     let openness = sigmoid(&gate)?;
     let activated = (gate * &openness)?;
     let output = (layer[Down].forward(&(&activated * &up)?)? + &input)?;
@@ -29,7 +31,8 @@ impl FeedForwardPass {
         let Self { input, openness, activated, up } = self;
         let d_gated = layer[Down].backward(&(&activated * &up)?, d_output, gradient)?;
         let slope = ((openness.affine(-1.0, 1.0)? * &activated)? + openness)?;
-        let (d_gate, d_up) = (((&d_gated * up)? * slope)?, (d_gated * activated)?);
+        let d_gate = ((&d_gated * up)? * slope)?;
+        let d_up = (d_gated * activated)?;
 
         let normed = layer.feed_forward_norm.forward(&input)?;
         let d_normed =

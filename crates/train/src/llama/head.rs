@@ -24,7 +24,9 @@ pub(super) fn predict(
         let likeliest = logits.argmax_keepdim(1)?;
         let behind = (logits.gather(&tokens.unsqueeze(1)?, 1)? - logits.gather(&likeliest, 1)?)?;
         let logs = (behind + probabilities.gather(&likeliest, 1)?.log()?)?.flatten_all()?.to_vec1::<f32>()?;
-        targets.iter().zip(logs).for_each(|(target, log)| sums[target.sequence] += f64::from(log));
+        for (target, log) in targets.iter().zip(logs) {
+            sums[target.sequence] += f64::from(log);
+        }
         visit(&tokens, &probabilities)?;
     }
     Ok(sums)

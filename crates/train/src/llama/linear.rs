@@ -3,7 +3,7 @@
 use candle_core::{Result, Tensor};
 use thoughtloom_local::{Projection, Update};
 
-use super::Updates;
+use super::updates::Updates;
 
 /// `y = x Wᵀ + scale · x Aᵀ Bᵀ`, with a row of `x` for each token.
 #[derive(Debug)]
@@ -29,7 +29,8 @@ impl LowRank {
 impl Linear {
     pub fn set(&mut self, Update { a, b }: &Update, rank: usize, scale: f64) -> Result<()> {
         let device = self.weight.device();
-        let (a, b) = (Tensor::from_slice(a, (rank, ()), device)?, Tensor::from_slice(b, ((), rank), device)?);
+        let a = Tensor::from_slice(a, (rank, ()), device)?;
+        let b = Tensor::from_slice(b, ((), rank), device)?;
         self.update = Some(LowRank { a, b, scale });
         Ok(())
     }
@@ -50,7 +51,9 @@ impl Linear {
         for (sum, more) in
             [(&mut sums.a, d_narrowed.t()?.matmul(x)?), (&mut sums.b, d_y.t()?.matmul(&update.narrowed(x)?)?)]
         {
-            sum.iter_mut().zip(more.flatten_all()?.to_vec1::<f32>()?).for_each(|(sum, more)| *sum += more);
+            for (sum, more) in sum.iter_mut().zip(more.flatten_all()?.to_vec1::<f32>()?) {
+                *sum += more;
+            }
         }
         frozen + d_narrowed.matmul(&update.a)?
     }

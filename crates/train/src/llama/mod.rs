@@ -6,23 +6,21 @@
 mod attention;
 mod feed_forward;
 mod head;
+mod layer;
 mod linear;
-
-use std::collections::BTreeMap;
+mod updates;
 
 use candle_core::{Device, Tensor};
-use thoughtloom_local::{Adapter, OriginalModel, Projection, Update};
+use thoughtloom_local::{Adapter, OriginalModel, Projection};
 
 use self::attention::{AttentionPass, Layout};
 use self::feed_forward::FeedForwardPass;
+use self::layer::Layer;
 use self::linear::{Linear, Norm};
+use self::updates::Result;
+pub use self::updates::Updates;
 use crate::TrainError;
 use crate::pack::PackedBatch;
-
-type Result<T, E = candle_core::Error> = std::result::Result<T, E>;
-
-/// A number for each of an adapter's: its weights, or their gradient.
-pub type Updates = BTreeMap<(usize, Projection), Update>;
 
 /// The frozen weights, and the adapter that is set, in full precision.
 #[derive(Debug)]
@@ -33,22 +31,6 @@ pub struct Llama {
     head: Tensor,
     frequencies: Tensor,
     key_value_heads: usize,
-}
-
-#[derive(Debug)]
-struct Layer {
-    attention_norm: Norm,
-    feed_forward_norm: Norm,
-    /// In the order of [`Projection::ALL`].
-    projections: Vec<Linear>,
-}
-
-impl std::ops::Index<Projection> for Layer {
-    type Output = Linear;
-
-    fn index(&self, projection: Projection) -> &Linear {
-        &self.projections[projection as usize]
-    }
 }
 
 /// A forward pass, with what the way back needs.
@@ -69,7 +51,8 @@ impl Llama {
     /// Loads it onto a GPU if the build has one, and otherwise the CPU.
     pub fn load(original: &OriginalModel) -> Result<Self, TrainError> {
         let device = if cfg!(feature = "metal") { Device::new_metal(0) } else { Device::cuda_if_available(0) }?;
-        let (config, read) = (&original.config, original.weights()?);
+        let config = &original.config;
+        let read = original.weights()?;
         let tensor = |name: &str, shape: &[usize]| {
             Tensor::from_vec(read(&format!("{name}.weight")).unwrap_or_default(), shape, &device)
         };
@@ -129,7 +112,8 @@ impl Llama {
     }
 
     pub(crate) fn forward<'a>(&'a self, pack: &'a PackedBatch) -> Result<Pass<'a>> {
-        let (mut blocks, mut directions) = (Vec::new(), Vec::new());
+        let mut blocks = Vec::new();
+        let mut directions = Vec::new();
         let (layout, last) = self.run_layers(pack, |block| blocks.push(block))?;
         let keep = |tokens: &Tensor, probabilities: &Tensor| {
             directions.push((self.head.index_select(tokens, 0)? - probabilities.matmul(&self.head)?)?);
@@ -172,7 +156,8 @@ impl Llama {
 impl Pass<'_> {
     /// Adds the gradient of a loss to `gradient`, given its slope along each sequence's log-probability.
     pub fn backward(self, slopes: &[f64], gradient: &mut Updates) -> Result<()> {
-        let (model, pack) = (self.model, self.pack);
+        let model = self.model;
+        let pack = self.pack;
         let slopes = pack.targets.iter().map(|target| slopes[target.sequence] as f32);
         let slopes = Tensor::from_iter(slopes, model.head.device())?.unsqueeze(1)?;
         let d_last = model.norm.backward(&self.last, &self.directions.broadcast_mul(&slopes)?)?;

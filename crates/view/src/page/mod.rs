@@ -67,6 +67,7 @@ fn titled(title: &str, is_live: bool) -> [String; 2] {
     );
     let head = head.replace("{style}", &[PAGE_COLOURS, include_str!("page.css")].concat());
     let (policy, following) = if is_live { ("; connect-src 'self'", include_str!("live.js")) } else { ("", "") };
-    let (head, script) = (head.replace("{policy}", policy), [script, following].concat());
+    let head = head.replace("{policy}", policy);
+    let script = [script, following].concat();
     [head.replace("{title}", &escape_markup(title)), tail.replace("{script}", &script)]
 }

@@ -3,11 +3,11 @@
 use serde_json::Value;
 use thoughtloom_answers::Options;
 use thoughtloom_core::pattern;
+use thoughtloom_runner::Result;
 
-use super::{as_text, python_list, python_texts};
+use super::cells::{as_text, python_list, python_texts};
 use crate::data::table::{Row, Table};
 use crate::score::Choices;
-use thoughtloom_runner::Result;
 
 /// A way in which an answer may name an option.
 type Naming = fn(&str, &[String]) -> Option<usize>;

@@ -6,13 +6,13 @@ use chrono::{Days, NaiveDate};
 use thoughtloom_answers::Reference;
 use thoughtloom_core::pattern;
 use thoughtloom_hints::Hint;
+use thoughtloom_runner::Result;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{python_list, python_texts, strings};
+use super::cells::{python_list, python_texts, strings};
 use crate::data::options::{LoadOptions, ScoringRule};
 use crate::data::table::{Row, Table};
 use crate::score::{AnswerKey, Rules};
-use thoughtloom_runner::Result;
 
 /// What a spreadsheet leaves where a formula failed.
 const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"];

@@ -8,6 +8,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 use thoughtloom_core::text::excerpt;
+use thoughtloom_runner::RunFile;
 use thoughtloom_view::{PAGE_COLOURS, escape_markup, page_data, page_template};
 
 use super::runs::Report;
@@ -15,7 +16,6 @@ use super::section::Section;
 use super::tables::{self, Table};
 use super::verdict::Verdict;
 use super::{plot, text};
-use thoughtloom_runner::RunFile;
 
 /// Traces are compressed this many at a time. Those of one item are neighbours, so they share most of their text.
 const CHUNK: usize = 32;
@@ -111,7 +111,8 @@ fn section(section: &Section) -> String {
     let mut parts: Vec<_> = tables::of(section).iter().map(table).collect();
     let figure = plot::svg(section).map(|svg| format!("<h3>Score against spend, with the frontier</h3>\n{svg}\n"));
     parts.splice(parts.len().min(1)..parts.len().min(1), figure);
-    let (heading, verdict) = (escape_markup(&text::heading(section)), escape_markup(&Verdict::of(section).text));
+    let heading = escape_markup(&text::heading(section));
+    let verdict = escape_markup(&Verdict::of(section).text);
     format!(
         "<section>\n<h2>{heading}</h2>\n{}<p class=\"verdict\"><b>Verdict.</b> {verdict}</p>\n</section>\n",
         parts.concat()

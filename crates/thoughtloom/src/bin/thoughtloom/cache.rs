@@ -66,7 +66,8 @@ impl CacheCommand {
                 let calls = models.iter().map(|model| model.calls).sum();
                 let mut lines = vec![format!("{}: {}", path.display(), plural(calls, "call"))];
                 lines.extend(models.iter().map(|model| {
-                    let (input, output) = (thousands(model.input_tokens), thousands(model.output_tokens));
+                    let input = thousands(model.input_tokens);
+                    let output = thousands(model.output_tokens);
                     format!("  {}: {}, {input} tokens in, {output} out", model.model, plural(model.calls, "call"))
                 }));
                 (json!({"path": path.to_string_lossy(), "calls": calls, "models": models}), lines)

@@ -95,9 +95,10 @@ impl GtBench {
         representations.sort_by_key(|&representation| representation as usize);
         representations.dedup();
         let benchmark = Benchmark { representations, ..flags.shape.benchmark(&flags.task, flags.seed) };
-        let written = match flags.output == Path::new("-") {
-            true => benchmark.write(BufWriter::new(std::io::stdout())),
-            false => write_with(&flags.output, |file| benchmark.write(BufWriter::with_capacity(1 << 20, file))),
+        let written = if flags.output == Path::new("-") {
+            benchmark.write(BufWriter::new(std::io::stdout()))
+        } else {
+            write_with(&flags.output, |file| benchmark.write(BufWriter::with_capacity(1 << 20, file)))
         };
         match written {
             Ok(count) => output::status(format_args!(

@@ -82,7 +82,8 @@ fn redraw(screen: &ProgressBar, trace: PartialTrace<'_>, writing: &Writing) {
         .map(|node| row(node, width.into(), |room| activity(trace, &node.id, writing, room)) + "\n");
     screen.set_prefix(rows.collect::<String>());
     // The line stays short of the edge, so that an echoed `^C` does not wrap it.
-    let (usage, room) = (trace.usage().to_string(), usize::from(width).saturating_sub(12));
+    let usage = trace.usage().to_string();
+    let room = usize::from(width).saturating_sub(12);
     let doing = activity(trace, NodeId::QUESTION, writing, room.saturating_sub(usage.len() + 3));
     screen.set_message(excerpt(&doing.map_or(usage.clone(), |doing| format!("{usage} · {doing}")), room));
 }

@@ -29,7 +29,7 @@ impl Evaluation {
     ) -> Result<(Ending, thoughtloom_runner::Progress), Error> {
         // The address is not quoted back, since it may hold a secret.
         let store = workers.store.parse().map_err(|cure| Error::input(format_args!("{}: {cure}", Hint::Store)))?;
-        let terms = SubmissionOptions {
+        let options = SubmissionOptions {
             store,
             window: workers.window,
             cap: self.max_run_cost,
@@ -44,7 +44,7 @@ impl Evaluation {
         let mut submitter = Submitter {
             temporal,
             file: &file,
-            terms,
+            options,
             detaches: workers.detaches,
             progress: Default::default(),
             is_out: false,

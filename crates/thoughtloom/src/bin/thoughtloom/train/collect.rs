@@ -208,10 +208,12 @@ impl Collect {
 }
 
 fn warn_of_few_pairs(TrainingExamples { instances, all_right, all_wrong, pairs, .. }: &TrainingExamples) {
-    let cure = match () {
-        () if 2 * all_right > *instances => "raise --limit, or take harder instances with --sizes or --task",
-        () if 2 * all_wrong > *instances => "raise --limit, or take easier instances with --sizes or --task",
-        () => "raise --limit",
+    let cure = if 2 * all_right > *instances {
+        "raise --limit, or take harder instances with --sizes or --task"
+    } else if 2 * all_wrong > *instances {
+        "raise --limit, or take easier instances with --sizes or --task"
+    } else {
+        "raise --limit"
     };
     let problem = format!("{} came out, which is too few to train on", plural(pairs.len() as u64, "pair"));
     let reason = format!("of {instances} instances, every try was right on {all_right} and none on {all_wrong}");

@@ -201,7 +201,9 @@ impl Tune {
             interruption().await;
             std::process::exit(Exit::Interrupted as i32);
         });
-        let (mut counter, mut was_stepping, mut validated) = (Counter::default(), false, String::new());
+        let mut counter = Counter::default();
+        let mut was_stepping = false;
+        let mut validated = String::new();
         let watch = |progress| {
             let (done, total, noun, more) = match progress {
                 Progress::Referencing { done, total } => (done, total, "pairs scored by the reference", String::new()),
@@ -228,7 +230,8 @@ impl Tune {
         if self.json {
             return output::json(summary);
         }
-        let (steps, examples) = (plural(summary.steps as u64, "step"), plural(summary.examples as u64, "example"));
+        let steps = plural(summary.steps as u64, "step");
+        let examples = plural(summary.examples as u64, "example");
         output::result(format_args!("{}: {steps} on {examples}, plotted in loss.svg", self.out.display()))?;
         let Some((before, after)) = summary.before.zip(summary.after) else { return Ok(()) };
         output::result(format_args!(

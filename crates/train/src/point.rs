@@ -1,0 +1,16 @@
+//! What is measured at a step.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Measure;
+
+/// What was measured at one step. Step 0 is the start.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Point {
+    /// How many steps had been taken.
+    pub step: usize,
+    /// On that step's batch, before its update.
+    pub training: Option<Measure>,
+    /// On the held-out examples, now and then.
+    pub validation: Option<Measure>,
+}
