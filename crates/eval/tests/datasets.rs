@@ -298,6 +298,7 @@ fn a_column_settles_its_dates_and_its_signs() {
     let references =
         |cells: &str| outline(&load(format!("question;answer\nA;{}", cells.replace('|', "\nB;")))).join(" ");
     assert_eq!(references("01/02/2024|15/03/2024"), "A => 2024-02-01 B => 2024-03-15");
+    assert_eq!(references("2,5 km|1.200 kg|3,25°C|Lyon, Nice"), "A => 2.5 km B => 1200 kg B => 3.25°C B => Lyon, Nice");
     assert_eq!(references("01/02/2024|3/15/2024"), "A => 2024-01-02 B => 2024-03-15");
     assert_eq!(references("01/02/2024|15 Mar 2024"), "A => 01/02/2024 B => 2024-03-15");
     assert_eq!(references("(3)|4"), "A => -3 B => 4");
@@ -376,6 +377,7 @@ fn what_is_unclear_is_refused_with_its_place_and_its_cure() {
         ("question,answer\nOne, two?,3", "line 2: this row has more cells"),
         ("question,answer\n\"A?,1\nB?,2\n", "line 2: a quotation mark is never closed"),
         ("question;answer\nA?;1,234", "line 2: \"1,234\" may have a decimal comma"),
+        ("question;answer\nA?;1,234 kg", "line 2: \"1,234 kg\" may have a decimal comma"),
         ("question,answer\nA?,#DIV/0!", "line 2: the answer is the error"),
         ("id,question,answer\n1,A?,x\n1,B?,y", "two questions have the id \"1\""),
         ("question,choices,answer\nA?,x|y|z,1", "line 2: the answer \"1\" does not clearly name an option"),

@@ -46,24 +46,31 @@ impl<'t> References<'t> {
     /// The whole column settles what a comma in a number means.
     pub fn new(table: &'t Table<'t>, column: usize, question_column: usize, options: &LoadOptions) -> Result<Self> {
         let first = |form: &regex::Regex| table.rows.iter().find(|row| form.is_match(row.get(column)));
-        let comma =
-            first(pattern!(r"^\D{0,2}(?:\d+,(?:\d\d?|\d{4,})|0,\d+|\d{1,3}(?:[. \u{a0}\u{202f}]\d{3})+,\d+)\D{0,2}$"));
-        let point = first(pattern!(r"^\D{0,2}[\d,]*\.(?:\d\d?|\d{4,})\D{0,2}$"));
+        let first_number =
+            |form: &regex::Regex| table.rows.iter().find(|row| form.is_match(split_unit(row.get(column)).0));
+        let comma = first_number(pattern!(
+            r"^\D{0,2}(?:\d+,(?:\d\d?|\d{4,})|0,\d+|\d{1,3}(?:[. \u{a0}\u{202f}]\d{3})+,\d+)\D{0,2}$"
+        ));
+        let point = first_number(pattern!(r"^\D{0,2}[\d,]*\.(?:\d\d?|\d{4,})\D{0,2}$"));
         let scorer = options.rule.unwrap_or_default();
         let is_numeric = matches!(scorer, ScoringRule::Auto | ScoringRule::Number);
-        let has_decimal_comma = match (options.columns.decimal, comma, first(pattern!(r"^-?[1-9]\d{0,2},\d{3}$"))) {
-            (Some(mark), ..) => mark == ',',
-            (None, Some(_), _) => point.is_none() && table.separator.is_some(),
-            (None, None, Some(row)) if is_numeric && point.is_none() && table.separator == Some(b';') => {
-                let cure =
-                    format!("say which with {} or {}", Hint::Decimal.set_to("comma"), Hint::Decimal.set_to("point"));
-                return Err(table.error(
-                    row.line,
-                    format_args!("{:?} may have a decimal comma or a thousands separator; {cure}", row.get(column)),
-                ));
-            }
-            _ => false,
-        };
+        let has_decimal_comma =
+            match (options.columns.decimal, comma, first_number(pattern!(r"^-?[1-9]\d{0,2},\d{3}$"))) {
+                (Some(mark), ..) => mark == ',',
+                (None, Some(_), _) => point.is_none() && table.separator.is_some(),
+                (None, None, Some(row)) if is_numeric && point.is_none() && table.separator == Some(b';') => {
+                    let cure = format!(
+                        "say which with {} or {}",
+                        Hint::Decimal.set_to("comma"),
+                        Hint::Decimal.set_to("point")
+                    );
+                    return Err(table.error(
+                        row.line,
+                        format_args!("{:?} may have a decimal comma or a thousands separator; {cure}", row.get(column)),
+                    ));
+                }
+                _ => false,
+            };
         let has_accounts = first(pattern!(r"^[\d.,]+$")).is_some() && first(pattern!(r"^-\d")).is_none();
         let day_first = first(pattern!(r"^(?:1[3-9]|[23]\d)[-/.]\d\d?[-/.]\d{4}$")).map(|_| true);
         let is_day_first =
@@ -126,7 +133,10 @@ impl<'t> References<'t> {
         }
         let unpadded =
             |text: String| if self.has_padding { pattern!(r"^0+(\d)").replace(&text, "$1").into() } else { text };
-        let spelt = |text: &String| self.plain_number(text).unwrap_or_else(|| text.clone());
+        let spelt = |text: &String| {
+            let (number, unit) = if self.has_decimal_comma { split_unit(text) } else { (&**text, "") };
+            self.plain_number(number).map_or_else(|| text.clone(), |number| number + unit)
+        };
         let reference =
             Reference::any_of(accepted.iter().map(spelt).map(unpadded).collect()).day_first(self.is_day_first);
         if self.is_day_first.is_none() && is_unclear_date(first) {
@@ -179,6 +189,12 @@ impl<'t> References<'t> {
         );
         number.is_match(&text).then(|| text.replace(|c: char| c == ',' || c.is_whitespace(), ""))
     }
+}
+
+/// Splits `2,5 km` after its number. Any other text has no unit.
+fn split_unit(text: &str) -> (&str, &str) {
+    let number = pattern!(r"^([-−]?\d(?:[\d.,\s]*\d)?)\s?[\p{L}°][\p{L}/²³]*$").captures(text);
+    text.split_at(number.map_or(text.len(), |found| found[1].len()))
 }
 
 /// Whether it is a date whose day and month could be either way round.
