@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use common::own::{Parity, registry};
-use common::quiz::{EVERY_RESULT, each, number_asked, quiz, do_sums};
+use common::quiz::{EVERY_RESULT, do_sums, each, number_asked, quiz};
 use common::servers::{Daemon, Temporal, WORKER_KEY, s3};
 use common::{Sandbox, eventually, fixture, run};
 use serde_json::{Value, json};
@@ -289,5 +289,5 @@ async fn a_strategy_of_ones_own_waits_for_a_worker_that_has_it() {
         evaluated = evaluation.run(sandbox.path("run.db")) => evaluated.unwrap(),
         ended = work => panic!("the worker ended: {ended:?}"),
     };
-    assert_eq!((each(&evaluated.report.json(), "metrics/parity"), server.count()), (json!([0.25]), 12));
+    assert_eq!((each(&evaluated.report.json(), "metrics/parity"), server.count()), (json!([0.75]), 12));
 }

@@ -123,7 +123,7 @@ fn a_fitted_selector_finds_the_rule_and_is_never_tested_on_what_it_has_seen() {
     let mut edited = school.sandbox.read_json("fitted.json");
     edited["choices"]["bipartite/dense"] = "al".into();
     school.sandbox.write("fitted.json", edited.to_string());
-    school.call(&eval).assert_refused("the hash of the selector");
+    school.call(&eval).assert_refused("the selector in");
 }
 
 #[test]

@@ -96,6 +96,9 @@ impl Registrar<'_> {
                 // Defaults change with releases too, and undoing that would only lead to this refusal.
                 self.check_prompts(|_| true, scope)?;
                 let name = setting.describe(scope);
+                if setting.is_stored_as_hash() {
+                    return Err(self.refuse(format_args!("{name} has changed")));
+                }
                 Err(self.refuse(format_args!("{name} was {}, and is now {}", show(&stored), show(value))))
             }
             _ => self.file.with(|connection| put_setting(connection, setting, scope, value)),

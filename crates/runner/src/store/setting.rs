@@ -47,6 +47,11 @@ impl Setting {
         show(&serde_json::json!(self))
     }
 
+    /// A hash would tell a user nothing.
+    pub(super) fn is_stored_as_hash(self) -> bool {
+        matches!(self, Self::AgentInstruction | Self::Selector)
+    }
+
     /// How a user knows it.
     pub(super) fn describe(self, Scope { dataset, strategy, model, agent }: Scope<'_>) -> String {
         let of_agent = |hint| format!("{hint} for {agent} in {strategy} on {model}");
@@ -68,7 +73,7 @@ impl Setting {
             Self::Unshuffled => format!("{} for {dataset}", Hint::Unshuffled),
             Self::Judge => format!("{} for {dataset}", Hint::Judge),
             Self::OwnScorer => format!("the scorer of {dataset}"),
-            Self::Selector => format!("the hash of the selector in {strategy} on {model}"),
+            Self::Selector => format!("the selector in {strategy} on {model}"),
             Self::ChangedAgents => format!("the list of changed agents in {strategy} on {model}"),
             Self::AgentModel => of_agent(Hint::AgentModel),
             Self::AgentInstruction => of_agent(Hint::AgentInstruction),
