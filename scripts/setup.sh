@@ -52,6 +52,12 @@ need_browser() {
     install_packages "chromium chromium-driver" "chromium chromedriver" "google-chrome chromedriver"
 }
 
+# What the manual's examples use.
+need_shell_tools() {
+  { command -v curl && command -v jq && command -v sqlite3; } >/dev/null ||
+    install_packages "curl jq sqlite3" "curl jq sqlite" "curl jq sqlite"
+}
+
 # need_program VARIABLE PROGRAM PACKAGE FOLDER: sets VARIABLE to the program, installing conda-forge's PACKAGE into
 # FOLDER if there is no other.
 need_program() {

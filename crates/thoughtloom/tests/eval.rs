@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use common::quiz::{EVERY_RESULT, each, number_asked, quiz, do_sums};
+use common::quiz::{EVERY_RESULT, do_sums, each, number_asked, quiz};
 use common::{Sandbox, eventually, finish};
 use serde_json::json;
 use thoughtloom_testkit::{Received, Response, Script, Server};
@@ -217,9 +217,10 @@ fn a_new_run_measures_the_model_anew_unless_it_is_told_to_replay() {
 #[test]
 fn a_cheaper_arm_wins_only_if_it_is_shown_to_be_within_the_margin() {
     // Reasoning is right on 5 of these and answering at once on 2, which is too few to show a difference.
-    let server = Server::start(
-        |request| if request.asks_for_reasoning() { do_sums(request) } else { with_fewer_tokens(request) },
-    );
+    let server =
+        Server::start(
+            |request| if request.asks_for_reasoning() { do_sums(request) } else { with_fewer_tokens(request) },
+        );
     let sandbox = quiz(6);
     let verdict = &sandbox.eval(&server, "--strategy io cot").json()["verdicts"][0];
     assert!(verdict["recommended"] == "cot" && verdict["provisional"] == true, "{verdict}");

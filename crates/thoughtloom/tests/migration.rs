@@ -4,7 +4,7 @@
 
 mod common;
 
-use common::quiz::{EVERY_RESULT, each, quiz, do_sums};
+use common::quiz::{EVERY_RESULT, do_sums, each, quiz};
 use common::{Sandbox, fixture};
 use serde_json::json;
 use thoughtloom_testkit::Server;

@@ -4,7 +4,7 @@
 
 mod common;
 
-use common::quiz::{each, quiz, do_sums};
+use common::quiz::{do_sums, each, quiz};
 use common::{Sandbox, eventually, fixture, run};
 use serde_json::{Value, json};
 use thoughtloom_testkit::{Browser, Response, Script, Server};
