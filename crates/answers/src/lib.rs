@@ -1,7 +1,7 @@
 //! One model of an answer, which scorers and votes share.
 //!
 //! [`StatedAnswer`] finds the answer that a reply ends on. All of that is then parsed into a typed value, and values are
-//! compared: with a [`Reference`] for a mark, or with each other in a [`Poll`]. Part of a larger value is never
+//! compared: with a [`Reference`] for a mark, or with each other in a [`AnswerComparer`]. Part of a larger value is never
 //! taken for the value, and what cannot be read is no answer. The time taken is linear in the reply's length.
 //!
 //! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
@@ -19,8 +19,8 @@ pub use find::options::Options;
 pub use find::sentences::declines;
 pub use find::stated::StatedAnswer;
 pub use find::thinking::without_thinking;
-pub use poll::Poll;
-pub use reference::{Mark, Reference};
+pub use poll::AnswerComparer;
+pub use reference::{MarkedAnswer, Reference};
 
 /// A regular expression that is compiled once.
 #[macro_export]

@@ -5,17 +5,17 @@ use std::cmp::Reverse;
 use serde_json::Value as Json;
 
 use crate::reader::Reader;
-use crate::value::{Kind, Typed, Value};
+use crate::value::{Kind, TypedValue, Value};
 use crate::{Options, StatedAnswer};
 
 /// Compares the answers to one question.
 #[derive(Debug)]
-pub struct Poll {
+pub struct AnswerComparer {
     reader: Reader,
     options: Option<Options>,
 }
 
-impl Poll {
+impl AnswerComparer {
     /// The question's words tell what its options are, and what is counted.
     pub fn new(question: &str) -> Self {
         Self { reader: Reader::new(question, None), options: Options::listed_in(question).map(Options::new) }
@@ -67,6 +67,6 @@ impl Poll {
 
     fn chosen(&self, stated: &StatedAnswer) -> Option<Value> {
         let letter = Options::letter(self.options.as_ref()?.chosen_in(stated)?);
-        Some(Value::new(&letter.to_string(), Typed::Option(letter, None)))
+        Some(Value::new(&letter.to_string(), TypedValue::Option(letter, None)))
     }
 }

@@ -74,20 +74,20 @@ fn unit_asked_for(question: &str) -> Option<Unit> {
 }
 
 /// Whether a question asks for several things at once, and whether their order matters.
-pub(crate) fn list_asked_for(question: &str) -> Option<Listing> {
+pub(crate) fn list_asked_for(question: &str) -> Option<ListOrder> {
     let command = pattern!(
         r"(?i)(?:\A|[.:?\n]\s*)(?:please )?(?:(sort|order|rank|arrange)|list|enumerate|(?:name|give|find) (?:all|every))\b"
     );
     let in_order = pattern!(r"(?i)\bin (?:\p{L}+ )?order\b").is_match(question);
     match command.captures(question) {
-        Some(found) if found.get(1).is_none() && !in_order => Some(Listing::AnyOrder),
-        Some(_) => Some(Listing::InOrder),
+        Some(found) if found.get(1).is_none() && !in_order => Some(ListOrder::AnyOrder),
+        Some(_) => Some(ListOrder::InOrder),
         None => None,
     }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Listing {
+pub(crate) enum ListOrder {
     InOrder,
     AnyOrder,
 }

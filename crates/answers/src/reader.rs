@@ -6,7 +6,7 @@ use crate::find::candidates::candidates;
 use crate::find::mention;
 use crate::find::sentences::{split, subject_and_complement};
 use crate::question::QuestionCues;
-use crate::value::{Date, Kind, Parser, TimeOfDay, Typed, Value};
+use crate::value::{Date, Kind, Parser, TimeOfDay, TypedValue, Value};
 use crate::{Options, StatedAnswer, markup, pattern};
 
 /// Reads the replies to one question.
@@ -27,13 +27,13 @@ impl Reader {
         match kind {
             Kind::Amount | Kind::Compound | Kind::Date => self.in_sentences(stated, kind),
             Kind::Truth => {
-                let truth = || stated.truth().map(|is_yes| Value::new("", Typed::Truth(is_yes)));
+                let truth = || stated.truth().map(|is_yes| Value::new("", TypedValue::Truth(is_yes)));
                 self.alone(stated, kind).or_else(truth)
             }
             Kind::Option => {
                 // With no options listed, any letter may be one.
                 let letter = || Options::new([""; Options::MOST]).chosen_in(stated).map(Options::letter);
-                let lettered = || letter().map(|letter| Value::new("", Typed::Option(letter, None)));
+                let lettered = || letter().map(|letter| Value::new("", TypedValue::Option(letter, None)));
                 self.alone(stated, kind).or_else(lettered).or_else(|| self.phrases(stated).pop())
             }
             Kind::Record | Kind::Text => self.phrases(stated).pop(),

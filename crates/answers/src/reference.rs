@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::question::{Listing, list_asked_for};
+use crate::question::{ListOrder, list_asked_for};
 use crate::reader::Reader;
-use crate::value::{Kind, Parser, Typed, Value, object_in};
+use crate::value::{Kind, Parser, TypedValue, Value, object_in};
 use crate::{StatedAnswer, markup, pattern, without_thinking};
 
 /// More members than this are alternatives.
@@ -23,7 +23,7 @@ pub struct Reference {
 
 /// The answer that a reply gave, and whether it is right.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Mark {
+pub struct MarkedAnswer {
     /// The answer, without markup.
     pub answer: String,
     /// Whether it is right.
@@ -56,7 +56,7 @@ impl Reference {
             return None;
         }
         let list = members.join(", ");
-        Some(if listing == Listing::AnyOrder { format!("{{{list}}}") } else { list })
+        Some(if listing == ListOrder::AnyOrder { format!("{{{list}}}") } else { list })
     }
 
     /// Compares words alone, so that the code `007` is not 7. Records are still compared field by field.
@@ -94,11 +94,11 @@ impl Reference {
     }
 
     /// Marks a reply to a question. `None` if no answer can be read in it.
-    pub fn mark(&self, question: &str, reply: &str) -> Option<Mark> {
+    pub fn mark(&self, question: &str, reply: &str) -> Option<MarkedAnswer> {
         let reader = Reader::new(question, self.is_day_first);
         let stated = StatedAnswer::in_reply(reply);
         let marks = self.values(reader.parser).filter_map(|reference| match &reference.typed {
-            Typed::Record(_) => mark_record(&reference, reply, reader.parser),
+            TypedValue::Record(_) => mark_record(&reference, reply, reader.parser),
             _ => self.mark_value(&reference, reply, &stated, &reader),
         });
         marks.reduce(
@@ -115,13 +115,19 @@ impl Reference {
             let value =
                 parser.parse(&if is_boxed { StatedAnswer::in_reply(answer).text } else { markup::plain(answer) });
             // `E. coli` is no option.
-            let is_name = matches!(value.typed, Typed::Option(_, Some(_))) && !answer.contains(')');
+            let is_name = matches!(value.typed, TypedValue::Option(_, Some(_))) && !answer.contains(')');
             if self.is_text || is_name { value.into_text() } else { value }
         })
     }
 
-    fn mark_value(&self, reference: &Value, reply: &str, stated: &StatedAnswer, reader: &Reader) -> Option<Mark> {
-        let marked = |said: &Value, is_right| Mark { answer: said.to_string(), is_right, fields: None };
+    fn mark_value(
+        &self,
+        reference: &Value,
+        reply: &str,
+        stated: &StatedAnswer,
+        reader: &Reader,
+    ) -> Option<MarkedAnswer> {
+        let marked = |said: &Value, is_right| MarkedAnswer { answer: said.to_string(), is_right, fields: None };
         // A reference may itself look like Markdown, a refusal or several lines.
         let is_verbatim = |said: &Value| said.kind() == reference.kind() && said.text == reference.text;
         let mut readings = vec![reader.parser.parse(&markup::plain(reply)), reader.parser.parse(&stated.text)];
@@ -149,13 +155,19 @@ fn record(text: &str) -> Option<Json> {
     serde_json::from_str(text).ok().filter(Json::is_object)
 }
 
-fn mark_record(reference: &Value, reply: &str, parser: Parser) -> Option<Mark> {
+fn mark_record(reference: &Value, reply: &str, parser: Parser) -> Option<MarkedAnswer> {
     let object = object_in(without_thinking(reply))?;
     let enclosed = object.get("answer").filter(|answer| answer.is_object()).cloned();
     let mark = |object: Json| {
         let said = parser.json(&object);
-        let (Typed::Record(ours), Typed::Record(theirs)) = (&reference.typed, &said.typed) else { return None };
-        Some(Mark { answer: said.to_string(), is_right: ours.matches(theirs), fields: Some(ours.agreement(theirs)) })
+        let (TypedValue::Record(ours), TypedValue::Record(theirs)) = (&reference.typed, &said.typed) else {
+            return None;
+        };
+        Some(MarkedAnswer {
+            answer: said.to_string(),
+            is_right: ours.matches(theirs),
+            fields: Some(ours.agreement(theirs)),
+        })
     };
     let marks = [Json::Object(object)].into_iter().chain(enclosed).filter_map(mark);
     marks.reduce(|outer, inner| if inner.fields >= outer.fields { inner } else { outer })

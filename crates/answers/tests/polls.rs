@@ -1,12 +1,12 @@
 //! Which answers a vote takes for the same.
 
 use serde_json::{Value, json};
-use thoughtloom_answers::Poll;
+use thoughtloom_answers::AnswerComparer;
 
 /// The winning answer, and its votes.
 fn winner(question: &str, answers: &[&str]) -> (String, usize) {
     let values: Vec<Value> = answers.iter().map(|&answer| answer.into()).collect();
-    let groups = Poll::new(question).groups(&values.iter().collect::<Vec<_>>());
+    let groups = AnswerComparer::new(question).groups(&values.iter().collect::<Vec<_>>());
     (answers[groups[0][0]].into(), groups[0].len())
 }
 
@@ -54,7 +54,7 @@ fn spellings_of_one_answer_agree_and_different_answers_do_not() {
     ];
     let groups = groups.iter().map(|group| group.as_array().unwrap());
     let answers: Vec<_> = groups.clone().flatten().collect();
-    let mut found: Vec<Vec<_>> = Poll::new("?").groups(&answers);
+    let mut found: Vec<Vec<_>> = AnswerComparer::new("?").groups(&answers);
     found.sort();
     assert!(found.iter().map(Vec::len).eq(groups.map(Vec::len)), "{found:?}");
 }

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::Value;
-use thoughtloom_answers::{Poll, Reference};
+use thoughtloom_answers::{AnswerComparer, Reference};
 
 /// One value in several spellings, and some values that are nearly it.
 #[derive(Debug, Clone)]
@@ -87,7 +87,7 @@ fn replies(answer: &str) -> [String; 3] {
 }
 
 fn agree(one: &str, other: &str) -> bool {
-    Poll::new("?").groups(&[&Value::from(one), &Value::from(other)]).len() == 1
+    AnswerComparer::new("?").groups(&[&Value::from(one), &Value::from(other)]).len() == 1
 }
 
 const NOISE: &str = r"([0-9 ,.()\[\]{}\n*/=<^_|!%é²½−$±xAB-]|\\boxed\{|\\frac|\\sqrt|\\begin\{pmatrix\}|Answer: | or | is |cm|sin|one |million|1e999|万){0,12}";

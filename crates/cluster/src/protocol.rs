@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::Store;
-use crate::window::{RangeGrant, Window};
+use crate::window::{RangeDispatcher, RangeGrant};
 
 /// Prompts and scorers differ between releases, so only workers of this one may answer.
 pub(crate) const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -50,5 +50,5 @@ pub(crate) struct ActivityInput {
 pub(crate) struct WorkflowInput {
     #[serde(rename = "label")]
     pub address: SubmissionAddress,
-    pub window: Window,
+    pub window: RangeDispatcher,
 }

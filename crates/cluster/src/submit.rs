@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep};
 use crate::protocol::{NOTICE, RELEASE, SubmissionAddress, SubmissionConfig, WorkflowInput};
 use crate::store_client::{StoreClient, TRANSFERS, name};
 use crate::temporal::{PendingRange, WorkflowStatus};
-use crate::window::{Completion, Window};
+use crate::window::{Completion, RangeDispatcher};
 use crate::{Store, Temporal};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
@@ -207,7 +207,7 @@ impl<OnEvent: FnMut(Event<'_>)> Submitter<'_, OnEvent> {
         }
         while uploads.try_next().await?.is_some() {}
         let cost = self.file.cost()?;
-        let window = Window::new(ranges, window, cap.map(|cap| cap - cost));
+        let window = RangeDispatcher::new(ranges, window, cap.map(|cap| cap - cost));
         self.temporal
             .start(WorkflowInput { address: SubmissionAddress { release: RELEASE.into(), store, submission }, window })
             .await?;

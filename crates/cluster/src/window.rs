@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 /// All that a workflow knows. It is handed on whole when the history is begun anew.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Window {
+pub(crate) struct RangeDispatcher {
     ranges: u32,
     next: u32,
     #[serde(rename = "lanes")]
@@ -51,7 +51,7 @@ pub(crate) enum Completion {
     Stopped,
 }
 
-impl Window {
+impl RangeDispatcher {
     pub fn new(ranges: u32, max_in_flight: u32, funds: Option<f64>) -> Self {
         Self { ranges, next: 0, max_in_flight: max_in_flight.max(1), out: 0, unfinished: VecDeque::new(), funds }
     }
@@ -113,7 +113,7 @@ mod tests {
             order in prop::collection::vec(0..1000_usize, 1..20),
         ) {
             let cap = f64::from(dollars) + 0.5;
-            let mut window = Window::new(needs.len() as u32, max_in_flight, Some(cap));
+            let mut window = RangeDispatcher::new(needs.len() as u32, max_in_flight, Some(cap));
             let mut costs = vec![0.0; needs.len()];
             let mut out = Vec::new();
             let mut ending = None;

@@ -66,7 +66,7 @@ impl fmt::Display for Worked {
 
 /// A worked answer, and whether it was worth the work.
 #[derive(Debug)]
-pub struct Triaged {
+pub struct ClassifiedDraft {
     /// The answer.
     pub draft: Worked,
     /// False if the model replied without marking an answer, as it would to a greeting.
@@ -74,7 +74,7 @@ pub struct Triaged {
 }
 
 /// The answer alone.
-impl fmt::Display for Triaged {
+impl fmt::Display for ClassifiedDraft {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.draft.fmt(f)
     }
@@ -82,14 +82,20 @@ impl fmt::Display for Triaged {
 
 /// Takes the answer out of a reply to [`Schema::envelope`], or says what is wrong with it.
 pub(crate) fn open_envelope(reply: &Value, schema: &Schema) -> Result<Answer, String> {
-    let enclosed = reply.get("answer").ok_or_else(|| String::from("it had no `answer` field"));
+    let problem = match reply.get("answer").map(|answer| schema.conform(answer)) {
+        Some(Ok(answer)) => return Ok(Answer(answer)),
+        Some(Err(problem)) => problem,
+        None => "it had no `answer` field".into(),
+    };
     // Models often leave the envelope out. A lax schema fits any object, so the reply must look like an answer too.
     let declares = |name: &str| schema.as_json()["properties"].get(name).is_some();
     let mut names = reply.as_object().into_iter().flatten().map(|(name, _)| name.as_str());
-    let is_envelope = enclosed.is_ok() && !declares("answer");
-    let is_bare = !is_envelope && (schema.as_json().get("properties").is_none() || names.any(declares));
-    let bare = || is_bare.then(|| schema.conform(reply).ok()).flatten();
-    enclosed.and_then(|answer| schema.conform(answer)).or_else(|problem| bare().ok_or(problem)).map(Answer)
+    let is_envelope = reply.get("answer").is_some() && !declares("answer");
+    let looks_like_an_answer = schema.as_json().get("properties").is_none() || names.any(declares);
+    if is_envelope || !looks_like_an_answer {
+        return Err(problem);
+    }
+    schema.conform(reply).map(Answer).map_err(|_| problem)
 }
 
 /// The JSON that is all of a text, with or without a fence.

@@ -26,7 +26,7 @@ pub mod trace;
 mod usage;
 
 pub use agents::{Agent, AgentModels};
-pub use answer::{Answer, Triaged, Worked};
+pub use answer::{Answer, ClassifiedDraft, Worked};
 pub use budget::Budget;
 pub use context::{Context, Thought};
 pub use forecast::Forecast;

@@ -10,7 +10,7 @@ use tracing::Instrument;
 use crate::account::Account;
 use crate::context::Shared;
 use crate::run_settings::RunSettings;
-use crate::trace::{Recorder, State, Timeout, milliseconds};
+use crate::trace::{Recorder, State, TimeoutCause, milliseconds};
 use crate::{Answer, Context, Failure, Model, Question, Stop, Strategy, Trace, Usage, lock};
 
 impl RunSettings {
@@ -56,8 +56,10 @@ impl RunSettings {
             () = deadline => Err(Failure::timeout()),
         };
         let timeout = match &result {
-            Err(failure) if failure.is_timeout() && shared.held_up.load(Ordering::Relaxed) => Some(Timeout::HeldUp),
-            Err(failure) if failure.is_timeout() => Some(Timeout::Working),
+            Err(failure) if failure.is_timeout() && shared.held_up.load(Ordering::Relaxed) => {
+                Some(TimeoutCause::HeldUp)
+            }
+            Err(failure) if failure.is_timeout() => Some(TimeoutCause::Working),
             _ => None,
         };
         let mut state = lock(&shared.state);

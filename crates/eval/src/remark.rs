@@ -19,7 +19,7 @@ const COUNT: &str = "remarked";
 
 /// What became of a dataset's answers that an older scorer had marked.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Remarked {
+pub(crate) struct RescoreCounts {
     /// Those that have been marked again.
     pub results: u64,
     /// Of those, the ones whose grade changed.
@@ -32,7 +32,7 @@ pub(crate) struct Remarked {
 }
 
 /// A stored answer that an older scorer marked.
-struct Outdated {
+struct OutdatedResult {
     id: i64,
     question: i64,
     answer: String,
@@ -67,7 +67,7 @@ pub(crate) fn in_file(file: &RunFile, dataset: &Dataset, questions: &[i64]) -> R
 }
 
 /// Fills the temporary table `remarks`, and counts each dataset's answers that are or were outdated.
-pub(crate) fn for_report(file: &RunFile) -> Result<HashMap<String, Remarked>> {
+pub(crate) fn for_report(file: &RunFile) -> Result<HashMap<String, RescoreCounts>> {
     let datasets: Vec<(String, String)> = file.rows("SELECT name, metrics FROM datasets", [])?;
     let table = "PRAGMA temp_store = memory; DROP TABLE IF EXISTS temp.remarks;
             CREATE TEMP TABLE remarks (outcome INTEGER PRIMARY KEY, new_grade, new_score, new_metrics, new_extracted, version)";
@@ -80,12 +80,12 @@ pub(crate) fn for_report(file: &RunFile) -> Result<HashMap<String, Remarked>> {
     })
 }
 
-impl Remarked {
+impl RescoreCounts {
     fn store(
         &mut self,
         connection: &Connection,
         statement: &str,
-        old: &Outdated,
+        old: &OutdatedResult,
         marks: &Score,
         metrics: &[String],
     ) -> rusqlite::Result<()> {
@@ -100,7 +100,7 @@ impl Remarked {
     }
 }
 
-fn remark_from_references(connection: &Connection, dataset: &str, metrics: &str) -> rusqlite::Result<Remarked> {
+fn remark_from_references(connection: &Connection, dataset: &str, metrics: &str) -> rusqlite::Result<RescoreCounts> {
     let text_setting =
         |name| Ok::<_, rusqlite::Error>(setting::<String>(connection, name, dataset)?.unwrap_or_default());
     let kind = text_setting("dataset_kind")?;
@@ -146,7 +146,7 @@ fn rebuilt_key(kind: &str, scorer: &str, question: &str, reference: &str) -> Opt
 fn for_each_outdated(
     connection: &Connection,
     dataset: &str,
-    mut visit: impl FnMut(Outdated) -> rusqlite::Result<()>,
+    mut visit: impl FnMut(OutdatedResult) -> rusqlite::Result<()>,
 ) -> rusqlite::Result<()> {
     let mut statement = connection.prepare(
         "SELECT outcomes.id, question, answer, grade, extracted, reference, excerpt,
@@ -157,15 +157,15 @@ fn for_each_outdated(
     let mut rows = statement.query(params![dataset, score::VERSION])?;
     while let Some(row) = rows.next()? {
         let (id, question, answer, grade, extracted, reference, excerpt, words) = row.try_into()?;
-        visit(Outdated { id, question, answer, grade, extracted, reference, words, excerpt })?;
+        visit(OutdatedResult { id, question, answer, grade, extracted, reference, words, excerpt })?;
     }
     Ok(())
 }
 
 /// An earlier scorer's count is dropped, since the same answers are about to be counted again.
-fn stored_count(connection: &Connection, dataset: &str) -> rusqlite::Result<Remarked> {
-    let stored = setting::<Remarked>(connection, COUNT, dataset)?;
-    let none_yet = Remarked { scorer_version: score::VERSION, ..Remarked::default() };
+fn stored_count(connection: &Connection, dataset: &str) -> rusqlite::Result<RescoreCounts> {
+    let stored = setting::<RescoreCounts>(connection, COUNT, dataset)?;
+    let none_yet = RescoreCounts { scorer_version: score::VERSION, ..RescoreCounts::default() };
     Ok(stored.filter(|count| count.scorer_version == score::VERSION).unwrap_or(none_yet))
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use futures_util::{FutureExt, StreamExt, stream};
 use thoughtloom_core::{RunSettings, Stop};
-use thoughtloom_runner::{ArmName, Job, Outcome, Registrar, Result, RunError, RunFile, Scored};
+use thoughtloom_runner::{ArmName, Job, Outcome, Registrar, Result, RunError, RunFile, ScoringOutcome};
 
 use crate::data::{Dataset, Table};
 use crate::item::{GraphForm, Item};
@@ -15,7 +15,7 @@ const REPLIES: [&str; 6] = ["reply", "response", "output", "completion", "predic
 const MOST_JUDGED_AT_ONCE: usize = 256;
 
 /// An item in one of its forms, and the reply to it if there is one.
-struct Answered<'a> {
+struct ItemReply<'a> {
     job: Job,
     item: &'a Item,
     reply: Option<String>,
@@ -45,8 +45,8 @@ pub async fn score_replies(
     let mut scores = stream::iter(scoring).buffered(MOST_JUDGED_AT_ONCE);
     let mut outcomes = Vec::new();
     let mut first_failure = None;
-    for Answered { job, reply, .. } in &answered {
-        let Scored { grading, trace } = scores.next().await.expect("there is a score for each");
+    for ItemReply { job, reply, .. } in &answered {
+        let ScoringOutcome { grading, trace } = scores.next().await.expect("there is a score for each");
         if let Some(failed) = trace.as_ref().filter(|trace| trace.answer.is_none()) {
             let reason = failed.reason.clone().unwrap_or_default();
             if failed.stop == Some(Stop::Rejected) {
@@ -67,7 +67,7 @@ fn pair_with_items<'a>(
     replies: &mut Replies,
     name: &str,
     file: &RunFile,
-) -> Result<Vec<Answered<'a>>> {
+) -> Result<Vec<ItemReply<'a>>> {
     let registrar = Registrar { file, prompt_versions: &|_| None };
     let ids = dataset.register(&registrar)?;
     let mut answered = Vec::new();
@@ -81,7 +81,7 @@ fn pair_with_items<'a>(
             if reply.is_none() {
                 reply = replies.remove(&item.id).filter(|_| item.forms().count() == 1);
             }
-            answered.push(Answered { job: Job { arm, question, repeat: 0 }, item, reply: reply.flatten() });
+            answered.push(ItemReply { job: Job { arm, question, repeat: 0 }, item, reply: reply.flatten() });
         }
     }
     Ok(answered)
@@ -101,7 +101,7 @@ fn unknown_ids(dataset: &Dataset, mut replies: Replies) -> Option<String> {
     ))
 }
 
-async fn score(dataset: &Dataset, answered: &Answered<'_>, judge: Option<&RunSettings>) -> Scored {
+async fn score(dataset: &Dataset, answered: &ItemReply<'_>, judge: Option<&RunSettings>) -> ScoringOutcome {
     let Some(reply) = &answered.reply else { return dataset.scoring.unanswered(None) };
     let judge = || judge.expect("a dataset with a scorer is given a judge").clone();
     dataset.scoring.score(answered.item, &reply.as_str().into(), judge).await

@@ -17,9 +17,9 @@ pub(crate) struct Adjacency {
 
 /// A breadth-first search: the vertices in the order reached, and the way back from each.
 #[derive(Debug)]
-pub(crate) struct Search {
+pub(crate) struct BfsTree {
     pub order: Vec<Vertex>,
-    /// [`Search::UNREACHED`] for a vertex that was not reached; a root is its own parent.
+    /// [`BfsTree::UNREACHED`] for a vertex that was not reached; a root is its own parent.
     pub parent: Vec<Vertex>,
     pub depth: Vec<u32>,
 }
@@ -84,14 +84,14 @@ impl Adjacency {
         self.arcs(vertex).len()
     }
 
-    pub fn search(&self, root: Vertex) -> Search {
-        let mut search = Search::new(self.order());
+    pub fn search(&self, root: Vertex) -> BfsTree {
+        let mut search = BfsTree::new(self.order());
         search.extend(self, root, |_| true);
         search
     }
 }
 
-impl Search {
+impl BfsTree {
     pub const UNREACHED: Vertex = Vertex::MAX;
 
     pub fn new(order: usize) -> Self {

@@ -47,9 +47,8 @@ pub(crate) fn parse_plain(text: &str) -> Option<(i128, i32)> {
     if let Ok(whole) = text.parse::<i64>() {
         return Some((whole.into(), 0));
     }
-    let (number, exponent) = text
-        .split_once(['e', 'E'])
-        .map_or(Some((text, 0)), |(number, power)| Some((number, power.parse::<i16>().ok()?)))?;
+    let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let exponent: i16 = exponent.parse().ok()?;
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let is_sound = fraction.bytes().all(|byte| byte.is_ascii_digit()) && fraction.len() < 400;
     let digits = format!("{whole}{fraction}").parse().ok().filter(|_| is_sound)?;

@@ -29,7 +29,7 @@ pub fn draw(graph: &Graph, query: &Query, solution: &Solution) -> Result<String,
     }
     let points = layout(graph);
     let [width, height] = [0, 1].map(|axis| points.iter().map(|point| point[axis]).fold(200.0, f64::max) + MARGIN);
-    let mut marks = Marks::new(graph, solution);
+    let mut marks = WitnessHighlights::new(graph, solution);
     let mut lines = String::new();
     let mut labels = String::new();
     let mut drawn = HashMap::<_, f64>::default();
@@ -75,13 +75,13 @@ pub fn draw(graph: &Graph, query: &Query, solution: &Solution) -> Result<String,
 
 /// What the witness picks out.
 #[derive(Default)]
-struct Marks {
+struct WitnessHighlights {
     /// For each pair of ends, a label for each time it is used.
     edges: HashMap<[Vertex; 2], Vec<String>>,
     groups: HashMap<Vertex, usize>,
 }
 
-impl Marks {
+impl WitnessHighlights {
     fn new(graph: &Graph, solution: &Solution) -> Self {
         let mut marks = Self::default();
         let mut mark = |[a, b]: [Vertex; 2], label| {

@@ -21,7 +21,7 @@ pub use decimal::Decimal;
 pub use draw::draw;
 pub use graph::{Attribute, Column, Graph, Shape, Vertex};
 pub use problem::GraphProblem;
-pub use read::{FileFormat, Loaded, ReadError, ReadOptions, Repeats, find_in_text, read};
+pub use read::{FileFormat, LoadedGraph, ReadError, ReadOptions, Repeats, find_in_text, read};
 pub use render::{RenderError, Representation, render};
 pub use solution::{Solution, Value, Witness};
 pub use solve::{SearchLimit, SolveError, chromatic_number, solve};

@@ -48,12 +48,12 @@ pub enum Witness<V = Vertex> {
 /// A vertex in JSON: a number if that is its name, and otherwise a string.
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Named {
+enum VertexJson {
     Number(i64),
     Text(String),
 }
 
-impl Named {
+impl VertexJson {
     fn of(graph: &Graph, vertex: Vertex) -> Self {
         let name = graph.name(vertex);
         name.parse()
@@ -91,12 +91,12 @@ impl Value {
         enum Json {
             YesNo(bool),
             Number(Decimal),
-            Vertex(Named),
+            Vertex(VertexJson),
         }
         match self {
             Self::YesNo(is_yes) => Json::YesNo(*is_yes),
             Self::Number(number) => Json::Number(number.clone()),
-            Self::Vertex(vertex) => Json::Vertex(Named::of(graph, *vertex)),
+            Self::Vertex(vertex) => Json::Vertex(VertexJson::of(graph, *vertex)),
             Self::Nothing => Json::Number(Decimal::new(-1, 0)),
         }
     }
@@ -105,7 +105,7 @@ impl Value {
 impl Witness {
     /// The witness for JSON, with vertices as the file names them.
     pub fn named(&self, graph: &Graph) -> impl Serialize + use<> {
-        let name = |&vertex: &Vertex| Named::of(graph, vertex);
+        let name = |&vertex: &Vertex| VertexJson::of(graph, vertex);
         let names = |vertices: &Vec<Vertex>| vertices.iter().map(name).collect();
         match self {
             Self::Path { vertices } => Witness::Path { vertices: names(vertices) },

@@ -23,12 +23,12 @@ pub struct Adapter {
     /// An update counts `alpha / rank` times.
     pub alpha: f64,
     /// By layer and projection.
-    pub updates: BTreeMap<(usize, Projection), Update>,
+    pub updates: BTreeMap<(usize, Projection), LoraUpdate>,
 }
 
 /// `b · a`, which is added to a projection's weights.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Update {
+pub struct LoraUpdate {
     /// A row for each rank.
     pub a: Vec<f32>,
     /// A row for each output.
@@ -69,7 +69,7 @@ impl Adapter {
     /// Changes whenever what it computes does.
     pub fn fingerprint(&self) -> String {
         let mut hasher = blake3::Hasher::new();
-        for (&(layer, projection), Update { a, b }) in &self.updates {
+        for (&(layer, projection), LoraUpdate { a, b }) in &self.updates {
             hasher.update(format!("({layer}, {projection}) {} {}", self.rank, self.alpha).as_bytes());
             hasher.update(&a.iter().chain(b).flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>());
         }
@@ -106,7 +106,7 @@ fn unsupported(config: &Value) -> Option<&str> {
     config.as_object()?.iter().find(is_unsupported).map(|(name, _)| name.as_str())
 }
 
-fn read_updates(file: &Path, rank: usize) -> Result<BTreeMap<(usize, Projection), Update>, LocalError> {
+fn read_updates(file: &Path, rank: usize) -> Result<BTreeMap<(usize, Projection), LoraUpdate>, LocalError> {
     let shard = Shard::open(file)?;
     let damaged = |problem| LocalError::bad_file(file, format_args!("{problem}; save the adapter again"));
     let tensors = SafeTensors::deserialize(&shard.bytes).map_err(|error| damaged(error.to_string()))?;
@@ -125,7 +125,7 @@ fn read_updates(file: &Path, rank: usize) -> Result<BTreeMap<(usize, Projection)
                 .filter(|values| !values.is_empty() && values.iter().all(|value| value.is_finite()))
                 .ok_or_else(|| damaged(format!("{name} is not a matrix of finite numbers of rank {rank}")))
         };
-        updates.insert((layer, projection), Update { a: take('A', 0)?, b: take('B', 1)? });
+        updates.insert((layer, projection), LoraUpdate { a: take('A', 0)?, b: take('B', 1)? });
     }
     if updates.is_empty() { Err(damaged("it holds no weights".into())) } else { Ok(updates) }
 }

@@ -9,7 +9,7 @@ use futures_util::future::try_join_all;
 use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request};
 use tokio::sync::oneshot;
 
-use crate::engine::job::{EngineConfig, Generated, Job};
+use crate::engine::job::{EngineConfig, Job, JobOutput};
 use crate::engine::{self};
 use crate::options::Options;
 use crate::store::fingerprint;
@@ -60,7 +60,7 @@ impl Embedded {
         Ok(Reply { text: replies.swap_remove(picked), ..weighed.swap_remove(0).reply })
     }
 
-    async fn submit(&self, request: &Request, forced_reply: Option<&str>) -> Result<Generated, ModelError> {
+    async fn submit(&self, request: &Request, forced_reply: Option<&str>) -> Result<JobOutput, ModelError> {
         let (reply, on_reply) = oneshot::channel();
         if let Some((jobs, _)) = &self.worker {
             let _ = jobs.send(Job { request: request.clone(), forced_reply: forced_reply.map(String::from), reply });

@@ -19,7 +19,7 @@ mod progress;
 mod source;
 mod store;
 
-pub use adapter::{Adapter, Update};
+pub use adapter::{Adapter, LoraUpdate};
 pub use catalog::{CAPABLE_MODEL, CAPABLE_MODEL_MEMORY, SMALL_MODEL, default_model};
 pub use choices::TokenPrediction;
 pub use convert::{Config, Projection, floats};

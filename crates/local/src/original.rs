@@ -8,7 +8,7 @@ use thoughtloom_core::Message;
 
 use crate::LocalError;
 use crate::convert::{self, Config, Shard};
-use crate::engine::{self, Chat};
+use crate::engine::{self, ChatFormatter};
 
 /// A Llama in safetensors, with the tokenizer and the chat layout that the embedded model would give it.
 pub struct OriginalModel {
@@ -43,7 +43,8 @@ impl OriginalModel {
 
     /// What turns a conversation and the reply to it into tokens.
     pub fn tokenizer(&self) -> Result<impl Fn(&[Message], &str) -> Result<Tokenized, String>, LocalError> {
-        let chat = Chat::new(&self.vocabulary).map_err(|problem| LocalError::bad_file(&self.folder, problem))?;
+        let chat =
+            ChatFormatter::new(&self.vocabulary).map_err(|problem| LocalError::bad_file(&self.folder, problem))?;
         Ok(move |messages: &[Message], reply: &str| {
             let (prompt, reply) = chat.tokenize_with_reply(messages, reply)?;
             let tokens = prompt.iter().chain(&reply).map(|token| token.0.cast_unsigned()).collect();

@@ -7,13 +7,13 @@ use crate::{Adapter, LocalError};
 /// Where a model's weights come from: `PATH` or `OWNER/NAME`, and then perhaps `:VARIANT`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Source {
-    pub(crate) place: Place,
+    pub(crate) place: ModelLocation,
     /// A quantisation such as `Q4_K_M`, or the name of a GGUF file.
     pub(crate) variant: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum ModelLocation {
     File(PathBuf),
     Folder(PathBuf),
     Repository(String),
@@ -28,8 +28,8 @@ impl Source {
         let (base, variant) = name.rsplit_once(':').map_or((name, None), |(base, variant)| (base, Some(variant)));
         let is_repository = base.split_once('/').is_some_and(|(owner, model)| is_word(owner) && is_word(model))
             && !base.ends_with(".gguf");
-        let place = on_disk(base).filter(|place| matches!(place, Place::Folder(_)));
-        match place.or_else(|| is_repository.then(|| Place::Repository(base.into()))) {
+        let place = on_disk(base).filter(|place| matches!(place, ModelLocation::Folder(_)));
+        match place.or_else(|| is_repository.then(|| ModelLocation::Repository(base.into()))) {
             Some(place) if variant.is_none_or(is_word) => Ok(Self { place, variant: variant.map(String::from) }),
             _ => Err(LocalError::BadModel(format!(
                 "{name:?} is no file, folder or hub repository; write local/OWNER/NAME, local/OWNER/NAME:Q4_K_M, \
@@ -40,7 +40,7 @@ impl Source {
 
     /// For an adapter's folder, its base model in this variant, and the adapter. Anything else is its own base.
     pub fn split_off_adapter(self) -> Result<(Self, Option<Adapter>), LocalError> {
-        let Place::Folder(folder) = &self.place else { return Ok((self, None)) };
+        let ModelLocation::Folder(folder) = &self.place else { return Ok((self, None)) };
         if !folder.join(Adapter::CONFIG).exists() {
             return Ok((self, None));
         }
@@ -59,10 +59,10 @@ impl Source {
     /// The name by which it is found from any working folder, without its variant.
     pub fn lasting_name(&self) -> String {
         match &self.place {
-            Place::File(path) | Place::Folder(path) => {
+            ModelLocation::File(path) | ModelLocation::Folder(path) => {
                 path.canonicalize().unwrap_or(path.clone()).display().to_string()
             }
-            Place::Repository(repository) => repository.clone(),
+            ModelLocation::Repository(repository) => repository.clone(),
         }
     }
 
@@ -98,12 +98,12 @@ impl Source {
     }
 }
 
-fn on_disk(name: &str) -> Option<Place> {
+fn on_disk(name: &str) -> Option<ModelLocation> {
     // The shell leaves `~` alone after `local/`.
     let in_home = || Some(std::env::home_dir()?.join(name.strip_prefix("~/")?));
     let path = in_home().unwrap_or_else(|| Path::new(name).into());
     let is_folder = path.metadata().ok()?.is_dir();
-    Some(if is_folder { Place::Folder(path) } else { Place::File(path) })
+    Some(if is_folder { ModelLocation::Folder(path) } else { ModelLocation::File(path) })
 }
 
 /// Whether the text is safe as one segment of a URL or a path.

@@ -13,7 +13,7 @@ use crate::convert::{self, Quantization};
 use crate::disk::file_names;
 use crate::hub::RemoteFile;
 use crate::progress::Progress;
-use crate::source::Place;
+use crate::source::ModelLocation;
 use crate::{Hub, LocalError, Source, catalog, disk};
 
 const CONVERTED: &str = "model.gguf";
@@ -34,7 +34,7 @@ impl Store {
 
     /// Whether the model can be made ready without a download.
     pub fn has(&self, source: &Source) -> bool {
-        let Place::Repository(repository) = &source.place else { return true };
+        let ModelLocation::Repository(repository) = &source.place else { return true };
         [&variant_of(source), ORIGINALS].iter().any(|variant| self.root.join(slot_of(repository, variant)).exists())
     }
 
@@ -48,8 +48,8 @@ impl Store {
         crate::instructions()?;
         let variant = variant_of(source);
         match &source.place {
-            Place::File(file) => Ok(file.clone()),
-            Place::Folder(folder) => {
+            ModelLocation::File(file) => Ok(file.clone()),
+            ModelLocation::Folder(folder) => {
                 let names = file_names(folder)?;
                 let names: Vec<_> = names.iter().map(String::as_str).collect();
                 if let Some(shards) = source.choose_gguf(&names)? {
@@ -63,7 +63,7 @@ impl Store {
                 let partial = self.partial(&slot);
                 gguf_in(&self.once(&slot, progress, convert_into(folder, &partial, quantization, progress)).await?)
             }
-            Place::Repository(repository) => {
+            ModelLocation::Repository(repository) => {
                 let slot = slot_of(repository, &variant);
                 gguf_in(
                     &self.once(&slot, progress, self.fetch(repository, source, &self.partial(&slot), progress)).await?,
@@ -79,13 +79,15 @@ impl Store {
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<PathBuf, LocalError> {
         match &source.place {
-            Place::File(file) => Err(LocalError::bad_file(file, "only safetensors can be trained; name their folder")),
-            Place::Folder(folder) => {
+            ModelLocation::File(file) => {
+                Err(LocalError::bad_file(file, "only safetensors can be trained; name their folder"))
+            }
+            ModelLocation::Folder(folder) => {
                 let names = file_names(folder)?;
                 let inputs = convert::inputs(&names.iter().map(String::as_str).collect::<Vec<_>>()).map(drop);
                 inputs.map(|()| folder.clone()).map_err(|problem| LocalError::bad_file(folder, problem))
             }
-            Place::Repository(repository) => {
+            ModelLocation::Repository(repository) => {
                 let slot = slot_of(repository, ORIGINALS);
                 let fetch = async {
                     let files = self.hub.list(repository).await?;

@@ -9,7 +9,7 @@ use tokio::sync::Notify;
 const LONGEST_TRIAL: usize = 32;
 
 #[derive(Debug, Default)]
-pub(crate) struct Capacity {
+pub(crate) struct AdaptiveLimiter {
     state: Mutex<State>,
     /// Held by the call that is next, so that calls start in the order in which they came.
     queue: tokio::sync::Mutex<()>,
@@ -28,9 +28,9 @@ struct State {
 }
 
 /// One call's place among those in flight.
-pub(crate) struct Permit<'c>(&'c Capacity);
+pub(crate) struct Permit<'c>(&'c AdaptiveLimiter);
 
-impl Capacity {
+impl AdaptiveLimiter {
     pub async fn permit(&self) -> Permit<'_> {
         let _turn = self.queue.lock().await;
         loop {

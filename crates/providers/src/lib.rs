@@ -1,4 +1,4 @@
-//! Hosted models, and the layers that wrap any model: [`Retry`], [`Limit`] and [`Cached`].
+//! Hosted models, and the layers that wrap any model: [`Retry`], [`ConcurrencyLimited`] and [`Cached`].
 //!
 //! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
 
@@ -20,7 +20,7 @@ mod wire;
 pub use cache::{Cache, CacheEntry, CacheError, Cached, ModelSummary};
 pub use endpoint::{ApiKey, Endpoint, EndpointError, EndpointOptions, key_variables, providers, public_address};
 pub use hosted::Hosted;
-pub use limit::{Limit, Slots};
+pub use limit::{ConcurrencyLimit, ConcurrencyLimited};
 pub use parameters::{WithParameters, check_parameter};
 pub use proxy::{ProxiedReply, Proxy, Route};
 pub use rate_limit::{RateLimit, RateLimited};

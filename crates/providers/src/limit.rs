@@ -9,12 +9,12 @@ use tokio::sync::Semaphore;
 
 /// A number of calls that may be in flight. Clones share it, so one limit can cover several models.
 #[derive(Debug, Clone)]
-pub struct Slots {
+pub struct ConcurrencyLimit {
     free: Arc<Semaphore>,
     count: NonZeroUsize,
 }
 
-impl Slots {
+impl ConcurrencyLimit {
     /// Room for this many calls.
     pub fn new(count: NonZeroUsize) -> Self {
         Self { free: Arc::new(Semaphore::new(count.get().min(Semaphore::MAX_PERMITS))), count }
@@ -31,20 +31,20 @@ impl Slots {
 ///
 /// A slot is held for one call, never across a nested graph, so even a single slot cannot deadlock.
 #[derive(Debug)]
-pub struct Limit<M> {
+pub struct ConcurrencyLimited<M> {
     model: M,
-    slots: Slots,
+    slots: ConcurrencyLimit,
 }
 
-impl<M> Limit<M> {
+impl<M> ConcurrencyLimited<M> {
     /// Wraps a model.
-    pub fn new(model: M, slots: Slots) -> Self {
+    pub fn new(model: M, slots: ConcurrencyLimit) -> Self {
         Self { model, slots }
     }
 }
 
 #[async_trait]
-impl<M: Model> Model for Limit<M> {
+impl<M: Model> Model for ConcurrencyLimited<M> {
     fn info(&self) -> &ModelInfo {
         self.model.info()
     }

@@ -10,7 +10,7 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request, lock};
 use tokio::time::Instant;
 
-use crate::capacity::Capacity;
+use crate::capacity::AdaptiveLimiter;
 
 const TOO_MANY_REQUESTS: u16 = 429;
 const OVERLOADED: [u16; 3] = [TOO_MANY_REQUESTS, 503, 529];
@@ -48,7 +48,7 @@ pub struct Retry<M> {
     policy: RetryPolicy,
     paused_until: Mutex<Instant>,
     last_reply: Mutex<Instant>,
-    capacity: Capacity,
+    capacity: AdaptiveLimiter,
 }
 
 impl<M: Model> Retry<M> {
@@ -59,7 +59,7 @@ impl<M: Model> Retry<M> {
             policy,
             paused_until: Instant::now().into(),
             last_reply: Instant::now().into(),
-            capacity: Capacity::default(),
+            capacity: AdaptiveLimiter::default(),
         }
     }
 

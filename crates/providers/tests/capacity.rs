@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use thoughtloom_core::{ErrorDetails, Model, ModelError, ModelInfo, Reply, Request};
-use thoughtloom_providers::{Endpoint, EndpointOptions, Limit, Retry, RetryPolicy, Slots};
+use thoughtloom_providers::{ConcurrencyLimit, ConcurrencyLimited, Endpoint, EndpointOptions, Retry, RetryPolicy};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
@@ -51,8 +51,11 @@ async fn make(
     let opened = Instant::now();
     let server = Crowded { info, room, retry_after: retry_after.map(Duration::from_secs), in_flight: 0.into(), opened };
     let policy = RetryPolicy { patience: Some(Duration::from_secs(120)), ..RetryPolicy::default() };
-    let model = Arc::new(Limit::new(Retry::new(server, policy), Slots::new(NonZeroUsize::new(16).unwrap())));
-    let call = |model: Arc<Limit<_>>| async move { model.complete(&Request::default()).await };
+    let model = Arc::new(ConcurrencyLimited::new(
+        Retry::new(server, policy),
+        ConcurrencyLimit::new(NonZeroUsize::new(16).unwrap()),
+    ));
+    let call = |model: Arc<ConcurrencyLimited<_>>| async move { model.complete(&Request::default()).await };
     let results = (0..calls).map(|_| call(model.clone())).collect::<JoinSet<_>>().join_all().await;
     (results, opened.elapsed().as_secs_f64())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::value::RawValue;
-use thoughtloom_core::trace::Timeout;
+use thoughtloom_core::trace::TimeoutCause;
 use thoughtloom_core::{AnyStrategy, Question, RunSettings, Stop, Trace, Usage};
 
 use crate::ending::Ending;
@@ -20,7 +20,7 @@ pub trait Task: Debug + Send + Sync {
     fn question(&self) -> Result<Question, String>;
 
     /// Scores a finished trace. Any call must pass through the journal.
-    async fn score(&self, trace: &Trace, journal: &Arc<Journal>) -> Scored;
+    async fn score(&self, trace: &Trace, journal: &Arc<Journal>) -> ScoringOutcome;
 
     /// What a worker's [`Assigner`](crate::Assigner) needs to make the task again.
     fn to_json(&self) -> Box<RawValue>;
@@ -28,7 +28,7 @@ pub trait Task: Debug + Send + Sync {
 
 /// What came of scoring an answer.
 #[derive(Debug)]
-pub struct Scored {
+pub struct ScoringOutcome {
     /// The grade and the scores.
     pub grading: Grading,
     /// The scorer's own trace, if it made a call or failed.
@@ -73,13 +73,13 @@ impl Assignment {
         };
 
         let mut trace = journal.wrap(&settings).solve(&strategy, &question).await;
-        if trace.timeout == Some(Timeout::HeldUp) && trace.answer.is_none() {
+        if trace.timeout == Some(TimeoutCause::HeldUp) && trace.answer.is_none() {
             trace.stop = Some(Stop::Outage);
             trace.reason =
                 Some("the time limit was reached while calls waited for the server or for the cap on cost".into());
         }
         let duration_ms = trace.duration_ms.saturating_sub(journal.time_queued().as_millis() as u64);
-        let Scored { grading, trace: scoring } = task.score(&trace, &journal).await;
+        let ScoringOutcome { grading, trace: scoring } = task.score(&trace, &journal).await;
 
         let traces: Vec<_> = [&trace].into_iter().chain(&scoring).collect();
         let spent = newly_spent(&traces);

@@ -20,12 +20,12 @@ pub struct Journal {
     state: Arc<RunState>,
     job: Job,
     replies: HashMap<[u8; 32], Reply>,
-    queueing: Mutex<Queueing>,
+    queueing: Mutex<QueueTimer>,
 }
 
 /// Measures the time in which a job did nothing but wait for slots that others held.
 #[derive(Debug, Default)]
-struct Queueing {
+struct QueueTimer {
     waiting: i32,
     in_flight: i32,
     since: Option<Instant>,

@@ -17,7 +17,7 @@ mod scheduler;
 mod state;
 mod store;
 
-pub use assignment::{Assignment, Scored, Task};
+pub use assignment::{Assignment, ScoringOutcome, Task};
 pub use ending::Ending;
 pub use envelope::{seal, unseal};
 pub use error::{Result, RunError};
@@ -27,6 +27,6 @@ pub use plan::{Plan, Round, RunLimits, run_plan};
 pub use range::{Assigner, JobRange, RangeRunner};
 pub use scheduler::Progress;
 pub use store::{
-    ArmName, DatasetRecord, MET_OUTAGE, PromptVersions, QuestionRecord, RegisteredDataset, Registrar, Replays,
+    ArmName, CacheHitStats, DatasetRecord, MET_OUTAGE, PromptVersions, QuestionRecord, RegisteredDataset, Registrar,
     ResultBatch, RunFile, Scope, Setting,
 };

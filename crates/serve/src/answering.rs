@@ -18,7 +18,7 @@ use thoughtloom_providers::WithParameters;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use crate::admission::Permit;
-use crate::api::exchange::{ClientRequest, Completion, Ending, ResponseFormat};
+use crate::api::exchange::{ClientRequest, Completion, FinishReason, ResponseEncoder};
 use crate::app::App;
 use crate::catalog::Target;
 use crate::error::{ApiError, Result};
@@ -34,7 +34,7 @@ enum Update {
 
 pub(crate) async fn answer(
     app: &Arc<App>,
-    (mut ask, mut format): (ClientRequest, Box<dyn ResponseFormat>),
+    (mut ask, mut format): (ClientRequest, Box<dyn ResponseEncoder>),
     target: &Target,
     permit: Permit,
 ) -> Result<Response> {
@@ -166,10 +166,10 @@ async fn reason(
     match &trace.answer {
         Some(answer) => {
             let text = if ask.schema.is_some() { answer.as_json().to_string() } else { answer.to_string() };
-            Ok(completion(text, Ending::Whole).within(ask.max_tokens))
+            Ok(completion(text, FinishReason::Whole).within(ask.max_tokens))
         }
         // Before any call, it is the strategy that refuses the request, and that is an error.
-        None if stop == Stop::Refused && !trace.calls.is_empty() => Ok(completion(reason, Ending::Refused)),
+        None if stop == Stop::Refused && !trace.calls.is_empty() => Ok(completion(reason, FinishReason::Refused)),
         None if trace.timeout.is_some() => Err(ApiError::timeout()),
         None => Err(ApiError::unanswered(stop, &reason, lock(&details).as_ref())),
     }
@@ -217,9 +217,9 @@ async fn reply_plainly(
     })?;
     let tokens = reply.tokens.unwrap_or_else(|| reply.estimated_tokens(request.estimated_input_tokens()));
     let ending = match reply.finish {
-        Finish::Complete => Ending::Whole,
-        Finish::Length => Ending::Cut,
-        Finish::Refused | Finish::Discarded => Ending::Filtered,
+        Finish::Complete => FinishReason::Whole,
+        Finish::Length => FinishReason::Cut,
+        Finish::Refused | Finish::Discarded => FinishReason::Filtered,
     };
     Ok(Completion { text: reply.text, ending, usage: tokens.usage(None), about: None })
 }

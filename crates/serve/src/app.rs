@@ -16,7 +16,7 @@ use crate::runs::Runs;
 
 /// A server's settings.
 #[derive(Debug)]
-pub struct Server {
+pub struct ServerSettings {
     /// The models that it serves.
     pub catalog: Catalog,
     /// Who may use it.
@@ -40,7 +40,7 @@ pub struct Server {
 /// What every request shares.
 #[derive(Debug)]
 pub(crate) struct App {
-    pub settings: Server,
+    pub settings: ServerSettings,
     pub admission: Admission,
     /// One for each question that the embedded model works on.
     pub embedded_turns: Semaphore,

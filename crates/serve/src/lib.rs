@@ -26,7 +26,7 @@ use tokio::sync::{Semaphore, oneshot, watch};
 
 use self::admission::Admission;
 use self::app::App;
-pub use self::app::Server;
+pub use self::app::ServerSettings;
 pub use self::catalog::{Backend, Catalog, OtherModels, ServedStrategies};
 pub use self::guard::Guard;
 use self::metrics::Metrics;
@@ -46,7 +46,7 @@ pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     socket.listen(4096)
 }
 
-impl Server {
+impl ServerSettings {
     /// Serves until `stop` completes, and then drains. `stop_now` cuts the draining short.
     pub async fn serve(
         self,

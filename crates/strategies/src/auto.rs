@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 
 use thoughtloom_core::{
-    Answer, AnyStrategy, Context, Failure, Prompt, Question, Strategy, StrategyInfo, Thought, Triaged,
+    Answer, AnyStrategy, ClassifiedDraft, Context, Failure, Prompt, Question, Strategy, StrategyInfo, Thought,
 };
 
 use crate::entry::{Entry, VARIED_TEMPERATURE};
@@ -38,8 +38,8 @@ struct Auto {
     name: String,
 }
 
-async fn triage(cx: Context, prompt: Prompt) -> Result<Triaged, Failure> {
-    Triaged::ask(&cx, prompt).await.inspect(|first| cx.judge_complex(first.is_complex))
+async fn triage(cx: Context, prompt: Prompt) -> Result<ClassifiedDraft, Failure> {
+    ClassifiedDraft::ask(&cx, prompt).await.inspect(|first| cx.judge_complex(first.is_complex))
 }
 
 impl Auto {

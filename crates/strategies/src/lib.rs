@@ -26,10 +26,10 @@ pub use agot::Agot;
 pub use cot::Cot;
 pub use entry::PROMPT_VERSION;
 pub use gta::{
-    DECOMPOSITION_SAMPLER, Decomposed, Fitted, Table, decompositions, heuristic, register_sampler, selector_prompt,
-    selector_reply,
+    DECOMPOSITION_SAMPLER, Decomposition, FittedSelector, Table, decompositions, heuristic, register_sampler,
+    selector_prompt, selector_reply,
 };
 pub use io::Io;
-pub use reader::{READER, Reading, read_question, reading_prompt};
+pub use reader::{Interpretation, READER, read_question, reading_prompt};
 pub use registry::built_in;
 pub use self_consistency::MOST_SAMPLES;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use serde_json::{Map, Value};
-use thoughtloom_answers::Poll;
+use thoughtloom_answers::AnswerComparer;
 use thoughtloom_core::{Answer, Failure, Question, Schema, Thought, Worked};
 
 use crate::rounds::{AnsweredThought, Rounds};
@@ -11,7 +11,7 @@ use crate::rounds::{AnsweredThought, Rounds};
 pub(crate) type Ballot = AnsweredThought<Worked>;
 
 pub(crate) struct Vote {
-    poll: Poll,
+    poll: AnswerComparer,
     schema: Option<Schema>,
 }
 
@@ -24,7 +24,7 @@ struct Outcome {
 
 impl Vote {
     pub fn on(question: &Question) -> Self {
-        Self { poll: Poll::new(&question.text()), schema: question.schema().cloned() }
+        Self { poll: AnswerComparer::new(&question.text()), schema: question.schema().cloned() }
     }
 
     /// How many ballots each different answer has, the most first.
@@ -65,7 +65,7 @@ impl Vote {
     /// A field with no majority, such as a summary, comes from the record that agrees most with the others.
     fn by_field(&self, records: &[&Map<String, Value>]) -> Outcome {
         // The question's options and units are those of the whole answer, and say nothing of one field.
-        let poll = Poll::new("");
+        let poll = AnswerComparer::new("");
         let names: Map<_, _> =
             records.iter().flat_map(|record| record.keys()).map(|name| (name.clone(), Value::Null)).collect();
         let groups_of = |name: &String| {

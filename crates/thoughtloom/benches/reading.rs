@@ -3,7 +3,7 @@
 
 use futures_util::{StreamExt, stream};
 use thoughtloom::{Answer, Context, Failure, Loom, Question, Strategy};
-use thoughtloom_strategies::{Reading, read_question};
+use thoughtloom_strategies::{Interpretation, read_question};
 
 /// Enough to fill the embedded model's batches.
 const AT_ONCE: usize = 8;
@@ -33,7 +33,7 @@ impl Strategy for Read {
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
-        let Reading { task: Some(task), pair, condition: None } = read_question(question, cx).await? else {
+        let Interpretation { task: Some(task), pair, condition: None } = read_question(question, cx).await? else {
             return Ok("other".into());
         };
         Ok([task.name().into()].into_iter().chain(pair.into_iter().flatten()).collect::<Vec<_>>().join("\t").into())

@@ -56,8 +56,12 @@ impl Loom {
     }
 
     /// Checks the settings for a question, so that it can be forecast, watched or interrupted. Nothing is loaded or called.
-    pub fn prepare<S: Strategy>(&self, strategy: S, question: impl Into<Question>) -> Result<Prepared<S>, Error> {
-        Prepared::new(self, strategy, question.into(), |trace| trace)
+    pub fn prepare<S: Strategy>(
+        &self,
+        strategy: S,
+        question: impl Into<Question>,
+    ) -> Result<PreparedQuestion<S>, Error> {
+        PreparedQuestion::new(self, strategy, question.into(), |trace| trace)
     }
 }
 
@@ -72,7 +76,7 @@ impl Loom {
 /// # Ok::<(), thoughtloom::Error>(())
 /// ```
 #[must_use]
-pub struct Prepared<S, Output = Trace> {
+pub struct PreparedQuestion<S, Output = Trace> {
     loom: Loom,
     plan: Plan,
     strategy: S,
@@ -83,7 +87,7 @@ pub struct Prepared<S, Output = Trace> {
     finish: Box<dyn FnOnce(Trace) -> Output + Send + Sync>,
 }
 
-impl<S: Strategy, Output> Prepared<S, Output> {
+impl<S: Strategy, Output> PreparedQuestion<S, Output> {
     pub(crate) fn new(
         loom: &Loom,
         strategy: S,
@@ -163,7 +167,7 @@ impl<S: Strategy, Output> Prepared<S, Output> {
     }
 }
 
-impl<S: Strategy, Output> std::fmt::Debug for Prepared<S, Output> {
+impl<S: Strategy, Output> std::fmt::Debug for PreparedQuestion<S, Output> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Prepared").field("strategy", &self.strategy.name()).finish_non_exhaustive()
     }

@@ -69,13 +69,15 @@ pub use thoughtloom_hints::Hint;
 pub use thoughtloom_runner::{Ending, Grade};
 pub use thoughtloom_strategies::{Agot, Cot, Io};
 
-pub use self::asking::{Prepared, Solved};
+pub use self::asking::{PreparedQuestion, Solved};
 pub use self::builder::Builder;
 pub use self::error::{Error, ErrorKind};
-#[cfg(feature = "eval")]
-pub use self::eval::{Dataset, DatasetReader, Evaluated, Evaluation, EvaluationForecast, ItemPrompt, Report, Winner};
 #[cfg(feature = "cluster")]
-pub use self::eval::{Worker, Workers};
+pub use self::eval::{ClusterOptions, Worker};
+#[cfg(feature = "eval")]
+pub use self::eval::{
+    Dataset, DatasetReader, Evaluation, EvaluationForecast, EvaluationOutcome, ItemPrompt, Report, Winner,
+};
 pub use self::event::{Event, PartialTrace};
 pub use self::graph::Graph;
 pub use self::history::History;
@@ -83,5 +85,5 @@ pub use self::loom::Loom;
 pub use self::progress::Progress;
 pub use self::registry::{BuiltIn, Registry};
 #[cfg(feature = "serve")]
-pub use self::server::{Listening, Server};
+pub use self::server::{BoundServer, Server};
 pub use self::trace::{Format, Trace};

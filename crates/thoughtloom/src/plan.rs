@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use thoughtloom_core::{Agent, AgentModels, Budget, Forecast, Question, RunSettings, Strategy};
-use thoughtloom_providers::{Cache, RateLimit, RetryPolicy, Slots};
+use thoughtloom_providers::{Cache, ConcurrencyLimit, RateLimit, RetryPolicy};
 
 use crate::config::{AgentSettings, NamedModel};
 use crate::error::{Error, IntoError};
@@ -77,7 +77,7 @@ impl Plan {
             cache = Some(Cache::open(&file).map_err(IntoError::into_error)?);
         }
         Ok(SharedResources {
-            slots: Slots::new(self.concurrency.unwrap_or(self.usual_concurrency())),
+            slots: ConcurrencyLimit::new(self.concurrency.unwrap_or(self.usual_concurrency())),
             rate_limit: RateLimit::default(),
             retry: RetryPolicy::default(),
             cache,

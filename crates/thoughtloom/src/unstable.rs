@@ -80,7 +80,7 @@ pub mod collecting {
 
     pub use thoughtloom_runner::RunFile;
     pub use thoughtloom_strategies::DECOMPOSITION_SAMPLER;
-    use thoughtloom_strategies::{Fitted, register_sampler};
+    use thoughtloom_strategies::{FittedSelector, register_sampler};
 
     use crate::error::Error;
     use crate::eval::Dataset;
@@ -103,7 +103,7 @@ pub mod collecting {
     /// Refuses a path that holds something other than a fitted selector.
     pub fn check_selector_destination(path: &Path) -> Result<(), Error> {
         check_replaceable(path, "a fitted selector", || {
-            read_text(path).is_ok_and(|json| Fitted::from_json(&json).is_ok())
+            read_text(path).is_ok_and(|json| FittedSelector::from_json(&json).is_ok())
         })
     }
 }

@@ -13,7 +13,7 @@ use common::quiz::{EVERY_RESULT, do_sums, each, number_asked, quiz};
 use common::servers::{Daemon, Temporal, WORKER_KEY, s3};
 use common::{Sandbox, eventually, fixture, run};
 use serde_json::{Value, json};
-use thoughtloom::{Dataset, Loom, Workers};
+use thoughtloom::{ClusterOptions, Dataset, Loom};
 use thoughtloom_runner::{RunFile, unseal};
 use thoughtloom_testkit::{Response, Server};
 
@@ -276,7 +276,7 @@ async fn a_strategy_of_ones_own_waits_for_a_worker_that_has_it() {
     let built_in_only = temporal.worker(&[], &[]);
     let builder = Loom::builder().model("openai/m").base_url(server.url()).registry(registry());
     let loom = builder.build_lazily().unwrap();
-    let workers = Workers::new(&temporal.address, sandbox.path("store").to_str().unwrap());
+    let workers = ClusterOptions::new(&temporal.address, sandbox.path("store").to_str().unwrap());
     let evaluation = loom.evaluation(Dataset::read(sandbox.path("quiz.csv")).unwrap());
     let evaluation = evaluation.strategy(loom.strategy("again:times=3").unwrap()).scorer(Parity(1)).workers(workers);
 

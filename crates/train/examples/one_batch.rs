@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use thoughtloom_core::{Message, Request};
 use thoughtloom_local::{Adapter, Embedded, Hub, Options, OriginalModel, Source, Store};
-use thoughtloom_train::{Data, Llama, Objective, save_adapter};
+use thoughtloom_train::{Llama, Objective, TrainingData, save_adapter};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
@@ -19,7 +19,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let original = OriginalModel::open(folder)?;
     let adapter = Adapter::read(adapter)?;
     let text = std::fs::read_to_string(file)?;
-    let data = Data::read(file, &text, objective, &original, 1024)?;
+    let data = TrainingData::read(file, &text, objective, &original, 1024)?;
     let mut model = Llama::load(&original)?;
     let examples = Vec::from_iter(&data.examples);
     let mut references = Vec::new();

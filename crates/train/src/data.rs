@@ -22,7 +22,7 @@ const LONGEST_TOKEN: usize = 64;
 
 /// A file's examples.
 #[derive(Debug)]
-pub struct Data {
+pub struct TrainingData {
     /// Those that fit.
     pub examples: Vec<Example>,
     /// The lines of those that are too long. They are left out, never cut.
@@ -49,7 +49,7 @@ struct Turn {
     content: String,
 }
 
-impl Data {
+impl TrainingData {
     /// Reads and tokenizes the text of the file at `path`.
     pub fn read(
         path: &Path,

@@ -13,7 +13,7 @@ use thoughtloom_local::Adapter;
 use crate::error::Result;
 use crate::optimizer::{AdamW, matrices, matrices_mut};
 use crate::peft::{write_tensors, write_whole};
-use crate::{Point, TrainError, Updates, plot, save_adapter};
+use crate::{StepMetrics, TrainError, Updates, plot, save_adapter};
 
 const VERSION: u64 = 1;
 const CHECKPOINT: &str = "checkpoint.safetensors";
@@ -26,7 +26,7 @@ pub(crate) struct Record {
     version: u64,
     /// Everything that the result depends on, by the name that a user knows it by.
     settings: Map<String, Value>,
-    pub history: Vec<Point>,
+    pub history: Vec<StepMetrics>,
     /// The hashes of the instances that it has learnt from.
     instances: Vec<String>,
     /// Each example's reference so far. Only a checkpoint keeps them.

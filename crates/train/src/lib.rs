@@ -16,13 +16,13 @@ mod point;
 mod settings;
 mod trainer;
 
-pub use data::Data;
+pub use data::TrainingData;
 pub use error::TrainError;
 pub use example::Example;
 pub use llama::{Llama, Updates};
-pub use objective::{Measure, Objective};
+pub use objective::{Metrics, Objective};
 pub use peft::{fresh_adapter, save_adapter};
-pub use point::Point;
+pub use point::StepMetrics;
 pub use settings::Settings;
 pub use trainer::{Progress, Summary, Training};
 

@@ -23,7 +23,7 @@ pub enum Objective {
 
 /// How a model does on some examples.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Measure {
+pub struct Metrics {
     /// The loss.
     pub loss: f64,
     /// For DPO, the mean margin.
@@ -40,12 +40,12 @@ impl Objective {
     }
 
     /// Measures some examples. For DPO, `references` has one for each.
-    pub fn measure(self, model: &Llama, examples: &[&Example], references: &[f64]) -> Result<Measure> {
+    pub fn measure(self, model: &Llama, examples: &[&Example], references: &[f64]) -> Result<Metrics> {
         self.go_through(model, examples, references, None)
     }
 
     /// Measures a batch, and gives the loss's gradient with respect to the model's adapter.
-    pub fn gradient(self, model: &Llama, examples: &[&Example], references: &[f64]) -> Result<(Measure, Updates)> {
+    pub fn gradient(self, model: &Llama, examples: &[&Example], references: &[f64]) -> Result<(Metrics, Updates)> {
         let mut gradient = Updates::new();
         Ok((self.go_through(model, examples, references, Some(&mut gradient))?, gradient))
     }
@@ -56,12 +56,12 @@ impl Objective {
         examples: &[&Example],
         references: &[f64],
         mut gradient: Option<&mut Updates>,
-    ) -> Result<Measure> {
+    ) -> Result<Metrics> {
         let packs = PackedBatch::all(examples);
         let mut references = references.iter();
         let tokens = packs.iter().map(|pack| pack.targets.len()).sum::<usize>() as f64;
         let pairs = examples.len() as f64;
-        let mut total = Measure::default();
+        let mut total = Metrics::default();
         let mut slopes_at = |scores: &[f64]| match self {
             Self::Sft => {
                 total.loss -= scores.iter().sum::<f64>() / tokens;

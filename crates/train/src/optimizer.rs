@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use thoughtloom_local::Update;
+use thoughtloom_local::LoraUpdate;
 
 use crate::{Settings, Updates};
 
@@ -16,11 +16,11 @@ pub(crate) struct AdamW {
 }
 
 pub(crate) fn matrices(updates: &Updates) -> impl Iterator<Item = &Vec<f32>> {
-    updates.values().flat_map(|Update { a, b }| [a, b])
+    updates.values().flat_map(|LoraUpdate { a, b }| [a, b])
 }
 
 pub(crate) fn matrices_mut(updates: &mut Updates) -> impl Iterator<Item = &mut Vec<f32>> {
-    updates.values_mut().flat_map(|Update { a, b }| [a, b])
+    updates.values_mut().flat_map(|LoraUpdate { a, b }| [a, b])
 }
 
 pub(crate) fn norm(updates: &Updates) -> f64 {
@@ -77,7 +77,7 @@ mod tests {
     /// The expected weights are those of PyTorch's `AdamW` after `clip_grad_norm_`.
     #[test]
     fn two_clipped_steps_match_pytorch() {
-        let of = |a, b| Updates::from([((0, Projection::Up), Update { a: vec![a], b: vec![b] })]);
+        let of = |a, b| Updates::from([((0, Projection::Up), LoraUpdate { a: vec![a], b: vec![b] })]);
         let mut weights = of(1.0, -2.0);
         let settings = Settings { weight_decay: 0.1, ..Settings::default() };
         let mut optimizer = AdamW::new(&weights);

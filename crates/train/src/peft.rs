@@ -10,7 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
 use serde_json::json;
-use thoughtloom_local::{Adapter, Config, Projection, Update};
+use thoughtloom_local::{Adapter, Config, LoraUpdate, Projection};
 
 use crate::TrainError;
 use crate::error::Result;
@@ -23,7 +23,7 @@ pub fn fresh_adapter(base: String, config: &Config, rank: usize, alpha: f64, see
         let [outputs, inputs] = place.1.shape(config);
         let bound = (inputs as f32).sqrt().recip();
         let a = (0..rank * inputs).map(|_| random.random_range(-bound..bound)).collect();
-        (place, Update { a, b: vec![0.0; outputs * rank] })
+        (place, LoraUpdate { a, b: vec![0.0; outputs * rank] })
     };
     Adapter { folder: Default::default(), base, rank, alpha, updates: places.map(update).collect() }
 }
@@ -31,7 +31,7 @@ pub fn fresh_adapter(base: String, config: &Config, rank: usize, alpha: f64, see
 /// Writes its weights, and then the settings that make the folder an adapter.
 pub fn save_adapter(adapter: &Adapter, folder: &Path) -> Result {
     let rank = adapter.rank;
-    let tensors = adapter.updates.iter().flat_map(|(&(layer, projection), Update { a, b })| {
+    let tensors = adapter.updates.iter().flat_map(|(&(layer, projection), LoraUpdate { a, b })| {
         [('A', vec![rank, a.len() / rank], a), ('B', vec![b.len() / rank, rank], b)]
             .map(|(half, shape, values)| (Adapter::tensor_name(layer, projection, half), shape, &values[..]))
     });

@@ -2,10 +2,10 @@
 
 use plotters::prelude::*;
 
-use crate::{Measure, Point};
+use crate::{Metrics, StepMetrics};
 
-pub(crate) fn svg(history: &[Point]) -> Result<String, Box<dyn std::error::Error>> {
-    let losses = |of: fn(&Point) -> Option<Measure>| -> Vec<_> {
+pub(crate) fn svg(history: &[StepMetrics]) -> Result<String, Box<dyn std::error::Error>> {
+    let losses = |of: fn(&StepMetrics) -> Option<Metrics>| -> Vec<_> {
         history.iter().filter_map(|point| Some((point.step, of(point)?.loss))).collect()
     };
     let curves = [

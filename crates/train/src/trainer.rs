@@ -16,9 +16,9 @@ use thoughtloom_local::{Adapter, OriginalModel};
 use crate::error::Result;
 use crate::folder::{Folder, Record};
 use crate::optimizer::{self, AdamW};
-use crate::point::Point;
+use crate::point::StepMetrics;
 use crate::settings::Settings;
-use crate::{Data, Example, Llama, Measure, Objective, TrainError};
+use crate::{Example, Llama, Metrics, Objective, TrainError, TrainingData};
 
 /// Besides the one before the first step.
 const VALIDATIONS: usize = 4;
@@ -32,7 +32,7 @@ pub struct Training<'a> {
     /// What to start from. For DPO it is also the reference.
     pub adapter: Adapter,
     /// The examples, and every instance that the result will have learnt from.
-    pub data: Data,
+    pub data: TrainingData,
     /// The loss.
     pub objective: Objective,
     /// The rest.
@@ -46,7 +46,7 @@ pub enum Progress {
     /// DPO is scoring its pairs under the frozen policy.
     Referencing { done: usize, total: usize },
     /// A step has been taken.
-    Stepped { point: Point, total: usize },
+    Stepped { point: StepMetrics, total: usize },
 }
 
 /// A run that is over.
@@ -59,9 +59,9 @@ pub struct Summary {
     /// The steps.
     pub steps: usize,
     /// On the held-out examples, before the first step.
-    pub before: Option<Measure>,
+    pub before: Option<Metrics>,
     /// The same after the last.
-    pub after: Option<Measure>,
+    pub after: Option<Metrics>,
 }
 
 impl Training<'_> {
@@ -94,7 +94,8 @@ impl Training<'_> {
                 let is_due = step.is_multiple_of(batches.len().div_ceil(VALIDATIONS)) || step == batches.len();
                 let (examples, references) = self.gather(if is_due { &held_out } else { &[] }, &record.references);
                 let validate = || self.objective.measure(&model, &examples, &references);
-                let point = Point { step, training, validation: (!examples.is_empty()).then(validate).transpose()? };
+                let point =
+                    StepMetrics { step, training, validation: (!examples.is_empty()).then(validate).transpose()? };
                 record.history.push(point);
                 Progress::Stepped { point, total: batches.len() }
             };
@@ -125,7 +126,7 @@ impl Training<'_> {
         batches: &[Vec<usize>],
         step: usize,
         references: &[f64],
-    ) -> Result<Measure> {
+    ) -> Result<Metrics> {
         let (examples, references) = self.gather(&batches[step], references);
         let (measure, gradient) = self.objective.gradient(model, &examples, &references)?;
         if !(measure.loss + optimizer::norm(&gradient)).is_finite() {

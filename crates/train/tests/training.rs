@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use thoughtloom_core::{Message, Model, Request, Role, Schema};
-use thoughtloom_local::{Adapter, Embedded, Hub, Options, OriginalModel, Source, Store, Update};
+use thoughtloom_local::{Adapter, Embedded, Hub, LoraUpdate, Options, OriginalModel, Source, Store};
 use thoughtloom_testkit::tiny;
 use thoughtloom_train::*;
 
@@ -44,8 +44,8 @@ impl Bench {
         self.folder.path().join(name)
     }
 
-    fn read(&self, text: &str, objective: Objective) -> Result<Data, TrainError> {
-        Data::read(Path::new("data.jsonl"), text, objective, &self.original, 100)
+    fn read(&self, text: &str, objective: Objective) -> Result<TrainingData, TrainError> {
+        TrainingData::read(Path::new("data.jsonl"), text, objective, &self.original, 100)
     }
 
     fn fresh(&self) -> Adapter {
@@ -83,7 +83,7 @@ fn go_on(_: Progress) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }
 
-fn half(update: &mut Update, is_a: bool) -> &mut Vec<f32> {
+fn half(update: &mut LoraUpdate, is_a: bool) -> &mut Vec<f32> {
     if is_a { &mut update.a } else { &mut update.b }
 }
 

@@ -30,7 +30,7 @@ const MOST_WORDS: usize = 24;
 
 /// A number, as far as its words have been read.
 #[derive(Clone)]
-struct Partial {
+struct PartialNumber {
     /// The thousands, millions and so on that are complete.
     total: Number,
     group: Option<Number>,
@@ -45,7 +45,7 @@ pub(crate) fn number_in_words(words: &[&str]) -> Option<(Expression, usize)> {
     let is_negative = is_among(words.first()?, "negative minus");
     let mut used = usize::from(is_negative);
     let digits = words.get(used).and_then(|word| in_digits(word));
-    let mut partial = Partial {
+    let mut partial = PartialNumber {
         total: whole(0),
         room: if digits.is_some() { 0 } else { 100 },
         starts_with_digits: digits.is_some(),
@@ -61,7 +61,7 @@ pub(crate) fn number_in_words(words: &[&str]) -> Option<(Expression, usize)> {
     is_in_words.then(|| (Expression::constant(value), used))
 }
 
-impl Partial {
+impl PartialNumber {
     fn value(&self) -> Number {
         self.total.clone() + self.group.clone().unwrap_or(whole(0))
     }

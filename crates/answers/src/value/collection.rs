@@ -2,7 +2,7 @@
 
 use regex::Match;
 
-use super::{Parser, Typed, Value, brackets};
+use super::{Parser, TypedValue, Value, brackets};
 use crate::pattern;
 
 #[derive(Debug, Clone)]
@@ -60,7 +60,7 @@ impl Collection {
         }
         let in_order = || self.items.iter().zip(&other.items).all(|(ours, theirs)| ours.matches(theirs));
         let is_half_open = |ends| ends != ['(', ')'] && ends != ['[', ']'];
-        let are_named = |items: &[Value]| items.iter().all(|item| matches!(item.typed, Typed::Named(..)));
+        let are_named = |items: &[Value]| items.iter().all(|item| matches!(item.typed, TypedValue::Named(..)));
         match (self.form, other.form) {
             (Form::Tuple(ours), Form::Tuple(theirs)) => (ours == theirs || self.items.len() != 2) && in_order(),
             (Form::Tuple(ends), _) | (_, Form::Tuple(ends)) => !is_half_open(ends) && in_order(),

@@ -34,7 +34,7 @@ pub(crate) struct Value {
     /// As it was written, without markup.
     pub text: String,
     words: Words,
-    pub typed: Typed,
+    pub typed: TypedValue,
     /// What else `3 pm` and `15:00` are, beside an amount and a ratio.
     pub time: Option<TimeOfDay>,
     /// Whether it is a decimal that JSON holds as a string.
@@ -42,7 +42,7 @@ pub(crate) struct Value {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Typed {
+pub(crate) enum TypedValue {
     Amount(Amount),
     Truth(bool),
     Date(Date),
@@ -86,7 +86,7 @@ impl Parser {
     /// Parses text that has no markup.
     pub fn parse(self, text: &str) -> Value {
         let text = markup::normalised(text).split_whitespace().collect::<Vec<_>>().join(" ");
-        self.inner(&text).unwrap_or_else(|| Value::new(&text, Typed::Text))
+        self.inner(&text).unwrap_or_else(|| Value::new(&text, TypedValue::Text))
     }
 
     /// Parses normalised text, such as an item of a list. `None` if it is empty, too long or too deep.
@@ -98,64 +98,66 @@ impl Parser {
         let bare = if bare == "+∞" { "∞" } else { bare };
         let typed = Self { depth: self.depth + 1, ..self }.typed(bare);
         Some(typed.map_or_else(
-            || Value::new(if bare.is_empty() { text } else { bare }, Typed::Text),
+            || Value::new(if bare.is_empty() { text } else { bare }, TypedValue::Text),
             |typed| Value::new(bare, typed),
         ))
     }
 
-    fn typed(self, text: &str) -> Option<Typed> {
+    fn typed(self, text: &str) -> Option<TypedValue> {
         let redundant_brackets = || {
             let (_, inside) = brackets::enclosed(text).filter(|(ends, _)| *ends != ['{', '}'])?;
-            self.inner(inside).map(|value| value.typed).filter(|typed| !matches!(typed, Typed::Text))
+            self.inner(inside).map(|value| value.typed).filter(|typed| !matches!(typed, TypedValue::Text))
         };
         truth(text)
             .or_else(|| option(text))
-            .or_else(|| Date::parse(text, self.is_day_first).map(Typed::Date))
+            .or_else(|| Date::parse(text, self.is_day_first).map(TypedValue::Date))
             // In brackets, the comma of `(1,250)` parts two numbers.
-            .or_else(|| brackets::enclosed(text).and_then(|_| Collection::parse(text, self)).map(Typed::Collection))
-            .or_else(|| Amount::parse(text).map(Typed::Amount))
-            .or_else(|| Collection::parse(text, self).map(Typed::Collection))
+            .or_else(|| {
+                brackets::enclosed(text).and_then(|_| Collection::parse(text, self)).map(TypedValue::Collection)
+            })
+            .or_else(|| Amount::parse(text).map(TypedValue::Amount))
+            .or_else(|| Collection::parse(text, self).map(TypedValue::Collection))
             .or_else(|| relation::parse(text, self))
-            .or_else(|| Collection::plus_or_minus(text, self).map(Typed::Collection))
+            .or_else(|| Collection::plus_or_minus(text, self).map(TypedValue::Collection))
             .or_else(redundant_brackets)
     }
 }
 
-fn truth(text: &str) -> Option<Typed> {
+fn truth(text: &str) -> Option<TypedValue> {
     let word = text.trim_end_matches('!').to_lowercase();
     let is_yes = is_among(&word, "yes true oui ja sí sì да 是 はい");
-    (is_yes || is_among(&word, "no false non nein não нет 否 不是 いいえ")).then_some(Typed::Truth(is_yes))
+    (is_yes || is_among(&word, "no false non nein não нет 否 不是 いいえ")).then_some(TypedValue::Truth(is_yes))
 }
 
 /// A small letter alone is a variable.
-fn option(text: &str) -> Option<Typed> {
+fn option(text: &str) -> Option<TypedValue> {
     let form = pattern!(r"\A(?:(?i:option|choice) )?(?:\(?([A-Za-z])\)|([A-Z]))\z|\A\(?([A-Z])[).:] (.+)");
     let found = form.captures(text)?;
     let letter = found.iter().skip(1).flatten().next()?.as_str().chars().next()?;
     let words = found.get(4).map(|words| words.as_str());
     let is_list = words.is_some_and(|words| pattern!(r"\A(?:or|and) |\([A-Z]\)").is_match(words));
-    (!is_list).then(|| Typed::Option(letter.to_ascii_uppercase(), words.map(Words::of)))
+    (!is_list).then(|| TypedValue::Option(letter.to_ascii_uppercase(), words.map(Words::of)))
 }
 
 impl Value {
-    pub fn new(text: &str, typed: Typed) -> Self {
+    pub fn new(text: &str, typed: TypedValue) -> Self {
         Self { text: text.into(), words: Words::of(text), typed, time: TimeOfDay::parse(text), is_quoted: false }
     }
 
     /// The same words, with no type.
     pub fn into_text(self) -> Self {
-        Self { typed: Typed::Text, ..self }
+        Self { typed: TypedValue::Text, ..self }
     }
 
     pub fn kind(&self) -> Kind {
         match &self.typed {
-            Typed::Amount(_) => Kind::Amount,
-            Typed::Truth(_) => Kind::Truth,
-            Typed::Date(_) => Kind::Date,
-            Typed::Option(..) => Kind::Option,
-            Typed::Record(_) => Kind::Record,
-            Typed::Named(_, value) => value.kind(),
-            Typed::Collection(_) | Typed::Relation(_) if !self.has_words() => Kind::Compound,
+            TypedValue::Amount(_) => Kind::Amount,
+            TypedValue::Truth(_) => Kind::Truth,
+            TypedValue::Date(_) => Kind::Date,
+            TypedValue::Option(..) => Kind::Option,
+            TypedValue::Record(_) => Kind::Record,
+            TypedValue::Named(_, value) => value.kind(),
+            TypedValue::Collection(_) | TypedValue::Relation(_) if !self.has_words() => Kind::Compound,
             _ => Kind::Text,
         }
     }
@@ -163,29 +165,29 @@ impl Value {
     /// Whether it is text or a list with words in it, and so may be a sentence.
     pub fn has_words(&self) -> bool {
         let is_wordy =
-            |item: &Self| item.has_words() || matches!(&item.typed, Typed::Amount(amount) if amount.is_counted());
+            |item: &Self| item.has_words() || matches!(&item.typed, TypedValue::Amount(amount) if amount.is_counted());
         match &self.typed {
-            Typed::Text => !self.text.ends_with('∞'),
-            Typed::Collection(collection) => collection.items.iter().any(is_wordy),
+            TypedValue::Text => !self.text.ends_with('∞'),
+            TypedValue::Collection(collection) => collection.items.iter().any(is_wordy),
             _ => false,
         }
     }
 
     pub fn is_hedge(&self) -> bool {
-        matches!(&self.typed, Typed::Collection(collection) if collection.form == Form::Alternatives)
+        matches!(&self.typed, TypedValue::Collection(collection) if collection.form == Form::Alternatives)
     }
 
     pub fn to_f64(&self) -> Option<f64> {
         match &self.typed {
-            Typed::Amount(amount) => amount.expression.to_f64(),
-            Typed::Named(_, value) => value.to_f64(),
+            TypedValue::Amount(amount) => amount.expression.to_f64(),
+            TypedValue::Named(_, value) => value.to_f64(),
             _ => None,
         }
     }
 
     /// Like [`matches`](Self::matches), but a bare number is in the unit that its question asks for.
     pub fn matches_in(&self, said: &Self, unit: Option<&Unit>) -> bool {
-        if let (Typed::Amount(ours), Typed::Amount(theirs), Some(unit)) = (&self.typed, &said.typed, unit)
+        if let (TypedValue::Amount(ours), TypedValue::Amount(theirs), Some(unit)) = (&self.typed, &said.typed, unit)
             && let Some(measured) = ours.beside(theirs, unit)
         {
             return measured.matches(theirs);
@@ -199,7 +201,7 @@ impl Value {
 
     /// Whether they are the same answer. This is symmetric, but not transitive: `12` is both `12 m` and `12 cm`.
     pub fn matches(&self, other: &Self) -> bool {
-        use Typed::*;
+        use TypedValue::*;
         if let Some((ours, theirs)) = self.time.zip(other.time).filter(|(ours, theirs)| ours.is_comparable(*theirs)) {
             return ours.matches(theirs);
         }
@@ -233,9 +235,9 @@ impl Value {
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.typed {
-            Typed::Truth(is_yes) => f.write_str(if *is_yes { "yes" } else { "no" }),
-            Typed::Date(date) => date.fmt(f),
-            Typed::Option(letter, _) => letter.fmt(f),
+            TypedValue::Truth(is_yes) => f.write_str(if *is_yes { "yes" } else { "no" }),
+            TypedValue::Date(date) => date.fmt(f),
+            TypedValue::Option(letter, _) => letter.fmt(f),
             _ => f.write_str(&self.text),
         }
     }

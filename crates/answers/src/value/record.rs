@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value as Json};
 
 use super::collection::{Collection, Form};
-use super::{Parser, Typed, Value};
+use super::{Parser, TypedValue, Value};
 use crate::markup;
 
 #[derive(Debug, Clone)]
@@ -35,13 +35,13 @@ impl Parser {
                 let is_quoted = crate::pattern!(r"\A[0-9]+\.[0-9]+\z").is_match(text);
                 return Value { is_quoted, ..self.parse(&markup::plain(text)) };
             }
-            Json::Array(items) => Typed::Collection(Collection {
+            Json::Array(items) => TypedValue::Collection(Collection {
                 form: Form::List,
                 items: items.iter().map(|item| self.json(item)).collect(),
             }),
-            Json::Object(fields) => {
-                Typed::Record(Record(fields.iter().map(|(name, field)| (name.clone(), self.json(field))).collect()))
-            }
+            Json::Object(fields) => TypedValue::Record(Record(
+                fields.iter().map(|(name, field)| (name.clone(), self.json(field))).collect(),
+            )),
             scalar => return self.parse(&scalar.to_string()),
         };
         Value::new(&json.to_string(), typed)

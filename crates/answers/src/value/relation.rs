@@ -1,7 +1,7 @@
 //! Equations and inequalities.
 
 use super::collection::{Collection, Form};
-use super::{Parser, Typed, Value, brackets};
+use super::{Parser, TypedValue, Value, brackets};
 use crate::math::Expression;
 use crate::pattern;
 
@@ -32,7 +32,7 @@ impl Relation {
 }
 
 /// Reads text that has signs of relation in it. Bounds on one variable become an interval.
-pub(super) fn parse(text: &str, parser: Parser) -> Option<Typed> {
+pub(super) fn parse(text: &str, parser: Parser) -> Option<TypedValue> {
     let found = brackets::outside(text, pattern!("[=≈∈≠<>≤≥]"));
     let mut sides = brackets::split(text, &found);
     let mut signs: Vec<char> = found.iter().flat_map(|sign| sign.as_str().chars()).collect();
@@ -50,8 +50,8 @@ pub(super) fn parse(text: &str, parser: Parser) -> Option<Typed> {
     let is_bound = |side: &str| Expression::parse(side).is_some_and(|bound| bound.is_constant());
     let interval = |name: &str, [low, high]: [&str; 2], [below, above]: [char; 2]| {
         let form = Form::Tuple([if below == '<' { '(' } else { '[' }, if above == '<' { ')' } else { ']' }]);
-        let typed = Typed::Collection(Collection { form, items: vec![parser.inner(low)?, parser.inner(high)?] });
-        Some(Typed::Named(name.into(), Value::new(text, typed).into()))
+        let typed = TypedValue::Collection(Collection { form, items: vec![parser.inner(low)?, parser.inner(high)?] });
+        Some(TypedValue::Named(name.into(), Value::new(text, typed).into()))
     };
     match (&sides[..], &signs[..]) {
         (&[low, name, high], &[below @ ('<' | '≤'), above @ ('<' | '≤')]) if is_name(name) => {
@@ -63,22 +63,22 @@ pub(super) fn parse(text: &str, parser: Parser) -> Option<Typed> {
         (&[low, name], &[sign @ ('<' | '≤')]) if is_name(name) && is_bound(low) => {
             interval(name, [low, "∞"], [sign, '<'])
         }
-        (&[left, right], &[sign]) => Relation::between(left, sign, right).map(Typed::Relation),
+        (&[left, right], &[sign]) => Relation::between(left, sign, right).map(TypedValue::Relation),
         _ => None,
     }
 }
 
 /// `x = 3` names a value, `x + y = 3` relates two, and `1 + 2 = 3` only shows the way to one.
-fn equation(first: &str, exact: Option<&str>, last: &str, parser: Parser) -> Option<Typed> {
+fn equation(first: &str, exact: Option<&str>, last: &str, parser: Parser) -> Option<TypedValue> {
     let mut value = parser.inner(last).filter(|value| !value.has_words())?;
-    if let (Typed::Amount(amount), Some(exact)) = (&mut value.typed, exact) {
+    if let (TypedValue::Amount(amount), Some(exact)) = (&mut value.typed, exact) {
         amount.round_from(exact);
     }
     if is_name(first) {
-        return Some(Typed::Named(first.replace(' ', ""), value.into()));
+        return Some(TypedValue::Named(first.replace(' ', ""), value.into()));
     }
     let has_words = pattern!(r"\p{L}{4}").is_match(first);
-    Relation::between(first, '=', last).map(Typed::Relation).or_else(|| (!has_words).then_some(value.typed))
+    Relation::between(first, '=', last).map(TypedValue::Relation).or_else(|| (!has_words).then_some(value.typed))
 }
 
 /// A variable, a function such as `f(x)`, or a tuple of variables.

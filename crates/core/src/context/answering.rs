@@ -8,7 +8,7 @@ use thoughtloom_answers::without_thinking;
 
 use super::Context;
 use crate::reading::{self, UnusableReply};
-use crate::{Answer, Failure, Finish, Prompt, Reply, Schema, Stop, Triaged, Worked, answer, prose};
+use crate::{Answer, ClassifiedDraft, Failure, Finish, Prompt, Reply, Schema, Stop, Worked, answer, prose};
 
 const STEP_BY_STEP: &str = "Work it out step by step, in plain text.";
 
@@ -95,15 +95,17 @@ impl Context {
         Ok(Worked { reasoning: text, answer })
     }
 
-    async fn work_in_words(&self, prompt: &Prompt) -> Result<Triaged, Failure> {
+    async fn work_in_words(&self, prompt: &Prompt) -> Result<ClassifiedDraft, Failure> {
         let ProseReply { text, is_cut } = self.write(prompt).await?;
         if is_cut {
             let answer = self.close(prompt, &text).await?;
-            return Ok(Triaged { draft: Worked { reasoning: text, answer }, is_complex: true });
+            return Ok(ClassifiedDraft { draft: Worked { reasoning: text, answer }, is_complex: true });
         }
         Ok(match prose::split(&text) {
-            Some(draft) => Triaged { draft, is_complex: true },
-            None => Triaged { draft: Worked { reasoning: String::new(), answer: text.into() }, is_complex: false },
+            Some(draft) => ClassifiedDraft { draft, is_complex: true },
+            None => {
+                ClassifiedDraft { draft: Worked { reasoning: String::new(), answer: text.into() }, is_complex: false }
+            }
         })
     }
 
@@ -153,7 +155,7 @@ impl Context {
     }
 }
 
-impl Triaged {
+impl ClassifiedDraft {
     /// Like [`Context::worked_answer`], but the model may reply without reasoning, as it would to a greeting.
     ///
     /// The prompt's instruction must say when to reason.

@@ -37,7 +37,7 @@ fn subschemas(schema: &mut Map<String, Value>) -> Vec<&mut Value> {
 /// The schema with each reference replaced by its target, or `None` if that would not end.
 pub(super) fn references(root: &Value) -> Option<Value> {
     let mut inlined = root.clone();
-    write_out(&mut inlined, root, 0, &mut Written::default())?;
+    write_out(&mut inlined, root, 0, &mut InlinedSize::default())?;
     Some(inlined)
 }
 
@@ -66,12 +66,12 @@ fn target<'s>(root: &'s Value, reference: &str) -> Option<&'s Value> {
 }
 
 #[derive(Default)]
-struct Written {
+struct InlinedSize {
     subschemas: usize,
     bytes: usize,
 }
 
-fn write_out(schema: &mut Value, root: &Value, depth: usize, written: &mut Written) -> Option<()> {
+fn write_out(schema: &mut Value, root: &Value, depth: usize, written: &mut InlinedSize) -> Option<()> {
     written.subschemas += 1;
     if depth > MAX_DEPTH || written.subschemas > MAX_SUBSCHEMAS || written.bytes > MAX_BYTES {
         return None;

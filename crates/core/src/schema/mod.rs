@@ -19,11 +19,11 @@ use crate::lock;
 
 /// A JSON Schema that a reply or an answer must fit. Cloning is cheap.
 #[derive(Debug, Clone)]
-pub struct Schema(Arc<Forms>);
+pub struct Schema(Arc<SchemaVariants>);
 
 /// The schema as written, and what is worked out from it once.
 #[derive(Debug)]
-struct Forms {
+struct SchemaVariants {
     written: Value,
     /// Without references, which several servers get wrong; `None` for a recursive schema.
     inlined: Option<Value>,
@@ -79,7 +79,7 @@ impl Schema {
     }
 
     pub(crate) fn trusted(written: Value) -> Self {
-        Self(Arc::new(Forms {
+        Self(Arc::new(SchemaVariants {
             inlined: inline::references(&written),
             written,
             portable: OnceLock::new(),

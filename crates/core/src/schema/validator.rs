@@ -33,7 +33,7 @@ impl Validator {
     pub fn new(schema: &Value) -> Result<Self, String> {
         let mut counted = schema.clone();
         count_references(&mut counted);
-        let options = jsonschema::options().with_keyword(COUNTER, |_, _, _| Ok(Box::new(Counter)));
+        let options = jsonschema::options().with_keyword(COUNTER, |_, _, _| Ok(Box::new(ReferenceLimitKeyword)));
         let compiled = options.build(&counted).map_err(|error| describe(&error))?;
         Ok(Self { compiled, objects: count_objects(schema).max(1) })
     }
@@ -59,9 +59,9 @@ fn within<T>(references: usize, check: impl FnOnce() -> T) -> Option<T> {
 }
 
 /// Holds once the references are used up, which keeps the one beside it from being followed.
-struct Counter;
+struct ReferenceLimitKeyword;
 
-impl<'i> Keyword<'i> for Counter {
+impl<'i> Keyword<'i> for ReferenceLimitKeyword {
     fn validate(&self, instance: &'i Value) -> Result<(), ValidationError<'i>> {
         if self.is_valid(instance) { Ok(()) } else { Err(ValidationError::custom("there are references left")) }
     }

@@ -36,7 +36,7 @@ pub struct Trace {
     pub reason: Option<String>,
     /// Set if it was the time limit that ended it. This is not stored.
     #[serde(skip)]
-    pub timeout: Option<Timeout>,
+    pub timeout: Option<TimeoutCause>,
     /// All calls, with replayed ones at their recorded usage.
     pub usage: Usage,
     /// The calls that were not replayed from the cache.
@@ -57,7 +57,7 @@ pub struct Trace {
 
 /// Where the time went, in a run that reached its time limit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Timeout {
+pub enum TimeoutCause {
     /// On the model's replies.
     Working,
     /// Partly on waiting, which says nothing of the model or the strategy.

@@ -10,7 +10,7 @@ use thoughtloom_graphs::{Representation, find_in_text};
 use thoughtloom_hints::Hint;
 use thoughtloom_runner::{DatasetRecord, RegisteredDataset, Registrar, Result, RunError, Scope, Setting};
 
-use super::loaded::Loaded;
+use super::loaded::LoadedItems;
 use super::options::{DatasetKind, LoadOptions, ScoringRule};
 use super::{bbh, custom, detect, gpqa, gracore, gsm8k, gtbench, hybridqa, multihop, nlgraph, puzzles, sample};
 use crate::item::{GraphForm, Item};
@@ -68,8 +68,13 @@ impl Dataset {
             .map_err(RunError::Input)
     }
 
-    pub(super) fn new(name: &str, kind: DatasetKind, loaded: Loaded, options: &LoadOptions) -> Result<Self, String> {
-        let Loaded { mut items, mut notes } = loaded;
+    pub(super) fn new(
+        name: &str,
+        kind: DatasetKind,
+        loaded: LoadedItems,
+        options: &LoadOptions,
+    ) -> Result<Self, String> {
+        let LoadedItems { mut items, mut notes } = loaded;
         if items.is_empty() {
             return Err("it holds no questions; check the file".into());
         }

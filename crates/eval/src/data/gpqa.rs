@@ -5,7 +5,7 @@ use std::path::Path;
 use thoughtloom_runner::Result;
 
 use super::LoadOptions;
-use super::loaded::Loaded;
+use super::loaded::LoadedItems;
 use super::table::{Row, Table};
 use crate::Item;
 use crate::score::{AnswerKey, Choices};
@@ -15,7 +15,7 @@ const COLUMNS: [&str; 5] =
     ["question", "correct answer", "incorrect answer 1", "incorrect answer 2", "incorrect answer 3"];
 const DOMAINS: [&str; 3] = ["Biology", "Chemistry", "Physics"];
 
-pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
+pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<LoadedItems> {
     let wanted = "GPQA's columns Question, Correct Answer and Incorrect Answer 1 to 3";
     let table =
         Table::read(path, wanted, |columns| COLUMNS.iter().all(|name| columns.iter().any(|column| column == name)))?;
@@ -35,5 +35,5 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
             ..Item::new(choices.pose(&question), AnswerKey::Choice(choices.clone()), choices.right_letter())
         })
     };
-    Ok(Loaded { items: table.rows.iter().map(item).collect::<Result<_>>()?, notes: table.notes })
+    Ok(LoadedItems { items: table.rows.iter().map(item).collect::<Result<_>>()?, notes: table.notes })
 }

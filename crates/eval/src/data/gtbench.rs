@@ -17,7 +17,7 @@ use thoughtloom_graphs::{
 use thoughtloom_runner::{Result, RunError};
 
 use super::file;
-use super::loaded::Loaded;
+use super::loaded::LoadedItems;
 use crate::Item;
 use crate::item::{GivenForm, GraphForm, ItemGraph};
 use crate::score::AnswerKey;
@@ -106,8 +106,8 @@ pub(super) fn generate(benchmark: &Benchmark) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-pub(super) fn load(path: &Path) -> Result<Loaded> {
-    let mut instances = Instances::default();
+pub(super) fn load(path: &Path) -> Result<LoadedItems> {
+    let mut instances = InstanceCollector::default();
     let mut text = file::stream(path)?;
     let unreadable = |error| RunError::in_file(path, error);
     if text.fill_buf().map_err(unreadable)?.trim_ascii_start().starts_with(b"[") {
@@ -139,19 +139,19 @@ pub(super) fn load(path: &Path) -> Result<Loaded> {
     }
     let notes = (instances.corrected > 0)
         .then(|| format!("{} published labels are replaced by their textbook answers", instances.corrected));
-    Ok(Loaded { items: instances.items, notes: notes.into_iter().collect() })
+    Ok(LoadedItems { items: instances.items, notes: notes.into_iter().collect() })
 }
 
 /// Gathers each instance's examples, which may be anywhere in the file.
 #[derive(Default)]
-struct Instances {
+struct InstanceCollector {
     items: Vec<Item>,
     /// By the hash of an instance's id, or else of its content: its place, and the hash of its content.
     places: HashMap<u64, (usize, u64)>,
     corrected: usize,
 }
 
-impl Instances {
+impl InstanceCollector {
     fn add(&mut self, record: Record) -> Result<(), String> {
         check_version(record.version.map(u64::from), VERSION.into())?;
         let graph = record.graph_output.as_deref().or(record.edges.as_deref().map(RawValue::get)).unwrap_or_default();
@@ -221,7 +221,10 @@ fn graph(record: &Record, task: Task) -> Option<Graph> {
     let values = usize::from(task.uses_weights()) + usize::from(task.uses_capacities());
     let fits =
         |row: &Vec<i64>| row.len() == 2 + values && row[..2].iter().all(|&end| (1..=order as i64).contains(&end));
-    ((1..=MOST_VERTICES).contains(&order) && rows.iter().all(fits)).then_some(())?;
+    if !(1..=MOST_VERTICES).contains(&order) || !rows.iter().all(fits) {
+        return None;
+    }
+    // A row is two ends, then the weight if there is one, and last the capacity.
     let column = |is_used: bool, at: usize| {
         if is_used { Attribute::of(rows.iter().map(|row| row[at])) } else { Attribute::Absent }
     };

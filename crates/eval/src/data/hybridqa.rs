@@ -28,7 +28,7 @@ struct Record {
 
 /// Which questions have their answer in the table, and which in a passage.
 #[derive(Default, Deserialize)]
-struct Reference {
+struct AnswerLocations {
     table: Vec<String>,
     passage: Vec<String>,
 }
@@ -53,7 +53,8 @@ struct Table {
 pub(super) fn load(path: &Path) -> Result<Vec<Item>> {
     let beside =
         path.with_file_name(format!("{}_reference.json", path.file_stem().unwrap_or_default().to_string_lossy()));
-    let reference: Reference = if beside.exists() { file::json(&beside, WHAT)? } else { Reference::default() };
+    let reference: AnswerLocations =
+        if beside.exists() { file::json(&beside, WHAT)? } else { AnswerLocations::default() };
     let places = [("table", &reference.table), ("passage", &reference.passage)];
     let places: HashMap<_, _> = places.iter().flat_map(|&(place, ids)| ids.iter().map(move |id| (id, place))).collect();
     let item = |record: Record| {

@@ -5,13 +5,13 @@ use std::path::Path;
 use thoughtloom_runner::{Result, RunError};
 
 use super::file;
-use super::loaded::Loaded;
+use super::loaded::LoadedItems;
 use super::table::{Row, Table, place};
 use crate::Item;
 use crate::score::{AnswerKey, solve_24};
 
 /// The puzzles that the fewest people solved come first; of two alike, the one that took longer.
-pub(super) fn load_game24(path: &Path) -> Result<Loaded> {
+pub(super) fn load_game24(path: &Path) -> Result<LoadedItems> {
     let table = Table::read(path, "the Game of 24's column Puzzles", |columns| place(columns, "puzzles").is_some())?;
     let [rank, puzzle, rate] =
         ["rank", "puzzles", "solved rate"].map(|name| place(table.columns(), name).unwrap_or(usize::MAX));
@@ -39,7 +39,7 @@ pub(super) fn load_game24(path: &Path) -> Result<Loaded> {
     };
     let mut puzzles = table.rows.iter().rev().map(item).collect::<Result<Vec<_>>>()?;
     puzzles.sort_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(Loaded { items: puzzles.into_iter().map(|(_, item)| item).collect(), notes: table.notes })
+    Ok(LoadedItems { items: puzzles.into_iter().map(|(_, item)| item).collect(), notes: table.notes })
 }
 
 pub(super) fn load_crosswords(path: &Path) -> Result<Vec<Item>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::value::{RawValue, to_raw_value};
 use thoughtloom_core::{AnyStrategy, Question, RunSettings, Trace};
-use thoughtloom_runner::{Assignment, Job, Journal, JournalEntry, Scored, Task};
+use thoughtloom_runner::{Assignment, Job, Journal, JournalEntry, ScoringOutcome, Task};
 
 use super::evaluation::{EvalModels, ModelSetup};
 use crate::item::{GraphForm, Item};
@@ -53,7 +53,7 @@ impl Task for ItemTask {
         question.map_err(|problem| format!("item {:?} cannot be asked: {problem}", self.item.id))
     }
 
-    async fn score(&self, trace: &Trace, journal: &Arc<Journal>) -> Scored {
+    async fn score(&self, trace: &Trace, journal: &Arc<Journal>) -> ScoringOutcome {
         let Method { scoring, judge, .. } = &*self.method;
         match &trace.answer {
             Some(answer) => scoring.score(&self.item, answer, || journal.wrap(judge)).await,

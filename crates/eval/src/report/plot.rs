@@ -70,7 +70,8 @@ pub(super) fn svg(section: &Section) -> Option<String> {
         );
     }
 
-    let mut taken: Vec<_> = arms.iter().map(|&arm| point(arm)).map(|[x, y]| [x - 5.0, x + 5.0, y + 4.0]).collect();
+    let around = |[x, y]: [f64; 2]| LabelBox { left: x - 5.0, right: x + 5.0, baseline: y + 4.0 };
+    let mut taken: Vec<_> = arms.iter().map(|&arm| around(point(arm))).collect();
     for &arm in frontier.iter().chain(arms.iter().filter(|arm| !frontier.contains(arm))) {
         let summary = &section.arms[arm];
         let [x, y] = point(arm);
@@ -83,7 +84,7 @@ pub(super) fn svg(section: &Section) -> Option<String> {
         let class = if frontier.contains(&arm) { "point best" } else { "point" };
         let _ = write!(svg, r#"<circle class="{class}" cx="{x:.1}" cy="{y:.1}" r="5"><title>{about}</title></circle>"#);
         let label = excerpt(&summary.label, 48);
-        if let Some([left, _, baseline]) =
+        if let Some(LabelBox { left, baseline, .. }) =
             place_label([x, y], CHARACTER_WIDTH * label.chars().count() as f64, &mut taken)
         {
             let _ = write!(svg, r#"<text x="{left:.1}" y="{baseline:.1}">{}</text>"#, escape_markup(&label));
@@ -92,15 +93,31 @@ pub(super) fn svg(section: &Section) -> Option<String> {
     Some(svg + "</svg>")
 }
 
-/// A free place beside a point, as its left, right and baseline. A point with none keeps only its tooltip.
-fn place_label([x, y]: [f64; 2], width: f64, taken: &mut Vec<[f64; 3]>) -> Option<[f64; 3]> {
-    let places = [4.0, -11.0, 19.0]
-        .into_iter()
-        .flat_map(|down| [x + 8.0, x - 8.0 - width].map(|left| [left, left + width, y + down]));
-    let overlaps = |a: &[f64; 3], b: &[f64; 3]| a[0] < b[1] && b[0] < a[1] && (a[2] - b[2]).abs() < LINE_HEIGHT;
-    let mut free = places
-        .filter(|place| place[0] > LEFT && place[1] < SIZE[0] && !taken.iter().any(|other| overlaps(place, other)));
-    let place = free.next()?;
-    taken.push(place);
-    Some(place)
+#[derive(Clone, Copy)]
+struct LabelBox {
+    left: f64,
+    right: f64,
+    baseline: f64,
+}
+
+impl LabelBox {
+    fn overlaps(&self, other: &Self) -> bool {
+        self.left < other.right && other.left < self.right && (self.baseline - other.baseline).abs() < LINE_HEIGHT
+    }
+}
+
+/// A free place beside a point. A point with none keeps only its tooltip.
+fn place_label([x, y]: [f64; 2], width: f64, taken: &mut Vec<LabelBox>) -> Option<LabelBox> {
+    const GAP: f64 = 8.0;
+    // Level with the point, then a line above it, then a line below.
+    for baseline in [y + 4.0, y - 11.0, y + 19.0] {
+        for left in [x + GAP, x - GAP - width] {
+            let place = LabelBox { left, right: left + width, baseline };
+            if place.left > LEFT && place.right < SIZE[0] && !taken.iter().any(|other| place.overlaps(other)) {
+                taken.push(place);
+                return Some(place);
+            }
+        }
+    }
+    None
 }

@@ -5,7 +5,7 @@ use thoughtloom_hints::Hint;
 use thoughtloom_runner::{PromptVersions, Result, RunError, RunFile};
 
 use super::section::Section;
-use super::summary::{Items, Summary};
+use super::summary::{ItemIndex, Summary};
 use super::text;
 use super::verdict::Verdict;
 use crate::remark;
@@ -31,7 +31,7 @@ pub struct Winner {
 impl Report {
     /// Reads the files. An arm whose strategy has other prompts today is labelled.
     pub fn new(files: Vec<RunFile>, prompt_versions: &PromptVersions<'_>) -> Result<Self> {
-        let mut items = Items::default();
+        let mut items = ItemIndex::default();
         let mut datasets = Vec::<Vec<Summary>>::new();
         let mut remarked = Vec::new();
         for (number, file) in files.iter().enumerate() {

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 use thoughtloom_core::text::{dollars, thousands};
-use thoughtloom_runner::Replays;
+use thoughtloom_runner::CacheHitStats;
 
 use super::stats::{self, ALPHA, Difference};
-use super::summary::{Items, Summary};
-use crate::remark::Remarked;
+use super::summary::{ItemIndex, Summary};
+use crate::remark::RescoreCounts;
 
 const DEFAULT_MARGIN: f64 = 0.05;
 
@@ -21,9 +21,9 @@ pub(super) struct Section {
     /// How far below the best arm a cheaper one may be, and still be recommended.
     pub margin: f64,
     /// One for each file.
-    pub remarked: Vec<Remarked>,
+    pub remarked: Vec<RescoreCounts>,
     /// Of the files that its arms are in.
-    pub replays: Replays,
+    pub replays: CacheHitStats,
 }
 
 #[derive(Debug, Clone)]
@@ -54,7 +54,7 @@ impl Comparison {
 
 /// A comparison, as the report's JSON has it.
 #[derive(Serialize)]
-pub(super) struct Compared<'a> {
+pub(super) struct ComparisonJson<'a> {
     dataset: &'a str,
     first: &'a str,
     second: &'a str,
@@ -69,7 +69,7 @@ pub(super) struct Compared<'a> {
 }
 
 impl Section {
-    pub fn new(mut arms: Vec<Summary>, file_names: &[String], items: &Items) -> Self {
+    pub fn new(mut arms: Vec<Summary>, file_names: &[String], items: &ItemIndex) -> Self {
         label(&mut arms, file_names);
         let pairs = (0..arms.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
         let mut comparisons: Vec<_> = pairs.filter_map(|pair| compare(&arms, pair, items)).collect();
@@ -86,7 +86,7 @@ impl Section {
             is_priced,
             margin: DEFAULT_MARGIN,
             remarked: Vec::new(),
-            replays: Replays::default(),
+            replays: CacheHitStats::default(),
         }
     }
 
@@ -156,9 +156,9 @@ impl Section {
         Some(self.spend(comparison.arms[1]) / self.spend(comparison.arms[0])).filter(|ratio| ratio.is_finite())
     }
 
-    pub fn for_json(&self, comparison: &Comparison) -> Compared<'_> {
+    pub fn for_json(&self, comparison: &Comparison) -> ComparisonJson<'_> {
         let Comparison { arms: [first, second], items, difference, corrected_p } = *comparison;
-        Compared {
+        ComparisonJson {
             dataset: &self.dataset,
             first: &self.arms[first].label,
             second: &self.arms[second].label,
@@ -173,7 +173,7 @@ impl Section {
     }
 }
 
-fn compare(arms: &[Summary], pair: [usize; 2], items: &Items) -> Option<Comparison> {
+fn compare(arms: &[Summary], pair: [usize; 2], items: &ItemIndex) -> Option<Comparison> {
     let [first, second] = pair.map(|arm| &arms[arm].scores);
     let mut others = second.iter().peekable();
     let differences = first.iter().filter_map(|&(item, score)| {

@@ -50,15 +50,15 @@ pub(super) struct Summary {
     #[serde(skip)]
     pub has_old_prompts: bool,
     #[serde(skip)]
-    pub origin: Origin,
-    /// Each item's mean score over its repeats, in the order of [`Items`].
+    pub origin: ArmLocation,
+    /// Each item's mean score over its repeats, in the order of [`ItemIndex`].
     #[serde(skip)]
     pub scores: Vec<(u32, f64)>,
 }
 
 /// Where an arm is stored.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Origin {
+pub(super) struct ArmLocation {
     pub file: usize,
     pub arm: i64,
     pub rival: Option<i64>,
@@ -81,14 +81,14 @@ impl Slice {
 
 /// Numbers the items of all files, so that the same question has the same number in each.
 #[derive(Debug, Default)]
-pub(super) struct Items {
+pub(super) struct ItemIndex {
     numbers: HashMap<(u64, i64), u32>,
     /// Each item's cluster, by that of its items which came first.
     pub clusters: Vec<u32>,
     first_of_cluster: HashMap<i64, u32>,
 }
 
-impl Items {
+impl ItemIndex {
     fn number(&mut self, name: &str, fingerprint: i64, cluster: i64) -> u32 {
         *self.numbers.entry((thoughtloom_core::hash_texts([name]), fingerprint)).or_insert_with(|| {
             let next = self.clusters.len() as u32;
@@ -109,7 +109,7 @@ impl Items {
 
 impl Summary {
     /// Every arm of a file, in the order they were entered.
-    pub fn read_all(file: &RunFile, number: usize, items: &mut Items) -> Result<Vec<Self>> {
+    pub fn read_all(file: &RunFile, number: usize, items: &mut ItemIndex) -> Result<Vec<Self>> {
         let query =
             "SELECT arms.id, datasets.name, metrics, strategy, nullif(model, '') AS model, release, prompt_version,
                 nullif(representation, '') AS representation, planned, matched_by, configuration
@@ -130,7 +130,7 @@ impl Summary {
                     prompt_version: row.get("prompt_version")?,
                     primary_metric: metrics.split(',').take(1).collect(),
                     metrics: metrics.split(',').map(|name| (name.into(), 0.0)).collect(),
-                    origin: Origin { file: number, arm, rival, configuration },
+                    origin: ArmLocation { file: number, arm, rival, configuration },
                     ..Self::default()
                 };
                 summary.add_outcomes(connection, items)?;
@@ -140,7 +140,7 @@ impl Summary {
         })
     }
 
-    fn add_outcomes(&mut self, connection: &rusqlite::Connection, items: &mut Items) -> rusqlite::Result<()> {
+    fn add_outcomes(&mut self, connection: &rusqlite::Connection, items: &mut ItemIndex) -> rusqlite::Result<()> {
         let mut statement = connection.prepare(&format!(
             "SELECT {MET_OUTAGE} AS met_outage, name, fingerprint, cluster, task, split, size, is_commonest, coalesce(new_grade, grade) AS grade,
                 coalesce(new_score, score) AS score, coalesce(new_metrics, metrics) AS metrics, calls, input_tokens,
@@ -152,7 +152,9 @@ impl Summary {
         let mut scores = Vec::new();
         let mut durations = Vec::new();
         let mut guessed = 0;
-        let mut nodes = [0; 3];
+        let mut nodes = 0;
+        let mut classified_nodes = 0;
+        let mut complex_nodes = 0;
         let mut rows = statement.query([self.origin.arm])?;
         while let Some(row) = rows.next()? {
             if row.get("met_outage")? {
@@ -205,8 +207,9 @@ impl Summary {
             }
             durations.push(count("duration_ms")?);
             guessed += count("is_commonest")?;
-            nodes =
-                [nodes[0] + count("nodes")?, nodes[1] + count("classified_nodes")?, nodes[2] + count("complex_nodes")?];
+            nodes += count("nodes")?;
+            classified_nodes += count("classified_nodes")?;
+            complex_nodes += count("complex_nodes")?;
         }
         self.items = scores.len() as u64;
         let divisor = self.items.max(1) as f64;
@@ -214,8 +217,8 @@ impl Summary {
             *sum /= divisor;
         }
         self.constant_guess = guessed as f64 / divisor;
-        self.nodes_per_item = nodes[0] as f64 / divisor;
-        self.complex_share = (nodes[1] > 0).then(|| nodes[2] as f64 / nodes[1] as f64);
+        self.nodes_per_item = nodes as f64 / divisor;
+        self.complex_share = (classified_nodes > 0).then(|| complex_nodes as f64 / classified_nodes as f64);
         self.interval = stats::interval(&items.in_clusters(scores.iter().copied()));
         durations.sort_unstable();
         [self.median_ms, self.p95_ms] =

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use thoughtloom_core::text::{plural, thousands};
-use thoughtloom_runner::Replays;
+use thoughtloom_runner::CacheHitStats;
 
 use super::section::{Comparison, Section};
 use super::summary::Summary;
 use super::tables::{percent, points};
-use crate::remark::Remarked;
+use crate::remark::RescoreCounts;
 
 /// A difference below a point is taken for none, and the items needed are then those for this one.
 const DIFFERENCE_WORTH_FINDING: f64 = 0.05;
@@ -25,7 +25,7 @@ pub(super) struct Verdict {
     pub margin: f64,
     /// Results that have been marked again by a newer scorer.
     pub remarked: u64,
-    pub replayed: Replays,
+    pub replayed: CacheHitStats,
     /// To tell the best arm from the next, if the choice is provisional.
     pub items_needed: Option<u64>,
     #[serde(skip)]
@@ -166,7 +166,7 @@ fn caveats(section: &Section, best: usize) -> impl Iterator<Item = String> {
 
 /// Where the results are not simply the model's replies of today under today's scorer.
 fn provenance(section: &Section) -> impl Iterator<Item = String> {
-    let total = |part: fn(&Remarked) -> u64| section.remarked.iter().map(part).sum::<u64>();
+    let total = |part: fn(&RescoreCounts) -> u64| section.remarked.iter().map(part).sum::<u64>();
     let [results, changed, outdated] =
         [total(|count| count.results), total(|count| count.changed), total(|count| count.outdated)];
     let done = format!("A newer scorer has marked {} again, and changed {changed}.", plural(results, "stored answer"));

@@ -1,6 +1,6 @@
 //! What an answer earned.
 
-use thoughtloom_answers::Mark;
+use thoughtloom_answers::MarkedAnswer;
 use thoughtloom_runner::Grade;
 
 /// What an answer earned.
@@ -53,7 +53,7 @@ impl Score {
         Self::correct_if(is_correct).extracted(extracted)
     }
 
-    pub(super) fn from_mark(Mark { answer, is_right, fields }: Mark) -> Self {
+    pub(super) fn from_mark(MarkedAnswer { answer, is_right, fields }: MarkedAnswer) -> Self {
         Self { partial: Vec::from_iter(fields.map(|share| ("f1", share))), ..Self::of(answer, is_right) }
     }
 }

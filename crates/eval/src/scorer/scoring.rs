@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use thoughtloom_core::{Answer, Context, Failure, Question, RunSettings, Stop, Strategy, Trace};
-use thoughtloom_runner::{Grade, Grading, Scored};
+use thoughtloom_runner::{Grade, Grading, ScoringOutcome};
 
 use super::interface::{AnyScorer, Scorer};
 use crate::item::Item;
@@ -20,7 +20,7 @@ pub(crate) struct Scoring {
 
 impl Scoring {
     /// Scores an answer. `judge` gives the settings for a scorer's calls, and is used only if there is a scorer.
-    pub async fn score(&self, item: &Item, answer: &Answer, judge: impl FnOnce() -> RunSettings) -> Scored {
+    pub async fn score(&self, item: &Item, answer: &Answer, judge: impl FnOnce() -> RunSettings) -> ScoringOutcome {
         let Some(scorer) = &self.scorer else { return self.scored(item.mark(&answer.to_string()), None) };
         let call = ScorerCall { scorer, item, answer, score: OnceLock::new() };
         let trace = judge().solve(&call, &Question::new(&item.words)).await;
@@ -33,7 +33,7 @@ impl Scoring {
     }
 
     /// The score of a run that stopped in this way with no answer.
-    pub fn unanswered(&self, stop: Option<Stop>) -> Scored {
+    pub fn unanswered(&self, stop: Option<Stop>) -> ScoringOutcome {
         let grade = match stop {
             Some(Stop::Truncated) => Grade::Truncated,
             Some(Stop::Unreadable) => Grade::Unparsed,
@@ -42,14 +42,17 @@ impl Scoring {
         self.scored(Score::graded(grade), None)
     }
 
-    fn scored(&self, score: Score, mut trace: Option<Trace>) -> Scored {
+    fn scored(&self, score: Score, mut trace: Option<Trace>) -> ScoringOutcome {
         // A scorer that gave a score has not failed, whatever it worked around.
         if let Some(trace) = trace.as_mut().filter(|trace| trace.answer.is_some()) {
             trace.reason = None;
         }
         let metrics = self.metrics.iter().map(|name| (name.clone(), score.metric(name))).collect();
         let scorer_version = self.scorer.as_ref().map_or(score::VERSION, Scorer::version);
-        Scored { grading: Grading { grade: score.grade, extracted: score.extracted, metrics, scorer_version }, trace }
+        ScoringOutcome {
+            grading: Grading { grade: score.grade, extracted: score.extracted, metrics, scorer_version },
+            trace,
+        }
     }
 }
 

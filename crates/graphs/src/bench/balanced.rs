@@ -18,14 +18,14 @@ const COMMON: usize = 5;
 const DRAWS_FOR_A_RARE_ANSWER: usize = 12;
 
 #[derive(Default)]
-pub(super) struct Balance {
+pub(super) struct AnswerBalancer {
     counts: HashMap<Value, usize>,
     total: usize,
     /// In a setting with two answers, what the next instance must be to even out the last.
     owed: Option<twins::InstanceRequest>,
 }
 
-impl Balance {
+impl AnswerBalancer {
     pub fn next(&mut self, generator: &mut InstanceGenerator) -> Result<Instance, BenchError> {
         if twins::applies(generator.setting) {
             let order = self

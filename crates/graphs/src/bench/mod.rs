@@ -38,7 +38,7 @@ impl Benchmark {
             wasted_steps: 0,
         };
         let profile = self.profile;
-        let mut balance = balanced::Balance::default();
+        let mut balance = balanced::AnswerBalancer::default();
         let next = move |_| {
             generator.tries = 0;
             generator.wasted_steps = 0;

@@ -33,8 +33,12 @@ pub(super) fn applies(setting: Setting) -> bool {
 pub(super) fn draw(generator: &mut InstanceGenerator, wanted: InstanceRequest) -> Option<Instance> {
     let Setting { task, shape } = generator.setting;
     let order = wanted.counts.map(|(order, _)| order).or_else(|| generator.rng.within(generator.sizes.clone()))?;
-    let mut plan =
-        Plan { setting: generator.setting, order, size: wanted.counts.map(|(_, size)| size), rng: &mut generator.rng };
+    let mut plan = TwinGenerator {
+        setting: generator.setting,
+        order,
+        size: wanted.counts.map(|(_, size)| size),
+        rng: &mut generator.rng,
+    };
     let is_circuit = matches!(task, Task::EulerianCircuit | Task::HamiltonianCircuit);
     let is_eulerian = matches!(task, Task::EulerianPath | Task::EulerianCircuit);
     let (base, answer) = match (task, shape) {
@@ -88,14 +92,14 @@ fn move_end(draft: &mut GraphDraft, between: Option<[usize; 2]>, rng: &mut Seede
     }
 }
 
-struct Plan<'d> {
+struct TwinGenerator<'d> {
     setting: Setting,
     order: usize,
     size: Option<usize>,
     rng: &'d mut SeededRng,
 }
 
-impl Plan<'_> {
+impl TwinGenerator<'_> {
     /// A connected graph of the edges that `allows` takes, or one in as few pieces as those permit.
     fn build(&mut self, allows: impl Fn(usize, usize) -> bool) -> Option<GraphDraft> {
         let room = (0..self.order).map(|higher| (0..higher).filter(|&lower| allows(lower, higher)).count()).sum();

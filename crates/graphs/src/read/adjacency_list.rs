@@ -10,7 +10,7 @@ use super::table::{Row, SAMPLE_ROWS, Table, is_comment, unquote};
 use crate::Vertex;
 
 /// An edge as one of its ends lists it.
-pub(super) struct Listed {
+pub(super) struct ListedEdge {
     pub ends: [Vertex; 2],
     pub values: Vec<(String, String)>,
     pub line: usize,
@@ -50,7 +50,7 @@ pub(super) fn read(table: &Table<'_>, draft: &mut Draft<'_>) -> Read {
     if !has_colons(table.text) {
         for row in table.rows(usize::MAX)? {
             let vertices: Vec<_> = row.filled().map(|name| draft.declare(name)).collect();
-            listed.extend(vertices.iter().skip(1).map(|&to| Listed {
+            listed.extend(vertices.iter().skip(1).map(|&to| ListedEdge {
                 ends: [vertices[0], to],
                 values: Vec::new(),
                 line: row.line,
@@ -84,20 +84,20 @@ pub(super) fn read(table: &Table<'_>, draft: &mut Draft<'_>) -> Read {
                 return at_line(number, "write each neighbour as B, or with a weight as B (3)");
             }
             let values = weight.map(|weight| ("weight".into(), weight.into())).into_iter().collect();
-            listed.push(Listed { ends: [from, draft.declare(unquote(name))], values, line: number });
+            listed.push(ListedEdge { ends: [from, draft.declare(unquote(name))], values, line: number });
         }
     }
     settle(&listed, draft)
 }
 
 /// Adds the edges. A list that has each edge at both ends, or none at both, is undirected; any other is directed.
-pub(super) fn settle(listed: &[Listed], draft: &mut Draft<'_>) -> Read {
+pub(super) fn settle(listed: &[ListedEdge], draft: &mut Draft<'_>) -> Read {
     let all: HashSet<_> = listed.iter().map(|edge| (edge.ends, &edge.values)).collect();
     let pairs: HashSet<_> = listed.iter().map(|edge| edge.ends).collect();
     let mut links = listed.iter().filter(|edge| edge.ends[0] != edge.ends[1]);
     let is_symmetric =
-        links.clone().all(|Listed { ends: [from, to], values, .. }| all.contains(&([*to, *from], values)));
-    let runs_both_ways = links.any(|Listed { ends: [from, to], .. }| pairs.contains(&[*to, *from]));
+        links.clone().all(|ListedEdge { ends: [from, to], values, .. }| all.contains(&([*to, *from], values)));
+    let runs_both_ways = links.any(|ListedEdge { ends: [from, to], .. }| pairs.contains(&[*to, *from]));
     if !is_symmetric && draft.is_directed.is_none() && draft.options.directed.is_none() {
         draft.is_directed = Some(runs_both_ways);
         draft.notes.push(if runs_both_ways {

@@ -229,13 +229,17 @@ impl<'a> Draft<'a> {
         let numbered = |number: usize| self.by_number.get(number).is_some_and(|&vertex| vertex != Vertex::MAX);
         let is_vertex = |part: &str| small_number(part).map_or_else(|| self.by_name.contains_key(part), numbered);
         let is_list = |name: &str| name.contains([',', ';']) && name.split([',', ';']).map(str::trim).all(is_vertex);
-        let is_pair = |name: &&str| name.split_once('-').is_some_and(|(from, to)| !from.is_empty() && !to.is_empty());
-        let names = || self.names.iter().map(|name| &**name);
-        let is_pair_and_number = |&[from, to]: &[Vertex; 2]| {
-            is_pair(&&*self.names[from as usize]) && super::numbers::is_number(&self.names[to as usize])
-        };
-        let paired = self.edges.iter().all(is_pair_and_number).then(|| names().find(is_pair)).flatten();
-        paired.or_else(|| names().find(|name| name.contains("->") || name.starts_with('{') || is_list(name)))
+        let is_pair = |name: &str| name.split_once('-').is_some_and(|(from, to)| !from.is_empty() && !to.is_empty());
+        let name_of = |vertex: Vertex| &*self.names[vertex as usize];
+
+        // Lines such as `A-B 3` read as an edge from `A-B` to `3`.
+        let are_pairs_and_numbers =
+            self.edges.iter().all(|&[from, to]| is_pair(name_of(from)) && super::numbers::is_number(name_of(to)));
+        let mut names = self.names.iter().map(|name| &**name);
+        if are_pairs_and_numbers && let Some(pair) = names.clone().find(|name| is_pair(name)) {
+            return Some(pair);
+        }
+        names.find(|name| name.contains("->") || name.starts_with('{') || is_list(name))
     }
 
     /// Has vertices go by their labels, if their ids are only numbers and each has a label of its own.

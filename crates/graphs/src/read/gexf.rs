@@ -5,15 +5,15 @@ use roxmltree::Node;
 
 use super::Draft;
 use super::error::{Read, ReadError};
-use super::xml::{self, Lines, all, required};
+use super::xml::{self, LineCounter, all, required};
 
 pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     let document = xml::parse(text)?;
     let graph = all(document.root(), "graph").next();
     let graph = graph.ok_or_else(|| ReadError("this GEXF has no <graph> in it; export the graph again".into()))?;
-    let mut lines = Lines::default();
-    let of_nodes = Declared::of(graph, "node");
-    let of_edges = Declared::of(graph, "edge");
+    let mut lines = LineCounter::default();
+    let of_nodes = DeclaredAttributes::of(graph, "node");
+    let of_edges = DeclaredAttributes::of(graph, "edge");
 
     let mut labels = Vec::new();
     for node in all(graph, "node") {
@@ -50,12 +50,12 @@ pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
 }
 
 /// The attributes that the file declares for its nodes or for its edges.
-struct Declared<'a> {
+struct DeclaredAttributes<'a> {
     titles: HashMap<&'a str, &'a str>,
     defaults: Vec<(&'a str, &'a str)>,
 }
 
-impl<'a> Declared<'a> {
+impl<'a> DeclaredAttributes<'a> {
     fn of(graph: Node<'a, '_>, class: &str) -> Self {
         let groups = all(graph, "attributes").filter(|group| group.attribute("class") == Some(class));
         let declared: Vec<_> = groups.flat_map(|group| all(group, "attribute")).collect();

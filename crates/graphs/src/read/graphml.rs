@@ -5,12 +5,12 @@ use roxmltree::Node;
 
 use super::Draft;
 use super::error::{Read, ReadError, at_line};
-use super::xml::{self, Lines, required};
+use super::xml::{self, LineCounter, required};
 
 pub(super) fn read(text: &str, draft: &mut Draft<'_>) -> Read {
     let document = xml::parse(text)?;
     let all = |name| xml::all(document.root(), name);
-    let mut lines = Lines::default();
+    let mut lines = LineCounter::default();
 
     let mut graphs = document.root_element().children().filter(|node| node.tag_name().name() == "graph");
     let Some(graph) = graphs.next().filter(|_| document.root_element().tag_name().name() == "graphml") else {

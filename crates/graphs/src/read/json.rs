@@ -9,7 +9,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use thoughtloom_hints::Hint;
 
-use super::adjacency_list::{Listed, settle};
+use super::adjacency_list::{ListedEdge, settle};
 use super::error::{Read, ReadError, at_line};
 use super::table::Row;
 use super::{Draft, edge_list, layout};
@@ -305,7 +305,11 @@ fn neighbours(graph: &Object<'_>, source: &Source<'_>, draft: &mut Draft<'_>) ->
                 r#"this JSON has no "links" or "edges", and is no map of neighbours; export it in node-link form"#,
             );
         };
-        listed.extend(others.into_iter().map(|(to, values)| Listed { ends: [from, draft.declare(&to)], values, line }));
+        listed.extend(others.into_iter().map(|(to, values)| ListedEdge {
+            ends: [from, draft.declare(&to)],
+            values,
+            line,
+        }));
     }
     settle(&listed, draft)
 }

@@ -30,7 +30,7 @@ use crate::Graph;
 
 /// A graph, and how its file was understood.
 #[derive(Debug, Clone)]
-pub struct Loaded {
+pub struct LoadedGraph {
     /// The graph.
     pub graph: Graph,
     /// The layout that it was read in.
@@ -40,7 +40,7 @@ pub struct Loaded {
 }
 
 /// Reads a graph in any of the formats.
-pub fn read(text: &str, options: &ReadOptions) -> Read<Loaded> {
+pub fn read(text: &str, options: &ReadOptions) -> Read<LoadedGraph> {
     let text = &*thoughtloom_files::without_paste_marks(text);
     // A Python list of tuples is JSON but for its brackets and quotation marks.
     let is_python = text.trim_start().starts_with("[(") && text.trim_end().ends_with(")]") && !text.contains('"');
@@ -60,7 +60,7 @@ pub fn read(text: &str, options: &ReadOptions) -> Read<Loaded> {
         rows => format = Some(layout::read(text, rows, &mut draft)?),
     }
     let (graph, notes) = draft.finish()?;
-    Ok(Loaded { graph, format: format.unwrap_or(FileFormat::Edges), notes })
+    Ok(LoadedGraph { graph, format: format.unwrap_or(FileFormat::Edges), notes })
 }
 
 /// The format, if the text starts in a way that no table does.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Draft;
-use super::adjacency_list::{Listed, settle};
+use super::adjacency_list::{ListedEdge, settle};
 use super::error::{Read, at_line};
 use super::options::ReadOptions;
 use crate::{Graph, Representation, Vertex};
@@ -135,14 +135,18 @@ fn neighbours(lines: &mut Lines<'_>, values: &[&str], draft: &mut Draft<'_>) -> 
         let from = draft.vertex(&words[1], lines.number)?;
         for entry in entries.chunks(stride) {
             let values = entry[1..].chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect();
-            listed.push(Listed { ends: [from, draft.vertex(&entry[0], lines.number)?], values, line: lines.number });
+            listed.push(ListedEdge {
+                ends: [from, draft.vertex(&entry[0], lines.number)?],
+                values,
+                line: lines.number,
+            });
         }
     }
     settle(&listed, draft)
 }
 
 fn matrices(lines: &mut Lines<'_>, values: &[&str], draft: &mut Draft<'_>) -> Read {
-    let mut listed: Vec<Listed> = Vec::new();
+    let mut listed: Vec<ListedEdge> = Vec::new();
     for place in 0..values.len().max(1) {
         let title = lines.next()?;
         if title.get(2).is_some_and(|of| of == "edges") != values.is_empty() {
@@ -158,7 +162,7 @@ fn matrices(lines: &mut Lines<'_>, values: &[&str], draft: &mut Draft<'_>) -> Re
             }
             for (to, cell) in (0..).zip(&row[1..]).filter(|(_, cell)| **cell != no_edge) {
                 if place == 0 {
-                    listed.push(Listed { ends: [from, to], values: Vec::new(), line: lines.number });
+                    listed.push(ListedEdge { ends: [from, to], values: Vec::new(), line: lines.number });
                 }
                 let Some(edge) = listed.get_mut(seen).filter(|edge| edge.ends == [from, to]) else {
                     return lines.expected("the same edges as in the first matrix");

@@ -29,12 +29,12 @@ pub(super) fn required<'a>(node: Node<'a, '_>, attribute: &str, line: usize) -> 
 
 /// Finding a line is slow, so lines are counted on from one element to the next.
 #[derive(Default)]
-pub(super) struct Lines {
+pub(super) struct LineCounter {
     offset: usize,
     breaks: usize,
 }
 
-impl Lines {
+impl LineCounter {
     pub fn of(&mut self, node: Node<'_, '_>) -> usize {
         let start = node.range().start;
         if start < self.offset {

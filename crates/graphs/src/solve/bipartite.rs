@@ -1,12 +1,12 @@
 //! Two-colouring by the parity of breadth-first depth, in O(n + m).
 
-use crate::adjacency::{Adjacency, Search};
+use crate::adjacency::{Adjacency, BfsTree};
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
 /// The witness is the two colours, or a cycle of odd length.
 pub(super) fn two_colour(graph: &Graph) -> Solution {
     let adjacency = Adjacency::of(graph);
-    let mut search = Search::new(graph.order);
+    let mut search = BfsTree::new(graph.order);
     for root in graph.vertices() {
         search.extend(&adjacency, root, |_| true);
     }

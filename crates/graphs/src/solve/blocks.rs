@@ -81,20 +81,23 @@ fn for_each_block(graph: &Graph, mut found: impl FnMut(Vertex, &[Vertex], Option
 /// Each block with its edges, whose ends are positions in that block. Loops are left out.
 pub(super) fn with_edges(graph: &Graph) -> Vec<(usize, Vec<[Vertex; 2]>)> {
     // Each vertex is below the top of just one block, and an edge's block is such a block of one of its ends.
-    let mut home = vec![(usize::MAX, 0); graph.order];
+    let mut block_of = vec![usize::MAX; graph.order];
+    let mut position_of = vec![0; graph.order];
     let mut tops = Vec::new();
     let mut blocks = Vec::new();
     for_each_block(graph, |top, others, _| {
         for (position, &vertex) in (1..).zip(others) {
-            home[vertex as usize] = (blocks.len(), position);
+            block_of[vertex as usize] = blocks.len();
+            position_of[vertex as usize] = position;
         }
         tops.push(top);
         blocks.push((others.len() + 1, Vec::new()));
     });
     for &ends in graph.edges.iter().filter(|[from, to]| from != to) {
         // Blocks finish from the leaves up, so the deeper end's comes first.
-        let block = home[ends[0] as usize].0.min(home[ends[1] as usize].0);
-        blocks[block].1.push(ends.map(|end| if end == tops[block] { 0 } else { home[end as usize].1 }));
+        let block = block_of[ends[0] as usize].min(block_of[ends[1] as usize]);
+        let (_, edges) = &mut blocks[block];
+        edges.push(ends.map(|end| if end == tops[block] { 0 } else { position_of[end as usize] }));
     }
     blocks
 }

@@ -2,7 +2,7 @@
 
 use super::SearchLimit;
 use super::error::{SolveError, Solved};
-use crate::adjacency::{Adjacency, Arc, Search};
+use crate::adjacency::{Adjacency, Arc, BfsTree};
 use crate::{Column, Decimal, Graph, Solution, Value, Vertex, Witness};
 
 pub(super) fn maximum(graph: &Graph, capacities: &Column, pair: [Vertex; 2], search_limit: &SearchLimit) -> Solved {
@@ -66,10 +66,10 @@ fn dinic(
     capacities: &Column,
     [source, target]: [Vertex; 2],
     search_limit: &SearchLimit,
-) -> Result<(Network, i128, Search), SolveError> {
+) -> Result<(Network, i128, BfsTree), SolveError> {
     let residual = capacities.units.iter().map(|&capacity| [capacity, if graph.is_directed { 0 } else { capacity }]);
     let mut network = Network::new(graph.order, graph.edges.iter().copied().zip(residual));
-    let mut levels = Search::new(graph.order);
+    let mut levels = BfsTree::new(graph.order);
     let mut total = 0;
     loop {
         levels.reset();
@@ -93,8 +93,13 @@ fn dinic(
             match network.adjacency.arcs(vertex).get(next_arc[vertex as usize]) {
                 Some(&arc) if network.is_open(arc) && descends(arc) => path.push(arc),
                 Some(_) => next_arc[vertex as usize] += 1,
-                None if path.pop().is_some() => next_arc[path.last().map_or(source, |arc| arc.to) as usize] += 1,
-                None => break,
+                None if path.is_empty() => break,
+                // A dead end: step back, and pass over the arc that led here.
+                None => {
+                    path.pop();
+                    let previous = path.last().map_or(source, |arc| arc.to);
+                    next_arc[previous as usize] += 1;
+                }
             }
         }
     }

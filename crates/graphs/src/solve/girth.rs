@@ -5,15 +5,15 @@
 
 use super::SearchLimit;
 use super::error::Solved;
-use crate::adjacency::{Adjacency, Search};
+use crate::adjacency::{Adjacency, BfsTree};
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
 /// A loop is a cycle of one edge, and two parallel edges are one of two.
 pub(super) fn shortest_cycle(graph: &Graph, search_limit: &SearchLimit) -> Solved {
     let adjacency = Adjacency::of(graph);
     let mut best = graph.edges.iter().find(|[from, to]| from == to).map(|ends| ends.to_vec());
-    let mut remaining = Remaining::new(graph, &adjacency);
-    let mut search = Search::new(graph.order);
+    let mut remaining = CycleCandidates::new(graph, &adjacency);
+    let mut search = BfsTree::new(graph.order);
     let mut arrived_by = vec![0; graph.order];
     for root in graph.vertices() {
         if remaining.is_deleted[root as usize] {
@@ -52,7 +52,7 @@ pub(super) fn shortest_cycle(graph: &Graph, search_limit: &SearchLimit) -> Solve
 }
 
 /// The vertices that may still lie on a cycle.
-struct Remaining<'a> {
+struct CycleCandidates<'a> {
     adjacency: &'a Adjacency,
     is_deleted: Vec<bool>,
     incoming: Vec<u32>,
@@ -60,7 +60,7 @@ struct Remaining<'a> {
     needed: u32,
 }
 
-impl<'a> Remaining<'a> {
+impl<'a> CycleCandidates<'a> {
     fn new(graph: &Graph, adjacency: &'a Adjacency) -> Self {
         let mut incoming = vec![0; graph.order];
         let needed = if graph.is_directed { 1 } else { 2 };

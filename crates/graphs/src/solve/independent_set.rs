@@ -6,7 +6,7 @@
 use super::bits::{self, with_width};
 use super::error::{SolveError, Solved};
 use super::{SearchLimit, clique};
-use crate::adjacency::{Adjacency, Search};
+use crate::adjacency::{Adjacency, BfsTree};
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
 pub(super) fn largest(graph: &Graph, search_limit: &SearchLimit) -> Solved {
@@ -32,7 +32,7 @@ pub(super) fn largest(graph: &Graph, search_limit: &SearchLimit) -> Solved {
         }
     }
 
-    let mut search = Search::new(graph.order);
+    let mut search = BfsTree::new(graph.order);
     for root in graph.vertices().filter(|&vertex| !is_settled[vertex as usize]) {
         let mut component = search.extend(&adjacency, root, |arc| !is_settled[arc.to as usize]).to_vec();
         component.sort_by_key(|&vertex| degree[vertex as usize]);

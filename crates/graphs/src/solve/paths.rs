@@ -7,7 +7,7 @@ use thoughtloom_hints::Hint;
 
 use super::SearchLimit;
 use super::error::{SolveError, Solved, undefined};
-use crate::adjacency::{Adjacency, Arc, Search, path_by_parents};
+use crate::adjacency::{Adjacency, Arc, BfsTree, path_by_parents};
 use crate::{Column, Decimal, Graph, Solution, Value, Vertex, Witness};
 
 pub(super) const FAR: i128 = i128::MAX;
@@ -64,7 +64,7 @@ pub(super) fn shortest(
 impl Distances {
     fn new(order: usize, sources: &[Vertex]) -> Self {
         let mut start =
-            Self { distance: vec![FAR; order], parent: vec![Search::UNREACHED; order], via: vec![0; order] };
+            Self { distance: vec![FAR; order], parent: vec![BfsTree::UNREACHED; order], via: vec![0; order] };
         for &source in sources {
             (start.distance[source as usize], start.parent[source as usize]) = (0, source);
         }

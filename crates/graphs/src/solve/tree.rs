@@ -3,14 +3,14 @@
 use thoughtloom_hints::Hint;
 
 use super::error::{SolveError, Solved, undefined};
-use crate::adjacency::{Adjacency, Search};
+use crate::adjacency::{Adjacency, BfsTree};
 use crate::{Graph, Solution, Value, Vertex, Witness};
 
 pub(super) fn check(graph: &Graph) -> Result<(), SolveError> {
     rooted(graph, &Adjacency::of(graph), 0).map(drop)
 }
 
-fn rooted(graph: &Graph, adjacency: &Adjacency, root: Vertex) -> Result<Search, SolveError> {
+fn rooted(graph: &Graph, adjacency: &Adjacency, root: Vertex) -> Result<BfsTree, SolveError> {
     let search = adjacency.search(root);
     let cure = if graph.is_directed {
         format!("; pass {} to ignore the directions", Hint::Directed.set_to(false))

@@ -69,10 +69,13 @@ pub(super) fn metadata(folder: &Path, config: &Config) -> Result<Metadata, Local
         ("tokenizer.ggml.bos_token_id", "bos_token", &config.bos_token_id),
         ("tokenizer.ggml.eos_token_id", "eos_token", &config.eos_token_id),
     ] {
-        let text = settings[name].as_str().or(settings[name]["content"].as_str());
-        let id = tokens.iter().position(|token| Some(token.as_str()) == text).map(|id| id as u64);
-        let id = id.or(fallback.as_u64()).or(fallback[0].as_u64()).and_then(|id| id.try_into().ok());
-        metadata.extend(id.map(|id| (key, Field::Count(id))));
+        // The tokenizer's settings spell the token. The model's own give its id, or a list of ids.
+        let spelling = settings[name].as_str().or(settings[name]["content"].as_str());
+        let by_spelling = tokens.iter().position(|token| Some(token.as_str()) == spelling).map(|id| id as u64);
+        let by_id = fallback.as_u64().or(fallback[0].as_u64());
+        if let Some(Ok(id)) = by_spelling.or(by_id).map(u32::try_from) {
+            metadata.push((key, Field::Count(id)));
+        }
     }
     let adds_bos = settings["add_bos_token"].as_bool().unwrap_or_else(|| tokenizer.starts_with_special_token());
     metadata.push(("tokenizer.ggml.add_bos_token", Field::Flag(adds_bos)));

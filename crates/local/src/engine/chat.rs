@@ -11,7 +11,7 @@ use super::thinking::{Tags, ThinkingStage};
 /// A noncharacter that marks where the text is cut for tokenizing. It never reaches the model.
 const CUT: char = '\u{fdd0}';
 
-pub(crate) struct Chat<'m> {
+pub(crate) struct ChatFormatter<'m> {
     model: &'m LlamaModel,
     template: Template,
     /// The spellings of tokens such as `<|im_end|>`.
@@ -22,7 +22,7 @@ pub(crate) struct Chat<'m> {
     has_switch: bool,
 }
 
-impl<'m> Chat<'m> {
+impl<'m> ChatFormatter<'m> {
     pub fn new(model: &'m LlamaModel) -> Result<Self, String> {
         let source = model.chat_template(None).ok().and_then(|template| template.to_string().ok());
         let source = source.ok_or("it has no chat template; name the model's instruction-tuned build")?;
@@ -150,7 +150,7 @@ mod tests {
         assert_eq!(cases.len(), 12);
         for of_model in cases.chunk_by(|a, b| a.model == b.model) {
             let model = vocabulary_of(&of_model[0].model).await;
-            let chat = Chat::new(&model).unwrap();
+            let chat = ChatFormatter::new(&model).unwrap();
             for Case { model, turns, thinks, tokens } in of_model {
                 let messages: Vec<_> = turns.iter().map(|(role, text)| Message::new(*role, text.as_str())).collect();
                 let text = chat.render(&messages, TemplateOptions { opens_reply: true, thinks: *thinks }).unwrap();

@@ -27,7 +27,7 @@ pub(crate) struct EngineConfig {
 
 /// What is known of a model once it is loaded.
 #[derive(Debug)]
-pub(crate) struct Loaded {
+pub(crate) struct LoadedModelInfo {
     pub thinks_unasked: bool,
 }
 
@@ -41,10 +41,10 @@ pub(crate) struct Job {
 }
 
 #[derive(Debug)]
-pub(crate) struct Generated {
+pub(crate) struct JobOutput {
     pub reply: Reply,
     /// For a forced reply, one for each of its tokens.
     pub expectations: Vec<TokenPrediction>,
 }
 
-pub(super) type ReplyTo = oneshot::Sender<Result<Generated, ModelError>>;
+pub(super) type ReplyTo = oneshot::Sender<Result<JobOutput, ModelError>>;

@@ -9,9 +9,9 @@ use super::repetition;
 use super::sampling::Sampler;
 
 /// JSON as it is being written.
-pub(super) struct Json {
+pub(super) struct JsonConstraint {
     matcher: Matcher,
-    place: Place,
+    place: JsonPosition,
     /// The tokens of the string that is being written.
     string: Vec<LlamaToken>,
     /// Set when a loop is noticed, until the string or list that holds it is closed.
@@ -20,13 +20,13 @@ pub(super) struct Json {
 
 /// Where in JSON the next byte falls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum JsonPosition {
     Structure,
     String,
     Escape,
 }
 
-impl Place {
+impl JsonPosition {
     fn after(self, byte: u8) -> Self {
         match (self, byte) {
             (Self::Structure, b'"') | (Self::Escape, _) => Self::String,
@@ -37,9 +37,9 @@ impl Place {
     }
 }
 
-impl Json {
+impl JsonConstraint {
     pub fn new(matcher: Matcher) -> Self {
-        Self { matcher, place: Place::Structure, string: Vec::new(), must_close: false }
+        Self { matcher, place: JsonPosition::Structure, string: Vec::new(), must_close: false }
     }
 
     /// One of the tokens that the schema allows next.
@@ -54,7 +54,7 @@ impl Json {
         let all = (0..).map(LlamaToken).zip(adjusted.iter().copied());
         let allowed = all.filter(|(token, _)| mask.is_allowed(token.0.cast_unsigned()));
         if self.must_close {
-            let closers: &[u8] = if self.place == Place::String { b"\"" } else { b"]}" };
+            let closers: &[u8] = if self.place == JsonPosition::String { b"\"" } else { b"]}" };
             let closes = |token| {
                 vocabulary.token_to_piece(token, false, None).first().is_some_and(|first| closers.contains(first))
             };
@@ -64,8 +64,8 @@ impl Json {
             }
         }
         let token = sampler.sample(allowed)?;
-        let joined =
-            (self.place == Place::Structure).then(|| joined_to_quote(token.0.cast_unsigned(), &mut self.matcher));
+        let joined = (self.place == JsonPosition::Structure)
+            .then(|| joined_to_quote(token.0.cast_unsigned(), &mut self.matcher));
         Some(joined.flatten().map_or(token, |joined| LlamaToken(joined.cast_signed())))
     }
 
@@ -74,7 +74,7 @@ impl Json {
         self.string.push(token);
         for &byte in piece {
             self.place = self.place.after(byte);
-            if self.place == Place::Structure {
+            if self.place == JsonPosition::Structure {
                 self.string.clear();
             }
         }

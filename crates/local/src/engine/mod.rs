@@ -28,20 +28,24 @@ use llama_cpp_2::token::LlamaToken;
 use thoughtloom_core::{ModelError, Tokens, lock};
 use tokio::sync::oneshot;
 
-pub(crate) use self::chat::Chat;
-use self::job::{BATCH_TOKENS, DEFAULT_WINDOW, EngineConfig, Job, Loaded, ReplyTo, SLOTS};
+pub(crate) use self::chat::ChatFormatter;
+use self::job::{BATCH_TOKENS, DEFAULT_WINDOW, EngineConfig, Job, LoadedModelInfo, ReplyTo, SLOTS};
 use self::prefixes::Prefixes;
 use self::preparer::PromptPreparer;
 pub(crate) use self::sampling::pick;
-use self::slots::{Memory, Slots};
-use self::writer::Writer;
+use self::slots::{KvCache, Slots};
+use self::writer::ReplyGenerator;
 use crate::{LocalError, llama};
 
 /// Each model uses every core, and llama.cpp's threads spin while they wait, so models take turns by the batch.
 static PROCESSOR: Mutex<()> = Mutex::new(());
 
 /// Loads the model, says how that went, and answers jobs until the inbox closes.
-pub(crate) fn serve(setup: &EngineConfig, inbox: &Receiver<Job>, loaded: oneshot::Sender<Result<Loaded, LocalError>>) {
+pub(crate) fn serve(
+    setup: &EngineConfig,
+    inbox: &Receiver<Job>,
+    loaded: oneshot::Sender<Result<LoadedModelInfo, LocalError>>,
+) {
     let mut loaded = Some(loaded);
     let mut work = || {
         let mut model = load::model(&setup.file, &LlamaModelParams::default())?;
@@ -51,7 +55,9 @@ pub(crate) fn serve(setup: &EngineConfig, inbox: &Receiver<Job>, loaded: oneshot
             let set = engine.context.lora_adapter_set(lora, 1.0);
             set.map_err(|error| LocalError::Failed(format!("{}: {error}", setup.name)))?;
         }
-        loaded.take().map(|loaded| loaded.send(Ok(Loaded { thinks_unasked: engine.preparer.chat.thinks_unasked() })));
+        loaded
+            .take()
+            .map(|loaded| loaded.send(Ok(LoadedModelInfo { thinks_unasked: engine.preparer.chat.thinks_unasked() })));
         engine.run(inbox);
         Ok(())
     };
@@ -63,12 +69,12 @@ pub(crate) fn serve(setup: &EngineConfig, inbox: &Receiver<Job>, loaded: oneshot
 /// A call that has been tokenized.
 struct Call {
     prompt: Vec<LlamaToken>,
-    writer: Writer,
+    writer: ReplyGenerator,
     reply: ReplyTo,
 }
 
 /// A call that holds a slot.
-struct Running {
+struct RunningCall {
     call: Call,
     slot: usize,
     reused: usize,
@@ -90,7 +96,7 @@ struct Engine<'m> {
     /// Whether a slot can be wound back, which sharing a prefix and a wrong guess both need.
     can_rewind: bool,
     waiting: VecDeque<Call>,
-    running: Vec<Running>,
+    running: Vec<RunningCall>,
 }
 
 impl<'m> Engine<'m> {
@@ -158,7 +164,7 @@ impl<'m> Engine<'m> {
                 return self.waiting.push_front(call);
             };
             let unread = call.prompt[reused..].iter().copied().collect();
-            self.running.push(Running { call, slot, reused, unread, logits_at: None, draft: Vec::new() });
+            self.running.push(RunningCall { call, slot, reused, unread, logits_at: None, draft: Vec::new() });
         }
     }
 
@@ -190,7 +196,7 @@ impl<'m> Engine<'m> {
             }
             self.slots.rewind(&mut self.context, running.slot, draft.len());
         }
-        for Running { call, slot, reused, .. } in self.running.extract_if(.., |running| running.unread.is_empty()) {
+        for RunningCall { call, slot, reused, .. } in self.running.extract_if(.., |running| running.unread.is_empty()) {
             self.slots.release(&mut self.context, slot);
             let prompt = Tokens { input: call.prompt.len() as u64, cached: reused as u64, ..Tokens::default() };
             let _ = call.reply.send(Ok(call.writer.into_written(self.name, prompt)));
@@ -230,7 +236,7 @@ impl<'m> Engine<'m> {
         if !self.can_rewind {
             return Vec::new();
         }
-        let guess = |running: &Running| match (running.logits_at, running.call.writer.foreseen()) {
+        let guess = |running: &RunningCall| match (running.logits_at, running.call.writer.foreseen()) {
             (None, _) => Vec::new(),
             (_, Some(foreseen)) => foreseen[..foreseen.len() - 1].iter().map(|&token| (token, 1.0)).collect(),
             _ => {
@@ -252,7 +258,7 @@ impl<'m> Engine<'m> {
 }
 
 // Slots and positions are far below the limits of `i32`, which is all that these calls can fail on.
-impl Memory for LlamaContext<'_> {
+impl KvCache for LlamaContext<'_> {
     fn share(&mut self, from: usize, to: usize, length: usize) {
         let _ = self.kv_cache_seq_cp(from as i32, to as i32, None, Some(length as u32));
     }

@@ -6,9 +6,9 @@ use thoughtloom_core::text::thousands;
 use thoughtloom_core::{ModelError, Request};
 use thoughtloom_hints::Hint;
 
-use super::chat::Chat;
+use super::chat::ChatFormatter;
 use super::grammar::Grammars;
-use super::writer::Writer;
+use super::writer::ReplyGenerator;
 
 /// A prompt that leaves less room than this for its reply does not fit.
 const SMALLEST_REPLY: usize = 64;
@@ -18,13 +18,13 @@ pub(super) struct PromptPreparer<'m> {
     window: usize,
     /// Whether the model was trained on a longer window.
     can_grow: bool,
-    pub chat: Chat<'m>,
+    pub chat: ChatFormatter<'m>,
     grammars: Grammars,
 }
 
 impl<'m> PromptPreparer<'m> {
     pub fn new(name: &'m str, model: &'m LlamaModel, window: u32) -> Result<Self, String> {
-        let chat = Chat::new(model)?;
+        let chat = ChatFormatter::new(model)?;
         let grammars = Grammars::new(model)?;
         Ok(Self { name, window: window as usize, can_grow: window < model.n_ctx_train(), chat, grammars })
     }
@@ -33,7 +33,7 @@ impl<'m> PromptPreparer<'m> {
         &self,
         request: &Request,
         forced_reply: Option<&str>,
-    ) -> Result<(Vec<LlamaToken>, Writer), ModelError> {
+    ) -> Result<(Vec<LlamaToken>, ReplyGenerator), ModelError> {
         let name = self.name;
         let window = self.window;
         if request.messages.iter().any(|message| message.images().next().is_some()) {
@@ -51,7 +51,7 @@ impl<'m> PromptPreparer<'m> {
             if prompt.len() + reply.len() > window {
                 return Err(self.too_long(&thousands(prompt.len() as u64)));
             }
-            return Ok((prompt, Writer::forced(request, reply)));
+            return Ok((prompt, ReplyGenerator::forced(request, reply)));
         }
         let (prompt, stage) = self.chat.tokenize(&request.messages, request.thinking).map_err(unfit)?;
         let cap = request.max_output_tokens.max(1) as usize;
@@ -59,7 +59,7 @@ impl<'m> PromptPreparer<'m> {
         if room < cap.min(SMALLEST_REPLY) {
             return Err(self.too_long(&thousands(prompt.len() as u64)));
         }
-        let mut writer = Writer::new(request, cap.min(room), stage);
+        let mut writer = ReplyGenerator::new(request, cap.min(room), stage);
         if let Some(schema) = &request.schema {
             writer.constrain(self.grammars.matcher(schema.as_json()));
         }

@@ -11,7 +11,7 @@ use llama_cpp_2::token::LlamaToken;
 const WORTH_WAITING_FOR: usize = 16;
 
 /// The operations on the real cache.
-pub(super) trait Memory {
+pub(super) trait KvCache {
     /// Makes the empty slot `to` share the first `length` cells of `from`.
     fn share(&mut self, from: usize, to: usize, length: usize);
 
@@ -60,7 +60,7 @@ impl Slots {
     /// `None` means not yet. When nothing is claimed, any call that fits the cache gets a slot.
     pub fn claim(
         &mut self,
-        memory: &mut impl Memory,
+        memory: &mut impl KvCache,
         prompt: &[LlamaToken],
         reply_cap: usize,
     ) -> Option<(usize, usize)> {
@@ -112,14 +112,14 @@ impl Slots {
     }
 
     /// Takes back the last tokens that a slot read.
-    pub fn rewind(&mut self, memory: &mut impl Memory, slot: usize, tokens: usize) {
+    pub fn rewind(&mut self, memory: &mut impl KvCache, slot: usize, tokens: usize) {
         if tokens > 0 {
             self.truncate(memory, slot, self.slots[slot].tokens.len() - tokens);
         }
     }
 
     /// Ends a claim. The prompt stays for later calls, and the reply for one that follows it up.
-    pub fn release(&mut self, memory: &mut impl Memory, slot: usize) {
+    pub fn release(&mut self, memory: &mut impl KvCache, slot: usize) {
         self.slots[slot].claim = None;
         self.slots[slot].last_used = self.counter;
         if !self.shares_prefixes {
@@ -128,14 +128,14 @@ impl Slots {
     }
 
     /// Leaves only the prompts.
-    pub fn drop_replies(&mut self, memory: &mut impl Memory) {
+    pub fn drop_replies(&mut self, memory: &mut impl KvCache) {
         for slot in 0..self.slots.len() {
             self.truncate(memory, slot, self.slots[slot].prompt_length);
         }
     }
 
     /// Has `load` put these tokens' cells in the stalest idle slot, if there is room for them.
-    pub fn restore<M: Memory>(
+    pub fn restore<M: KvCache>(
         &mut self,
         memory: &mut M,
         tokens: &[LlamaToken],
@@ -170,14 +170,14 @@ impl Slots {
         self.contents().map(|(_, tokens)| common_prefix(tokens, prompt)).max().unwrap_or(0)
     }
 
-    pub fn clear(&mut self, memory: &mut impl Memory) {
+    pub fn clear(&mut self, memory: &mut impl KvCache) {
         for slot in 0..self.slots.len() {
             self.slots[slot].claim = None;
             self.truncate(memory, slot, 0);
         }
     }
 
-    fn truncate(&mut self, memory: &mut impl Memory, slot: usize, length: usize) {
+    fn truncate(&mut self, memory: &mut impl KvCache, slot: usize, length: usize) {
         memory.truncate(slot, length);
         self.slots[slot].tokens.truncate(length);
         self.slots[slot].cells.truncate(length);
@@ -190,7 +190,7 @@ impl Slots {
         held.len() + promised.sum::<usize>()
     }
 
-    fn evict_until_claims_fit(&mut self, memory: &mut impl Memory) {
+    fn evict_until_claims_fit(&mut self, memory: &mut impl KvCache) {
         let mut idle: Vec<_> = (0..self.slots.len()).filter(|&slot| self.slots[slot].claim.is_none()).collect();
         idle.sort_by_key(|&slot| self.slots[slot].last_used);
         for stalest in idle {
@@ -214,9 +214,9 @@ mod tests {
     const CAPACITY: usize = 200;
 
     /// Each cell is a token on the heap, so sharing and freeing are real.
-    struct FakeMemory(Vec<Vec<Rc<LlamaToken>>>);
+    struct FakeKvCache(Vec<Vec<Rc<LlamaToken>>>);
 
-    impl Memory for FakeMemory {
+    impl KvCache for FakeKvCache {
         fn share(&mut self, from: usize, to: usize, length: usize) {
             assert!(self.0[to].is_empty());
             self.0[to] = self.0[from][..length].to_vec();
@@ -230,7 +230,7 @@ mod tests {
     /// Runs the calls a token at a time, checks the cache after each, and counts the prompt tokens that were read.
     fn simulate(calls: &[(Vec<LlamaToken>, usize)]) -> usize {
         let mut slots = Slots::new(3, CAPACITY, true);
-        let mut memory = FakeMemory(vec![Vec::new(); 3]);
+        let mut memory = FakeKvCache(vec![Vec::new(); 3]);
         let mut waiting = VecDeque::from_iter(calls);
         let mut running = Vec::new();
         let mut read = 0;

@@ -5,8 +5,8 @@ use llama_cpp_2::vocab::LlamaVocab;
 use thoughtloom_core::{Finish, Listener, Reply, Request, Thinking, Tokens};
 
 use super::grammar::Constraint;
-use super::job::Generated;
-use super::json::Json;
+use super::job::JobOutput;
+use super::json::JsonConstraint;
 use super::repetition;
 use super::sampling::{Candidate, Sampler};
 use super::thinking::{Tags, ThinkingStage};
@@ -16,12 +16,12 @@ use crate::TokenPrediction;
 const ROOM_AFTER_THINKING: usize = 1024;
 
 /// One reply as it is being written.
-pub(super) struct Writer {
+pub(super) struct ReplyGenerator {
     sampler: Sampler,
     cap: usize,
     stage: ThinkingStage,
     thinking_cap: usize,
-    json: Option<Json>,
+    json: Option<JsonConstraint>,
     tokens: Vec<LlamaToken>,
     /// How many of `tokens` were thinking, with its tags.
     thought: usize,
@@ -38,7 +38,7 @@ pub(super) struct Writer {
     notes: Vec<&'static str>,
 }
 
-impl Writer {
+impl ReplyGenerator {
     pub fn new(request: &Request, cap: usize, stage: ThinkingStage) -> Self {
         let wants_thinking = request.thinking.is_some_and(|thinking| thinking != Thinking::Off);
         let cannot_think = wants_thinking && matches!(stage, ThinkingStage::Answering);
@@ -70,7 +70,7 @@ impl Writer {
 
     /// Binds what follows any thinking.
     pub fn constrain(&mut self, constraint: Constraint) {
-        self.json = Some(Json::new(constraint.matcher));
+        self.json = Some(JsonConstraint::new(constraint.matcher));
         if !constraint.is_whole {
             self.notes.push("cannot enforce the answer's schema, so replies were checked afterwards");
         }
@@ -185,7 +185,7 @@ impl Writer {
     }
 
     /// The finished reply. `prompt` holds the counts of its input.
-    pub fn into_written(self, model: &str, prompt: Tokens) -> Generated {
+    pub fn into_written(self, model: &str, prompt: Tokens) -> JobOutput {
         let thinking = String::from_utf8_lossy(&self.thinking).trim().to_owned();
         let reply = Reply {
             thinking: (!thinking.is_empty()).then_some(thinking),
@@ -194,7 +194,7 @@ impl Writer {
             notes: self.notes.iter().map(|note| format!("{model} {note}")).collect(),
             ..Reply::new(String::from_utf8_lossy(&self.text))
         };
-        Generated { reply, expectations: self.expectations }
+        JobOutput { reply, expectations: self.expectations }
     }
 }
 

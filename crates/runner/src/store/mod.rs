@@ -13,7 +13,7 @@ mod writer;
 pub use self::file::RunFile;
 pub use self::outcome::MET_OUTAGE;
 pub use self::register::{ArmName, DatasetRecord, PromptVersions, QuestionRecord, RegisteredDataset, Registrar};
-pub use self::replays::Replays;
+pub use self::replays::CacheHitStats;
 pub use self::results::ResultBatch;
 pub use self::setting::{Scope, Setting};
 pub(crate) use self::writer::Writer;

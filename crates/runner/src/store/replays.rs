@@ -8,14 +8,14 @@ use crate::error::Result;
 
 /// A count of replies from the cache.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Replays {
+pub struct CacheHitStats {
     /// How many.
     pub calls: u64,
     /// When the oldest was stored, in RFC 3339.
     pub oldest: Option<String>,
 }
 
-impl Replays {
+impl CacheHitStats {
     /// Counts some more.
     pub fn add(&mut self, more: Self) {
         self.calls += more.calls;
@@ -33,7 +33,7 @@ impl Replays {
     }
 }
 
-fn stored(connection: &Connection) -> rusqlite::Result<Replays> {
+fn stored(connection: &Connection) -> rusqlite::Result<CacheHitStats> {
     let query = "SELECT json FROM settings WHERE name = 'replays'";
     let json: Option<String> = connection.query_row(query, [], |row| row.get(0)).optional()?;
     Ok(json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default())
@@ -41,7 +41,7 @@ fn stored(connection: &Connection) -> rusqlite::Result<Replays> {
 
 impl RunFile {
     /// The replies of its runs that came from the cache.
-    pub fn replays(&self) -> Result<Replays> {
+    pub fn replays(&self) -> Result<CacheHitStats> {
         self.with(stored)
     }
 }

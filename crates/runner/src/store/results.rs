@@ -6,7 +6,7 @@ use rusqlite::Transaction;
 use serde::{Deserialize, Serialize};
 use thoughtloom_core::Usage;
 
-use super::replays::Replays;
+use super::replays::CacheHitStats;
 use crate::job::{Grade, JournalEntry, Outcome, Record};
 
 /// What some work has come to: one batch of records, or all that a range has had.
@@ -19,7 +19,7 @@ pub struct ResultBatch {
     /// The calls that were newly answered.
     pub spent: Usage,
     #[serde(default)]
-    replays: Replays,
+    replays: CacheHitStats,
 }
 
 impl ResultBatch {
@@ -60,7 +60,8 @@ impl ResultBatch {
             Record::Outcome(outcome) => self.outcomes.push(*outcome),
             Record::Cancelled { cost } => self.cost += cost,
             Record::Reply(entry) => {
-                self.replays.add(Replays { calls: entry.cached_at.is_some().into(), oldest: entry.cached_at.clone() });
+                self.replays
+                    .add(CacheHitStats { calls: entry.cached_at.is_some().into(), oldest: entry.cached_at.clone() });
                 self.cost += entry.cost;
                 self.spent += entry.spent.unwrap_or_default();
                 self.entries.push(*entry);

@@ -5,18 +5,18 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::conversation;
-use super::exchange::{ClientRequest, Completion, Ending, ResponseFormat};
+use super::exchange::{ClientRequest, Completion, FinishReason, ResponseEncoder};
 use super::parameters::{Parameters, shape};
 use crate::error::{ApiError, Result};
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string or an array of strings")]
-enum Stops {
+enum StopSequences {
     One(String),
     Several(Vec<String>),
 }
 
-pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequest, Box<dyn ResponseFormat>)> {
+pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequest, Box<dyn ResponseEncoder>)> {
     let chat = Chat {
         id: format!("chatcmpl-{id}"),
         created: crate::app::unix_time(),
@@ -34,8 +34,8 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequ
         seed: parameters.take("seed")?.map(i64::cast_unsigned),
         max_tokens: parameters.token_limit(&["max_tokens", "max_completion_tokens"])?,
         stop: match parameters.take("stop")? {
-            Some(Stops::One(stop)) => vec![stop],
-            Some(Stops::Several(stops)) => stops,
+            Some(StopSequences::One(stop)) => vec![stop],
+            Some(StopSequences::Several(stops)) => stops,
             None => Vec::new(),
         },
         is_streamed: parameters.take("stream")?.unwrap_or(false),
@@ -82,15 +82,15 @@ fn event(data: impl ToString) -> Event {
 
 fn finish_reason(completion: &Completion) -> &'static str {
     match completion.ending {
-        Ending::Whole | Ending::Refused => "stop",
-        Ending::Cut => "length",
-        Ending::Filtered => "content_filter",
+        FinishReason::Whole | FinishReason::Refused => "stop",
+        FinishReason::Cut => "length",
+        FinishReason::Filtered => "content_filter",
     }
 }
 
 /// The field of a message that holds its text.
 fn text_field(completion: &Completion) -> &'static str {
-    if completion.ending == Ending::Refused { "refusal" } else { "content" }
+    if completion.ending == FinishReason::Refused { "refusal" } else { "content" }
 }
 
 fn usage(Completion { usage, .. }: &Completion) -> Value {
@@ -101,7 +101,7 @@ fn usage(Completion { usage, .. }: &Completion) -> Value {
     })
 }
 
-impl ResponseFormat for Chat {
+impl ResponseEncoder for Chat {
     fn opening(&mut self) -> Vec<Event> {
         vec![event(self.chunk(json!({"role": "assistant", "content": ""}), None))]
     }

@@ -33,7 +33,7 @@ pub(crate) struct ClientRequest {
 #[derive(Debug)]
 pub(crate) struct Completion {
     pub text: String,
-    pub ending: Ending,
+    pub ending: FinishReason,
     /// The sum of all calls.
     pub usage: Usage,
     /// How a strategy's run went.
@@ -46,23 +46,23 @@ impl Completion {
         let room = max_tokens.map_or(usize::MAX, |tokens| (tokens as usize).saturating_mul(BYTES_PER_TOKEN));
         if self.text.len() > room {
             self.text.truncate(self.text.floor_char_boundary(room));
-            self.ending = Ending::Cut;
+            self.ending = FinishReason::Cut;
         }
         self
     }
 
     pub fn cut_at(mut self, stop: &[String]) -> Self {
         let end = stop.iter().filter(|stop| !stop.is_empty()).filter_map(|stop| self.text.find(stop)).min();
-        if let Some(end) = end.filter(|_| self.ending != Ending::Refused) {
+        if let Some(end) = end.filter(|_| self.ending != FinishReason::Refused) {
             self.text.truncate(end);
-            self.ending = Ending::Whole;
+            self.ending = FinishReason::Whole;
         }
         self
     }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub(crate) enum FinishReason {
     Whole,
     Cut,
     Filtered,
@@ -71,7 +71,7 @@ pub(crate) enum Ending {
 }
 
 /// Writes one response.
-pub(crate) trait ResponseFormat: Send {
+pub(crate) trait ResponseEncoder: Send {
     fn opening(&mut self) -> Vec<Event>;
     fn thought(&mut self, line: &str) -> Vec<Event>;
     fn closing(&mut self, completion: &Completion) -> Vec<Event>;

@@ -10,7 +10,7 @@ use axum::http::StatusCode;
 use serde_json::Map;
 use thoughtloom_providers::Route;
 
-use self::exchange::{ClientRequest, ResponseFormat};
+use self::exchange::{ClientRequest, ResponseEncoder};
 use self::parameters::Parameters;
 use crate::error::{ApiError, Result};
 
@@ -18,7 +18,7 @@ use crate::error::{ApiError, Result};
 const MOST_VALUES: usize = 50_000;
 
 /// The response will name `model`.
-pub(crate) fn read(route: Route, body: &[u8], model: &str) -> Result<(ClientRequest, Box<dyn ResponseFormat>)> {
+pub(crate) fn read(route: Route, body: &[u8], model: &str) -> Result<(ClientRequest, Box<dyn ResponseEncoder>)> {
     if has_too_many_values(body) {
         let problem = format!("the body holds more than the limit of {MOST_VALUES} JSON values; send less");
         return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "request_too_large", problem));

@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 use thoughtloom_core::{Message, Role};
 
 use super::conversation;
-use super::exchange::{ClientRequest, Completion, Ending, ResponseFormat};
+use super::exchange::{ClientRequest, Completion, FinishReason, ResponseEncoder};
 use super::parameters::{Parameters, refuse, shape};
 use crate::error::{ApiError, Result};
 
-pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequest, Box<dyn ResponseFormat>)> {
+pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequest, Box<dyn ResponseEncoder>)> {
     let turns = match parameters.take("input")?.unwrap_or_default() {
         Value::Array(turns) => turns,
         Value::String(text) => vec![json!({"role": "user", "content": text})],
@@ -117,20 +117,20 @@ fn summary(text: &str) -> Value {
 /// The part of a message that holds `text`, which is all of the completion's or none yet.
 fn content_part(completion: &Completion, text: &str) -> Value {
     match completion.ending {
-        Ending::Refused => json!({"type": "refusal", "refusal": text}),
+        FinishReason::Refused => json!({"type": "refusal", "refusal": text}),
         _ => json!({"type": "output_text", "text": text, "annotations": [], "logprobs": []}),
     }
 }
 
 fn is_complete(completion: &Completion) -> bool {
-    matches!(completion.ending, Ending::Whole | Ending::Refused)
+    matches!(completion.ending, FinishReason::Whole | FinishReason::Refused)
 }
 
 fn status(completion: &Completion) -> &'static str {
     if is_complete(completion) { "completed" } else { "incomplete" }
 }
 
-impl ResponseFormat for Responses {
+impl ResponseEncoder for Responses {
     fn opening(&mut self) -> Vec<Event> {
         let shared = json!({"response": self.response("in_progress", Vec::new())});
         self.events(&shared, ["response.created", "response.in_progress"].map(|kind| (kind, Value::Null)))
@@ -160,7 +160,7 @@ impl ResponseFormat for Responses {
             ("response.output_item.done", json!({"item": self.reasoning_item(&[part])})),
         ];
         let [delta, done] = match completion.ending {
-            Ending::Refused => [
+            FinishReason::Refused => [
                 ("response.refusal.delta", json!({"delta": text})),
                 ("response.refusal.done", json!({"refusal": text})),
             ],
@@ -202,9 +202,9 @@ impl ResponseFormat for Responses {
         let mut whole = self.response(status(completion), reasoning.into_iter().chain([message]).collect());
         let usage = completion.usage;
         whole["incomplete_details"] = match completion.ending {
-            Ending::Whole | Ending::Refused => Value::Null,
-            Ending::Cut => json!({"reason": "max_output_tokens"}),
-            Ending::Filtered => json!({"reason": "content_filter"}),
+            FinishReason::Whole | FinishReason::Refused => Value::Null,
+            FinishReason::Cut => json!({"reason": "max_output_tokens"}),
+            FinishReason::Filtered => json!({"reason": "content_filter"}),
         };
         whole["usage"] = json!({
             "input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens, "total_tokens": usage.total_tokens(),

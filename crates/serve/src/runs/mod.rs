@@ -22,13 +22,13 @@ pub(crate) struct Runs {
 struct KeptRuns {
     running: HashMap<String, TraceHandle>,
     /// The newest first.
-    finished: VecDeque<Finished>,
+    finished: VecDeque<FinishedRun>,
     bytes: usize,
 }
 
 /// As text, a trace has a known size, and is one block rather than thousands that would pin a burst's memory.
 #[derive(Debug)]
-struct Finished {
+struct FinishedRun {
     id: String,
     row: String,
     json: Arc<str>,
@@ -50,7 +50,7 @@ impl Runs {
             return;
         }
         let json = serde_json::to_string(&trace.versioned()).ok().filter(|json| json.len() <= MOST_BYTES);
-        let run = json.map(|json| Finished { id: id.into(), row: row::row(id, trace), json: json.into() });
+        let run = json.map(|json| FinishedRun { id: id.into(), row: row::row(id, trace), json: json.into() });
         let mut held = lock(&self.held);
         held.running.remove(id);
         let Some(run) = run else { return };

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 /// What one thought may spend.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Share {
+pub(super) struct ThoughtBudget {
     pub calls: u64,
     pub nests: bool,
 }
@@ -13,12 +13,12 @@ pub(super) struct Share {
 ///
 /// A nested graph takes between the ends of `nested_calls`; a thought that cannot get the least is answered directly.
 /// What is still spare is spread evenly, so that thoughts can ask again.
-pub(super) fn shares(complex: &[bool], mut spare: u64, nested_calls: &RangeInclusive<u64>) -> Vec<Share> {
+pub(super) fn shares(complex: &[bool], mut spare: u64, nested_calls: &RangeInclusive<u64>) -> Vec<ThoughtBudget> {
     let claim = |&is_complex: &bool| {
         let nests = is_complex && spare >= nested_calls.start() - 1;
         let extra = if nests { spare.min(nested_calls.end() - 1) } else { 0 };
         spare -= extra;
-        Share { calls: 1 + extra, nests }
+        ThoughtBudget { calls: 1 + extra, nests }
     };
     let mut shares: Vec<_> = complex.iter().map(claim).collect();
     let slack = spare.checked_div(complex.len() as u64).unwrap_or(0);
@@ -34,7 +34,7 @@ mod tests {
 
     #[track_caller]
     fn check(complex: [bool; 3], spare: u64, expected: [(u64, bool); 3]) {
-        assert_eq!(shares(&complex, spare, &(6..=14)), expected.map(|(calls, nests)| Share { calls, nests }));
+        assert_eq!(shares(&complex, spare, &(6..=14)), expected.map(|(calls, nests)| ThoughtBudget { calls, nests }));
     }
 
     #[test]

@@ -5,7 +5,7 @@ use futures_util::future::{BoxFuture, try_join_all};
 use thoughtloom_core::{Answer, Context, Failure, Question, Stop};
 
 use super::agents::AgentPrompts;
-use super::allot::{self, Share};
+use super::allot::{self, ThoughtBudget};
 use super::graph::{Graph, PendingThought};
 use super::replies::{Classification, Layer, Proposal};
 use super::settings::Agot;
@@ -181,7 +181,7 @@ impl<'a> Solver<'a> {
         &'b self,
         graph: &'b Graph,
         thought: &'b PendingThought,
-        share: Share,
+        share: ThoughtBudget,
         cx: Context,
     ) -> BoxFuture<'b, Result<Result<String, Failure>, Failure>> {
         async move {

@@ -16,7 +16,7 @@ pub type Table = HashMap<(Task, Shape), Representation>;
 
 /// The representations that suited one model in an evaluation.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fitted {
+pub struct FittedSelector {
     /// The model that it was fitted to.
     pub model: String,
     /// Its choices.
@@ -27,7 +27,7 @@ pub struct Fitted {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Stored {
+struct SelectorFile {
     format: String,
     version: u64,
     model: String,
@@ -45,12 +45,12 @@ pub(super) fn fingerprint(table: &Table) -> String {
     short_hash(lines.collect::<BTreeSet<_>>())
 }
 
-impl Fitted {
+impl FittedSelector {
     /// Its file.
     pub fn to_json(&self) -> String {
         let choices = self.table.iter().map(|(&(task, shape), form)| (key(task, shape), form.name().into())).collect();
         let Self { model, instances, .. } = self.clone();
-        let stored = Stored { format: FORMAT.into(), version: VERSION, model, choices, instances };
+        let stored = SelectorFile { format: FORMAT.into(), version: VERSION, model, choices, instances };
         serde_json::to_string_pretty(&stored).expect("it holds only plain data") + "\n"
     }
 
@@ -64,7 +64,8 @@ impl Fitted {
             return Err(foreign(&"this is not a fitted selector"));
         }
         check_version(head["version"].as_u64(), VERSION)?;
-        let Stored { model, choices, instances, .. } = serde_json::from_str(json).map_err(|error| foreign(&error))?;
+        let SelectorFile { model, choices, instances, .. } =
+            serde_json::from_str(json).map_err(|error| foreign(&error))?;
         let read = |(name, form): (String, String)| {
             let setting = Setting::all().find(|setting| key(setting.task, setting.shape) == name);
             let setting = setting.ok_or_else(|| format!("{name:?} is no setting; write one such as mst/sparse"))?;

@@ -14,9 +14,9 @@ use std::ops::RangeInclusive;
 
 use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy, StrategyInfo};
 
-pub use self::fitted::{Fitted, Table};
+pub use self::fitted::{FittedSelector, Table};
 use self::pipeline::Pipeline;
-pub use self::sampler::{DECOMPOSITION_SAMPLER, Decomposed, decompositions, register_sampler};
+pub use self::sampler::{DECOMPOSITION_SAMPLER, Decomposition, decompositions, register_sampler};
 use self::selector::Selector;
 pub use self::selector::{heuristic, selector_prompt, selector_reply};
 use self::settings::Gta;

@@ -47,7 +47,7 @@ pub(super) struct Pipeline<'a> {
 }
 
 /// What the first two stages give the other two.
-pub(super) struct Prepared {
+pub(super) struct StageInputs {
     pub plan: Option<String>,
     /// The decomposer's prompt.
     pub decompose: Prompt,
@@ -61,7 +61,7 @@ impl<'a> Pipeline<'a> {
     }
 
     pub async fn run(mut self, cx: &Context) -> Result<Answer, Failure> {
-        let Prepared { plan, decompose, execute } = self.prepare(cx).await?;
+        let StageInputs { plan, decompose, execute } = self.prepare(cx).await?;
         let mut steps = None;
         if self.settings.has_decomposer && can_afford(cx, &execute, 3) {
             steps = self.decompose(decompose, &cx.all_but(2, &execute)).await?;
@@ -70,7 +70,7 @@ impl<'a> Pipeline<'a> {
         self.execute(steps.unwrap_or_else(whole_plan), execute, cx).await
     }
 
-    pub async fn prepare(&mut self, cx: &Context) -> Result<Prepared, Failure> {
+    pub async fn prepare(&mut self, cx: &Context) -> Result<StageInputs, Failure> {
         let (representation, shown) = self.select(cx).await?;
         let execute = self.prompt("executor", &shown, EXECUTE);
         let briefed = self.briefing(representation);
@@ -82,7 +82,7 @@ impl<'a> Pipeline<'a> {
         let steps = schema(object(&[("steps", &list(text(), self.settings.max_steps))]));
         let decompose = self.prompt(DECOMPOSER, &briefed, DECOMPOSE).system(PLANNER).reply_schema(steps);
         let decompose = plan.iter().map(|plan| format!("Plan: {plan}")).fold(decompose, Prompt::detail);
-        Ok(Prepared { plan, decompose, execute })
+        Ok(StageInputs { plan, decompose, execute })
     }
 
     /// The representation, and the question with the graph written in it.

@@ -10,7 +10,7 @@ use thoughtloom_core::{
     Answer, Context, Failure, Message, Question, Registry, SpecError, Stop, Strategy, StrategyInfo, Trace,
 };
 
-use super::pipeline::{DECOMPOSER, Pipeline, Prepared};
+use super::pipeline::{DECOMPOSER, Pipeline, StageInputs};
 use super::settings::Gta;
 use crate::graph_problem;
 
@@ -47,7 +47,7 @@ impl Strategy for DecompositionSampler {
     /// The answer is the first that any of the samples leads to.
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
         let mut pipeline = Pipeline::new(&self.gta, question, graph_problem::of(question)?);
-        let Prepared { decompose, execute, .. } = pipeline.prepare(cx).await?;
+        let StageInputs { decompose, execute, .. } = pipeline.prepare(cx).await?;
         let nothing = || Failure::new(Stop::Unreadable, "no decomposition came to anything");
         if self.samples == 1 {
             return pipeline.decompose(decompose, cx).await?.map(|steps| steps.join("\n").into()).ok_or_else(nothing);
@@ -83,7 +83,7 @@ impl Strategy for DecompositionSampler {
 
 /// One decomposition in a trace.
 #[derive(Debug, Clone)]
-pub struct Decomposed {
+pub struct Decomposition {
     /// What the decomposer was first sent.
     pub prompt: Vec<Message>,
     /// Its steps, as a reply that constrained decoding could write.
@@ -93,7 +93,7 @@ pub struct Decomposed {
 }
 
 /// The decompositions in a trace of `gta` or of the sampler.
-pub fn decompositions(trace: &Trace) -> Vec<Decomposed> {
+pub fn decompositions(trace: &Trace) -> Vec<Decomposition> {
     let read = |call: &Call| {
         let node = trace.node(&call.node)?;
         let steps: Vec<_> = node.answer.as_ref()?.lines().map(|step| Value::from(step).to_string()).collect();
@@ -103,7 +103,7 @@ pub fn decompositions(trace: &Trace) -> Vec<Decomposed> {
             role: turn.role,
             parts: turn.parts.iter().map(|&part| trace.parts[part].clone()).collect(),
         };
-        (!steps.is_empty()).then(|| Decomposed {
+        (!steps.is_empty()).then(|| Decomposition {
             prompt: call.prompt.iter().map(message).collect(),
             reply: format!(r#"{{"steps": [{}]}}"#, steps.join(", ")),
             answer: end.and_then(|end| end.answer.clone()),

@@ -76,12 +76,12 @@ pub fn selector_reply(representation: Representation) -> String {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(super) struct Choice {
-    representation: Named,
+    representation: RepresentationName,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Named {
+enum RepresentationName {
     Nl,
     Sl,
     Al,

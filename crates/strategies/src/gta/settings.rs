@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use thoughtloom_core::{FileContent, Settings, SpecError};
 
-use super::fitted::{Fitted, Table};
+use super::fitted::{FittedSelector, Table};
 use super::selector::Selector;
 
 #[derive(Debug, Clone)]
@@ -24,7 +24,7 @@ impl Gta {
         let mut table = None;
         let as_selector = |content: &FileContent| {
             let FileContent::Text(json) = content else { return Ok(Selector::Prompted) };
-            table = Some(Fitted::from_json(json)?.table.into());
+            table = Some(FittedSelector::from_json(json)?.table.into());
             Ok(Selector::Heuristic)
         };
         let as_decomposer = |content: &FileContent| match content {

@@ -14,7 +14,7 @@ pub use self::prompt::{READER, reading_prompt};
 
 /// How a model read a question.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Reading {
+pub struct Interpretation {
     /// The task, or `None` if the question is none of the 24.
     pub task: Option<Task>,
     /// The names of the source and the target, for a task that takes them. They may be no vertices of the graph.
@@ -23,7 +23,7 @@ pub struct Reading {
     pub condition: Option<String>,
 }
 
-impl fmt::Display for Reading {
+impl fmt::Display for Interpretation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(task) = self.task else { return f.write_str("none of the 24 tasks") };
         write!(f, "{task} ({})", task.summary())?;
@@ -61,9 +61,9 @@ fn task_if_solved<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Ta
 }
 
 /// Has a model read a question, in one call.
-pub async fn read_question(question: &Question, cx: &Context) -> Result<Reading, Failure> {
+pub async fn read_question(question: &Question, cx: &Context) -> Result<Interpretation, Failure> {
     let Reply { task, source, target, restriction } = cx.json(reading_prompt(question)).await?;
-    let Some(task) = task else { return Ok(Reading { task: None, pair: None, condition: None }) };
+    let Some(task) = task else { return Ok(Interpretation { task: None, pair: None, condition: None }) };
     let vertices = [source, target].map(|vertex| match vertex {
         Value::String(name) => name,
         Value::Null => String::new(),
@@ -71,10 +71,10 @@ pub async fn read_question(question: &Question, cx: &Context) -> Result<Reading,
     });
     let condition = restriction.filter(|words| !words.trim().is_empty());
     if task.takes_pair() {
-        return Ok(Reading { task: Some(task), pair: Some(vertices), condition });
+        return Ok(Interpretation { task: Some(task), pair: Some(vertices), condition });
     }
     // A solver that takes no vertices would answer for the whole graph.
     let ignored: Vec<_> = vertices.into_iter().filter(|name| !name.trim().is_empty()).collect();
     let condition = condition.or_else(|| (!ignored.is_empty()).then(|| format!("for {}", ignored.join(" and "))));
-    Ok(Reading { task: Some(task), pair: None, condition })
+    Ok(Interpretation { task: Some(task), pair: None, condition })
 }

@@ -8,7 +8,7 @@ use thoughtloom_graphs::Representation;
 
 use super::dataset::Dataset;
 #[cfg(feature = "cluster")]
-use super::workers::Workers;
+use super::workers::ClusterOptions;
 use crate::loom::Loom;
 
 /// Compares strategies and models on the same items.
@@ -46,7 +46,7 @@ pub struct Evaluation {
     pub(super) max_run_cost: Option<f64>,
     pub(super) rate_limit: Option<NonZeroU32>,
     #[cfg(feature = "cluster")]
-    pub(super) workers: Option<Workers>,
+    pub(super) workers: Option<ClusterOptions>,
 }
 
 impl Loom {
@@ -149,7 +149,7 @@ impl Evaluation {
 
     /// Has workers make the calls. Each needs the strategies in its registry, and any scorer.
     #[cfg(feature = "cluster")]
-    pub fn workers(mut self, workers: Workers) -> Self {
+    pub fn workers(mut self, workers: ClusterOptions) -> Self {
         self.workers = Some(workers);
         self
     }

@@ -17,6 +17,6 @@ pub use self::dataset::{Dataset, ItemPrompt};
 pub use self::forecast::EvaluationForecast;
 pub use self::reader::DatasetReader;
 pub use self::report::{Report, Winner};
-pub use self::running::Evaluated;
+pub use self::running::EvaluationOutcome;
 #[cfg(feature = "cluster")]
-pub use self::workers::{Worker, Workers};
+pub use self::workers::{ClusterOptions, Worker};

@@ -19,7 +19,7 @@ use crate::progress::Progress;
 /// An evaluation that is over for now.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Evaluated {
+pub struct EvaluationOutcome {
     /// The report on all that the run file holds.
     pub report: Report,
     /// Why it ended. Unless it [is complete](Self::is_complete), running it again goes on from here.
@@ -36,7 +36,7 @@ pub struct Evaluated {
     pub first_failure: Option<String>,
 }
 
-impl Evaluated {
+impl EvaluationOutcome {
     /// Whether every item has a result that counts.
     pub fn is_complete(&self) -> bool {
         self.ending == Ending::Finished && self.outages == 0
@@ -47,7 +47,7 @@ impl Evaluation {
     /// Runs whatever the run file does not hold yet, and makes the file if there is none.
     ///
     /// Dropping the future, or a kill, loses only the calls in flight.
-    pub async fn run(self, run_file: impl AsRef<Path>) -> Result<Evaluated, Error> {
+    pub async fn run(self, run_file: impl AsRef<Path>) -> Result<EvaluationOutcome, Error> {
         self.run_until(run_file, std::future::pending()).await
     }
 
@@ -56,7 +56,7 @@ impl Evaluation {
         mut self,
         run_file: impl AsRef<Path>,
         interrupt: impl Future<Output = ()>,
-    ) -> Result<Evaluated, Error> {
+    ) -> Result<EvaluationOutcome, Error> {
         self.assign_scorers()?;
         let plans = self.check()?;
         let strategies = self.strategies.clone();
@@ -65,7 +65,7 @@ impl Evaluation {
         let (ending, progress) = self.run_anywhere(plans, run_file.as_ref(), interrupt).await?;
         // The file is opened anew to read, so that a report which is kept does not hold it against the next run.
         let file = RunFile::open(run_file.as_ref()).map_err(IntoError::into_error)?;
-        Ok(Evaluated {
+        Ok(EvaluationOutcome {
             outages: file.outages().map_err(IntoError::into_error)?,
             first_failure: file.first_failure().map_err(IntoError::into_error)?,
             report: Report::of(vec![file], &prompt_versions)?,

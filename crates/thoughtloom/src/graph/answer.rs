@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 use thoughtloom_core::Answer;
 use thoughtloom_graphs::Value;
-use thoughtloom_strategies::Reading;
+use thoughtloom_strategies::Interpretation;
 
 use super::file::Graph;
 use super::method::Findings;
@@ -17,7 +17,7 @@ pub struct GraphAnswer {
     /// The answer in words, if there is one.
     pub answer: Option<String>,
     /// How the question was read. An answer is exact only for this reading, so show it to the user.
-    pub reading: Option<Reading>,
+    pub reading: Option<Interpretation>,
     /// The solver's answer to the question as it was read.
     pub exact: Option<Solution>,
     /// Whether it was the solver that answered, or failed to, rather than a model.

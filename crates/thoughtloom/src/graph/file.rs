@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use thoughtloom_files::{Mebibytes, decode, read_within};
-use thoughtloom_graphs::{FileFormat, Loaded, ReadOptions, Repeats, Representation, render};
+use thoughtloom_graphs::{FileFormat, LoadedGraph, ReadOptions, Repeats, Representation, render};
 
 use crate::error::Error;
 use crate::files::read_text_within;
@@ -157,7 +157,7 @@ impl GraphReader {
 
     fn parse_named(self, text: &str, source: &str) -> Result<Graph, Error> {
         let loaded = thoughtloom_graphs::read(text, &self.0);
-        let Loaded { graph, format, notes } =
+        let LoadedGraph { graph, format, notes } =
             loaded.map_err(|error| Error::input(format_args!("{source}: {error}")))?;
         Ok(Graph { inner: graph.into(), source: source.into(), format, notes: notes.into() })
     }

@@ -9,7 +9,7 @@ use thoughtloom_core::{
     Answer, AnyStrategy, Context, Failure, Question, Schema, Stop, Strategy, StrategyInfo, Thought,
 };
 use thoughtloom_graphs::{AnswerKind, GraphProblem, Representation, SolveError, Task};
-use thoughtloom_strategies::{READER, Reading, read_question, reading_prompt};
+use thoughtloom_strategies::{Interpretation, READER, read_question, reading_prompt};
 
 use super::file::Graph;
 use super::solving::{Query, Solution};
@@ -20,7 +20,7 @@ const LARGEST_FOR_A_MODEL: usize = 100_000;
 /// What is found out beside the answer.
 #[derive(Debug, Default)]
 pub(super) struct Findings {
-    pub reading: OnceLock<Reading>,
+    pub reading: OnceLock<Interpretation>,
     /// The solver's result for the question as it was read.
     pub exact: OnceLock<Result<Solution, SolveError>>,
 }

@@ -17,7 +17,7 @@ mod solving;
 
 pub use thoughtloom_graphs::bench::Profile;
 pub use thoughtloom_graphs::{FileFormat, Repeats, Representation, Task};
-pub use thoughtloom_strategies::Reading;
+pub use thoughtloom_strategies::Interpretation;
 
 pub use self::answer::GraphAnswer;
 pub use self::file::{Graph, GraphReader};

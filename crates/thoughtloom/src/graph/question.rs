@@ -9,7 +9,7 @@ use super::answer::GraphAnswer;
 use super::file::Graph;
 use super::method::{Findings, ReadThenSolve, pose};
 use super::solving::{DEFAULT_TIMEOUT, Query, reading_of};
-use crate::asking::Prepared;
+use crate::asking::PreparedQuestion;
 use crate::error::Error;
 use crate::loom::Loom;
 
@@ -86,7 +86,7 @@ impl Loom {
     }
 
     /// Like [`prepare`](Self::prepare), for a question about a graph. A task is solved here, before any call.
-    pub fn prepare_graph(&self, question: GraphQuestion) -> Result<Prepared<AnyStrategy, GraphAnswer>, Error> {
+    pub fn prepare_graph(&self, question: GraphQuestion) -> Result<PreparedQuestion<AnyStrategy, GraphAnswer>, Error> {
         let GraphQuestion { graph, request, strategy, representation, root } = question;
         let always_reasons = strategy.is_some() || matches!(request, Request::Task(_));
         let reasoner = strategy.map_or_else(|| self.strategy(DEFAULT_STRATEGY), Ok)?;
@@ -109,7 +109,7 @@ impl Loom {
             }
         };
         let finish = move |trace| GraphAnswer::new(&graph, &findings, reasoner_name, always_reasons, trace);
-        Prepared::new(self, strategy, question, finish)
+        PreparedQuestion::new(self, strategy, question, finish)
     }
 }
 

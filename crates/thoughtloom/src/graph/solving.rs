@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::value::{RawValue, to_raw_value};
 use thoughtloom_graphs::{SearchLimit, SolveError, Task, draw, solve};
 use thoughtloom_hints::Hint;
-use thoughtloom_strategies::Reading;
+use thoughtloom_strategies::Interpretation;
 
 use super::file::Graph;
 use crate::error::Error;
@@ -73,9 +73,9 @@ impl Graph {
     }
 }
 
-pub(super) fn reading_of(query: &thoughtloom_graphs::Query, graph: &Graph) -> Reading {
+pub(super) fn reading_of(query: &thoughtloom_graphs::Query, graph: &Graph) -> Interpretation {
     let pair = query.pair.map(|pair| pair.map(|vertex| graph.inner.name(vertex).into()));
-    Reading { task: Some(query.task), pair, condition: None }
+    Interpretation { task: Some(query.task), pair, condition: None }
 }
 
 /// An exact answer.
@@ -88,7 +88,7 @@ pub struct Solution {
 
 impl Solution {
     /// The task that it answers, with its vertices as the file names them.
-    pub fn reading(&self) -> Reading {
+    pub fn reading(&self) -> Interpretation {
         reading_of(&self.query, &self.graph)
     }
 

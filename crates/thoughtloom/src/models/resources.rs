@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use thoughtloom_core::Model;
 use thoughtloom_providers::{
-    Cache, Cached, Endpoint, Hosted, Limit, RateLimit, RateLimited, Retry, RetryPolicy, Slots,
+    Cache, Cached, ConcurrencyLimit, ConcurrencyLimited, Endpoint, Hosted, RateLimit, RateLimited, Retry, RetryPolicy,
 };
 use tokio::sync::Mutex;
 
@@ -37,7 +37,7 @@ impl ModelsByName {
 #[derive(Clone)]
 #[cfg_attr(not(feature = "local"), allow(dead_code, reason = "some are only for the embedded model"))]
 pub(crate) struct SharedResources {
-    pub slots: Slots,
+    pub slots: ConcurrencyLimit,
     /// For hosted models. It counts retries, and not replays.
     pub rate_limit: RateLimit,
     pub retry: RetryPolicy,
@@ -58,7 +58,7 @@ impl SharedResources {
 
     /// The cache is outermost, so that a replay waits for no slot; a call keeps its slot while it backs off.
     pub fn wrap(&self, model: impl Model + 'static) -> Arc<dyn Model> {
-        let limited = Limit::new(model, self.slots.clone());
+        let limited = ConcurrencyLimited::new(model, self.slots.clone());
         match self.cache.clone() {
             Some(cache) => Arc::new(Cached::new(limited, cache)),
             None => Arc::new(limited),

@@ -12,8 +12,8 @@ use crate::error::Error;
 /// A server whose models are ready and whose address is bound. Connections wait until it [serves](Self::serve).
 #[derive(Debug)]
 #[must_use]
-pub struct Listening {
-    server: thoughtloom_serve::Server,
+pub struct BoundServer {
+    server: thoughtloom_serve::ServerSettings,
     listener: TcpListener,
     address: SocketAddr,
 }
@@ -25,14 +25,14 @@ impl Server {
     }
 
     /// Makes the models ready and binds an address. Port 0 takes a free one.
-    pub async fn bind(self, address: impl Into<SocketAddr>) -> Result<Listening, Error> {
+    pub async fn bind(self, address: impl Into<SocketAddr>) -> Result<BoundServer, Error> {
         let address = address.into();
         let host = address.ip();
         let needs_key =
             || Error::input(format_args!("other machines can reach {host}, so it needs a key; set {}", Hint::ApiKey));
         let guard = Guard::new(host, self.api_key.as_deref(), self.hosts.clone(), self.origins.clone())
             .ok_or_else(needs_key)?;
-        let server = thoughtloom_serve::Server {
+        let server = thoughtloom_serve::ServerSettings {
             catalog: self.catalog().await?,
             guard,
             max_requests: self.max_requests,
@@ -46,11 +46,11 @@ impl Server {
         let unavailable =
             |error| Error::system(format_args!("{address} cannot be listened on: {error}; try another port"));
         let listener = listen(address).map_err(unavailable)?;
-        Ok(Listening { server, address: listener.local_addr().map_err(unavailable)?, listener })
+        Ok(BoundServer { server, address: listener.local_addr().map_err(unavailable)?, listener })
     }
 }
 
-impl Listening {
+impl BoundServer {
     /// The address that it is bound to. Clients' base URL is `http://ADDRESS/v1`.
     pub fn address(&self) -> SocketAddr {
         self.address

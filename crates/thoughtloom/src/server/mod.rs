@@ -5,4 +5,4 @@ mod catalog;
 mod listening;
 
 pub use self::builder::Server;
-pub use self::listening::Listening;
+pub use self::listening::BoundServer;

@@ -7,7 +7,7 @@ use thoughtloom_core::Message;
 use thoughtloom_eval::{Dataset, GraphForm, Item};
 use thoughtloom_graphs::Representation;
 use thoughtloom_runner::{Grade, Result, RunFile};
-use thoughtloom_strategies::{Decomposed, decompositions, selector_prompt, selector_reply};
+use thoughtloom_strategies::{Decomposition, decompositions, selector_prompt, selector_reply};
 
 use super::trials::{TrainingSource, totals, trials};
 
@@ -65,7 +65,7 @@ impl TrainingExamples {
     pub fn from_samples(file: &RunFile, dataset: &Dataset, source: &TrainingSource) -> Result<Self> {
         Self::from_traces(file, dataset, source, |collected, item, found| {
             let replies = |wanted: bool| -> Vec<_> {
-                let is_right = |each: &Decomposed| Some(item.mark(each.answer.as_ref()?).grade == Grade::Correct);
+                let is_right = |each: &Decomposition| Some(item.mark(each.answer.as_ref()?).grade == Grade::Correct);
                 found.iter().filter(|each| is_right(each) == Some(wanted)).map(|each| each.reply.clone()).collect()
             };
             collected.add_pairs(item, found.first().map_or(&[], |each| &each.prompt), &replies(true), &replies(false));
@@ -76,7 +76,7 @@ impl TrainingExamples {
         file: &RunFile,
         dataset: &Dataset,
         TrainingSource { strategy, model }: &TrainingSource,
-        learn: impl Fn(&mut Self, &Item, &[Decomposed]),
+        learn: impl Fn(&mut Self, &Item, &[Decomposition]),
     ) -> Result<Self> {
         let query = "SELECT item, result FROM results WHERE (dataset, strategy, model) = (?1, ?2, ?3)";
         let results: HashMap<String, i64> = file.rows(query, [&dataset.name, strategy, model])?;

@@ -7,7 +7,7 @@ use thoughtloom_eval::stats::{Cluster, Difference};
 use thoughtloom_graphs::Representation;
 use thoughtloom_graphs::bench::Setting;
 use thoughtloom_runner::{Result, RunError, RunFile};
-use thoughtloom_strategies::{Fitted, Table, heuristic};
+use thoughtloom_strategies::{FittedSelector, Table, heuristic};
 
 use super::trials::{TrainingSource, Trial, totals, trials};
 
@@ -20,7 +20,7 @@ const FOLDS: usize = 10;
 pub struct Fit {
     /// The selector.
     #[serde(skip)]
-    pub selector: Fitted,
+    pub selector: FittedSelector,
     /// The instances with results in all four representations.
     pub instances: usize,
     /// The settings that they cover.
@@ -73,7 +73,7 @@ pub fn fit(file: &RunFile, source: &TrainingSource) -> Result<Fit> {
         heuristic: by_heuristic / trials.len() as f64,
         gain: gain.mean,
         interval: gain.interval,
-        selector: Fitted {
+        selector: FittedSelector {
             model: source.model.clone(),
             table,
             instances: trials.into_iter().map(|trial| trial.instance).collect(),

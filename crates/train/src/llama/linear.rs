@@ -1,7 +1,7 @@
 //! The two things that hold weights: projections and norms. `d_x` is the loss's gradient with respect to `x`.
 
 use candle_core::{Result, Tensor};
-use thoughtloom_local::{Projection, Update};
+use thoughtloom_local::{LoraUpdate, Projection};
 
 use super::updates::Updates;
 
@@ -27,7 +27,7 @@ impl LowRank {
 }
 
 impl Linear {
-    pub fn set(&mut self, Update { a, b }: &Update, rank: usize, scale: f64) -> Result<()> {
+    pub fn set(&mut self, LoraUpdate { a, b }: &LoraUpdate, rank: usize, scale: f64) -> Result<()> {
         let device = self.weight.device();
         let a = Tensor::from_slice(a, (rank, ()), device)?;
         let b = Tensor::from_slice(b, ((), rank), device)?;
@@ -45,7 +45,7 @@ impl Linear {
     pub fn backward(&self, x: &Tensor, d_y: &Tensor, gradient: &mut Updates) -> Result<Tensor> {
         let frozen = d_y.matmul(&self.weight)?;
         let Some(update) = &self.update else { return Ok(frozen) };
-        let zeros = || Update { a: vec![0.0; update.a.elem_count()], b: vec![0.0; update.b.elem_count()] };
+        let zeros = || LoraUpdate { a: vec![0.0; update.a.elem_count()], b: vec![0.0; update.b.elem_count()] };
         let sums = gradient.entry(self.place).or_insert_with(zeros);
         let d_narrowed = (d_y.matmul(&update.b)? * update.scale)?;
         for (sum, more) in

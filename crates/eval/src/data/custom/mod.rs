@@ -11,8 +11,8 @@ use thoughtloom_hints::Hint;
 use thoughtloom_runner::{Result, RunError};
 
 use self::cells::strings;
-use self::references::References;
-use super::loaded::Loaded;
+use self::references::ReferenceParser;
+use super::loaded::LoadedItems;
 use super::options::{LoadOptions, ScoringRule};
 use super::table::{Row, Table, place, words};
 use crate::Item;
@@ -45,7 +45,7 @@ fn find(columns: &[String], named: Option<&String>, usual: &[&str]) -> Option<us
     named.map_or_else(|| usual.iter().find_map(|name| place(columns, name)), |named| place(columns, &words(named)))
 }
 
-pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
+pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<LoadedItems> {
     let named = &options.columns;
     let required = |columns: &[String]| {
         let question = find(columns, named.question.as_ref(), &QUESTIONS)?;
@@ -100,7 +100,7 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
             return Err(table.error(row.line, format_args!("the {what} is empty; fill it in or delete the row")));
         }
     }
-    let references = References::new(&table, answer, question, options)?;
+    let references = ReferenceParser::new(&table, answer, question, options)?;
     let item = |(row, choices): (&Row, Option<Choices>)| {
         let mut item = match choices {
             Some(choices) => {
@@ -146,5 +146,5 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<Loaded> {
             )
         }),
     ];
-    Ok(Loaded { items, notes: table.notes.into_iter().chain(notes.into_iter().flatten()).collect() })
+    Ok(LoadedItems { items, notes: table.notes.into_iter().chain(notes.into_iter().flatten()).collect() })
 }

@@ -20,7 +20,7 @@ const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#
 /// From 1927 to 2119. A smaller number is more likely a year.
 const SERIAL_DATES: Range<u64> = 10_000..80_000;
 
-pub(super) struct References<'t> {
+pub(super) struct ReferenceParser<'t> {
     table: &'t Table<'t>,
     column: usize,
     question_column: usize,
@@ -42,7 +42,7 @@ pub(super) fn hint(key: &AnswerKey) -> &'static str {
     }
 }
 
-impl<'t> References<'t> {
+impl<'t> ReferenceParser<'t> {
     /// The whole column settles what a comma in a number means.
     pub fn new(table: &'t Table<'t>, column: usize, question_column: usize, options: &LoadOptions) -> Result<Self> {
         let first = |form: &regex::Regex| table.rows.iter().find(|row| form.is_match(row.get(column)));

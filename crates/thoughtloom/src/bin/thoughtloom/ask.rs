@@ -8,7 +8,7 @@ use thoughtloom::{Error, Question, files};
 
 use crate::output;
 use crate::process::Exit;
-use crate::running::{Answered, RunArgs};
+use crate::running::{AnswerJson, RunArgs};
 
 /// Answer a question, and show the graph of thoughts as it grows
 #[derive(Debug, Args)]
@@ -56,7 +56,7 @@ impl Ask {
         let question = self.question.read()?;
         let has_schema = question.schema().is_some();
         self.run.answer(loom.prepare(strategy, question)?, |trace, summary| match trace.answer() {
-            answer if self.run.json => output::json(&Answered { answer, rest: summary }),
+            answer if self.run.json => output::json(&AnswerJson { answer, rest: summary }),
             Some(answer) if has_schema => output::json(answer),
             Some(answer) => output::result(answer),
             None => Ok(()),

@@ -17,13 +17,13 @@ type Writing = HashMap<NodeId, String>;
 
 /// A tree that is redrawn in place on a terminal, and a line for each event elsewhere.
 #[derive(Default)]
-pub struct Live {
+pub struct LiveTraceView {
     /// It appears with the first event, after any download. `None` where nothing can be redrawn.
     screen: OnceLock<Option<ProgressBar>>,
     writing: Mutex<Writing>,
 }
 
-impl Live {
+impl LiveTraceView {
     pub fn show(&self, event: Event<'_>, trace: PartialTrace<'_>) {
         let Some(screen) = self.screen.get_or_init(open_screen) else {
             if let Some(line) = plain_line(event) {

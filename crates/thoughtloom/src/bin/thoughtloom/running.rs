@@ -7,10 +7,10 @@ use std::time::Duration;
 use clap::Args;
 use serde::Serialize;
 use thoughtloom::text::{dollars, plural, thousands};
-use thoughtloom::{Budget, Error, Forecast, History, Loom, Prepared, Stop, Strategy, Trace, Usage};
+use thoughtloom::{Budget, Error, Forecast, History, Loom, PreparedQuestion, Stop, Strategy, Trace, Usage};
 
 use crate::hints::{all_as_flags, as_flags};
-use crate::live::Live;
+use crate::live::LiveTraceView;
 use crate::model_args::{MODEL_HELP, ModelArgs};
 use crate::output;
 use crate::process::{Exit, block_on, interruption};
@@ -59,7 +59,7 @@ pub struct Summary {
 
 /// An answer and then other fields, as one JSON object. Going through a JSON value would round a long number.
 #[derive(Serialize)]
-pub struct Answered<A, Rest> {
+pub struct AnswerJson<A, Rest> {
     pub answer: A,
     #[serde(flatten)]
     pub rest: Rest,
@@ -73,7 +73,7 @@ impl RunArgs {
     /// Answers the question, and has `print` put the result on standard output.
     pub fn answer<Output: AsRef<Trace>>(
         &self,
-        mut prepared: Prepared<impl Strategy, Output>,
+        mut prepared: PreparedQuestion<impl Strategy, Output>,
         print: impl FnOnce(&Output, Summary) -> Result<(), Error>,
     ) -> Result<Exit, Error> {
         prepared.check_agents()?;
@@ -90,7 +90,7 @@ impl RunArgs {
         if let Some(path) = &self.trace {
             Trace::check_destination(path)?;
         }
-        let live = Arc::new(Live::default());
+        let live = Arc::new(LiveTraceView::default());
         if !self.quiet {
             output::status(heading);
             let live = live.clone();
@@ -163,7 +163,7 @@ impl Summary {
     }
 }
 
-fn heading<Output>(prepared: &Prepared<impl Strategy, Output>, has_default_limit: bool) -> String {
+fn heading<Output>(prepared: &PreparedQuestion<impl Strategy, Output>, has_default_limit: bool) -> String {
     let mut heading = format!("{} on {}", prepared.strategy().name(), prepared.model());
     if prepared.budget() != Budget::default() {
         heading += &format!(", with a budget of {}", prepared.budget());

@@ -75,7 +75,7 @@ pub struct Worker {
 
 #[cfg(feature = "cluster")]
 mod with_cluster {
-    use thoughtloom::{Builder, Loom, Workers};
+    use thoughtloom::{Builder, ClusterOptions, Loom};
 
     use super::*;
     use crate::flags::set;
@@ -85,7 +85,7 @@ mod with_cluster {
     impl WorkersArgs {
         pub fn apply(&self, evaluation: Evaluation) -> Result<Evaluation, Error> {
             let (Some(temporal), Some(store)) = (&self.temporal, &self.store) else { return Ok(evaluation) };
-            let workers = Workers::new(temporal, store).task_queue(&self.task_queue).window(self.window);
+            let workers = ClusterOptions::new(temporal, store).task_queue(&self.task_queue).window(self.window);
             Ok(evaluation.workers(workers.detach(self.detach).cancel(self.cancel)))
         }
     }

@@ -5,5 +5,5 @@ mod options;
 mod submitting;
 mod worker;
 
-pub use self::options::Workers;
+pub use self::options::ClusterOptions;
 pub use self::worker::Worker;

@@ -5,11 +5,11 @@ pub(super) const DEFAULT_QUEUE: &str = "thoughtloom";
 /// The [workers](crate::Worker) that an evaluation is sent to. They go on if the program that sent it ends.
 ///
 /// ```
-/// let workers = thoughtloom::Workers::new("127.0.0.1:7233", "s3://bucket/runs").task_queue("gpus").window(16);
+/// let workers = thoughtloom::ClusterOptions::new("127.0.0.1:7233", "s3://bucket/runs").task_queue("gpus").window(16);
 /// ```
 #[derive(Clone)]
 #[must_use]
-pub struct Workers {
+pub struct ClusterOptions {
     pub(super) temporal: String,
     pub(super) store: String,
     pub(super) task_queue: String,
@@ -18,7 +18,7 @@ pub struct Workers {
     pub(super) cancels: bool,
 }
 
-impl Workers {
+impl ClusterOptions {
     /// `temporal` is the server's `HOST:PORT`. `store` is a folder that all machines share, or `s3://BUCKET/PREFIX`.
     pub fn new(temporal: impl Into<String>, store: impl Into<String>) -> Self {
         Self {
@@ -57,7 +57,7 @@ impl Workers {
 }
 
 /// Without the addresses, which may have been given with a password by mistake.
-impl std::fmt::Debug for Workers {
+impl std::fmt::Debug for ClusterOptions {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Workers").field("task_queue", &self.task_queue).finish_non_exhaustive()
     }

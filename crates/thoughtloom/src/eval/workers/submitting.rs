@@ -10,7 +10,7 @@ use thoughtloom_hints::Hint;
 use thoughtloom_runner::{Ending, RunFile};
 
 use super::configurations::ModelConfigurations;
-use super::options::Workers;
+use super::options::ClusterOptions;
 use crate::error::{Error, IntoError};
 use crate::eval::builder::Evaluation;
 use crate::eval::models::ModelPlans;
@@ -22,7 +22,7 @@ const CLEARED: Duration = Duration::from_secs(30);
 impl Evaluation {
     pub(in crate::eval) async fn run_on(
         self,
-        workers: Workers,
+        workers: ClusterOptions,
         plans: ModelPlans,
         path: &Path,
         interrupt: impl Future<Output = ()>,

@@ -17,7 +17,7 @@ pub const DATA_HELP: &str = "A file or a folder; gtbench, which is generated; or
 #[derive(Debug, Args)]
 pub struct DataArgs {
     #[command(flatten)]
-    own: OwnArgs,
+    own: CustomDatasetArgs,
     #[command(flatten)]
     chosen: ChoiceArgs,
 }
@@ -59,7 +59,7 @@ struct ChoiceArgs {
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Your own questions (all are worked out unless given)")]
-struct OwnArgs {
+struct CustomDatasetArgs {
     /// auto, match, exact, f1, number, or judge with --judge
     #[arg(long)]
     scorer: Option<ScoringRule>,
@@ -119,7 +119,7 @@ impl ChoiceArgs {
     }
 }
 
-impl OwnArgs {
+impl CustomDatasetArgs {
     fn apply(&self, mut reader: DatasetReader) -> DatasetReader {
         reader = set(reader, self.scorer, DatasetReader::rule);
         reader = set(reader, self.question_column.as_ref(), DatasetReader::question_column);

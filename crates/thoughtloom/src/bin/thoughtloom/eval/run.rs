@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use thoughtloom::graph::Representation;
-use thoughtloom::{Ending, Error, Evaluated, Evaluation, Loom};
+use thoughtloom::{Ending, Error, Evaluation, EvaluationOutcome, Loom};
 
 use super::data::{DATA_HELP, DataArgs};
 use super::runner::RunnerArgs;
@@ -101,7 +101,7 @@ impl Eval {
         Ok(evaluation.repeats(self.repeats).equal_cost(self.equal_cost))
     }
 
-    fn print(&self, evaluated: &Evaluated) -> Result<(), Error> {
+    fn print(&self, evaluated: &EvaluationOutcome) -> Result<(), Error> {
         if self.runner.json {
             let mut summary = evaluated.report.json();
             summary["finished"] = json!(evaluated.is_complete());

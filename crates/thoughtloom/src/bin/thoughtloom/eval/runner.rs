@@ -5,7 +5,7 @@ use std::path::Path;
 
 use clap::Args;
 use thoughtloom::text::{dollars, parse_dollars, plural};
-use thoughtloom::{Ending, Error, Evaluated, Evaluation};
+use thoughtloom::{Ending, Error, Evaluation, EvaluationOutcome};
 
 use crate::flags::set;
 use crate::model_args::ModelArgs;
@@ -61,14 +61,14 @@ impl RunnerArgs {
         show_forecast(&heading, &forecast.total, self.json)
     }
 
-    pub fn run(&self, evaluation: Evaluation, path: &Path) -> Result<Evaluated, Error> {
+    pub fn run(&self, evaluation: Evaluation, path: &Path) -> Result<EvaluationOutcome, Error> {
         let evaluation = self.workers.apply(self.apply(evaluation))?;
         block_on(evaluation.run_until(path, interruption()))
     }
 
     /// Says what was spent and what went wrong.
-    pub fn conclude(&self, evaluated: &Evaluated) -> Exit {
-        let Evaluated { ending, spent, cost, outages, first_failure, .. } = evaluated;
+    pub fn conclude(&self, evaluated: &EvaluationOutcome) -> Exit {
+        let EvaluationOutcome { ending, spent, cost, outages, first_failure, .. } = evaluated;
         if !self.quiet {
             output::status(format_args!("Newly spent: {spent}"));
         }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use thoughtloom::Error;
-use thoughtloom::graph::{Graph, GraphAnswer, GraphQuestion, Reading, Representation, Solution, Task};
+use thoughtloom::graph::{Graph, GraphAnswer, GraphQuestion, Interpretation, Representation, Solution, Task};
 
 use super::file::{GraphFile, Vertices};
 use super::solve;
@@ -15,7 +15,7 @@ use crate::flags::set;
 use crate::hints::{all_as_flags, as_flags};
 use crate::output;
 use crate::process::Exit;
-use crate::running::{Answered, RunArgs, Summary};
+use crate::running::{AnswerJson, RunArgs, Summary};
 
 /// Ask about a graph in words: a model reads the question, and the exact solver answers
 #[derive(Debug, Args)]
@@ -53,7 +53,7 @@ pub struct Ask {
 
 /// The fields of `--json` other than the answer.
 #[derive(Serialize)]
-struct Checked {
+struct GraphAnswerJson {
     reading: Option<Value>,
     exact: Option<Box<RawValue>>,
     witness: Option<Box<RawValue>>,
@@ -92,8 +92,8 @@ impl Ask {
             if !self.run.json {
                 return solve::print(&solution);
             }
-            let rest = Checked::new(graph, Some(&solution.reading()), Some(&solution), None, summary);
-            output::json(&Answered { answer: solution.answer_json(), rest })
+            let rest = GraphAnswerJson::new(graph, Some(&solution.reading()), Some(&solution), None, summary);
+            output::json(&AnswerJson { answer: solution.answer_json(), rest })
         })
     }
 
@@ -110,10 +110,10 @@ impl Ask {
         let from_solver = exact.as_ref().filter(|_| answered.is_from_solver);
         if self.run.json {
             summary.strategy.clone_from(&answered.method);
-            let rest = Checked::new(graph, reading.as_ref(), exact.as_ref(), *is_correct, summary);
+            let rest = GraphAnswerJson::new(graph, reading.as_ref(), exact.as_ref(), *is_correct, summary);
             return match from_solver {
-                Some(solution) => output::json(&Answered { answer: solution.answer_json(), rest }),
-                None => output::json(&Answered { answer: answered.trace.answer(), rest }),
+                Some(solution) => output::json(&AnswerJson { answer: solution.answer_json(), rest }),
+                None => output::json(&AnswerJson { answer: answered.trace.answer(), rest }),
             };
         }
         if let Some(solution) = from_solver {
@@ -129,16 +129,16 @@ impl Ask {
     }
 }
 
-impl Checked {
+impl GraphAnswerJson {
     /// Also shows the solver's notes, which no text will.
     fn new(
         graph: &Graph,
-        reading: Option<&Reading>,
+        reading: Option<&Interpretation>,
         exact: Option<&Solution>,
         correct: Option<bool>,
         mut run: Summary,
     ) -> Self {
-        let reading = reading.map(|Reading { task, pair, condition }| {
+        let reading = reading.map(|Interpretation { task, pair, condition }| {
             let [source, target] = [0, 1].map(|end| pair.as_ref().map(|pair| &pair[end]));
             json!({"task": task.map(Task::name), "source": source, "target": target, "condition": condition})
         });

@@ -10,7 +10,8 @@ use thoughtloom::text::plural;
 use thoughtloom::unstable::IntoError;
 use thoughtloom::unstable::collecting::{self, DECOMPOSITION_SAMPLER, RunFile, TrainingExamples, TrainingSource};
 use thoughtloom::{
-    AnyStrategy, Dataset, DatasetReader, Ending, Error, Evaluated, Evaluation, Loom, Strategy, StrategySpec, files,
+    AnyStrategy, Dataset, DatasetReader, Ending, Error, Evaluation, EvaluationOutcome, Loom, Strategy, StrategySpec,
+    files,
 };
 
 use crate::eval::RunnerArgs;
@@ -192,7 +193,7 @@ impl Collect {
         &self,
         collected: &TrainingExamples,
         files: &[(PathBuf, String)],
-        evaluated: &Evaluated,
+        evaluated: &EvaluationOutcome,
     ) -> Result<(), Error> {
         if !self.runner.json {
             return files

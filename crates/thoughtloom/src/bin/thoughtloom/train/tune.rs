@@ -9,8 +9,8 @@ use clap::Args;
 use thoughtloom::text::plural;
 use thoughtloom::unstable::collecting::trained_instances;
 use thoughtloom::unstable::tuning::{
-    Adapter, DEFAULT_BASE, Data, Measure, Objective, OriginalModel, Progress, Settings, Source, Summary, Training,
-    fresh_adapter, original_weights, read_text,
+    Adapter, DEFAULT_BASE, Metrics, Objective, OriginalModel, Progress, Settings, Source, Summary, Training,
+    TrainingData, fresh_adapter, original_weights, read_text,
 };
 use thoughtloom::unstable::{IntoError, Mebibytes};
 use thoughtloom::{Ending, Error};
@@ -141,8 +141,8 @@ impl Tune {
         let (base, start) = self.start(objective)?;
         let folder = block_on(original_weights(&base, progress::listener(self.quiet)))?;
         let model = OriginalModel::open(&folder).map_err(IntoError::into_error)?;
-        let mut data =
-            Data::read(&self.data, &text, objective, &model, self.max_length.into()).map_err(IntoError::into_error)?;
+        let mut data = TrainingData::read(&self.data, &text, objective, &model, self.max_length.into())
+            .map_err(IntoError::into_error)?;
         if let Some(first) = data.too_long.first() {
             let count = plural(data.too_long.len() as u64, "example");
             output::warning(
@@ -243,7 +243,7 @@ impl Tune {
     }
 }
 
-fn describe(Measure { loss, margin, accuracy }: Measure) -> String {
+fn describe(Metrics { loss, margin, accuracy }: Metrics) -> String {
     let preference = margin
         .zip(accuracy)
         .map(|(margin, share)| format!(", margin {margin:.3}, {:.0}% in the right order", 100.0 * share));
