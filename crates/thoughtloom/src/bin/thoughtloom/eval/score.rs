@@ -23,7 +23,7 @@ pub struct Score {
     #[arg(value_name = "DATA", help = DATA_HELP)]
     source: PathBuf,
 
-    /// JSON Lines of `id` and `reply`
+    /// JSON Lines, JSON or CSV of `id` and `reply`
     #[arg(long, value_name = "FILE")]
     replies: PathBuf,
 
