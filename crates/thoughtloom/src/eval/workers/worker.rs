@@ -16,7 +16,7 @@ use crate::error::{Error, IntoError};
 use crate::loom::Loom;
 use crate::progress::Progress;
 
-/// Does the work of evaluations that were sent to [`ClusterOptions`](crate::Workers).
+/// Does the work of evaluations that were sent to [workers](crate::ClusterOptions).
 ///
 /// Each run says which models to call, and keys come from this machine's variables. Of its loom, a worker uses the
 /// registry, the base URL, the concurrency, the threads and the home. It gives back work whose strategy or scorer it lacks.
