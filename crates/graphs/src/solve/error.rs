@@ -10,7 +10,7 @@ pub enum SolveError {
     /// The task has no meaning, or more than one, on this graph.
     #[error("{0}")]
     Undefined(String),
-    /// The search used up its [`SearchLimit`].
+    /// The search used up its [`SearchLimit`](crate::SearchLimit).
     #[error("the search reached its time limit with no exact answer; raise {}", Hint::Timeout)]
     OutOfTime,
     /// The search would not fit in memory.
