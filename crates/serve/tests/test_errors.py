@@ -149,15 +149,15 @@ def test_one_clients_odd_value_changes_no_other_request(served, upstream):
 def test_a_key_is_cut_from_a_header_and_across_the_chunks_of_a_stream(served, upstream):
     def echo(exchange):
         exchange.head(200, "text/event-stream", {"x-request-id": served.upstream_key})
-        exchange.wfile.write(f"data: {served.upstream_key[:9]}".encode())
+        exchange.wfile.write(f": ping\ndata: {served.upstream_key[:9]}".encode())
         exchange.wait()
         exchange.wfile.write(f"{served.upstream_key[9:]} sk-".encode())
 
     upstream.respond = echo
     response = served.open("/v1/chat/completions", {"model": "other"}).getresponse()
-    opening = response.read(6)
+    opening = response.read(7)
     upstream.gate.set()
-    assert (opening + response.read(), response.headers["x-request-id"]) == (b"data: [key] sk-", "[key]")
+    assert (opening + response.read(), response.headers["x-request-id"]) == (b": ping\ndata: [key] sk-", "[key]")
 
 
 def test_a_body_that_is_not_read_keeps_its_place(serve, upstream):
