@@ -40,6 +40,7 @@ impl Balance {
 #[derive(Debug)]
 struct Balances {
     calls: Balance,
+    tool_calls: Balance,
     tokens: Balance,
     picodollars: Balance,
     /// When this branch's last call ended. It runs ahead of the wall clock after replayed calls.
@@ -78,6 +79,7 @@ impl Account {
     pub fn open(budget: &Budget) -> Arc<Self> {
         let funds = Balances {
             calls: Balance(budget.max_calls.map(i128::from)),
+            tool_calls: Balance(budget.max_tool_calls.map(i128::from)),
             tokens: Balance(budget.max_total_tokens.map(i128::from)),
             picodollars: Balance(budget.max_cost.map(picodollars)),
             clock: Duration::ZERO,
@@ -91,6 +93,7 @@ impl Account {
         let mut funds = lock(&self.funds);
         let share = Balances {
             calls: funds.calls.split_off(part, whole),
+            tool_calls: funds.tool_calls.split_off(part, whole),
             tokens: funds.tokens.split_off(part, whole),
             picodollars: funds.picodollars.split_off(part, whole),
             clock: funds.clock,
@@ -173,6 +176,16 @@ impl Account {
         Ok(Reservation { tokens, price })
     }
 
+    pub fn reserve_tool_call(&self) -> Result<(), Failure> {
+        if self.time_left() == Some(Duration::ZERO) {
+            return Err(Failure::timeout());
+        }
+        let tool_calls = &mut lock(&self.funds).tool_calls;
+        tool_calls.pays_for(1, 0).ok_or_else(|| Failure::new(Stop::Budget, "the limit on tool calls was reached"))?;
+        tool_calls.add(-1);
+        Ok(())
+    }
+
     /// Replaces a reservation with what the call used. A cancelled call is never settled, since it may be billed.
     pub fn settle(&self, reservation: Reservation, used: Tokens) {
         let reserved = charge(reservation.tokens, reservation.price);
@@ -189,6 +202,7 @@ impl Drop for Account {
         let left = lock(&self.funds);
         let mut theirs = lock(&parent.funds);
         theirs.calls.add(left.calls.0.unwrap_or(0));
+        theirs.tool_calls.add(left.tool_calls.0.unwrap_or(0));
         theirs.tokens.add(left.tokens.0.unwrap_or(0));
         theirs.picodollars.add(left.picodollars.0.unwrap_or(0));
         theirs.clock = theirs.clock.max(left.clock);

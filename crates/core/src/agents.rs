@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Model, Thinking};
+use crate::{Model, Prompt, Thinking};
 
 /// A user's changes to one agent of a strategy.
 #[derive(Debug, Clone, Default)]
@@ -49,6 +49,11 @@ impl AgentModels {
     /// How much an agent thinks, if that was set.
     pub fn thinking_of(&self, agent: &str) -> Option<Thinking> {
         self.agents.get(agent).and_then(|agent| agent.thinking).or(self.thinking)
+    }
+
+    /// A prompt's own wish to think beats the run's setting, but not that of its agent.
+    pub(crate) fn thinking_for(&self, prompt: &Prompt) -> Option<Thinking> {
+        self.agents.get(&prompt.agent).and_then(|agent| agent.thinking).or(prompt.thinking).or(self.thinking)
     }
 
     pub(crate) fn instruction_of(&self, agent: &str) -> Option<&Arc<str>> {

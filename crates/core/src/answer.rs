@@ -48,13 +48,22 @@ impl fmt::Display for Answer {
 }
 
 /// An answer with the reasoning that led to it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Worked {
     /// The reasoning, which may be empty.
     pub reasoning: String,
     /// The answer.
     pub answer: Answer,
+    /// The geometric mean of its tokens' probabilities, if the prompt [asked](crate::Prompt::with_confidence) and the model gives them.
+    pub confidence: Option<f64>,
+}
+
+impl Worked {
+    /// One with no confidence.
+    pub fn new(reasoning: impl Into<String>, answer: impl Into<Answer>) -> Self {
+        Self { reasoning: reasoning.into(), answer: answer.into(), confidence: None }
+    }
 }
 
 /// The answer alone.

@@ -17,6 +17,9 @@ use crate::text::{dollars, plural};
 pub struct Budget {
     /// The most calls. It is exact: asking again counts, and retrying a failed connection does not.
     pub max_calls: Option<u64>,
+    /// The most calls of tools, programs included. They are not counted among `max_calls`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_tool_calls: Option<u64>,
     /// The most tokens, prompts and replies together. Prompts are estimated, so a small excess is possible.
     pub max_total_tokens: Option<u64>,
     /// The most dollars. It needs a price for every model, and is as exact as the token limit.
@@ -31,6 +34,12 @@ impl Budget {
     #[must_use]
     pub fn calls(self, limit: u64) -> Self {
         Self { max_calls: Some(limit), ..self }
+    }
+
+    /// Sets [`max_tool_calls`](Self::max_tool_calls).
+    #[must_use]
+    pub fn tool_calls(self, limit: u64) -> Self {
+        Self { max_tool_calls: Some(limit), ..self }
     }
 
     /// Sets [`max_total_tokens`](Self::max_total_tokens).
@@ -66,6 +75,7 @@ impl fmt::Display for Budget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let limits = [
             self.max_calls.map(|limit| plural(limit, "call")),
+            self.max_tool_calls.map(|limit| plural(limit, "tool call")),
             self.max_total_tokens.map(|limit| plural(limit, "token")),
             self.max_cost.map(dollars),
             self.timeout.map(|limit| humantime::format_duration(limit).to_string()),

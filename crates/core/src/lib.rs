@@ -22,19 +22,20 @@ mod stop;
 mod strategy;
 pub mod text;
 mod thinking;
+mod tool;
 pub mod trace;
 mod usage;
 
 pub use agents::{Agent, AgentModels};
 pub use answer::{Answer, ClassifiedDraft, Worked};
 pub use budget::Budget;
-pub use context::{Context, Thought};
+pub use context::{Action, Context, Thought};
 pub use forecast::Forecast;
 pub use hash::{hash_texts, short_hash};
 pub use message::{Image, Message, Part, Role};
 pub use model::{ErrorDetails, Finish, Listener, Model, ModelError, ModelInfo, Reply, Request};
 pub use prompt::{Prompt, conversation};
-pub use question::{Question, question_of};
+pub use question::{Document, Question, question_of};
 pub use run::TraceHandle;
 pub use run_settings::RunSettings;
 pub use schema::{Schema, SchemaError};
@@ -45,6 +46,9 @@ pub use strategy::{
 };
 pub use thinking::Thinking;
 pub use thoughtloom_answers::pattern;
+pub use tool::{
+    AnyTool, ProgramData, Tool, ToolDefinition, ToolError, ToolJournal, ToolOutput, ToolRequest, ToolSettings,
+};
 pub use trace::{Event, Trace};
 pub use usage::{Price, Tokens, Usage};
 

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::{ToolOutput, ToolRequest};
 
 /// Who speaks in a [`Message`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -52,8 +55,13 @@ impl Message {
     pub fn images(&self) -> impl Iterator<Item = &Image> {
         self.parts.iter().filter_map(|part| match part {
             Part::Image(image) => Some(image),
-            Part::Text(_) => None,
+            _ => None,
         })
+    }
+
+    /// The same turn, with its requests for tools and their results as paragraphs.
+    pub fn in_words(&self) -> Self {
+        Self { role: self.role, parts: self.parts.iter().map(Part::in_words).collect() }
     }
 }
 
@@ -65,6 +73,10 @@ pub enum Part {
     Text(Arc<str>),
     /// A picture.
     Image(Image),
+    /// A model's request for a tool. Traces hold it as a paragraph.
+    ToolRequest(Arc<ToolRequest>),
+    /// What came of such a request. Traces hold it as a paragraph.
+    ToolResult(Arc<ToolRequest>, ToolOutput),
 }
 
 impl Part {
@@ -72,8 +84,22 @@ impl Part {
     pub fn as_text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
-            Self::Image(_) => None,
+            _ => None,
         }
+    }
+
+    /// A request for a tool or its result as a paragraph, and any other part as it is.
+    pub fn in_words(&self) -> Self {
+        let text = match self {
+            Self::Text(_) | Self::Image(_) => return self.clone(),
+            Self::ToolRequest(request) => request.in_words(),
+            // As JSON, an output cannot pass itself off as more of the conversation.
+            Self::ToolResult(request, Ok(output)) => {
+                format!("Result of {}: {}", request.name, json!(output.trim_end()))
+            }
+            Self::ToolResult(request, Err(error)) => format!("Error from {}: {}", request.name, json!(error)),
+        };
+        Self::Text(text.into())
     }
 }
 

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use crate::hash::hash_json;
-use crate::{Failure, Message, Part, Price, Schema, Stop, Thinking, Tokens};
+use crate::{Failure, Message, Part, Price, Schema, Stop, Thinking, Tokens, ToolDefinition, ToolRequest};
 
 /// Something that continues a conversation. Retry, limit and cache each wrap a model and remain one.
 #[async_trait]
@@ -47,6 +47,8 @@ pub struct ModelInfo {
     pub thinking_room: u32,
     /// Whether it reasons in its own thinking, and refuses to write reasoning out step by step.
     pub reasons_privately: bool,
+    /// Whether a request may offer it [tools](Request::tools).
+    pub has_tool_calls: bool,
 }
 
 impl ModelInfo {
@@ -95,6 +97,12 @@ pub struct Request {
     /// The model's own parameters, which are sent as they are.
     #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
     pub parameters: serde_json::Map<String, serde_json::Value>,
+    /// The tools that it may ask for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<ToolDefinition>,
+    /// Whether the reply should have its [confidence](Reply::confidence).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wants_confidence: bool,
     /// Hears the reply as it is written.
     #[serde(skip)]
     pub listener: Option<Listener>,
@@ -123,8 +131,10 @@ impl Request {
     pub fn estimated_input_tokens(&self) -> u64 {
         const TOKENS_PER_TURN: u64 = 8;
         const TOKENS_PER_IMAGE: u64 = 1600;
-        let of_part = |part: &Part| part.as_text().map_or(TOKENS_PER_IMAGE, estimate_tokens);
-        self.messages.iter().map(|turn| TOKENS_PER_TURN + turn.parts.iter().map(of_part).sum::<u64>()).sum()
+        let of_part = |part: &Part| part.in_words().as_text().map_or(TOKENS_PER_IMAGE, estimate_tokens);
+        let of_turn = |turn: &Message| TOKENS_PER_TURN + turn.parts.iter().map(of_part).sum::<u64>();
+        let of_tool = |tool| estimate_tokens(&serde_json::json!(tool).to_string());
+        self.messages.iter().map(of_turn).chain(self.tools.iter().map(of_tool)).sum()
     }
 }
 
@@ -147,6 +157,12 @@ pub struct Reply {
     pub tokens: Option<Tokens>,
     /// Ways in which the call departed from the request.
     pub notes: Vec<String>,
+    /// The tools that it wants run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tool_requests: Vec<ToolRequest>,
+    /// The geometric mean of its tokens' probabilities, if that was wanted and the model gives them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
     /// For a reply from the call cache, how long the original call took.
     #[serde(skip)]
     pub replayed: Option<Duration>,
@@ -159,6 +175,12 @@ impl Reply {
     /// A whole reply with nothing else known about it.
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    /// The confidence of a reply whose tokens have these log-probabilities.
+    pub fn confidence_of(log_probabilities: &[f64]) -> Option<f64> {
+        let mean = log_probabilities.iter().sum::<f64>() / log_probabilities.len() as f64;
+        mean.is_finite().then(|| mean.min(0.0).exp())
     }
 
     /// Its call's tokens as judged without a tokenizer.
@@ -197,6 +219,9 @@ pub enum ModelError {
     /// Give this call up; others may work.
     #[error("{0}")]
     Failed(ErrorDetails),
+    /// Ask again without offering tools.
+    #[error("{0}")]
+    NoTools(ErrorDetails),
     /// Give up calls this long.
     #[error("{0}")]
     ContextFull(ErrorDetails),
@@ -236,6 +261,7 @@ impl ModelError {
     pub fn details(&self) -> &ErrorDetails {
         let (Self::Transient { message, .. }
         | Self::Failed(message)
+        | Self::NoTools(message)
         | Self::ContextFull(message)
         | Self::Rejected(message)) = self;
         message
@@ -246,6 +272,7 @@ impl From<ModelError> for Failure {
     fn from(error: ModelError) -> Self {
         let stop = match error {
             ModelError::Transient { .. } | ModelError::Failed(_) => Stop::Outage,
+            ModelError::NoTools(details) => return Self::about_tools(details.message),
             ModelError::ContextFull(_) => Stop::ContextFull,
             ModelError::Rejected(_) => Stop::Rejected,
         };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Message, Part, Question, Role, Schema};
+use crate::{Message, Part, Question, Role, Schema, Thinking, ToolDefinition, ToolOutput, ToolRequest};
 
 /// What one agent is asked in one call.
 ///
@@ -19,12 +19,20 @@ pub struct Prompt {
     pub(crate) temperature: Option<f64>,
     pub(crate) schema: Option<Schema>,
     pub(crate) shows_shape: bool,
+    pub(crate) thinking: Option<Thinking>,
+    pub(crate) wants_confidence: bool,
+    /// Those that are offered by the provider's own means.
+    pub(crate) tools: Vec<ToolDefinition>,
     system: Option<Arc<str>>,
+    /// Paragraphs after the system text, which every question shares.
+    leading: Vec<Part>,
     shared: Vec<Part>,
     details: Vec<Part>,
     instruction: Arc<str>,
     /// Paragraphs after the instruction, which say how to reply.
     closing: Vec<Part>,
+    /// Requests for tools and their results, in turn.
+    tool_turns: Vec<Message>,
     /// The turns after the first reply, if this goes on from one.
     sequel: Vec<Message>,
 }
@@ -50,7 +58,12 @@ impl Prompt {
             temperature: None,
             schema: None,
             shows_shape: false,
+            thinking: None,
+            wants_confidence: false,
+            tools: Vec::new(),
             system: None,
+            leading: Vec::new(),
+            tool_turns: Vec::new(),
             shared: Vec::new(),
             details: Vec::new(),
             instruction: instruction.as_ref().into(),
@@ -109,9 +122,60 @@ impl Prompt {
         self
     }
 
-    /// Adds a paragraph to the very end.
+    /// Asks the model to think first, unless the user has set this agent's thinking.
+    #[must_use]
+    pub fn thinking(mut self, thinking: Thinking) -> Self {
+        self.thinking = Some(thinking);
+        self
+    }
+
+    /// Asks for the reply's [confidence](crate::Worked::confidence).
+    #[must_use]
+    pub fn with_confidence(mut self) -> Self {
+        self.wants_confidence = true;
+        self
+    }
+
+    /// Drops the question's schema, for a step whose result is not the final answer.
+    #[must_use]
+    pub fn in_words(mut self) -> Self {
+        self.question = self.question.without_schema();
+        self
+    }
+
+    /// The conversation that goes on after tools have been run.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn after_tools(mut self, thought: &str, results: Vec<(ToolRequest, ToolOutput)>) -> Self {
+        let mut asking = Message { role: Role::Assistant, parts: Vec::new() };
+        if !thought.is_empty() {
+            asking.parts.push(Part::Text(thought.into()));
+        }
+        let mut answering = Message { role: Role::User, parts: Vec::new() };
+        for (request, output) in results {
+            let request = Arc::new(request);
+            asking.parts.push(Part::ToolRequest(request.clone()));
+            answering.parts.push(Part::ToolResult(request, output));
+        }
+        self.tool_turns.extend([asking, answering]);
+        self
+    }
+
+    pub(crate) fn offering(mut self, tools: &[ToolDefinition]) -> Self {
+        self.tools = tools.to_vec();
+        self
+    }
+
+    /// Adds a paragraph to the system turn.
+    pub(crate) fn leading(mut self, text: impl Into<Arc<str>>) -> Self {
+        self.leading.push(Part::Text(text.into()));
+        self
+    }
+
+    /// Adds a paragraph to the very end. With a provider's own tools it ends the first turn, which later calls then repeat.
     pub(crate) fn closing(mut self, text: impl Into<Arc<str>>) -> Self {
-        let ending = self.sequel.last_mut().map_or(&mut self.closing, |turn| &mut turn.parts);
+        let last_result = self.tool_turns.last_mut().filter(|_| self.tools.is_empty());
+        let ending = self.sequel.last_mut().or(last_result).map_or(&mut self.closing, |turn| &mut turn.parts);
         ending.push(Part::Text(text.into()));
         self
     }
@@ -119,6 +183,7 @@ impl Prompt {
     /// The conversation that goes on from a reply to this prompt with another request.
     pub(crate) fn follow_up(&self, reply: &str, request: &str) -> Self {
         let mut prompt = self.clone();
+        prompt.tools.clear();
         prompt.sequel.extend([Message::new(Role::Assistant, reply), Message::new(Role::User, request)]);
         prompt
     }
@@ -133,6 +198,7 @@ impl Prompt {
             self.question.earlier().iter().cloned().partition(|message| message.role == Role::System);
         // Many chat templates take one system message, and only at the start.
         let mut system: Vec<Part> = self.system.iter().cloned().map(Part::Text).collect();
+        system.extend_from_slice(&self.leading);
         system.extend(users_system.into_iter().flat_map(|message| message.parts));
 
         let mut last = self.question.last_turn();
@@ -146,12 +212,16 @@ impl Prompt {
             last.parts.push(Part::Text(instruction.clone()));
         }
         last.parts.extend_from_slice(&self.closing);
-        if self.is_follow_up() {
+        if self.is_follow_up() || !self.tool_turns.is_empty() {
             cache_points.clear();
         }
 
         let system = (!system.is_empty()).then_some(Message { role: Role::System, parts: system });
-        let messages = system.into_iter().chain(turns).chain([last]).chain(self.sequel.iter().cloned());
+        // Providers refuse turns about tools in a request that offers none.
+        let tool_turns =
+            self.tool_turns.iter().map(|turn| if self.tools.is_empty() { turn.in_words() } else { turn.clone() });
+        let messages =
+            system.into_iter().chain(turns).chain([last]).chain(tool_turns).chain(self.sequel.iter().cloned());
         Layout { messages: messages.collect(), cache_points }
     }
 }

@@ -16,8 +16,7 @@ pub(crate) fn split(reply: &str) -> Option<Worked> {
         }
         None => (reply.into(), announced_at_end(reply)?),
     };
-    Some(Worked { reasoning: reasoning.trim().into(), answer: answer.into() })
-        .filter(|worked| worked.answer != "".into())
+    Some(Worked::new(reasoning.trim(), answer)).filter(|worked| worked.answer != "".into())
 }
 
 /// The label that was asked for wins, so that a plain `Answer:` may be part of the answer, as in a quiz.

@@ -11,11 +11,30 @@ use crate::{Image, Message, Part, Role, Schema};
 #[derive(Debug, Clone)]
 pub struct Question {
     earlier: Vec<Message>,
-    documents: Vec<Part>,
+    documents: Vec<Document>,
     request: Vec<Part>,
     schema: Option<Schema>,
     attachments: Vec<Arc<dyn Any + Send + Sync>>,
 }
+
+/// A text that a question is to be answered from.
+#[derive(Debug, Clone)]
+pub struct Document {
+    /// Often that of its file.
+    pub name: Arc<str>,
+    /// With the tags that prompts put around it.
+    tagged: Arc<str>,
+}
+
+impl Document {
+    /// Its text.
+    pub fn text(&self) -> &str {
+        let (_, text) = self.tagged.split_once('\n').expect("its opening tag is one line");
+        &text[..text.len() - CLOSING_TAG.len()]
+    }
+}
+
+const CLOSING_TAG: &str = "\n</document>";
 
 /// The question of a whole conversation, whose last turn is the request.
 pub fn question_of(mut turns: Vec<Message>) -> Question {
@@ -48,7 +67,8 @@ impl Question {
     pub fn context(mut self, name: impl AsRef<str>, text: impl AsRef<str>) -> Self {
         let name = name.as_ref();
         let text = text.as_ref().trim_end();
-        self.documents.push(Part::Text(format!("<document name={name:?}>\n{text}\n</document>").into()));
+        let tagged = format!("<document name={name:?}>\n{text}{CLOSING_TAG}").into();
+        self.documents.push(Document { name: name.into(), tagged });
         self
     }
 
@@ -102,6 +122,24 @@ impl Question {
         self.schema.as_ref()
     }
 
+    /// Its documents.
+    #[doc(hidden)]
+    pub fn documents(&self) -> &[Document] {
+        &self.documents
+    }
+
+    /// The same question with only the documents that are wanted.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn keeping_documents(mut self, is_wanted: impl Fn(&Document) -> bool) -> Self {
+        self.documents.retain(is_wanted);
+        self
+    }
+
+    pub(crate) fn without_schema(self) -> Self {
+        Self { schema: None, ..self }
+    }
+
     fn earlier_turn(mut self, role: Role, text: &str) -> Self {
         self.earlier.push(Message::new(role, text));
         self
@@ -113,7 +151,8 @@ impl Question {
 
     /// Documents lead, so that several questions about them share a prefix.
     pub(crate) fn last_turn(&self) -> Message {
-        Message { role: Role::User, parts: [self.documents.as_slice(), &self.request].concat() }
+        let documents = self.documents.iter().map(|document| Part::Text(document.tagged.clone()));
+        Message { role: Role::User, parts: documents.chain(self.request.iter().cloned()).collect() }
     }
 }
 

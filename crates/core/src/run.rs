@@ -87,6 +87,7 @@ impl RunSettings {
         let usage = recorder.trace.usage;
         tracing::info!(parent: &span, stop = stop.as_str(), calls = usage.calls, tokens = usage.total_tokens(), "ended");
         Trace {
+            confidence: recorder.trace.confidence.filter(|_| answer.is_some()),
             answer,
             stop: Some(stop),
             reason: ending.map(|failure| failure.to_string()),
@@ -104,6 +105,8 @@ impl RunSettings {
             question: question.text(),
             budget: self.budget,
             answer: None,
+            confidence: None,
+            tool_calls: Vec::new(),
             stop: None,
             reason: None,
             timeout: None,

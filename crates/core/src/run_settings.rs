@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use crate::agents::AgentModels;
 use crate::trace::Observer;
-use crate::{Budget, Model};
+use crate::{Budget, Model, ToolSettings};
 
 /// The settings under which questions are answered.
 #[derive(Clone)]
 pub struct RunSettings {
     /// The models.
     pub models: AgentModels,
+    /// The tools.
+    pub tools: ToolSettings,
     /// The limits on each question.
     pub budget: Budget,
     /// Changes every sample and every cache key.
@@ -24,7 +26,14 @@ pub struct RunSettings {
 impl RunSettings {
     /// One model, with no limits.
     pub fn new(model: Arc<dyn Model>) -> Self {
-        Self { models: AgentModels::new(model), budget: Budget::default(), seed: None, repeat: 0, observer: None }
+        Self {
+            models: AgentModels::new(model),
+            tools: ToolSettings::default(),
+            budget: Budget::default(),
+            seed: None,
+            repeat: 0,
+            observer: None,
+        }
     }
 }
 

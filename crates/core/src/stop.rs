@@ -58,13 +58,20 @@ impl fmt::Display for Stop {
 pub struct Failure {
     stop: Stop,
     message: String,
-    is_timeout: bool,
+    cause: Option<Cause>,
+}
+
+/// The failures that the context tells from others of the same stop.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Cause {
+    Timeout,
+    ToolsRefused,
 }
 
 impl Failure {
     /// A failure of the given kind. The message should say what happened and what would cure it.
     pub fn new(stop: Stop, message: impl Into<String>) -> Self {
-        Self { stop, message: message.into(), is_timeout: false }
+        Self { stop, message: message.into(), cause: None }
     }
 
     /// The failure of a method that the budget does not pay for in full.
@@ -73,11 +80,19 @@ impl Failure {
     }
 
     pub(crate) fn timeout() -> Self {
-        Self { is_timeout: true, ..Self::new(Stop::Budget, "the time limit was reached") }
+        Self { cause: Some(Cause::Timeout), ..Self::new(Stop::Budget, "the time limit was reached") }
     }
 
     pub(crate) fn is_timeout(&self) -> bool {
-        self.is_timeout
+        self.cause == Some(Cause::Timeout)
+    }
+
+    pub(crate) fn about_tools(message: String) -> Self {
+        Self { cause: Some(Cause::ToolsRefused), ..Self::new(Stop::Outage, message) }
+    }
+
+    pub(crate) fn is_about_tools(&self) -> bool {
+        self.cause == Some(Cause::ToolsRefused)
     }
 
     /// Its kind.

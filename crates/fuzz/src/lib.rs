@@ -29,7 +29,7 @@ fn graph(bytes: &[u8]) {
     if !(1..=LARGEST_SOLVED).contains(&graph.order()) {
         return;
     }
-    for task in Task::ALL {
+    for &task in Task::ALL {
         let pair = task.takes_pair().then_some([0, graph.order() as u32 - 1]);
         drop(solve(&graph, &Query::new(task, pair), &SearchLimit::steps(1000)));
     }

@@ -21,6 +21,12 @@ impl Decimal {
         }
         Self { units, scale }
     }
+
+    pub(crate) fn plus(&self, other: &Self) -> Self {
+        let scale = self.scale.max(other.scale);
+        let units = |number: &Self| &number.units * BigInt::from(10).pow(scale - number.scale);
+        Self::new(units(self) + units(other), scale)
+    }
 }
 
 impl fmt::Display for Decimal {

@@ -88,7 +88,10 @@ impl WitnessHighlights {
             marks.edges.entry(if graph.is_directed || a < b { [a, b] } else { [b, a] }).or_default().push(label);
         };
         let groups = match &solution.witness {
-            None => Vec::new(),
+            None => match &solution.value {
+                Value::Vertices(vertices) => vec![vertices.clone()],
+                _ => Vec::new(),
+            },
             Some(Witness::Path { vertices }) => {
                 for step in vertices.windows(2) {
                     mark([step[0], step[1]], String::new());
@@ -113,6 +116,13 @@ impl WitnessHighlights {
                 }
                 Vec::new()
             }
+            Some(Witness::Paths { paths }) => {
+                for step in paths.iter().flat_map(|path| path.windows(2)) {
+                    mark([step[0], step[1]], String::new());
+                }
+                Vec::new()
+            }
+            Some(Witness::Scores { scores }) => vec![scores.iter().map(|&(vertex, _)| vertex).collect()],
             Some(Witness::Groups { groups }) => groups.clone(),
         };
         marks.groups.extend(

@@ -1,4 +1,4 @@
-//! Graphs, their file formats, exact solvers for 24 tasks, four representations in text, and GT Bench.
+//! Graphs, their file formats, solvers, four representations in text, and GT Bench.
 //!
 //! Everything here is synchronous and knows no model. This crate is internal: depend on `thoughtloom`, which promises
 //! a stable interface.
@@ -8,6 +8,7 @@ pub mod bench;
 mod decimal;
 mod draw;
 mod graph;
+mod named_query;
 mod names;
 mod problem;
 mod read;
@@ -20,6 +21,7 @@ mod task;
 pub use decimal::Decimal;
 pub use draw::draw;
 pub use graph::{Attribute, Column, Graph, Shape, Vertex};
+pub use named_query::NamedQuery;
 pub use problem::GraphProblem;
 pub use read::{FileFormat, LoadedGraph, ReadError, ReadOptions, Repeats, find_in_text, read};
 pub use render::{RenderError, Representation, render};

@@ -24,6 +24,10 @@ pub enum Value {
     Number(Decimal),
     /// A vertex.
     Vertex(Vertex),
+    /// Some vertices.
+    Vertices(Vec<Vertex>),
+    /// Some totals.
+    Numbers(Vec<Decimal>),
     /// There is no such path, cycle or tree. GT Bench writes this as -1.
     Nothing,
 }
@@ -43,6 +47,10 @@ pub enum Witness<V = Vertex> {
     Groups { groups: Vec<Vec<V>> },
     /// What each edge carries, as (from, to, amount).
     Flow { flows: Vec<(V, V, Decimal)> },
+    /// Several walks.
+    Paths { paths: Vec<Vec<V>> },
+    /// The first vertices of a ranking, with their scores.
+    Scores { scores: Vec<(V, Decimal)> },
 }
 
 /// A vertex in JSON: a number if that is its name, and otherwise a string.
@@ -80,6 +88,11 @@ impl Value {
             Self::YesNo(is_yes) => if *is_yes { "yes" } else { "no" }.into(),
             Self::Number(number) => number.to_string(),
             Self::Vertex(vertex) => graph.name(*vertex).into(),
+            Self::Vertices(vertices) if vertices.is_empty() => "none".into(),
+            Self::Vertices(vertices) => {
+                vertices.iter().map(|&vertex| graph.name(vertex)).collect::<Vec<_>>().join(", ")
+            }
+            Self::Numbers(numbers) => numbers.iter().map(Decimal::to_string).collect::<Vec<_>>().join(", "),
             Self::Nothing => "-1".into(),
         }
     }
@@ -92,11 +105,17 @@ impl Value {
             YesNo(bool),
             Number(Decimal),
             Vertex(VertexJson),
+            Vertices(Vec<VertexJson>),
+            Numbers(Vec<Decimal>),
         }
         match self {
             Self::YesNo(is_yes) => Json::YesNo(*is_yes),
             Self::Number(number) => Json::Number(number.clone()),
             Self::Vertex(vertex) => Json::Vertex(VertexJson::of(graph, *vertex)),
+            Self::Vertices(vertices) => {
+                Json::Vertices(vertices.iter().map(|&vertex| VertexJson::of(graph, vertex)).collect())
+            }
+            Self::Numbers(numbers) => Json::Numbers(numbers.clone()),
             Self::Nothing => Json::Number(Decimal::new(-1, 0)),
         }
     }
@@ -105,7 +124,12 @@ impl Value {
 impl Witness {
     /// The witness for JSON, with vertices as the file names them.
     pub fn named(&self, graph: &Graph) -> impl Serialize + use<> {
-        let name = |&vertex: &Vertex| VertexJson::of(graph, vertex);
+        self.map(|vertex| VertexJson::of(graph, vertex))
+    }
+
+    /// The same witness with each vertex replaced.
+    pub(crate) fn map<V>(&self, replace: impl Fn(Vertex) -> V) -> Witness<V> {
+        let name = |&vertex: &Vertex| replace(vertex);
         let names = |vertices: &Vec<Vertex>| vertices.iter().map(name).collect();
         match self {
             Self::Path { vertices } => Witness::Path { vertices: names(vertices) },
@@ -117,6 +141,10 @@ impl Witness {
             Self::Flow { flows } => Witness::Flow {
                 flows: flows.iter().map(|(from, to, amount)| (name(from), name(to), amount.clone())).collect(),
             },
+            Self::Paths { paths } => Witness::Paths { paths: paths.iter().map(names).collect() },
+            Self::Scores { scores } => {
+                Witness::Scores { scores: scores.iter().map(|(vertex, score)| (name(vertex), score.clone())).collect() }
+            }
         }
     }
 
@@ -133,6 +161,10 @@ impl Witness {
             Self::Set { vertices } => set(vertices),
             Self::Edges { edges } => list(edges, limit, ", ", |&ends| graph.describe(ends)),
             Self::Groups { groups } => list(groups, limit, ", ", set),
+            Self::Paths { paths } => list(paths, limit, "; ", |path| list(path, limit, " -> ", name)),
+            Self::Scores { scores } => {
+                list(scores, limit, ", ", |(vertex, score)| format!("{}: {score}", name(vertex)))
+            }
             Self::Flow { flows } => {
                 list(flows, limit, ", ", |(from, to, amount)| format!("{} -> {}: {amount}", name(from), name(to)))
             }

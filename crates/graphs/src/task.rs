@@ -1,4 +1,4 @@
-//! The 24 tasks.
+//! The questions that have a solver: GT Bench's 24 tasks, and others that people ask of a network.
 
 use std::fmt;
 use std::str::FromStr;
@@ -17,11 +17,13 @@ pub enum AnswerKind {
     Number,
     /// One of the graph's vertices.
     Vertex,
+    /// Several vertices or numbers.
+    List,
 }
 
 macro_rules! tasks {
     ($($task:ident $name:literal $summary:literal $question:literal)*) => {
-        /// A question about a graph that has one exact answer.
+        /// A question about a graph that has a solver.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr, VariantArray)]
         #[non_exhaustive]
         pub enum Task {
@@ -29,8 +31,8 @@ macro_rules! tasks {
         }
 
         impl Task {
-            /// Every task.
-            pub const ALL: [Self; 24] = [$(Self::$task),*];
+            /// Every task, with GT Bench's first.
+            pub const ALL: &[Self] = &[$(Self::$task),*];
 
             /// Its name in files and on the command line.
             pub fn name(self) -> &'static str {
@@ -99,27 +101,97 @@ tasks! {
         "Which vertex of this tree is the lowest common ancestor of the source and the target? A vertex is its own ancestor."
     TreeMaxIndependentSet "tree-max-independent-set" "the largest group of vertices of a tree with no edge between them"
         "How many vertices are in the largest set of this tree's vertices in which no two are joined by an edge?"
+    VertexCount "vertex-count" "the number of vertices"
+        "How many vertices are there?"
+    EdgeCount "edge-count" "the number of edges"
+        "How many edges are there?"
+    Degree "degree" "the number of edges at one vertex"
+        "How many ends of edges are at the source?"
+    Neighbours "neighbours" "the vertices that one vertex has an edge to"
+        "Which vertices does the source have an edge to?"
+    Predecessors "predecessors" "the vertices that have an edge to one vertex"
+        "Which vertices have an edge to the source?"
+    Descendants "descendants" "all that one vertex reaches"
+        "Which other vertices does a path from the source reach?"
+    Ancestors "ancestors" "all that reach one vertex"
+        "Which other vertices have a path to the source?"
+    CommonNeighbours "common-neighbours" "the vertices that two vertices both have an edge to"
+        "Which vertices do both the source and the target have an edge to?"
+    TopDegree "top-degree" "the vertices with the most edges"
+        "Which vertices have the highest degree?"
+    TopInDegree "top-in-degree" "the vertices that the most edges lead to"
+        "Which vertices do the most edges lead to?"
+    TopOutDegree "top-out-degree" "the vertices that the most edges leave"
+        "Which vertices do the most edges leave?"
+    Betweenness "betweenness" "the vertices that lie on the most shortest paths"
+        "Which vertices have the highest betweenness centrality?"
+    Closeness "closeness" "the vertices that are nearest to all others"
+        "Which vertices have the highest closeness centrality?"
+    Pagerank "pagerank" "the vertices with the highest PageRank"
+        "Which vertices have the highest PageRank, at a damping of 0.85?"
+    Communities "communities" "the closely knit groups, by Louvain's method"
+        "How many communities does Louvain's method find?"
+    Components "components" "the separate pieces"
+        "How many connected components are there, if directions are ignored?"
+    CutVertices "cut-vertices" "the vertices whose loss would disconnect something"
+        "Which vertices, if removed, would leave more connected components?"
+    Diameter "diameter" "the greatest distance between two vertices"
+        "What is the greatest total weight of a shortest path between two vertices?"
+    DependencyOrder "dependency-order" "an order in which each vertex follows all that it points to"
+        "In what order does each vertex come after all that it has an edge to?"
+    TopologicalOrder "topological-order" "an order in which each vertex precedes all that it points to"
+        "In what order does each vertex come before all that it has an edge to?"
+    ShortestPaths "shortest-paths" "the best few routes from one vertex to another"
+        "What are the total weights of the shortest paths from the source to the target that repeat no vertex?"
+    MaxMatching "max-matching" "the most edges that share no vertex"
+        "How many edges are in the largest set in which no two share a vertex?"
 }
 
 impl Task {
+    /// The tasks of GT Bench, in the order of its paper.
+    pub const GT_BENCH: &[Self] = Self::ALL.split_at(24).0;
+
     /// What kind of value answers it.
     pub fn answer_kind(self) -> AnswerKind {
         match self {
             Self::Connectivity | Self::Bipartite | Self::EulerianPath | Self::EulerianCircuit => AnswerKind::YesNo,
             Self::HamiltonianPath | Self::HamiltonianCircuit => AnswerKind::YesNo,
             Self::TreeCentroid | Self::TreeLca => AnswerKind::Vertex,
+            Self::Degree => AnswerKind::Number,
+            Self::CommonNeighbours | Self::CutVertices | Self::ShortestPaths => AnswerKind::List,
+            Self::DependencyOrder | Self::TopologicalOrder => AnswerKind::List,
+            _ if self.takes_vertex() || self.takes_count() => AnswerKind::List,
             _ => AnswerKind::Number,
         }
     }
 
     /// Whether it is about two vertices.
     pub fn takes_pair(self) -> bool {
-        self.uses_capacities() || matches!(self, Self::Connectivity | Self::ShortestPath | Self::TreeLca)
+        self.uses_capacities()
+            || matches!(self, Self::Connectivity | Self::ShortestPath | Self::TreeLca)
+            || matches!(self, Self::CommonNeighbours | Self::ShortestPaths)
+    }
+
+    /// Whether it is about one vertex.
+    pub fn takes_vertex(self) -> bool {
+        matches!(self, Self::Degree | Self::Neighbours | Self::Predecessors | Self::Descendants | Self::Ancestors)
+    }
+
+    /// Whether it gives the first few of a ranking.
+    pub fn takes_count(self) -> bool {
+        matches!(self, Self::TopDegree | Self::TopInDegree | Self::TopOutDegree | Self::ShortestPaths)
+            || matches!(self, Self::Betweenness | Self::Closeness | Self::Pagerank)
+    }
+
+    /// Whether its answer is the only right one. Communities are found by a heuristic.
+    pub fn is_exact(self) -> bool {
+        self != Self::Communities
     }
 
     /// Whether it reads the edges' weights.
     pub fn uses_weights(self) -> bool {
         matches!(self, Self::ShortestPath | Self::Mst | Self::SecondMst | Self::MinCostMaxFlow)
+            || matches!(self, Self::Diameter | Self::ShortestPaths)
     }
 
     /// Whether it reads the edges' capacities.
@@ -138,12 +210,15 @@ impl Task {
             self,
             Self::EulerianPath | Self::EulerianCircuit | Self::HamiltonianPath | Self::HamiltonianCircuit
         );
-        self.takes_pair() || is_walk || matches!(self, Self::MinCycle | Self::CycleCount)
+        !Self::GT_BENCH.contains(&self)
+            || self.takes_pair()
+            || is_walk
+            || matches!(self, Self::MinCycle | Self::CycleCount)
     }
 
     /// The task whose own question the text holds.
     pub fn asked_in(text: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|task| text.contains(task.question()))
+        Self::GT_BENCH.iter().copied().find(|task| text.contains(task.question()))
     }
 }
 
@@ -168,6 +243,10 @@ pub struct Query {
     pub task: Task,
     /// The source and the target, for a task that [takes them](Task::takes_pair).
     pub pair: Option<[Vertex; 2]>,
+    /// The vertex, for a task that [takes one](Task::takes_vertex).
+    pub vertex: Option<Vertex>,
+    /// How many are wanted, for a task that [ranks](Task::takes_count).
+    pub count: Option<usize>,
     /// The root for `tree-lca`. By default it is the one that the file's directions or header imply, or else the lowest-numbered or first vertex.
     pub root: Option<Vertex>,
 }
@@ -175,7 +254,7 @@ pub struct Query {
 impl Query {
     /// A query with the default root.
     pub fn new(task: Task, pair: Option<[Vertex; 2]>) -> Self {
-        Self { task, pair, root: None }
+        Self { task, pair, vertex: None, count: None, root: None }
     }
 
     /// The question in words, for a model.
@@ -184,6 +263,12 @@ impl Query {
         let mut text = self.task.question().to_owned();
         if let Some([source, target]) = self.pair {
             text += &format!(" The source is vertex {} and the target is vertex {}.", name(source), name(target));
+        }
+        if let Some(vertex) = self.vertex {
+            text += &format!(" The source is vertex {}.", name(vertex));
+        }
+        if let Some(count) = self.count {
+            text += &format!(" Give the first {count}.");
         }
         if self.task == Task::TreeLca {
             text += &format!(" The root is vertex {}.", name(self.root_in(graph)));

@@ -110,7 +110,7 @@ proptest! {
 
     #[test]
     fn every_task_agrees_with_brute_force((small, pair) in small(1..=5, 7, 0)) {
-        check(&small, pair, &Task::ALL);
+        check(&small, pair, Task::GT_BENCH);
     }
 
     #[test]
@@ -126,7 +126,7 @@ proptest! {
         let order = parents.len() + 1;
         let edges = parents.iter().zip(1..).map(|(parent, child)| (child - 1 - parent.index(child.min(3)), child, parent.index(1000) as i64 % 3, 1)).collect();
         let mut tree = Small { order, edges, is_directed: false };
-        check(&tree, pair.map(|vertex| vertex.index(order) as u32), &Task::ALL[20..]);
+        check(&tree, pair.map(|vertex| vertex.index(order) as u32), &Task::GT_BENCH[20..]);
         tree.edges.push((spare[0].index(order), spare[1].index(order), 2, 1));
         check(&tree, [0, 0], &[Task::SecondMst]);
     }
@@ -186,7 +186,10 @@ fn depth_does_not_overflow_the_stack() {
     let path = path.with_values(Attribute::of(vec![2; order - 1]), Attribute::of(vec![3; order - 1]));
     let expected =
         "yes yes -1 2 100000 yes no ? no 199999 199999 0 0 1 399998 399998 -1 3 3 1199994 199999 100000 1 100000";
-    assert_eq!(Task::ALL.map(|task| answer(&path, task).unwrap_or("?".into())).join(" "), expected);
+    assert_eq!(
+        Task::GT_BENCH.iter().map(|&task| answer(&path, task).unwrap_or("?".into())).collect::<Vec<_>>().join(" "),
+        expected
+    );
 }
 
 #[test]

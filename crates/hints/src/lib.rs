@@ -37,6 +37,8 @@ pub enum Hint {
     AgentInstruction,
     AgentThinking,
     MaxCalls,
+    MaxToolCalls,
+    ToolTimeout,
     MaxTotalTokens,
     MaxCost,
     Timeout,
@@ -75,6 +77,9 @@ pub enum Hint {
     Capacity,
     Repeats,
     Between,
+    Source,
+    Via,
+    Count,
     Root,
     // The server.
     ApiKey,

@@ -12,6 +12,12 @@ pub(crate) fn replies(schema: &Value) -> Option<Vec<String>> {
     Some(values.iter().map(|value| format!("{{{}: {value}}}", Value::from(name.as_str()))).collect())
 }
 
+pub(crate) fn log_probability(logits: &[f32], token: usize) -> f32 {
+    let highest = logits.iter().copied().fold(f32::MIN, f32::max);
+    let total: f32 = logits.iter().map(|logit| (logit - highest).exp()).sum();
+    logits[token] - highest - total.ln()
+}
+
 /// What the model expected before one token of a reply that it was given.
 #[derive(Debug, Clone)]
 pub struct TokenPrediction {
@@ -24,8 +30,6 @@ pub struct TokenPrediction {
 impl TokenPrediction {
     /// Of the token that came.
     pub fn log_probability(&self) -> f32 {
-        let highest = self.logits.iter().copied().fold(f32::MIN, f32::max);
-        let total: f32 = self.logits.iter().map(|logit| (logit - highest).exp()).sum();
-        self.logits[self.token as usize] - highest - total.ln()
+        log_probability(&self.logits, self.token as usize)
     }
 }

@@ -38,6 +38,7 @@ impl Options {
             max_output_tokens: self.max_output_tokens.unwrap_or(DEFAULT_OUTPUT_CAP),
             thinking_room: if self.max_output_tokens.is_some() { 0 } else { THINKING_ROOM },
             reasons_privately: false,
+            has_tool_calls: false,
         }
     }
 }

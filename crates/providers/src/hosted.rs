@@ -22,6 +22,8 @@ use crate::wire::{self};
 /// A total, not an idle limit: a queued request can be kept alive with blank lines for ten minutes.
 const CALL_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 const MAX_RESPONSE_BYTES: usize = 16 << 20;
+/// Servers that take no tools say so with all kinds of status; `llama-server` without `--jinja` gives 500.
+const TOOL_WORDS: [&str; 2] = ["tool", "function call"];
 const OUTPUT_CAP: u32 = 4096;
 /// The cap includes thinking.
 const THINKING_OUTPUT_CAP: u32 = 16_384;
@@ -57,6 +59,7 @@ impl Endpoint {
             max_output_tokens,
             thinking_room,
             reasons_privately: self.reasons_privately(),
+            has_tool_calls: true,
         }
     }
 }
@@ -115,6 +118,7 @@ impl Hosted {
         let affects_request = |quirk: &Quirk| match quirk {
             Quirk::NoTemperature => request.temperature.is_some(),
             Quirk::NoSeed => request.seed.is_some(),
+            Quirk::NoLogprobs => request.wants_confidence,
             Quirk::NoSchema | Quirk::NoJsonMode => request.schema.is_some(),
             Quirk::NoThinking => request.thinking.is_some(),
             Quirk::NoThinkingOff => request.thinking == Some(Thinking::Off) && !outgoing.quirks.has(Quirk::NoThinking),
@@ -257,6 +261,13 @@ impl Model for Hosted {
                 // OpenRouter says that no backend takes a parameter with a 404.
                 (Kind::NotFound, Some(quirk)) if fault.mentions(&["requested parameters"]) => {
                     lock(&self.quirks).insert(quirk);
+                }
+                (Kind::Invalid | Kind::NotFound | Kind::Transient, _)
+                    if !request.tools.is_empty() && fault.mentions(&TOOL_WORDS) =>
+                {
+                    return Err(ModelError::NoTools(
+                        format!("{} takes no tools: {}", self.info.name, fault.message).into(),
+                    ));
                 }
                 _ => return self.give_up(&fault),
             }

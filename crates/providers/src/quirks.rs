@@ -35,6 +35,7 @@ pub(crate) enum Quirk {
     NoJsonMode,
     NoTemperature,
     NoSeed,
+    NoLogprobs,
     NoMaxTokens,
     NoMaxCompletionTokens,
     NoCacheControl,
@@ -77,6 +78,7 @@ impl Quirk {
             Self::NoJsonMode => "has no JSON mode, so the prompt alone asked for JSON".into(),
             Self::NoTemperature => "does not take `temperature`, so it was not sent".into(),
             Self::NoSeed => "does not take `seed`, so it was not sent".into(),
+            Self::NoLogprobs => "gives no log-probabilities, so votes count equally".into(),
             Self::NoMaxTokens => "does not take `max_tokens`, so it was not sent".into(),
             Self::NoMaxCompletionTokens => "does not take `max_completion_tokens`, so it was not sent".into(),
             Self::NoCacheControl => "does not take cache points, so none were sent".into(),
@@ -104,7 +106,7 @@ impl Quirks {
     /// What the provider's documentation says in advance.
     pub fn documented(endpoint: &Endpoint) -> Self {
         let quirks: &[Quirk] = match endpoint.provider {
-            Provider::Anthropic => &[Quirk::NoTemperature, Quirk::NoSeed],
+            Provider::Anthropic => &[Quirk::NoTemperature, Quirk::NoSeed, Quirk::NoLogprobs],
             Provider::DeepSeek => &[Quirk::NoSchema],
             // From Gemini 3 on, a low temperature can make it loop.
             Provider::Gemini if endpoint.version_of("gemini-") >= Some((3, 0)) => {
@@ -150,6 +152,7 @@ impl Quirks {
         let refused_json_mode = json_mode.is_some() && (JSON_MODE_WORDS.into_iter().any(blames) || refused("format"));
 
         let candidates = [
+            (may_be_refused("logprobs"), Quirk::NoLogprobs),
             (may_be_refused("temperature"), Quirk::NoTemperature),
             (may_be_refused("seed"), Quirk::NoSeed),
             (blames("cache_control") || blames("prompt_cache"), Quirk::NoCacheControl),

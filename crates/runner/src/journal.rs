@@ -6,7 +6,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request, RunSettings, Tokens, lock};
+use thoughtloom_core::{
+    Failure, Finish, Model, ModelError, ModelInfo, Reply, Request, RunSettings, Tokens, ToolJournal, ToolOutput,
+    ToolSettings, lock,
+};
 use tokio::time::Instant;
 
 use crate::cost_cap::Reservation;
@@ -41,7 +44,8 @@ impl Journal {
     /// The same settings, with every call passing through this journal.
     pub fn wrap(self: &Arc<Self>, run: &RunSettings) -> RunSettings {
         let models = run.models.wrapped(|model| Arc::new(Journaled { model, journal: self.clone() }));
-        RunSettings { models, repeat: self.job.repeat, observer: None, ..*run }
+        let tools = ToolSettings { journal: Some(self.clone()), ..run.tools.clone() };
+        RunSettings { models, tools, repeat: self.job.repeat, observer: None, ..*run }
     }
 
     pub(crate) fn time_queued(&self) -> Duration {
@@ -59,6 +63,26 @@ impl Journal {
     /// Ends the run. The error is a fatal one, so that the job gives up without a result.
     fn stop(&self, ending: Ending) -> ModelError {
         ModelError::Rejected(self.state.ending.get_or_init(|| ending).to_string().into())
+    }
+}
+
+/// An output is stored as a reply that cost nothing, and an error as one that was refused.
+#[async_trait]
+impl ToolJournal for Journal {
+    fn recall(&self, key: &[u8; 32]) -> Option<(ToolOutput, Duration)> {
+        let Reply { text, finish, replayed, .. } = self.replies.get(key)?.clone();
+        Some((if finish == Finish::Refused { Err(text) } else { Ok(text) }, replayed?))
+    }
+
+    async fn keep(&self, key: [u8; 32], output: &ToolOutput, latency: Duration) -> Result<(), Failure> {
+        let reply = match output {
+            Ok(text) => Reply::new(text),
+            Err(error) => Reply { finish: Finish::Refused, ..Reply::new(error) },
+        };
+        let spent = Some(Default::default());
+        let entry = JournalEntry { job: self.job, key, reply, latency, cost: 0.0, spent, cached_at: None };
+        let written = self.state.writer.write(Record::Reply(entry.into())).await;
+        written.map_err(|error| self.stop(Ending::Stopped(error.to_string())).into())
     }
 }
 

@@ -18,6 +18,7 @@ use thoughtloom_providers::WithParameters;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use crate::admission::Permit;
+use crate::api;
 use crate::api::exchange::{ClientRequest, Completion, FinishReason, ResponseEncoder};
 use crate::app::App;
 use crate::catalog::Target;
@@ -159,14 +160,15 @@ async fn reason(
     app.runs.finish(&ask.id, &trace);
     let about = serde_json::json!({
         "trace": ask.id, "strategy": trace.strategy, "stop": stop, "reason": reason,
-        "calls": trace.usage.calls, "cost": trace.usage.cost,
+        "calls": trace.usage.calls, "cost": trace.usage.cost, "confidence": trace.confidence,
     });
-    let completion = |text, ending| Completion { text, ending, usage: trace.usage, about: Some(about) };
+    let completion =
+        |text, ending| Completion { text, calls: Vec::new(), ending, usage: trace.usage, about: Some(about) };
     let reason = reason.unwrap_or_default();
     match &trace.answer {
         Some(answer) => {
             let text = if ask.schema.is_some() { answer.as_json().to_string() } else { answer.to_string() };
-            Ok(completion(text, FinishReason::Whole).within(ask.max_tokens))
+            Ok(api::with_calls(completion(text, FinishReason::Whole), ask).within(ask.max_tokens))
         }
         // Before any call, it is the strategy that refuses the request, and that is an error.
         None if stop == Stop::Refused && !trace.calls.is_empty() => Ok(completion(reason, FinishReason::Refused)),
@@ -221,7 +223,8 @@ async fn reply_plainly(
         Finish::Length => FinishReason::Cut,
         Finish::Refused | Finish::Discarded => FinishReason::Filtered,
     };
-    Ok(Completion { text: reply.text, ending, usage: tokens.usage(None), about: None })
+    let completion = Completion { text: reply.text, calls: Vec::new(), ending, usage: tokens.usage(None), about: None };
+    Ok(api::with_calls(completion, ask))
 }
 
 /// Remembers what a model failed with, since a trace keeps only the words and a client needs the status.

@@ -40,12 +40,13 @@ struct Fields<'b> {
     input: Option<&'b RawValue>,
 }
 
-/// The marks of a tool's call or result in an earlier turn.
+/// The marks of an earlier turn about a tool that is no function, or about a function in the oldest form.
 #[derive(Deserialize)]
 struct Turn<'b> {
     #[serde(borrow)]
     role: Option<Cow<'b, str>>,
-    tool_calls: Option<Vec<IgnoredAny>>,
+    #[serde(rename = "type", borrow)]
+    kind: Option<Cow<'b, str>>,
     function_call: Option<IgnoredAny>,
     call_id: Option<IgnoredAny>,
 }
@@ -66,16 +67,23 @@ impl<'b> RoutingFields<'b> {
         Ok(Self { model, written_model, fields, body })
     }
 
-    pub fn uses_tools(&self) -> bool {
-        let is_filled =
-            |list: &RawValue| serde_json::from_str::<Vec<IgnoredAny>>(list.get()).map_or(true, |list| !list.is_empty());
-        let is_about_tool = |turn: &Turn<'_>| {
-            let calls = turn.tool_calls.as_ref().is_some_and(|calls| !calls.is_empty()) || turn.function_call.is_some();
-            calls || turn.call_id.is_some() || matches!(turn.role.as_deref(), Some("tool" | "function"))
+    /// Whether it is about tools that a strategy cannot choose for a client: a provider's own, or those of the retired `functions`.
+    pub fn has_other_tools(&self) -> bool {
+        if crate::api::has_too_many_values(self.body) {
+            return self.fields.tools.or(self.fields.functions).is_some();
+        }
+        let listed = |list: Option<&'b RawValue>| {
+            list.and_then(|list| serde_json::from_str::<Vec<Turn<'_>>>(list.get()).ok()).unwrap_or_default()
         };
-        let turns = || serde_json::from_str::<Vec<Turn<'_>>>(self.fields.messages.or(self.fields.input)?.get()).ok();
-        [self.fields.tools, self.fields.functions].into_iter().flatten().any(is_filled)
-            || (!crate::api::has_too_many_values(self.body) && turns().iter().flatten().any(is_about_tool))
+        let is_other = |turn: &Turn<'_>| {
+            let is_function = turn.kind.as_deref().is_some_and(|kind| kind.starts_with("function_call"));
+            turn.function_call.is_some()
+                || turn.role.as_deref() == Some("function")
+                || (turn.call_id.is_some() && !is_function)
+        };
+        listed(self.fields.tools).iter().any(|tool| tool.kind.as_deref() != Some("function"))
+            || !listed(self.fields.functions).is_empty()
+            || listed(self.fields.messages.or(self.fields.input)).iter().any(is_other)
     }
 
     /// The body with nothing changed but the model's name.

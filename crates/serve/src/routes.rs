@@ -82,12 +82,12 @@ async fn dispatch(app: &Arc<App>, route: Route, body: Body) -> Result<Response> 
     let (mut permit, body) = app.admission.admit(body, app.settings.max_body).await?;
     let routing = RoutingFields::open(&body)?;
     let target = app.settings.catalog.resolve(&routing.model)?;
-    let uses_tools = target.strategy.is_some() && routing.uses_tools();
+    let uses_tools = target.strategy.is_some() && routing.has_other_tools();
     if let Some(upstream) = target.backend.upstream.as_ref().filter(|_| target.strategy.is_none() || uses_tools) {
         let sent = routing.for_model(target.other_model.as_deref().unwrap_or(upstream.model()), &body);
         match proxy::pass(app, upstream, route, sent, permit, if uses_tools { "tools" } else { "model" }).await? {
             // Many servers have chat completions alone.
-            Proxied::NoRoute(_, kept) if route == Route::Responses && !routing.uses_tools() => permit = kept,
+            Proxied::NoRoute(_, kept) if route == Route::Responses && !routing.has_other_tools() => permit = kept,
             Proxied::NoRoute(response, _) | Proxied::Answered(response) => return Ok(response),
         }
     }

@@ -7,7 +7,7 @@ import pytest
 
 from upstream import eventually
 
-TOOLS = [{"type": "function", "function": {"name": "count", "parameters": {"type": "object"}}}]
+CUSTOM = [{"type": "custom", "custom": {"name": "shell"}}]
 CALL = {"id": "1", "type": "function", "function": {"name": "count", "arguments": "{}"}}
 
 
@@ -80,12 +80,12 @@ def test_a_passed_stream_that_breaks_off_raises(served, upstream):
         list(served.chat("other", stream=True))
 
 
-def test_tools_pass_through_whole(served, upstream):
+def test_tools_that_are_no_functions_pass_through_whole(served, upstream):
     upstream.respond = lambda exchange: exchange.say(None, tool_calls=[CALL])
-    completion, headers = served.chat_with_headers("agot", tools=TOOLS, top_p=0.5)
+    completion, headers = served.chat_with_headers("agot", tools=CUSTOM, top_p=0.5)
     assert (completion.choices[0].message.tool_calls[0].id, headers["x-thoughtloom-passthrough"]) == ("1", "tools")
     [body] = [request.body for request in upstream.received]
-    assert (body["model"], body["tools"], body["top_p"]) == ("m", TOOLS, 0.5)
+    assert (body["model"], body["tools"], body["top_p"]) == ("m", CUSTOM, 0.5)
 
     turns = [{"role": "assistant", "tool_calls": [CALL]}, {"role": "tool", "tool_call_id": "1", "content": "24"}]
     served.chat("agot/other", messages=turns)

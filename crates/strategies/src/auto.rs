@@ -1,64 +1,68 @@
-//! Our own strategy, which spends on evidence: a draft, then two more if it needs working out, and a graph of thoughts
-//! only if those disagree.
+//! Our own strategy, which takes the cheapest evidence first: a solver, then a draft that a program or a second draft
+//! confirms, then a vote, and only if that stays open something costlier.
 
 use std::ops::RangeInclusive;
 
 use thoughtloom_core::{
-    Answer, AnyStrategy, ClassifiedDraft, Context, Failure, Prompt, Question, Strategy, StrategyInfo, Thought,
+    Answer, AnyStrategy, AnyTool, ClassifiedDraft, Context, Failure, Prompt, Question, Stop, Strategy, StrategyInfo,
+    Thinking, Thought,
 };
+use thoughtloom_graphs::GraphProblem;
 
-use crate::entry::{Entry, VARIED_TEMPERATURE};
-use crate::rounds::{AnsweredThought, Rounds, show, work};
+use crate::entry::{DEFAULT_TEMPERATURE, Entry, VARIED_TEMPERATURE};
+use crate::program::{PROGRAMMER, Program};
+use crate::reader::{READER, arguments_for, read_question, reading_prompt};
+use crate::rounds::{AnsweredThought, Place, Rounds, show, work};
+use crate::tools::{GraphSolver, PreparedData};
 use crate::vote::{Ballot, Vote};
-use crate::{Agot, cot};
+use crate::{Agot, cot, graph_problem};
 
-const DRAFTS: usize = 3;
+/// The agent that settles an open vote, if it is given a model of its own.
+pub const ESCALATE: &str = "escalate";
+
+/// A vote is settled when its leader is this far ahead.
+const SETTLING_LEAD: usize = 2;
+
+/// A solver's answer is wrong only if the question was misread. The default model reads about 9 in 10 rightly.
+const SOLVER_CONFIDENCE: f64 = 0.9;
 
 const TRIAGE: &str = "If the request is a greeting, small talk or a plain piece of writing such as a title, just reply to it, \
     and ignore what follows. If it has a right answer that must be worked out, do as follows.";
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "auto",
-    summary: "one draft if that is enough, three if they agree, and otherwise agot-lean",
-    agents: &["triage", "answer", "open", "open-nested", "extend", "evaluate"],
+    summary: "a solver if one fits, or two answers that agree, or a vote, and only then something costlier",
+    agents: &[READER, "triage", PROGRAMMER, "answer", ESCALATE, "open", "open-nested", "extend", "evaluate"],
     build: |settings| {
-        let graph = Agot::lean().limits_from(settings)?;
+        let escalations =
+            [("graph", Escalation::Graph), ("thinking", Escalation::Thinking), ("none", Escalation::None)];
         Ok(AnyStrategy::new(Auto {
-            graph,
+            graph: Agot::lean().limits_from(settings)?,
+            samples: settings.count("samples", 2..=64, 5)?,
+            has_tools: settings.switch("tools", true)?,
+            escalation: settings.choice("escalate", &escalations, Escalation::Graph)?,
             temperature: settings.temperature(VARIED_TEMPERATURE)?,
             name: settings.spec().to_string(),
         }))
     },
 };
 
+#[derive(Clone, Copy, PartialEq)]
+enum Escalation {
+    Graph,
+    Thinking,
+    None,
+}
+
 struct Auto {
     graph: Agot,
+    /// The most answers in its vote, a program's included.
+    samples: usize,
+    has_tools: bool,
+    escalation: Escalation,
     /// That of the drafts.
     temperature: f64,
     name: String,
-}
-
-async fn triage(cx: Context, prompt: Prompt) -> Result<ClassifiedDraft, Failure> {
-    ClassifiedDraft::ask(&cx, prompt).await.inspect(|first| cx.judge_complex(first.is_complex))
-}
-
-impl Auto {
-    /// Has the graph settle a disagreement. If it cannot, the drafts' majority stands.
-    async fn settle(&self, question: &Question, drafts: &[Ballot], place: Context) -> Result<Answer, Failure> {
-        let shown: Vec<_> =
-            (1..).zip(drafts).map(|(number, draft)| show(format_args!("Draft {number}"), &draft.value)).collect();
-        let informed =
-            question.clone().context("drafts of the answer, which disagree and may all be wrong", shown.join("\n\n"));
-        let answer = match (self.graph.solve(&informed, &place).await, Vote::on(question).leader(drafts)) {
-            (Err(failure), Some(leader)) if !failure.is_fatal() => {
-                place.cut_short(Failure::new(failure.stop(), format!("the drafts' majority stands: {failure}")));
-                Ok(leader)
-            }
-            (answer, _) => answer,
-        };
-        place.resolve(&answer);
-        answer
-    }
 }
 
 impl Strategy for Auto {
@@ -67,32 +71,152 @@ impl Strategy for Auto {
     }
 
     fn info(&self) -> StrategyInfo {
-        ENTRY.info()
+        let mut info = ENTRY.info().prompt_version(3);
+        info.uses_tools = self.has_tools;
+        info
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
         let mut rounds = Rounds::new(cx);
+        if let Some(problem) = graph_problem::of(question).ok().filter(|_| self.has_tools)
+            && let Some(solved) = by_solver(question, problem, &mut rounds).await?
+        {
+            cx.state_confidence(SOLVER_CONFIDENCE);
+            return Ok(rounds.conclude(Thought::new("The solver's answer").parents([solved.place]), solved.value));
+        }
+
         let asking = Prompt::new("triage", question, TRIAGE).temperature(self.temperature);
+        let layer = rounds.next_layer();
         let first = rounds.step(Thought::new("Draft 1"), asking, triage).await?.ok_or_else(|| rounds.failure())?;
         let is_complex = first.value.is_complex;
-        let first = AnsweredThought { place: first.place, value: first.value.draft };
-        cx.draft(first.value.answer.clone());
-        let asking = cot::prompt("answer", question, self.temperature);
-        if !is_complex || !rounds.can_afford(1, &asking) {
-            return Ok(rounds.conclude(Thought::new("The draft stands").parents([first.place]), first.value.answer));
-        }
-        let more = (2..=DRAFTS).map(|number| (Thought::new(format!("Draft {number}")), asking.clone())).collect();
-        let drafts: Vec<_> =
-            [first].into_iter().chain(rounds.think(0, more, work).await?.into_iter().flatten()).collect();
+        let mut ballots = vec![AnsweredThought { place: first.place, value: first.value.draft }];
+        cx.draft(ballots[0].value.answer.clone());
         let vote = Vote::on(question);
-        if vote.counts(&drafts)[0] == DRAFTS || !rounds.can_afford(1, &asking) {
-            return vote.decide(rounds, &drafts);
+        if is_complex {
+            self.sample(question, layer, &mut ballots, &mut rounds).await?;
         }
-        let thought = Thought::new("Settle the disagreement").parents(drafts.iter().map(|draft| draft.place));
-        self.settle(question, &drafts, rounds.last_thought(thought)).await
+
+        let can_escalate = self.escalation != Escalation::None || cx.has_own_model(ESCALATE);
+        let like = cot::prompt(ESCALATE, question, DEFAULT_TEMPERATURE);
+        if !is_complex || lead(&vote.counts(&ballots)) >= SETTLING_LEAD || !can_escalate || !rounds.can_afford(1, &like)
+        {
+            cx.state_confidence(confidence(vote.counts(&ballots)[0], ballots.len()));
+            return vote.decide(rounds, &ballots);
+        }
+        let parents: Vec<Place> = ballots.iter().map(|ballot| ballot.place).collect();
+        let place = rounds.last_thought(Thought::new("Settle the disagreement").parents(parents));
+        let answer = match (self.escalate(question, &ballots, like, &place).await, vote.leader(&ballots)) {
+            (Err(failure), Some(leader)) if !failure.is_fatal() => {
+                place.cut_short(Failure::new(failure.stop(), format!("the drafts' majority stands: {failure}")));
+                Ok(leader)
+            }
+            (answer, _) => answer,
+        };
+        place.resolve(&answer);
+        let answer = answer?;
+        cx.state_confidence(confidence(1 + vote.support_for(&answer, &ballots), 1 + ballots.len()));
+        Ok(answer)
     }
 
     fn calls(&self) -> Option<RangeInclusive<u64>> {
-        Some(1..=self.graph.calls()?.end().saturating_add(DRAFTS as u64))
+        let escalating = if self.escalation == Escalation::Graph { *self.graph.calls()?.end() } else { 1 };
+        // With tools, it may also read the question and repair its program.
+        Some(1..=escalating.saturating_add(self.samples as u64 + 2 * u64::from(self.has_tools)))
     }
+}
+
+impl Auto {
+    /// Adds ballots until the vote is settled or has all its samples. The first is a program's, where there is something to compute.
+    async fn sample(
+        &self,
+        question: &Question,
+        layer: usize,
+        ballots: &mut Vec<Ballot>,
+        rounds: &mut Rounds<'_>,
+    ) -> Result<(), Failure> {
+        let vote = Vote::on(question);
+        let asking = cot::prompt("answer", question, self.temperature);
+        let mut drawn = 1;
+        if let Some(data) = self.has_tools.then(|| PreparedData::of(question)).filter(has_something_to_compute)
+            && rounds.can_afford(1, &asking)
+        {
+            let program = Program { max_repairs: 1, temperature: 0.0, name: String::new() };
+            let run = async |place: Context| program.attempt(&data, &place).await.result;
+            ballots.extend(rounds.try_one(layer, Thought::new("Program"), run).await?);
+            drawn += 1;
+        }
+        loop {
+            let wave = SETTLING_LEAD.saturating_sub(lead(&vote.counts(ballots))).min(self.samples - drawn);
+            if wave == 0 || !rounds.can_afford(1, &asking) {
+                return Ok(());
+            }
+            let drafts =
+                (drawn + 1..=drawn + wave).map(|number| (Thought::new(format!("Draft {number}")), asking.clone()));
+            ballots.extend(rounds.think(layer, drafts.collect(), work).await?.into_iter().flatten());
+            drawn += wave;
+        }
+    }
+
+    async fn escalate(
+        &self,
+        question: &Question,
+        drafts: &[Ballot],
+        prompt: Prompt,
+        cx: &Context,
+    ) -> Result<Answer, Failure> {
+        if cx.has_own_model(ESCALATE) {
+            return cx.reasoned_answer(prompt).await;
+        }
+        if self.escalation == Escalation::Thinking {
+            return cx.reasoned_answer(prompt.thinking(Thinking::On)).await;
+        }
+        let shown: Vec<_> =
+            (1..).zip(drafts).map(|(number, draft)| show(format_args!("Draft {number}"), &draft.value)).collect();
+        let informed =
+            question.clone().context("drafts of the answer, which disagree and may all be wrong", shown.join("\n\n"));
+        self.graph.solve(&informed, cx).await
+    }
+}
+
+async fn triage(cx: Context, prompt: Prompt) -> Result<ClassifiedDraft, Failure> {
+    ClassifiedDraft::ask(&cx, prompt).await.inspect(|first| cx.judge_complex(first.is_complex))
+}
+
+/// Has the question read, and solved if it is one of the tasks. Only its words are read, never a dataset's name for its task.
+async fn by_solver(
+    question: &Question,
+    problem: GraphProblem,
+    rounds: &mut Rounds<'_>,
+) -> Result<Option<AnsweredThought<Answer>>, Failure> {
+    let words = Question::new(&problem.wording);
+    let like = reading_prompt(&words);
+    if !rounds.can_afford(2, &like) {
+        return Ok(None);
+    }
+    let solver = AnyTool::new(GraphSolver(problem.graph));
+    let solve = async |place: Context| {
+        let reading = read_question(&words, &place).await?;
+        place.describe(format!("Read as {reading}"));
+        let query = reading.solvable().ok_or_else(|| Failure::new(Stop::Refused, "no solver fits"))?;
+        let output = place.use_tool(&solver, arguments_for(query), question).await?;
+        let output = output.map_err(|error| Failure::new(Stop::Refused, error))?;
+        let restating = Prompt::new("answer", &question.restated(&problem.wording), "");
+        place.answer_from(output.lines().next().unwrap_or_default(), &restating).await
+    };
+    rounds.try_one(0, Thought::new("Find a solver"), solve).await
+}
+
+/// A program is of no use for a question that has neither numbers nor data.
+fn has_something_to_compute(data: &PreparedData) -> bool {
+    data.hides_data() || data.question.text().contains(char::is_numeric)
+}
+
+/// How far the first of these counts is ahead of the second.
+fn lead(counts: &[usize]) -> usize {
+    counts.first().unwrap_or(&0) - counts.get(1).unwrap_or(&0)
+}
+
+/// The chance that one more sample would agree, by Laplace's rule of succession.
+fn confidence(agreeing: usize, answers: usize) -> f64 {
+    (agreeing + 1) as f64 / (answers + 2) as f64
 }

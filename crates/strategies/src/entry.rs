@@ -4,7 +4,8 @@ use std::fmt::Display;
 
 use thoughtloom_core::{AnyStrategy, Settings, SpecError, StrategyInfo, StrategySpec};
 
-/// Raise it with any change to what a built-in strategy sends. Results under different versions are never mixed.
+/// Raise it with any change to what the built-in strategies send, or give one strategy a later version of its own.
+/// Results under different versions are never mixed.
 pub const PROMPT_VERSION: u32 = 2;
 
 /// The AGoT paper's temperature, which the baselines share so that comparisons are fair.

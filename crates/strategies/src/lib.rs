@@ -2,6 +2,7 @@
 //!
 //! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
 
+mod aggregate;
 mod agot;
 mod auto;
 mod cot;
@@ -12,17 +13,22 @@ mod graph_problem;
 mod gta;
 mod io;
 mod iot;
+mod program;
 mod rating;
+mod react;
 mod reader;
 mod registry;
 mod rounds;
 mod schemas;
 mod self_consistency;
 mod self_refine;
+mod stopping;
+mod tools;
 mod tot;
 mod vote;
 
 pub use agot::Agot;
+pub use auto::ESCALATE;
 pub use cot::Cot;
 pub use entry::PROMPT_VERSION;
 pub use gta::{
@@ -33,3 +39,4 @@ pub use io::Io;
 pub use reader::{Interpretation, READER, read_question, reading_prompt};
 pub use registry::built_in;
 pub use self_consistency::MOST_SAMPLES;
+pub use tools::VERTEX_ATTRIBUTES;

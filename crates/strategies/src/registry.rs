@@ -3,7 +3,9 @@
 use thoughtloom_core::Registry;
 
 use crate::entry::Entry;
-use crate::{agot, auto, cot, debate, got, gta, io, iot, self_consistency, self_refine, tot};
+use crate::{
+    aggregate, agot, auto, cot, debate, got, gta, io, iot, program, react, self_consistency, self_refine, tot,
+};
 
 const ENTRIES: &[Entry] = &[
     agot::ENTRY,
@@ -12,6 +14,9 @@ const ENTRIES: &[Entry] = &[
     io::ENTRY,
     cot::ENTRY,
     self_consistency::ENTRY,
+    aggregate::ENTRY,
+    program::ENTRY,
+    react::ENTRY,
     self_refine::ENTRY,
     debate::ENTRY,
     iot::AUTONOMOUS,
@@ -57,7 +62,7 @@ mod tests {
     fn a_bad_setting_is_refused_with_its_cure() {
         check(
             "agot:depth=2",
-            Err("agot has no setting \"depth\"; it has max_depth, max_layers, max_nodes, temperature"),
+            Err("agot has no setting \"depth\"; it has max_depth, max_layers, max_nodes, tools, temperature"),
         );
         check("agot:max_nodes=0", Err("agot's max_nodes must be a whole number from 1 to 32, not \"0\""));
         check("io:temperature=NaN", Err("io's temperature must be a number from 0 to 2, not \"NaN\""));

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use thoughtloom_core::{Answer, Context, Failure, Prompt, Thought, Worked};
+use thoughtloom_core::{Answer, Context, Failure, Prompt, Stop, Thought, Worked};
 
 /// A thought's layer and index.
 pub(crate) type Place = (usize, usize);
@@ -85,6 +85,28 @@ impl<'a> Rounds<'a> {
         call: impl Fn(Context, Prompt) -> F,
     ) -> Result<Option<AnsweredThought<T>>, Failure> {
         Ok(self.think(self.next_layer(), vec![(thought, prompt)], call).await?.pop().flatten())
+    }
+
+    /// Adds a thought that the method can do without, so that its failure does not label the answer. An outage still ends the run.
+    pub async fn try_one<T: Display, F: Future<Output = Result<T, Failure>>>(
+        &mut self,
+        layer: usize,
+        thought: Thought,
+        call: impl FnOnce(Context) -> F,
+    ) -> Result<Option<AnsweredThought<T>>, Failure> {
+        let place = self.allot(layer);
+        let cx = self.cx.think(place.0, place.1, thought);
+        match call(cx.clone()).await {
+            Ok(value) => {
+                cx.resolve(&Ok(&value));
+                Ok(Some(AnsweredThought { place, value }))
+            }
+            Err(failure) if failure.stop() == Stop::Outage => Err(failure),
+            Err(failure) => {
+                cx.skip(failure.to_string());
+                self.cx.carry_on_after(failure).map(|()| None)
+            }
+        }
     }
 
     /// The final thought, which may spend all that is left.

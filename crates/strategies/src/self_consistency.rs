@@ -1,15 +1,15 @@
 //! Self-consistency (Wang et al., 2022): independent chains of thought, and the answer that most of them reach.
 //!
-//! Stopping early is our addition. Samples go out in waves, each the smallest that could settle the vote, so no call is
-//! cancelled and the result does not depend on which returns first.
+//! Stopping early and weighing votes by confidence are later additions.
 
 use std::ops::RangeInclusive;
 
-use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, Strategy, StrategyInfo, Thought};
+use thoughtloom_core::{Answer, AnyStrategy, Context, Failure, Question, SpecError, Strategy, StrategyInfo, Thought};
 
 use crate::cot;
 use crate::entry::{Entry, VARIED_TEMPERATURE};
 use crate::rounds::{Rounds, work};
+use crate::stopping::StoppingRule;
 use crate::vote::Vote;
 
 /// The most samples that may be asked for.
@@ -20,32 +20,39 @@ pub(crate) const ENTRY: Entry = Entry {
     summary: "independent chains of thought, and the majority's answer",
     agents: &["answer"],
     build: |settings| {
+        let samples = settings.count("samples", 1..=MOST_SAMPLES, 5)?;
+        let rule = settings.choice("early_stop", &RULES, StoppingRule::Unbeatable)?;
+        let threshold = settings.number("threshold", 0.5..=1.0, BETA_THRESHOLD)?;
+        if threshold != BETA_THRESHOLD && !matches!(rule, StoppingRule::Beta(_)) {
+            return Err(SpecError::new("self-consistency's threshold is that of early_stop=beta; set that too"));
+        }
         Ok(AnyStrategy::new(SelfConsistency {
-            samples: settings.count("samples", 1..=MOST_SAMPLES, 5)?,
-            stops_early: settings.switch("early_stop", true)?,
+            samples,
+            rule: if let StoppingRule::Beta(_) = rule { StoppingRule::Beta(threshold) } else { rule },
+            is_weighted: settings.choice("weights", &[("equal", false), ("confidence", true)], false)?,
             temperature: settings.temperature(VARIED_TEMPERATURE)?,
             name: settings.spec().to_string(),
         }))
     },
 };
 
+const BETA_THRESHOLD: f64 = 0.95;
+
+const RULES: [(&str, StoppingRule); 6] = [
+    ("on", StoppingRule::Unbeatable),
+    ("off", StoppingRule::Never),
+    ("beta", StoppingRule::Beta(BETA_THRESHOLD)),
+    ("true", StoppingRule::Unbeatable),
+    ("false", StoppingRule::Never),
+    ("none", StoppingRule::Never),
+];
+
 struct SelfConsistency {
     samples: usize,
-    stops_early: bool,
+    rule: StoppingRule,
+    is_weighted: bool,
     temperature: f64,
     name: String,
-}
-
-impl SelfConsistency {
-    /// How many of the samples that are `left` to draw next, given the votes for each answer so far.
-    fn wave(&self, counts: &[usize], left: usize) -> usize {
-        let [lead, runner_up] = [0, 1].map(|rank| counts.get(rank).copied().unwrap_or(0));
-        match (runner_up + left).checked_sub(lead) {
-            _ if !self.stops_early => left,
-            Some(gap) => (gap / 2 + 1).min(left),
-            None => 0,
-        }
-    }
 }
 
 impl Strategy for SelfConsistency {
@@ -58,12 +65,15 @@ impl Strategy for SelfConsistency {
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
-        let prompt = cot::prompt("answer", question, self.temperature);
+        let mut prompt = cot::prompt("answer", question, self.temperature);
+        if self.is_weighted {
+            prompt = prompt.with_confidence();
+        }
         let vote = Vote::on(question);
         let mut rounds = Rounds::new(cx);
         let mut ballots = Vec::new();
         let mut drawn = 0;
-        while let wave @ 1.. = self.wave(&vote.counts(&ballots), self.samples - drawn) {
+        while let wave @ 1.. = self.rule.wave(&vote.counts(&ballots), self.samples - drawn) {
             let sample = |number| (Thought::new(format!("Sample {number}")), prompt.clone());
             let answered = rounds.think(0, (drawn + 1..=drawn + wave).map(sample).collect(), work).await?;
             if answered.iter().all(Option::is_none) {
@@ -79,6 +89,6 @@ impl Strategy for SelfConsistency {
     }
 
     fn calls(&self) -> Option<RangeInclusive<u64>> {
-        Some(self.wave(&[], self.samples) as u64..=self.samples as u64)
+        Some(self.rule.wave(&[], self.samples) as u64..=self.samples as u64)
     }
 }

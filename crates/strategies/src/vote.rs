@@ -11,7 +11,7 @@ use crate::rounds::{AnsweredThought, Rounds};
 pub(crate) type Ballot = AnsweredThought<Worked>;
 
 pub(crate) struct Vote {
-    poll: AnswerComparer,
+    comparer: AnswerComparer,
     schema: Option<Schema>,
 }
 
@@ -24,12 +24,20 @@ struct Outcome {
 
 impl Vote {
     pub fn on(question: &Question) -> Self {
-        Self { poll: AnswerComparer::new(&question.text()), schema: question.schema().cloned() }
+        Self { comparer: AnswerComparer::new(&question.text()), schema: question.schema().cloned() }
     }
 
     /// How many ballots each different answer has, the most first.
     pub fn counts(&self, ballots: &[Ballot]) -> Vec<usize> {
-        self.poll.groups(&answers(ballots)).iter().map(Vec::len).collect()
+        self.comparer.groups(&answers(ballots)).iter().map(Vec::len).collect()
+    }
+
+    /// How many ballots give this answer.
+    pub fn support_for(&self, answer: &Answer, ballots: &[Ballot]) -> usize {
+        let mut all = answers(ballots);
+        all.push(answer.as_json());
+        let groups = self.comparer.groups(&all);
+        groups.iter().find(|group| group.contains(&ballots.len())).map_or(0, |group| group.len() - 1)
     }
 
     /// The leading answer.
@@ -50,7 +58,12 @@ impl Vote {
 
     fn outcome(&self, ballots: &[Ballot]) -> Option<Outcome> {
         let answers = answers(ballots);
-        let winners = self.poll.groups(&answers).into_iter().next()?;
+        // Weights count only if every ballot has one. Of equal totals, the earlier group is kept.
+        let confidences: Option<Vec<_>> = ballots.iter().map(|ballot| ballot.value.confidence).collect();
+        let weight =
+            |group: &[usize]| group.iter().map(|&at| confidences.as_ref().map_or(1.0, |all| all[at])).sum::<f64>();
+        let groups = self.comparer.groups(&answers).into_iter();
+        let winners = groups.reduce(|best, next| if weight(&next) > weight(&best) { next } else { best })?;
         let records: Option<Vec<_>> = answers.iter().map(|answer| answer.as_object()).collect();
         Some(match records.filter(|_| winners.len() < answers.len()) {
             Some(records) => self.by_field(&records),
@@ -65,11 +78,11 @@ impl Vote {
     /// A field with no majority, such as a summary, comes from the record that agrees most with the others.
     fn by_field(&self, records: &[&Map<String, Value>]) -> Outcome {
         // The question's options and units are those of the whole answer, and say nothing of one field.
-        let poll = AnswerComparer::new("");
+        let comparer = AnswerComparer::new("");
         let names: Map<_, _> =
             records.iter().flat_map(|record| record.keys()).map(|name| (name.clone(), Value::Null)).collect();
         let groups_of = |name: &String| {
-            poll.groups(&records.iter().map(|record| record.get(name).unwrap_or(&Value::Null)).collect::<Vec<_>>())
+            comparer.groups(&records.iter().map(|record| record.get(name).unwrap_or(&Value::Null)).collect::<Vec<_>>())
         };
         let fields: Vec<_> = names.keys().map(|name| (name, groups_of(name))).collect();
         let mut support = vec![0; records.len()];

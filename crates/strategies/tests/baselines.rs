@@ -178,9 +178,10 @@ fn the_graph_merges_its_best_solutions_and_keeps_only_what_scores_better() {
 #[test]
 fn auto_spends_more_only_on_disagreement() {
     assert_eq!(outcome(&solve_with(&ruled(|_, _| Some("Hello!".into())), "auto")), ("Hello!", 1, 1));
-    assert_eq!(outcome(&solve_with(&answering(&["4", "4", "4."]), "auto")), ("4", 3, 2));
-    let trace = solve_with(&answering(&["4", "4", "5"]), "auto");
-    assert!(trace.usage.calls == 3 + 13 && prompt(&trace, 3).contains("Draft 3:\nbecause 5"));
+    assert_eq!(outcome(&solve_with(&answering(&["4", "4."]), "auto")), ("4", 2, 2));
+    assert_eq!(outcome(&solve_with(&answering(&["5", "4", "4", "4"]), "auto")), ("4", 4, 3));
+    let trace = solve_with(&answering(&["4", "5", "6"]), "auto:samples=3");
+    assert!(trace.usage.calls == 3 + 13 && prompt(&trace, 3).contains("Draft 3:\nbecause 6"));
 }
 
 #[test]

@@ -30,6 +30,7 @@ impl Scripted {
                 max_output_tokens: 1000,
                 thinking_room: 0,
                 reasons_privately: false,
+                has_tool_calls: false,
             },
             reply: Box::new(reply),
             delay: Box::new(|_| Duration::ZERO),

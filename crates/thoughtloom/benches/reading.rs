@@ -3,21 +3,16 @@
 
 use futures_util::{StreamExt, stream};
 use thoughtloom::{Answer, Context, Failure, Loom, Question, Strategy};
-use thoughtloom_strategies::{Interpretation, read_question};
+use thoughtloom_strategies::read_question;
 
 /// Enough to fill the embedded model's batches.
 const AT_ONCE: usize = 8;
 
 /// Questions that are none of the tasks or that add a condition to one, so that no solver may answer them.
-const MISFITS: [&str; 12] = [
-    "Which airport would it hurt most to lose?",
+const MISFITS: [&str; 7] = [
     "List everyone who is two steps away from Dana.",
     "What share of all possible edges does the graph have?",
-    "In what order should these jobs be done?",
-    "What is the largest matching?",
     "Which edge is the heaviest?",
-    "What is the shortest route from Bern to Basel that stops in Zug?",
-    "Is 4 still reachable from 11 once node 6 is removed?",
     "How many triangles have only edges lighter than 5?",
     "What is the biggest clique that Omar belongs to?",
     "What is the maximum flow from A to F if every pipe is doubled?",
@@ -33,17 +28,24 @@ impl Strategy for Read {
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
-        let Interpretation { task: Some(task), pair, condition: None } = read_question(question, cx).await? else {
-            return Ok("other".into());
-        };
-        Ok([task.name().into()].into_iter().chain(pair.into_iter().flatten()).collect::<Vec<_>>().join("\t").into())
+        let reading = read_question(question, cx).await?;
+        let Some(query) = reading.solvable() else { return Ok("other".into()) };
+        let mut fields = vec![query.task.name().to_owned()];
+        fields.extend(query.source.iter().chain(&query.target).cloned());
+        fields.extend(query.via.iter().map(|name| format!("via {name}")));
+        fields.extend(query.avoid.iter().map(|name| format!("without {name}")));
+        fields.extend(query.count.filter(|&count| count > 1).map(|count| format!("first {count}")));
+        Ok(fields.join("\t").into())
     }
 }
 
 #[tokio::main]
 async fn main() -> Result<(), thoughtloom::Error> {
-    let model = std::env::var("THOUGHTLOOM_MODEL").ok();
-    let loom = model.into_iter().fold(Loom::builder(), |loom, model| loom.model(model)).build().await?;
+    let mut builder = Loom::builder();
+    if let Ok(model) = std::env::var("THOUGHTLOOM_MODEL") {
+        builder = builder.model(model);
+    }
+    let loom = builder.build().await?;
     if std::env::args().any(|argument| argument == "tuning") {
         let misreadings = score(&loom, "tuning questions", cases(include_str!("tuning.tsv"))).await;
         misreadings.iter().for_each(|misreading| println!("{misreading}"));
@@ -65,7 +67,7 @@ async fn score(loom: &Loom, name: &str, cases: Vec<Vec<&str>>) -> Vec<String> {
         let reading = loom.ask(&Read, case[1]).await;
         let reading = reading.map_or_else(|error| error.to_string(), |solved| solved.answer.to_string());
         // As leniently as a graph looks its vertices up.
-        let loose = reading.to_lowercase().replace("\tvertex ", "\t").replace("\tnode ", "\t");
+        let loose = reading.to_lowercase().replace("\tvertex ", "\t").replace("node ", "");
         let is_right = loose == [&case[..1], &case[2..]].concat().join("\t").to_lowercase();
         (!is_right).then(|| format!("{:?} was read as {reading:?}, not {}", case[1], case[0]))
     };

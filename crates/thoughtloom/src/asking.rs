@@ -81,7 +81,7 @@ pub struct PreparedQuestion<S, Output = Trace> {
     plan: Plan,
     strategy: S,
     question: Question,
-    /// Set if an agent is changed that the strategy lacks.
+    /// Set if an agent is changed that the strategy lacks, or it would not call the tools that were named.
     agent_note: Option<String>,
     observer: Option<Observer>,
     finish: Box<dyn FnOnce(Trace) -> Output + Send + Sync>,
@@ -99,11 +99,13 @@ impl<S: Strategy, Output> PreparedQuestion<S, Output> {
         let info = strategy.info();
         let overrides = loom.0.overrides.clone().with_adapters_of(&info);
         let plan = overrides.plan(config, |agent| info.may_have_agent(agent))?;
-        let agent_note = unknown_agent(&overrides.changed_agents(config), &strategy.name(), &[info]);
+        let infos = [info];
+        let agent_note = unknown_agent(&overrides.changed_agents(config), &strategy.name(), &infos)
+            .or_else(|| overrides.tools.unused(&strategy.name(), &infos));
         Ok(Self { loom: loom.clone(), plan, strategy, question, agent_note, observer: None, finish: Box::new(finish) })
     }
 
-    /// Refuses a change to an agent that the strategy lacks. Without this check, the trace only notes it.
+    /// Refuses a change to an agent that the strategy lacks, and tools that it would not call. Without this check, the trace only notes it.
     pub fn check_agents(&self) -> Result<(), Error> {
         self.loom.check_configured_agents(&[self.strategy.info()])?;
         self.agent_note.as_ref().map_or(Ok(()), |note| Err(Error::input(note)))

@@ -1,8 +1,9 @@
 //! Setting a [`Loom`] up.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use thoughtloom_core::{Budget, Price, Thinking};
+use thoughtloom_core::{AnyTool, Budget, Price, Thinking, Tool};
 use thoughtloom_providers::ApiKey;
 
 use crate::config::Config;
@@ -150,6 +151,37 @@ impl Builder {
         self
     }
 
+    /// Has `auto` hand a question whose vote stays open to this model. It is the model of the agent `escalate`.
+    pub fn escalate_to(self, model: impl Into<String>) -> Self {
+        self.agent_model(thoughtloom_strategies::ESCALATE, model)
+    }
+
+    /// Adds a tool, for `react`, `agot:tools=on` and strategies of your own.
+    pub fn tool(mut self, tool: impl Tool + 'static) -> Self {
+        self.overrides.tools.own.push(AnyTool::new(tool));
+        self
+    }
+
+    /// Adds the tools of an MCP server. The command is split as a shell would split it, and is run with this process's environment.
+    pub fn mcp(mut self, command: impl Into<String>) -> Self {
+        self.overrides.tools.mcp_commands.push(command.into());
+        self
+    }
+
+    /// Sets how long a tool may take for a call, and an MCP server to start. The default is 30 seconds.
+    pub fn tool_timeout(mut self, limit: Duration) -> Self {
+        self.overrides.tools.timeout = Some(limit);
+        self
+    }
+
+    /// Runs programs in another executable that holds this library, such as the `thoughtloom` command.
+    ///
+    /// By default the running one is started again. That cannot work where the library is loaded into another program.
+    pub fn sandbox_executable(mut self, path: impl Into<PathBuf>) -> Self {
+        self.overrides.tools.sandbox.executable = Some(path.into());
+        self
+    }
+
     /// Takes the command's defaults: the user's usual configuration file is read if it exists, and the cache is on.
     pub fn user_defaults(mut self) -> Self {
         self.reads_usual_config = true;
@@ -177,7 +209,9 @@ impl Builder {
     }
 
     /// Only reads the configuration. Each model is checked and made ready when it is first needed.
-    pub fn build_lazily(self) -> Result<Loom, Error> {
+    pub fn build_lazily(mut self) -> Result<Loom, Error> {
+        // A clone of this builder may have been given other tools.
+        self.overrides.tools.started = Default::default();
         let mut config_file = self.config_file;
         if config_file.is_none() && self.reads_usual_config {
             config_file = Some(Home::find(self.overrides.home.as_deref())?.config_file).filter(|file| file.exists());

@@ -40,6 +40,7 @@ pub(crate) struct Defaults {
     pub seed: Option<u64>,
     pub thinking: Option<Thinking>,
     pub max_calls: Option<NonZeroU64>,
+    pub max_tool_calls: Option<u64>,
     pub max_total_tokens: Option<NonZeroU64>,
     #[serde(deserialize_with = "dollars")]
     pub max_cost: Option<f64>,

@@ -13,6 +13,7 @@
 //! |---|---|
 //! | ask, with a forecast first or with progress | [`Loom::ask`], [`Loom::prepare`] |
 //! | write a strategy, and give it a name | [`Strategy`], [`Registry`] |
+//! | give a model tools | [`Tool`], [`Builder::tool`], [`Builder::mcp`] |
 //! | ask about a graph | [`Loom::ask_graph`], [`graph`] |
 #![cfg_attr(feature = "eval", doc = "| compare strategies | [`Loom::evaluation`], [`Scorer`], [`Report`] |")]
 #![cfg_attr(feature = "serve", doc = "| serve them | [`Loom::server`] |")]
@@ -49,6 +50,7 @@ mod registry;
 #[cfg(feature = "serve")]
 mod server;
 pub mod text;
+mod tools;
 mod trace;
 mod trace_file;
 #[cfg(feature = "eval")]
@@ -57,10 +59,11 @@ mod training;
 #[doc(hidden)]
 pub mod unstable;
 
-pub use thoughtloom_core::trace::{Node, NodeId, State};
+pub use thoughtloom_core::trace::{Node, NodeId, State, ToolCall};
 pub use thoughtloom_core::{
-    Answer, AnyStrategy, Budget, Context, Failure, Forecast, Prompt, Question, Schema, SchemaError, Setting, Settings,
-    SpecError, Stop, Strategy, StrategyInfo, StrategySpec, Thinking, Thought, Usage, Worked,
+    Answer, AnyStrategy, AnyTool, Budget, Context, Failure, Forecast, Prompt, Question, Schema, SchemaError, Setting,
+    Settings, SpecError, Stop, Strategy, StrategyInfo, StrategySpec, Thinking, Thought, Tool, ToolDefinition,
+    ToolError, ToolOutput, Usage, Worked,
 };
 #[cfg(feature = "eval")]
 pub use thoughtloom_eval::{DatasetKind, Item, Score, Scorer, ScoringRule};

@@ -12,6 +12,7 @@ use crate::error::Error;
 use crate::models::{ModelPlan, default_model};
 use crate::plan::Plan;
 use crate::registry::adapter_model;
+use crate::tools::ToolPlan;
 
 /// Settings that beat the configuration. It has no `Debug`, since an address may hold a password.
 #[derive(Clone, Default)]
@@ -31,6 +32,7 @@ pub(crate) struct Overrides {
     pub cache: Option<bool>,
     pub home: Option<PathBuf>,
     pub agents: BTreeMap<String, AgentSettings>,
+    pub tools: ToolPlan,
     /// Whether the cache is on where nothing says.
     pub caches_by_default: bool,
     /// Whether other machines make the calls, so that this one needs no keys.
@@ -107,6 +109,7 @@ impl Overrides {
 
         let mut budget = self.budget;
         budget.max_calls = budget.max_calls.or(defaults.max_calls.map(NonZeroU64::get));
+        budget.max_tool_calls = budget.max_tool_calls.or(defaults.max_tool_calls);
         budget.max_total_tokens = budget.max_total_tokens.or(defaults.max_total_tokens.map(NonZeroU64::get));
         budget.max_cost = budget.max_cost.or(defaults.max_cost);
         budget.timeout = budget.timeout.or(defaults.timeout);
@@ -118,6 +121,7 @@ impl Overrides {
             models,
             settings,
             agents,
+            tools: self.tools.clone(),
             budget,
             seed: self.seed.or(defaults.seed),
             concurrency: concurrency.or(defaults.concurrency),

@@ -12,6 +12,7 @@ use crate::error::{Error, IntoError};
 use crate::home::Home;
 use crate::models::{ModelPlan, ModelsByName, SharedResources};
 use crate::progress::Listener;
+use crate::tools::ToolPlan;
 
 const DEFAULT_CONCURRENCY: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 /// Calls that wait in a server's own queue use up their time limit there.
@@ -25,6 +26,7 @@ pub(crate) struct Plan {
     pub models: BTreeMap<String, ModelPlan>,
     /// What each of `models` was made from.
     pub settings: BTreeMap<String, NamedModel>,
+    pub tools: ToolPlan,
     pub budget: Budget,
     pub agents: BTreeMap<String, AgentSettings>,
     pub seed: Option<u64>,
@@ -90,6 +92,8 @@ impl Plan {
 
     /// Starts those of its models that the resources do not have yet.
     pub async fn start(self, resources: &SharedResources) -> Result<RunSettings, Error> {
+        // Tools first, since a wrong command should be found before a model is downloaded.
+        let tools = self.tools.start().await?;
         let mut started = BTreeMap::new();
         for (name, model) in self.models {
             let starting = model.start(resources, self.settings[&name].params.clone());
@@ -105,6 +109,6 @@ impl Plan {
             };
             models.agents.insert(name, agent);
         }
-        Ok(RunSettings { models, budget: self.budget, seed: self.seed, repeat: 0, observer: None })
+        Ok(RunSettings { models, tools, budget: self.budget, seed: self.seed, repeat: 0, observer: None })
     }
 }

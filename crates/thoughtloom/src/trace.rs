@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use thoughtloom_core::trace::Node;
+use thoughtloom_core::trace::{Node, ToolCall};
 use thoughtloom_core::{Answer, Stop, Usage};
 
 /// The record of one run: every thought, prompt, reply, token count and time. Cloning is cheap.
@@ -82,6 +82,16 @@ impl Trace {
     /// The model of every agent that had none of its own.
     pub fn model(&self) -> &str {
         &self.0.model
+    }
+
+    /// How likely the strategy holds its answer to be right, from 0 to 1. Of the built-in ones, `auto` says.
+    pub fn confidence(&self) -> Option<f64> {
+        self.0.confidence
+    }
+
+    /// The calls of tools, in the order they started.
+    pub fn tool_calls(&self) -> &[ToolCall] {
+        &self.0.tool_calls
     }
 
     /// The thoughts, each followed by those of its nested graph.

@@ -79,7 +79,7 @@ fn a_question_that_does_not_fit_the_graph_is_refused() {
     solve(&sandbox, &["mst", "--source", "Lyon", "--target", "Nice"]).assert_refused("about the whole graph");
     solve(&sandbox, &["tree-diameter"]).assert_refused("not a tree");
     solve(&sandbox, &["mst", "--directed"]).assert_refused("no meaning on a directed graph");
-    solve(&sandbox, &["diameter"]).assert_refused("tree-diameter");
+    solve(&sandbox, &["width"]).assert_refused("tree-diameter");
 }
 
 #[test]
@@ -147,11 +147,27 @@ fn no_flag_of_ask_is_passed_over() {
 }
 
 #[test]
-fn a_question_outside_the_tasks_goes_to_gta() {
-    let server = reader(json!({"task": "other", "source": "", "target": ""}));
-    let result = ask(&server, &["Is it planar?", "--json"]).json();
-    assert!(result["answer"].is_string() && result["correct"].is_null() && result["usage"]["calls"] == 6, "{result}");
-    assert!(result["strategy"] == "gta" && result["notes"].to_string().contains("not checked"), "{result}");
+fn a_question_outside_the_tasks_becomes_a_program_that_is_shown_and_not_called_exact() {
+    let code = "print(len(neighbours['Lyon']))";
+    let replies = [json!({"task": "other"}).to_string(), format!("```python\n{code}\n```")];
+    let server = || Server::in_turn(replies.each_ref().map(|reply| Response::completion(reply)));
+    let result = ask(&server(), &["How many roads has the first town?", "--json"]).json();
+    let found = ["answer", "strategy", "program", "exact"].map(|field| result[field].clone());
+    assert_eq!(found, [json!("2"), json!("program"), json!(code), json!(null)]);
+    let shown = ask(&server(), &["How many roads has the first town?", "--quiet"]).stderr;
+    assert!(["read as:", "not checked:", code].iter().all(|words| shown.contains(words)), "{shown}");
+}
+
+#[test]
+fn a_route_can_avoid_a_vertex_and_communities_are_not_called_exact() {
+    let server = reader(json!({"task": "shortest path", "source": "Lyon", "target": "Nice", "without": ["Nîmes"]}));
+    let result = ask(&server, &["Lyon to Nice, but not through Nîmes?", "--json"]).json();
+    assert_eq!(
+        (&result["reading"]["avoid"], &result["witness"]["vertices"]),
+        (&json!(["Nîmes"]), &json!(["Lyon", "Nice"]))
+    );
+    let result = ask(&server, &["--task", "communities", "--json"]).json();
+    assert_eq!((&result["strategy"], &result["exact"]), (&json!("heuristic"), &json!(null)));
 }
 
 #[test]

@@ -119,8 +119,8 @@ fn a_run_file_of_the_first_version_opens_whole_and_other_files_are_refused() {
     assert!(sandbox.line("report run.db --emit-config").stdout.contains("[models.winner]"));
     assert_eq!(sandbox.query("SELECT DISTINCT agent FROM calls"), ["answer"]);
 
-    connection.pragma_update(None, "user_version", 3).unwrap();
-    sandbox.line("report run.db").assert_refused("format version 3");
+    connection.pragma_update(None, "user_version", 4).unwrap();
+    sandbox.line("report run.db").assert_refused("format version 4");
     sandbox.line("report quiz.csv").assert_refused("not a run file");
     let before = read(&sandbox, "quiz.csv");
     sandbox

@@ -26,17 +26,28 @@ const ANSWER_NOW: &str =
 const RESTATE_ANSWER: &str = "Now give that answer in the form below, changing nothing in it.";
 
 /// A reply in prose.
-struct ProseReply {
+pub(super) struct ProseReply {
     text: String,
     is_cut: bool,
+    confidence: Option<f64>,
+}
+
+impl ProseReply {
+    /// It takes a reply even if it is cut off.
+    pub fn read(reply: &Reply) -> Result<Self, UnusableReply> {
+        let written = without_thinking(&reply.text);
+        let is_cut = reply.finish == Finish::Length && !written.is_empty();
+        let text = if is_cut { written } else { reading::text(reply)? };
+        Ok(Self { text: text.into(), is_cut, confidence: reply.confidence })
+    }
 }
 
 impl Context {
     /// Asks for free text. A reply that runs out of room is followed by a request for its conclusion.
     pub async fn text(&self, prompt: Prompt) -> Result<String, Failure> {
         match self.write(&prompt).await? {
-            ProseReply { text, is_cut: false } => Ok(text),
-            ProseReply { text, is_cut: true } => self.close(&prompt, &text).await.map(|answer| answer.to_string()),
+            ProseReply { text, is_cut: false, .. } => Ok(text),
+            ProseReply { text, is_cut: true, .. } => self.close(&prompt, &text).await.map(|answer| answer.to_string()),
         }
     }
 
@@ -70,47 +81,67 @@ impl Context {
         prompt: Prompt,
     ) -> Result<(String, T), Failure> {
         let schema = prompt.schema.clone().unwrap_or_else(Schema::of::<T>);
-        let Worked { reasoning, answer } = self.work(prompt, Some(&schema)).await?;
+        let Worked { reasoning, answer, .. } = self.work(prompt, Some(&schema)).await?;
         let misfit =
             |error| Failure::new(Stop::Unreadable, format!("the reply fits its schema but not its type: {error}"));
         Ok((reasoning, T::deserialize(answer.as_json()).map_err(misfit)?))
     }
 
-    async fn work(&self, prompt: Prompt, schema: Option<&Schema>) -> Result<Worked, Failure> {
-        let Some(schema) = schema else {
-            return Ok(self.work_in_words(&self.asking_for_reasoning(prompt, None)).await?.draft);
-        };
-        if !schema.is_scalar() && self.account.calls_left() == Some(1) {
-            self.cut_short(Failure::new(Stop::Budget, "the call limit left no room to reason before answering"));
-            return Ok(Worked { reasoning: String::new(), answer: self.structured(&prompt, schema).await? });
+    /// Makes a result that came from elsewhere, such as a program's output, into the answer to a prompt's question.
+    ///
+    /// That takes a call only if the question has a schema that the result does not plainly fit.
+    pub async fn answer_from(&self, result: &str, prompt: &Prompt) -> Result<Answer, Failure> {
+        let Some(schema) = prompt.question.schema() else { return Ok(result.into()) };
+        let as_json = || schema.conform(&answer::json_in(result)?).ok().map(Answer::from);
+        match answer::spelled_by(result, schema).or_else(as_json) {
+            Some(answer) => Ok(answer),
+            None => {
+                self.structured(&prompt.follow_up(&format!("Final answer: {result}"), RESTATE_ANSWER), schema).await
+            }
         }
-        let prompt = self.asking_for_reasoning(prompt, schema.in_words());
-        let ProseReply { text, is_cut } = self.write(&prompt).await?;
-        let stated =
-            prose::split(&text).unwrap_or_else(|| Worked { reasoning: String::new(), answer: text.as_str().into() });
+    }
+
+    async fn work(&self, prompt: Prompt, schema: Option<&Schema>) -> Result<Worked, Failure> {
+        if let Some(schema) = schema.filter(|schema| !schema.is_scalar() && self.account.calls_left() == Some(1)) {
+            self.cut_short(Failure::new(Stop::Budget, "the call limit left no room to reason before answering"));
+            return Ok(Worked::new("", self.structured(&prompt, schema).await?));
+        }
+        let prompt = self.asking_for_reasoning(prompt, schema.and_then(Schema::in_words));
+        self.answer_in(self.write(&prompt).await?, &prompt, schema).await
+    }
+
+    /// The answer in a reply to a prompt. One that is missing or is not in the schema's form is asked for.
+    pub(super) async fn answer_in(
+        &self,
+        reply: ProseReply,
+        prompt: &Prompt,
+        schema: Option<&Schema>,
+    ) -> Result<Worked, Failure> {
+        let Some(schema) = schema else { return Ok(self.words_in(reply, prompt).await?.draft) };
+        let ProseReply { text, is_cut, confidence } = reply;
+        let stated = prose::split(&text).unwrap_or_else(|| Worked::new("", text.as_str()));
         if let Some(answer) = answer::spelled_by(&stated.answer.to_string(), schema).filter(|_| !is_cut) {
-            return Ok(Worked { answer, ..stated });
+            return Ok(Worked { answer, confidence, ..stated });
         }
         let answer = self.structured(&prompt.follow_up(&text, RESTATE_ANSWER), schema).await?;
-        Ok(Worked { reasoning: text, answer })
+        Ok(Worked { reasoning: text, answer, confidence })
     }
 
     async fn work_in_words(&self, prompt: &Prompt) -> Result<ClassifiedDraft, Failure> {
-        let ProseReply { text, is_cut } = self.write(prompt).await?;
-        if is_cut {
-            let answer = self.close(prompt, &text).await?;
-            return Ok(ClassifiedDraft { draft: Worked { reasoning: text, answer }, is_complex: true });
-        }
-        Ok(match prose::split(&text) {
-            Some(draft) => ClassifiedDraft { draft, is_complex: true },
-            None => {
-                ClassifiedDraft { draft: Worked { reasoning: String::new(), answer: text.into() }, is_complex: false }
-            }
-        })
+        self.words_in(self.write(prompt).await?, prompt).await
+    }
+
+    async fn words_in(&self, reply: ProseReply, prompt: &Prompt) -> Result<ClassifiedDraft, Failure> {
+        let ProseReply { text, is_cut, confidence } = reply;
+        let marked =
+            if is_cut { Some(Worked::new(&text, self.close(prompt, &text).await?)) } else { prose::split(&text) };
+        let is_complex = marked.is_some();
+        let draft = marked.unwrap_or_else(|| Worked::new("", text));
+        Ok(ClassifiedDraft { draft: Worked { confidence, ..draft }, is_complex })
     }
 
     /// Ends a prompt with how to reason and how to answer. A user's own instruction says how to reason itself.
-    fn asking_for_reasoning(&self, prompt: Prompt, form: Option<String>) -> Prompt {
+    pub(super) fn asking_for_reasoning(&self, prompt: Prompt, form: Option<String>) -> Prompt {
         let models = &self.shared.models;
         let model = models.model_of(&prompt.agent).info();
         let manner = if models.instruction_of(&prompt.agent).is_some() {
@@ -129,11 +160,7 @@ impl Context {
 
     /// Asks for prose, and takes it even if it is cut off.
     async fn write(&self, prompt: &Prompt) -> Result<ProseReply, Failure> {
-        let read = |reply: &Reply| match (reply.finish, without_thinking(&reply.text)) {
-            (Finish::Length, text) if !text.is_empty() => Ok(ProseReply { text: text.into(), is_cut: true }),
-            _ => reading::text(reply).map(|text| ProseReply { text: text.into(), is_cut: false }),
-        };
-        self.ask(prompt, None, read).await
+        self.ask(prompt, None, ProseReply::read).await
     }
 
     /// Gets the answer that a reply was cut off before giving.

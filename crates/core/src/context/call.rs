@@ -9,7 +9,9 @@ use tracing::Instrument;
 use super::Context;
 use crate::hash::hash_json;
 use crate::trace::{Call, milliseconds};
-use crate::{Failure, Finish, Listener, ModelInfo, Prompt, Reply, Request, Schema, Thinking, Tokens, Usage, lock};
+use crate::{
+    Failure, Finish, Listener, ModelInfo, Prompt, Reply, Request, Schema, Thinking, Tokens, ToolRequest, Usage, lock,
+};
 
 /// How a prompt is sent this time.
 #[derive(Debug, Clone, Copy)]
@@ -46,11 +48,13 @@ impl Context {
         let info = model.info();
         let layout = prompt.lay_out(self.shared.models.instruction_of(&prompt.agent));
         // A follow-up only restates what has been thought through.
-        let thinking = self.shared.models.thinking_of(&prompt.agent);
+        let thinking = self.shared.models.thinking_for(prompt);
         let thinking = thinking.map(|thinking| if prompt.is_follow_up() { Thinking::Off } else { thinking });
         let wanted_cap = info.output_cap(if thinks_at_length { Some(Thinking::On) } else { thinking });
         let mut request = Request {
             messages: layout.messages,
+            tools: prompt.tools.clone(),
+            wants_confidence: prompt.wants_confidence && !prompt.is_follow_up(),
             cache_points: layout.cache_points,
             schema: schema.cloned(),
             temperature: prompt.temperature,
@@ -209,7 +213,8 @@ impl Drop for OpenCall<'_> {
                     call.replayed = reply.replayed.is_some();
                     call.finish = Some(reply.finish);
                     call.thinking = reply.thinking;
-                    call.reply = Some(reply.text);
+                    let requests = reply.tool_requests.iter().map(ToolRequest::in_words);
+                    call.reply = Some([reply.text].into_iter().chain(requests).collect::<Vec<_>>().join("\n"));
                     call.error = self.problem.take();
                 }
                 Err(error) => call.error = Some(error),

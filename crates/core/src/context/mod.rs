@@ -1,20 +1,23 @@
-//! A strategy's only way to a model.
+//! A strategy's only way to a model or a tool.
 
+mod acting;
 mod answering;
 mod asking;
 mod branching;
 mod call;
 mod thought;
+mod tools;
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+pub use self::acting::Action;
 pub use self::thought::Thought;
 use crate::account::Account;
 use crate::trace::{NodeId, Recorder, Turn};
-use crate::{AgentModels, Answer, Failure, Prompt, Request, RunSettings, Thinking, Tokens, lock};
+use crate::{AgentModels, Answer, Failure, Prompt, Request, RunSettings, Thinking, Tokens, ToolSettings, lock};
 
 /// The reply length that planning assumes until it sees a longer one. Each call still reserves its real cap, lowered
 /// to fit its share.
@@ -39,6 +42,9 @@ pub struct Context {
 /// What all contexts of a run have in common.
 pub(crate) struct Shared {
     models: AgentModels,
+    tools: ToolSettings,
+    /// Whether the server has refused a request for having tools.
+    refused_tools: AtomicBool,
     seed: Option<u64>,
     repeat: u32,
     timeout: Option<Duration>,
@@ -58,6 +64,8 @@ impl Shared {
         let state = State { recorder, cut_short: None, times_sent: HashMap::new(), slowest_call: None };
         Self {
             models: run.models.clone(),
+            tools: run.tools.clone(),
+            refused_tools: AtomicBool::new(false),
             seed: run.seed,
             repeat: run.repeat,
             timeout: run.budget.timeout,
@@ -81,7 +89,7 @@ impl Context {
         let model = self.shared.models.model_of(&like.agent).info();
         let messages = like.lay_out(self.shared.models.instruction_of(&like.agent)).messages;
         let longest_with_margin = self.account.longest_reply().saturating_mul(5) / 4;
-        let thinking = self.shared.models.thinking_of(&like.agent);
+        let thinking = self.shared.models.thinking_for(like);
         let planned = PLANNED_OUTPUT_TOKENS + u64::from(thinking.and_then(Thinking::limit).unwrap_or(0));
         let each = Tokens {
             input: Request { messages, ..Request::default() }.estimated_input_tokens(),
@@ -113,6 +121,18 @@ impl Context {
     /// Offers the best answer so far. It becomes the run's answer if the budget ends before the strategy does.
     pub fn draft(&self, answer: impl Into<Answer>) {
         *lock(&self.draft) = Some(answer.into());
+    }
+
+    /// Says how likely the run's answer is to be right, from 0 to 1. A strategy that another has delegated to is not heard.
+    pub fn state_confidence(&self, confidence: f64) {
+        if self.node.depth() == 0 && !confidence.is_nan() {
+            self.state().recorder.trace.confidence = Some(confidence.clamp(0.0, 1.0));
+        }
+    }
+
+    /// Whether the user has given this agent a model other than the main one.
+    pub fn has_own_model(&self, agent: &str) -> bool {
+        self.shared.models.agents.get(agent).is_some_and(|agent| agent.model.is_some())
     }
 
     pub(crate) fn take_draft(&self) -> Option<Answer> {

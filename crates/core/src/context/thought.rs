@@ -70,6 +70,11 @@ impl Context {
         Self { node: id, ..self.clone() }
     }
 
+    /// Sets what this thought sets out to do, where that was not known when it was added.
+    pub fn describe(&self, content: impl Into<String>) {
+        self.edit_node(|node| node.content = content.into());
+    }
+
     /// Records this thought's answer, or why it has none.
     pub fn resolve(&self, result: &Result<impl Display, crate::Failure>) {
         self.edit_node(|node| match result {

@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+pub(crate) use self::sketch::outline;
 use self::validator::{Validator, count_objects};
 use crate::lock;
 
@@ -115,6 +116,19 @@ impl Schema {
             }))
         };
         self.0.envelope.get_or_init(enclose).clone()
+    }
+
+    /// A schema for an object, fit to stand inside another. A recursive one would break there, so it then allows all objects.
+    #[doc(hidden)]
+    pub fn embeddable(schema: &Value) -> Value {
+        // Making a schema writes its references out, unless they are recursive.
+        let inlined = Self::new(schema.clone()).map(|schema| schema.as_json().clone()).unwrap_or_default();
+        let has_references = inlined.to_string().contains("\"$ref\"");
+        let Some(mut keywords) = inlined.as_object().filter(|_| !has_references).cloned() else {
+            return serde_json::json!({"type": "object"});
+        };
+        keywords.retain(|keyword, _| !keyword.starts_with('$'));
+        keywords.into()
     }
 
     /// Whether a value fits.

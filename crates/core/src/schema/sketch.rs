@@ -13,7 +13,7 @@ pub(super) fn paragraph(schema: &Value) -> String {
 }
 
 /// The shape as a type, such as `{"steps": [string]}`, or `None` if that would leave a constraint out.
-fn outline(schema: &Value) -> Option<String> {
+pub(crate) fn outline(schema: &Value) -> Option<String> {
     let outlined = |(keyword, value): (&String, &Value)| match keyword.as_str() {
         "type" | "properties" | "required" | "items" | "enum" | "const" | "anyOf" | "oneOf" => true,
         "title" | "description" | "default" | "minItems" | "maxItems" => true,

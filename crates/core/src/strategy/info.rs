@@ -16,6 +16,10 @@ pub struct StrategyInfo {
     pub needs_graph: bool,
     /// Whether it writes a graph out anew, so that how the question shows the graph does not matter.
     pub picks_representation: bool,
+    /// Whether it may run any tool or program. Reports mark such arms.
+    pub uses_tools: bool,
+    /// Whether those include the tools that the user names.
+    pub uses_own_tools: bool,
     /// All of its settings, if a registry built it.
     pub settings: Vec<Setting>,
     #[doc(hidden)]
@@ -33,6 +37,8 @@ impl Default for StrategyInfo {
             prompt_version: 1,
             needs_graph: false,
             picks_representation: false,
+            uses_tools: false,
+            uses_own_tools: false,
             settings: Vec::new(),
             files: Vec::new(),
             fingerprint: None,
@@ -57,6 +63,12 @@ impl StrategyInfo {
     #[must_use]
     pub fn prompt_version(self, prompt_version: u32) -> Self {
         Self { prompt_version, ..self }
+    }
+
+    /// Says that it may run tools, the user's own among them.
+    #[must_use]
+    pub fn with_tools(self) -> Self {
+        Self { uses_tools: true, uses_own_tools: true, ..self }
     }
 
     /// Whether a change to this agent can reach it.

@@ -89,7 +89,10 @@ impl Trace {
                 return Err(format!("call {number} refers to a thought, prompt part or schema that is missing"));
             }
         }
-        Ok(())
+        match self.tool_calls.iter().find(|call| !exists(&call.node)) {
+            Some(call) => Err(format!("a call of a tool refers to thought {}, which is missing", call.node)),
+            None => Ok(()),
+        }
     }
 
     /// The one rule for edges, which keeps every graph acyclic.

@@ -30,6 +30,9 @@ pub struct Trace {
     pub budget: Budget,
     /// `None` if the run gave none.
     pub answer: Option<Answer>,
+    /// How likely the strategy holds its answer to be right, if it says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
     /// `None` while it runs.
     pub stop: Option<Stop>,
     /// Why it stopped, in words, unless it simply answered.
@@ -49,6 +52,9 @@ pub struct Trace {
     pub nodes: Vec<Node>,
     /// The calls, in the order they started.
     pub calls: Vec<Call>,
+    /// The calls of tools, in the order they started.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tool_calls: Vec<ToolCall>,
     /// Each paragraph and picture of the prompts, once.
     pub parts: Vec<Part>,
     /// Each reply schema, once.
@@ -98,6 +104,28 @@ pub struct Call {
     /// What it used.
     pub usage: Usage,
     /// Whether the reply came from the call cache.
+    pub replayed: bool,
+}
+
+/// One call of a tool.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ToolCall {
+    /// The thought it served.
+    pub node: NodeId,
+    /// The tool's name.
+    pub tool: String,
+    /// As the model gave them.
+    pub arguments: Value,
+    /// As the model was shown it.
+    pub output: Option<String>,
+    /// Why there is no output.
+    pub error: Option<String>,
+    /// When it started, from the start of the run.
+    pub start_ms: u64,
+    /// How long it took.
+    pub latency_ms: u64,
+    /// Whether its output came from a run file's journal.
     pub replayed: bool,
 }
 

@@ -84,6 +84,7 @@ impl Recorder {
     /// Stores the parts that are new, and gives the prompt as indices.
     pub fn intern_prompt(&mut self, messages: &[Message]) -> Vec<Turn> {
         let mut intern = |part: &Part| {
+            let part = part.in_words();
             *self.part_indices.entry(part.clone()).or_insert_with(|| {
                 self.trace.parts.push(part.clone());
                 self.trace.parts.len() - 1

@@ -57,6 +57,7 @@ fn hint(task: Task) -> &'static str {
         AnswerKind::YesNo => "Answer yes or no.",
         AnswerKind::Number => "Answer with one number.",
         AnswerKind::Vertex => "Answer with the vertex's number.",
+        AnswerKind::List => "Answer with a list.",
     }
 }
 
@@ -176,10 +177,13 @@ impl InstanceCollector {
     }
 
     fn read(&mut self, record: &Record) -> Result<Item, String> {
-        let titled = TITLES.split(',').position(|title| title == record.task).map(|at| Task::ALL[at]);
+        let titled = TITLES.split(',').position(|title| title == record.task).map(|at| Task::GT_BENCH[at]);
         let task = titled
             .map_or_else(|| record.task.parse(), Ok)
             .map_err(|cure| format!("{:?} is no task; {cure}", record.task))?;
+        if !Task::GT_BENCH.contains(&task) {
+            return Err(format!("{task} is no task of GT Bench; remove the line"));
+        }
         let shape = [Shape::Sparse, Shape::Dense, Shape::Tree]
             .into_iter()
             .find(|shape| shape.name().eq_ignore_ascii_case(&record.graph_type));

@@ -44,6 +44,11 @@ impl Arm {
         if let Some(fingerprint) = &info.fingerprint {
             registrar.pin(Setting::Selector, scope, &json!(fingerprint))?;
         }
+        if info.uses_tools {
+            let own = self.method.settings.tools.own.iter().filter(|_| info.uses_own_tools);
+            let definitions: Vec<_> = own.map(|tool| json!(tool.definition()).to_string()).collect();
+            registrar.pin(Setting::Tools, scope, &short_hash(&definitions).into())?;
+        }
         let changed = &self.method.settings.models.agents;
         if info.agents.is_empty() {
             // Which of its agents have not been changed is unknown, so the list of the others is pinned.
@@ -103,6 +108,7 @@ fn register_model(ModelSetup { name, settings, configuration, .. }: &ModelSetup,
     for (setting, scope, value) in [
         (Setting::Seed, for_run, json!(settings.seed)),
         (Setting::MaxCalls, for_run, json!(budget.max_calls)),
+        (Setting::MaxToolCalls, for_run, json!(budget.max_tool_calls)),
         (Setting::MaxTotalTokens, for_run, json!(budget.max_total_tokens)),
         (Setting::MaxCost, for_run, json!(budget.max_cost)),
         (Setting::TimeoutSeconds, for_run, json!(budget.timeout.map(|limit| limit.as_secs_f64()))),

@@ -1,5 +1,6 @@
 //! What run files come to: scores, differences, costs and a verdict.
 
+mod calibration;
 mod page;
 mod plot;
 mod runs;

@@ -6,6 +6,7 @@ use serde::Serialize;
 use thoughtloom_core::Usage;
 use thoughtloom_runner::{Grade, MET_OUTAGE, Result, RunFile};
 
+use super::calibration::Calibration;
 use super::stats::{self, Cluster};
 
 /// How one strategy did with one model and representation on one dataset. Its fields are those of the report's JSON.
@@ -38,6 +39,11 @@ pub(super) struct Summary {
     pub constant_guess: f64,
     pub usage: Usage,
     pub judge_usage: Usage,
+    /// Whether it could run tools or programs.
+    pub has_tools: bool,
+    pub tool_calls: u64,
+    /// If its strategy states a confidence.
+    pub confidence: Option<Calibration>,
     pub median_ms: u64,
     pub p95_ms: u64,
     pub nodes_per_item: f64,
@@ -112,7 +118,8 @@ impl Summary {
     pub fn read_all(file: &RunFile, number: usize, items: &mut ItemIndex) -> Result<Vec<Self>> {
         let query =
             "SELECT arms.id, datasets.name, metrics, strategy, nullif(model, '') AS model, release, prompt_version,
-                nullif(representation, '') AS representation, planned, matched_by, configuration
+                nullif(representation, '') AS representation, planned, matched_by, configuration,
+                ('tools', strategy, model) IN (SELECT name, strategy, model FROM settings) AS has_tools
             FROM arms JOIN datasets ON datasets.id = dataset LEFT JOIN models ON models.name = model ORDER BY arms.id";
         file.with(|connection| {
             let summarise = |row: &rusqlite::Row<'_>| {
@@ -126,6 +133,7 @@ impl Summary {
                     strategy: row.get("strategy")?,
                     model: row.get("model")?,
                     representation: row.get("representation")?,
+                    has_tools: row.get("has_tools")?,
                     release: row.get("release")?,
                     prompt_version: row.get("prompt_version")?,
                     primary_metric: metrics.split(',').take(1).collect(),
@@ -145,11 +153,13 @@ impl Summary {
             "SELECT {MET_OUTAGE} AS met_outage, name, fingerprint, cluster, task, split, size, is_commonest, coalesce(new_grade, grade) AS grade,
                 coalesce(new_score, score) AS score, coalesce(new_metrics, metrics) AS metrics, calls, input_tokens,
                 output_tokens, cached_tokens, thinking_tokens, cost, judge_usage, duration_ms, nodes, classified_nodes, complex_nodes,
+                tool_calls, confidence,
                 iif(answer IS NULL, NULL, nullif(stop, 'answered')) AS cut_short
             FROM outcomes JOIN questions ON questions.id = question LEFT JOIN remarks ON outcome = outcomes.id
             WHERE arm = ?1 ORDER BY question, repeat",
         ))?;
         let mut scores = Vec::new();
+        let mut predictions = Vec::new();
         let mut durations = Vec::new();
         let mut guessed = 0;
         let mut nodes = 0;
@@ -205,6 +215,10 @@ impl Summary {
             if let Some(stop) = row.get("cut_short")? {
                 *self.cut_short.entry(stop).or_default() += 1;
             }
+            if let Some(confidence) = row.get("confidence")? {
+                predictions.push((confidence, score));
+            }
+            self.tool_calls += count("tool_calls")?;
             durations.push(count("duration_ms")?);
             guessed += count("is_commonest")?;
             nodes += count("nodes")?;
@@ -212,6 +226,8 @@ impl Summary {
             complex_nodes += count("complex_nodes")?;
         }
         self.items = scores.len() as u64;
+        self.confidence = Calibration::of(&predictions, self.items);
+        self.has_tools |= self.tool_calls > 0;
         let divisor = self.items.max(1) as f64;
         for sum in self.metrics.values_mut() {
             *sum /= divisor;

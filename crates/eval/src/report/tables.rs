@@ -47,6 +47,7 @@ pub(super) fn of(section: &Section) -> Vec<Table> {
     let tables = [
         scores(&arms),
         costs(&arms),
+        confidences(&arms),
         comparisons("Paired differences, in points", section, &section.against_the_best()),
         comparisons("At equal cost", section, &section.at_equal_cost()),
         breakdown("task", &in_order, |arm| arm.tasks.clone()),
@@ -93,6 +94,7 @@ fn scores(arms: &[&Summary]) -> Table {
             ("95% interval", &|arm| Some(format!("{:.1} to {:.1}", 100.0 * arm.interval[0], 100.0 * arm.interval[1]))),
             ("also", &others),
             ("constant guess", &|arm| (arm.constant_guess > 0.0).then(|| percent(arm.constant_guess))),
+            ("tools", &|arm| arm.has_tools.then(|| "yes".into())),
             ("items", &|arm| Some(thousands(arm.items))),
             ("correct", &|arm| Some(thousands(arm.correct))),
             ("wrong", &|arm| Some(thousands(arm.wrong))),
@@ -119,6 +121,7 @@ fn costs(arms: &[&Summary]) -> Table {
         &[
             ("strategy", &|arm| Some(arm.label.clone())),
             ("calls", &|arm| Some(format!("{:.1}", arm.per_item(arm.usage.calls as f64)))),
+            ("tool calls", &|arm| arm.has_tools.then(|| format!("{:.1}", arm.per_item(arm.tool_calls as f64)))),
             ("tokens in", &|arm| tokens(arm, arm.usage.input_tokens)),
             ("out", &|arm| tokens(arm, arm.usage.output_tokens)),
             ("cost", &|arm| Some(money(arm, arm.usage))),
@@ -127,6 +130,26 @@ fn costs(arms: &[&Summary]) -> Table {
             ("thoughts", &|arm| Some(format!("{:.1}", arm.nodes_per_item))),
             ("complex", &|arm| arm.complex_share.map(percent)),
             ("the judge, apart", &|arm| judged(arm).filter(|_| arm.judge_usage.calls > 0)),
+        ],
+    )
+}
+
+/// A row for each threshold of each arm that states a confidence.
+fn confidences(arms: &[&Summary]) -> Table {
+    let mut rows = Vec::new();
+    for arm in arms {
+        let Some(calibration) = &arm.confidence else { continue };
+        rows.extend(calibration.abstaining.iter().map(|threshold| (&arm.label, calibration.auroc, threshold)));
+    }
+    table(
+        "Answering only when confident",
+        &rows,
+        &[
+            ("strategy", &|(label, ..)| Some((*label).clone())),
+            ("confidence at least", &|(.., threshold)| Some(format!("{:.1}", threshold.confidence))),
+            ("answers", &|(.., threshold)| Some(percent(threshold.answered))),
+            ("accuracy", &|(.., threshold)| Some(percent(threshold.accuracy))),
+            ("AUROC", &|(_, auroc, _)| auroc.map(|auroc| format!("{auroc:.2}"))),
         ],
     )
 }

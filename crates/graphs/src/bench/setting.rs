@@ -18,7 +18,7 @@ impl Setting {
     /// Twenty tasks on sparse and on dense graphs, and four on trees.
     pub fn all() -> impl Iterator<Item = Self> {
         let shapes = |task: Task| if task.needs_tree() { &[Shape::Tree][..] } else { &[Shape::Sparse, Shape::Dense] };
-        Task::ALL.into_iter().flat_map(move |task| shapes(task).iter().map(move |&shape| Self { task, shape }))
+        Task::GT_BENCH.iter().copied().flat_map(move |task| shapes(task).iter().map(move |&shape| Self { task, shape }))
     }
 
     /// Whether it is in the hard split. The paper's assignment is not known; this one is ours.

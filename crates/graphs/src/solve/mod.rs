@@ -1,4 +1,4 @@
-//! Exact solvers, a file for each algorithm. None recurses on the depth of a graph.
+//! The solvers, a file for each algorithm. None recurses on the depth of a graph.
 
 mod bipartite;
 mod bits;
@@ -13,7 +13,10 @@ mod girth;
 mod hamilton;
 mod independent_set;
 mod min_cost_flow;
+mod neighbourhood;
+mod network;
 mod paths;
+mod routes;
 mod search_limit;
 mod spanning_tree;
 mod spanning_tree_count;
@@ -28,7 +31,11 @@ pub use self::colouring::chromatic_number;
 pub use self::error::SolveError;
 use self::error::{Solved, undefined};
 pub use self::search_limit::SearchLimit;
-use crate::{Attribute, Column, Graph, Query, Task, Value};
+use crate::adjacency::Adjacency;
+use crate::{Attribute, Column, Graph, Query, Solution, Task, Value};
+
+/// How many routes `shortest-paths` gives unless it is told.
+const USUAL_ROUTES: usize = 3;
 
 /// Answers a query exactly, or says why it cannot.
 pub fn solve(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> Solved {
@@ -70,7 +77,9 @@ pub fn solve(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> Solved
 fn counts_repeats(task: Task) -> bool {
     let counts_edges =
         matches!(task, Task::EulerianPath | Task::EulerianCircuit | Task::BridgeCount | Task::SpanningTreeCount);
-    counts_edges || task == Task::MinCycle || task.uses_capacities() || task.needs_tree()
+    let counts_ends =
+        matches!(task, Task::EdgeCount | Task::Degree | Task::TopDegree | Task::TopInDegree | Task::TopOutDegree);
+    counts_edges || counts_ends || task == Task::MinCycle || task.uses_capacities() || task.needs_tree()
 }
 
 fn solve_as_given(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> Solved {
@@ -83,6 +92,10 @@ fn solve_as_given(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> S
             return undefined("a flow needs a target other than its source");
         }
         pair => pair.unwrap_or_default(),
+    };
+    let vertex = match query.vertex {
+        None if task.takes_vertex() => return undefined(format!("{task} is about a vertex; pass {}", Hint::Source)),
+        vertex => vertex.unwrap_or_default(),
     };
     let mut notes = Vec::new();
     let mut solution = match task {
@@ -129,9 +142,33 @@ fn solve_as_given(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> S
             );
             tree::lowest_common_ancestor(graph, root, pair)?
         }
+        Task::VertexCount => Solution::new(Value::count(graph.order), None),
+        Task::EdgeCount => Solution::new(Value::count(graph.edges.len()), None),
+        Task::Degree => neighbourhood::degree(graph, vertex),
+        Task::Neighbours => neighbourhood::listed(graph, Adjacency::of(graph).neighbours(vertex)),
+        Task::Predecessors => neighbourhood::listed(graph, neighbourhood::reversed(graph).neighbours(vertex)),
+        Task::Descendants => neighbourhood::reached(graph, &Adjacency::of(graph), vertex),
+        Task::Ancestors => neighbourhood::reached(graph, &neighbourhood::reversed(graph), vertex),
+        Task::CommonNeighbours => neighbourhood::common_neighbours(graph, pair),
+        Task::Components => neighbourhood::components(graph),
+        Task::TopDegree
+        | Task::TopInDegree
+        | Task::TopOutDegree
+        | Task::Betweenness
+        | Task::Closeness
+        | Task::Pagerank => network::ranking(graph, task, query.count.unwrap_or(1))?,
+        Task::Communities => network::communities(graph)?,
+        Task::CutVertices => network::cut_vertices(graph),
+        Task::MaxMatching => network::matching(graph)?,
+        Task::DependencyOrder | Task::TopologicalOrder => network::order(graph, task)?,
+        Task::Diameter => routes::diameter(graph, &*weights(graph, &mut notes)?, search_limit)?,
+        Task::ShortestPaths => {
+            let count = query.count.unwrap_or(USUAL_ROUTES);
+            routes::shortest(graph, &*weights(graph, &mut notes)?, pair, count, search_limit)?
+        }
     };
     notes.extend(conventions(graph, task, &solution.value));
-    solution.notes = notes;
+    solution.notes.extend(notes);
     Ok(solution)
 }
 
@@ -144,10 +181,27 @@ fn conventions(graph: &Graph, task: Task, value: &Value) -> impl Iterator<Item =
         Task::CycleCount => Some("an edge from a vertex to itself is not counted as a cycle"),
         _ => None,
     };
-    let ignores_weights = matches!(task, Task::MinCycle | Task::TreeDiameter) && graph.weights.column().is_some();
+    let might_weigh = matches!(task, Task::MinCycle | Task::TreeDiameter | Task::Communities | Task::MaxMatching)
+        || (task.takes_count() && !task.uses_weights());
+    let ignores_weights = might_weigh && graph.weights.column().is_some();
+    let ignores_directions =
+        matches!(task, Task::Communities | Task::Components | Task::CutVertices | Task::MaxMatching)
+            || matches!(task, Task::Degree | Task::TopDegree);
+    let about_method = match task {
+        Task::Communities => Some("Louvain's method is a heuristic, so other groupings may be as good"),
+        Task::DependencyOrder => {
+            Some("an edge from A to B is taken to say that A needs B; topological-order is the reverse")
+        }
+        Task::TopologicalOrder => {
+            Some("an edge from A to B is taken to say that A comes first; dependency-order is the reverse")
+        }
+        _ => None,
+    };
     let notes = [
+        about_method,
         about_loops.filter(|_| has_loop),
         ignores_weights.then_some("this task counts edges, not their weights"),
+        (ignores_directions && graph.is_directed).then_some("this task ignores the edges' directions"),
         (*value == Value::Nothing).then_some("there is none, which is written as -1"),
     ];
     notes.into_iter().flatten().map(String::from)

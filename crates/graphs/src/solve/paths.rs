@@ -42,8 +42,7 @@ pub(super) fn shortest(
         dijkstra(&adjacency, [source, target], |_, arc| Some(weight(arc)))
     } else {
         // A negative cycle does no harm unless the target lies beyond it.
-        let reversed: Vec<_> = graph.edges.iter().map(|&[from, to]| [to, from]).collect();
-        let leads_to_target = Adjacency::new(graph.order, &reversed, graph.is_directed).search(target);
+        let leads_to_target = super::neighbourhood::reversed(graph).search(target);
         bellman_ford(
             &adjacency,
             &[source],

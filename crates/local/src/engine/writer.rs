@@ -11,6 +11,7 @@ use super::repetition;
 use super::sampling::{Candidate, Sampler};
 use super::thinking::{Tags, ThinkingStage};
 use crate::TokenPrediction;
+use crate::choices::log_probability;
 
 /// Thinking stops in time to leave the reply this many tokens, or half of a small cap.
 const ROOM_AFTER_THINKING: usize = 1024;
@@ -34,6 +35,8 @@ pub(super) struct ReplyGenerator {
     forced_reply: Option<Vec<LlamaToken>>,
     expectations: Vec<TokenPrediction>,
     /// `None` until it has ended.
+    /// Of the tokens that were sampled for the answer, if the request wants a confidence.
+    log_probabilities: Option<Vec<f64>>,
     finish: Option<Finish>,
     notes: Vec<&'static str>,
 }
@@ -57,6 +60,7 @@ impl ReplyGenerator {
             unheard: Vec::new(),
             forced_reply: None,
             expectations: Vec::new(),
+            log_probabilities: request.wants_confidence.then(Vec::new),
             finish: None,
             notes: cannot_think.then_some("has no thinking mode, so it replied at once").into_iter().collect(),
         }
@@ -152,6 +156,9 @@ impl ReplyGenerator {
             Some(json) => json.choose(logits, &mut self.sampler, vocabulary),
             None => self.sampler.sample(candidates(logits)),
         };
+        if let (Some(token), Some(log_probabilities)) = (chosen, &mut self.log_probabilities) {
+            log_probabilities.push(log_probability(logits, token.0 as usize).into());
+        }
         match chosen {
             None => self.finish = Some(Finish::Discarded),
             Some(token) if vocabulary.is_eog(token) => self.finish = Some(Finish::Complete),
@@ -189,6 +196,7 @@ impl ReplyGenerator {
         let thinking = String::from_utf8_lossy(&self.thinking).trim().to_owned();
         let reply = Reply {
             thinking: (!thinking.is_empty()).then_some(thinking),
+            confidence: self.log_probabilities.as_deref().and_then(Reply::confidence_of),
             finish: self.finish.unwrap_or_default(),
             tokens: Some(Tokens { output: self.tokens.len() as u64, thinking: self.thought as u64, ..prompt }),
             notes: self.notes.iter().map(|note| format!("{model} {note}")).collect(),

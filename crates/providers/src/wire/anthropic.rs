@@ -1,7 +1,7 @@
 //! Anthropic's Messages API.
 
 use serde_json::{Value, json};
-use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Role, Tokens};
+use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Role, Tokens, ToolDefinition, ToolRequest};
 
 use super::format::{OutgoingCall, WireFormat, blocks, count, non_empty, set};
 use crate::quirks::Quirk;
@@ -31,6 +31,8 @@ impl WireFormat for Messages {
         set(&mut body, "system", system.into_iter().map(Message::text).reduce(|all, next| all + "\n\n" + &next));
         let format = |schema| json!({"format": {"type": "json_schema", "schema": schema}});
         set(&mut body, "output_config", outgoing.schema().map(format));
+        let tool = |tool: &ToolDefinition| json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters});
+        set(&mut body, "tools", (!request.tools.is_empty()).then(|| request.tools.iter().map(tool).collect::<Value>()));
         Ok(body)
     }
 
@@ -48,11 +50,29 @@ impl WireFormat for Messages {
         };
         Some(Reply {
             thinking: blocks(content, "thinking"),
+            tool_requests: tool_requests(content),
             finish,
             tokens: tokens(&body["usage"]),
             ..Reply::new(text.unwrap_or_default())
         })
     }
+}
+
+/// The first request keeps the blocks of thinking, which must be sent back unchanged.
+fn tool_requests(content: &Value) -> Vec<ToolRequest> {
+    let of_kind = |kinds: &'static [&str]| {
+        content.as_array().into_iter().flatten().filter(move |block| kinds.iter().any(|kind| block["type"] == *kind))
+    };
+    let request = |(at, block): (usize, &Value)| {
+        let echo = if at == 0 { of_kind(&["thinking", "redacted_thinking"]).cloned().collect() } else { Value::Null };
+        Some(ToolRequest {
+            id: non_empty(&block["id"])?,
+            name: non_empty(&block["name"])?,
+            arguments: block["input"].clone(),
+            echo,
+        })
+    };
+    of_kind(&["tool_use"]).enumerate().filter_map(request).collect()
 }
 
 /// A refusal's category and explanation.
@@ -73,11 +93,25 @@ fn message(message: &Message, cache_points: &[usize]) -> Value {
                 }
                 None => json!({"type": "image", "source": {"type": "url", "url": image.url()}}),
             },
+            Part::ToolRequest(request) => {
+                json!({"type": "tool_use", "id": request.id, "name": request.name, "input": request.arguments})
+            }
+            Part::ToolResult(request, output) => {
+                let (Ok(text) | Err(text)) = output;
+                json!({"type": "tool_result", "tool_use_id": request.id, "content": text, "is_error": output.is_err()})
+            }
         };
         set(&mut block, "cache_control", cache_points.contains(&at).then(|| json!({"type": "ephemeral"})));
         Some(block)
     };
-    json!({"role": message.role.as_str(), "content": message.parts.iter().enumerate().filter_map(block).collect::<Value>()})
+    let mut content = Vec::new();
+    for part in &message.parts {
+        if let Part::ToolRequest(request) = part {
+            content.extend(request.echo.as_array().into_iter().flatten().cloned());
+        }
+    }
+    content.extend(message.parts.iter().enumerate().filter_map(block));
+    json!({"role": message.role.as_str(), "content": content})
 }
 
 /// Anthropic's `input_tokens` leaves out what was read from or written to its cache.

@@ -7,6 +7,7 @@ const TEXTS: [&str; 4] = ["content", "reasoning_content", "reasoning", "refusal"
 /// The body that the events add up to, or the first error among them. `None` if they are no events, or broke off.
 pub(crate) fn join_events(text: &str) -> Option<Value> {
     let mut texts = TEXTS.map(|_| String::new());
+    let mut calls = Vec::new();
     let mut finish_reason = Value::Null;
     let mut usage = Value::Null;
     let mut is_done = false;
@@ -28,13 +29,27 @@ pub(crate) fn join_events(text: &str) -> Option<Value> {
         for (field, text) in TEXTS.into_iter().zip(&mut texts) {
             *text += choice["delta"][field].as_str().unwrap_or_default();
         }
+        for piece in choice["delta"]["tool_calls"].as_array().into_iter().flatten() {
+            add_to_calls(&mut calls, piece);
+        }
         for (kept, given) in [(&mut finish_reason, &choice["finish_reason"]), (&mut usage, &event["usage"])] {
             if !given.is_null() {
                 kept.clone_from(given);
             }
         }
     }
-    let message: Value = TEXTS.into_iter().zip(texts).collect();
+    let mut message: Value = TEXTS.into_iter().zip(texts).collect();
+    message["tool_calls"] = calls.into();
     (has_choice && (is_done || !finish_reason.is_null()))
         .then(|| json!({"choices": [{"message": message, "finish_reason": finish_reason}], "usage": usage}))
+}
+
+/// A piece with a name starts a call, and any other goes on with the arguments of its call. Gemini leaves `index` out.
+fn add_to_calls(calls: &mut Vec<Value>, piece: &Value) {
+    if piece["function"]["name"].as_str().is_some_and(|name| !name.is_empty()) {
+        return calls.push(piece.clone());
+    }
+    let Some(call) = calls.iter_mut().rfind(|call| call["index"] == piece["index"]) else { return };
+    let arguments = |call: &Value| call["function"]["arguments"].as_str().unwrap_or_default().to_owned();
+    call["function"]["arguments"] = (arguments(call) + &arguments(piece)).into();
 }

@@ -2,8 +2,8 @@
 
 use std::fmt::Debug;
 
-use serde_json::Value;
-use thoughtloom_core::{ModelError, Reply, Request, Thinking};
+use serde_json::{Value, json};
+use thoughtloom_core::{ModelError, Reply, Request, Thinking, ToolOutput, ToolRequest};
 
 use crate::endpoint::{Endpoint, Provider};
 use crate::quirks::{Quirk, Quirks};
@@ -32,6 +32,17 @@ impl OutgoingCall<'_> {
     /// Sent only when the user chose one: some servers refuse it, and a fixed seed would hide all variety.
     pub fn seed(&self) -> Option<u32> {
         self.request.seed.filter(|_| !self.quirks.has(Quirk::NoSeed)).map(|_| self.request.sampling_seed())
+    }
+
+    /// The value of the field `logprobs`.
+    pub fn logprobs(&self) -> Option<bool> {
+        (self.request.wants_confidence && !self.quirks.has(Quirk::NoLogprobs)).then_some(true)
+    }
+
+    /// The field `tools` in OpenAI's form, which Ollama takes too.
+    pub fn functions(&self) -> Option<Value> {
+        let functions = self.request.tools.iter().map(|tool| json!({"type": "function", "function": tool}));
+        (!self.request.tools.is_empty()).then(|| functions.collect())
     }
 
     pub fn wants_json(&self) -> bool {
@@ -81,4 +92,30 @@ pub(super) fn blocks(content: &Value, kind: &str) -> Option<String> {
     let texts =
         content.as_array()?.iter().filter(|block| block["type"] == kind).filter_map(|block| block[kind].as_str());
     Some(texts.collect::<String>()).filter(|text| !text.is_empty())
+}
+
+/// The requests in OpenAI's or Ollama's `tool_calls`. Arguments that are no JSON stay text, which no tool's schema takes.
+pub(super) fn function_calls(message: &Value) -> Vec<ToolRequest> {
+    let request = |(at, call): (usize, &Value)| {
+        let given = &call["function"]["arguments"];
+        let arguments = match given.as_str().map(str::trim) {
+            Some("") => json!({}),
+            Some(text) => serde_json::from_str(text).unwrap_or_else(|_| given.clone()),
+            None => given.clone(),
+        };
+        let id = non_empty(&call["id"]).unwrap_or_else(|| format!("call_{at}"));
+        Some(ToolRequest { id, name: non_empty(&call["function"]["name"])?, arguments, echo: Value::Null })
+    };
+    message["tool_calls"].as_array().into_iter().flatten().enumerate().filter_map(request).collect()
+}
+
+/// A tool's result for a provider that has no field to mark an error.
+pub(super) fn result_text(output: &ToolOutput) -> String {
+    output.clone().unwrap_or_else(|error| format!("Error: {error}"))
+}
+
+/// From a list of tokens that each have a `logprob`.
+pub(super) fn confidence(tokens: &Value) -> Option<f64> {
+    let log_probabilities: Vec<_> = tokens.as_array()?.iter().filter_map(|token| token["logprob"].as_f64()).collect();
+    Reply::confidence_of(&log_probabilities)
 }

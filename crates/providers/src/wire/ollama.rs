@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use serde_json::{Value, json};
-use thoughtloom_core::{Finish, Message, ModelError, Reply, Thinking, Tokens};
+use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Thinking, Tokens};
 
-use super::format::{OutgoingCall, WireFormat, count, non_empty, set};
+use super::format::{OutgoingCall, WireFormat, confidence, count, function_calls, non_empty, result_text, set};
 
 const SMALLEST_WINDOW: u64 = 8192;
 
@@ -34,7 +34,7 @@ impl Chat {
 
 impl WireFormat for Chat {
     fn encode(&self, outgoing: OutgoingCall<'_>) -> Result<Value, ModelError> {
-        let messages = outgoing.request.messages.iter().map(message).collect::<Result<Vec<_>, _>>()?;
+        let messages = outgoing.request.messages.iter().map(turns).collect::<Result<Vec<_>, _>>()?.concat();
         let mut options = json!({"num_ctx": self.window(outgoing), "num_predict": outgoing.output_cap});
         set(&mut options, "temperature", outgoing.temperature());
         set(&mut options, "seed", outgoing.seed());
@@ -42,6 +42,8 @@ impl WireFormat for Chat {
             "model": outgoing.endpoint.model, "messages": messages, "options": options,
             "stream": false, "truncate": false, "shift": false,
         });
+        set(&mut body, "logprobs", outgoing.logprobs());
+        set(&mut body, "tools", outgoing.functions());
         set(&mut body, "format", outgoing.schema().cloned().or_else(|| outgoing.wants_json().then(|| "json".into())));
         Ok(body)
     }
@@ -68,6 +70,8 @@ impl WireFormat for Chat {
         self.has_thought.fetch_or(thinking.is_some(), Ordering::Relaxed);
         Some(Reply {
             thinking,
+            tool_requests: function_calls(message),
+            confidence: confidence(&body["logprobs"]),
             finish: if was_cut { Finish::Length } else { Finish::Complete },
             tokens: body["prompt_eval_count"].as_u64().map(tokens),
             ..Reply::new(message["content"].as_str().unwrap_or_default())
@@ -75,11 +79,26 @@ impl WireFormat for Chat {
     }
 }
 
-fn message(message: &Message) -> Result<Value, ModelError> {
+/// A message as one turn, or as a turn for each of its tools' results.
+fn turns(message: &Message) -> Result<Vec<Value>, ModelError> {
     let images: Option<Vec<_>> = message.images().map(|image| Some(image.inline()?.1)).collect();
     let images = images
         .ok_or_else(|| ModelError::Rejected("Ollama cannot fetch a picture; send its bytes, not its URL".into()))?;
     let mut encoded = json!({"role": message.role.as_str(), "content": message.text()});
     set(&mut encoded, "images", (!images.is_empty()).then_some(images));
-    Ok(encoded)
+    let mut calls = Vec::new();
+    let mut results = Vec::new();
+    for part in &message.parts {
+        match part {
+            Part::ToolRequest(request) => {
+                calls.push(json!({"function": {"name": request.name, "arguments": request.arguments}}));
+            }
+            Part::ToolResult(request, output) => {
+                results.push(json!({"role": "tool", "tool_name": request.name, "content": result_text(output)}));
+            }
+            Part::Text(_) | Part::Image(_) => {}
+        }
+    }
+    set(&mut encoded, "tool_calls", (!calls.is_empty()).then_some(calls));
+    Ok(if results.is_empty() { vec![encoded] } else { results })
 }

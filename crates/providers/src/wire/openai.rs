@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 use thoughtloom_core::text::excerpt;
-use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Tokens};
+use thoughtloom_core::{Finish, Message, ModelError, Part, Reply, Tokens, ToolRequest};
 
-use super::format::{OutgoingCall, WireFormat, blocks, count, non_empty, set};
+use super::format::{OutgoingCall, WireFormat, blocks, confidence, count, function_calls, non_empty, result_text, set};
 use crate::endpoint::Provider;
 use crate::quirks::Quirk;
 
@@ -16,12 +16,16 @@ const WHOLE: [&str; 7] = ["", "stop", "eos", "eos_token", "end_turn", "stop_sequ
 /// How the words for a reply that a filter stopped begin.
 const FILTERED: [&str; 6] = ["content_filter", "safety", "prohibited_content", "blocklist", "recitation", "sensitive"];
 
+/// What must go back with a call of a tool: Gemini's signature on the call, and DeepSeek's and OpenRouter's thinking on its turn.
+const OF_CALL: &str = "extra_content";
+const OF_MESSAGE: [&str; 2] = ["reasoning_content", "reasoning_details"];
+
 #[derive(Debug)]
 pub(super) struct ChatCompletions;
 
 impl WireFormat for ChatCompletions {
     fn encode(&self, outgoing: OutgoingCall<'_>) -> Result<Value, ModelError> {
-        let mut messages: Vec<_> = outgoing.request.messages.iter().map(message).collect();
+        let mut messages: Vec<_> = outgoing.request.messages.iter().flat_map(turns).collect();
         let mark = cache_mark(outgoing);
         if let (Some(mark), Some(last), Some(encoded)) = (&mark, outgoing.request.messages.last(), messages.last_mut())
         {
@@ -41,6 +45,8 @@ impl WireFormat for ChatCompletions {
         }
         set(&mut body, "temperature", outgoing.temperature());
         set(&mut body, "seed", outgoing.seed());
+        set(&mut body, "logprobs", outgoing.logprobs());
+        set(&mut body, "tools", outgoing.functions());
         if outgoing.wants_json() {
             body["response_format"] = match outgoing.schema() {
                 Some(schema) => {
@@ -77,6 +83,8 @@ impl WireFormat for ChatCompletions {
         let text = refusal.or_else(|| non_empty(&message["content"])).or_else(|| blocks(&message["content"], "text"));
         Some(Reply {
             thinking: non_empty(&message["reasoning_content"]).or_else(|| non_empty(&message["reasoning"])),
+            tool_requests: tool_requests(message),
+            confidence: confidence(&choice["logprobs"]["content"]),
             finish,
             notes,
             tokens: tokens(&body["usage"]),
@@ -125,19 +133,52 @@ fn marked_parts(message: &Message, cache_points: &[usize], (field, mark): &(&str
 
 fn part(part: &Part) -> Value {
     match part {
-        Part::Text(text) => json!({"type": "text", "text": text}),
         Part::Image(image) => json!({"type": "image_url", "image_url": {"url": image.url()}}),
+        other => json!({"type": "text", "text": other.in_words().as_text()}),
     }
 }
 
-fn message(message: &Message) -> Value {
+/// A message as one turn, or as a turn for each of its tools' results.
+fn turns(message: &Message) -> Vec<Value> {
     // Text-only servers often refuse an array of parts.
     let content: Value = if message.images().next().is_some() {
         message.parts.iter().map(part).collect()
     } else {
         message.text().into()
     };
-    json!({"role": message.role.as_str(), "content": content})
+    let mut turn = json!({"role": message.role.as_str(), "content": content});
+    let mut calls = Vec::new();
+    let mut results = Vec::new();
+    for part in &message.parts {
+        match part {
+            Part::ToolRequest(request) => {
+                let function = json!({"name": request.name, "arguments": request.arguments.to_string()});
+                let mut call = json!({"id": request.id, "type": "function", "function": function});
+                set(&mut call, OF_CALL, request.echo.get(OF_CALL).cloned());
+                for field in OF_MESSAGE {
+                    set(&mut turn, field, request.echo.get(field).cloned());
+                }
+                calls.push(call);
+            }
+            Part::ToolResult(request, output) => {
+                results.push(json!({"role": "tool", "tool_call_id": request.id, "content": result_text(output)}));
+            }
+            Part::Text(_) | Part::Image(_) => {}
+        }
+    }
+    set(&mut turn, "tool_calls", (!calls.is_empty()).then_some(calls));
+    if results.is_empty() { vec![turn] } else { results }
+}
+
+fn tool_requests(message: &Value) -> Vec<ToolRequest> {
+    let mut requests = function_calls(message);
+    for (at, request) in requests.iter_mut().enumerate() {
+        set(&mut request.echo, OF_CALL, message["tool_calls"][at].get(OF_CALL).cloned());
+        for field in OF_MESSAGE {
+            set(&mut request.echo, field, message.get(field).filter(|value| at == 0 && !value.is_null()).cloned());
+        }
+    }
+    requests
 }
 
 fn tokens(usage: &Value) -> Option<Tokens> {

@@ -12,7 +12,7 @@ use thoughtloom_hints::Hint;
 use super::migrate;
 use crate::error::{Result, RunError};
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// `TLRN`, which tells a run file from any other database.
 const APPLICATION_ID: u32 = 0x544c_524e;
 
@@ -69,8 +69,8 @@ impl RunFile {
         match version {
             None => file.make_tables()?,
             Some(VERSION) => {}
-            Some(_) => file.transact(|transaction| {
-                migrate::from_version_1(transaction)?;
+            Some(older) => file.transact(|transaction| {
+                migrate::from_version(transaction, older)?;
                 transaction.pragma_update(None, "user_version", VERSION)
             })?,
         }
@@ -84,7 +84,7 @@ impl RunFile {
         match file.version()? {
             None => Err(not_a_run_file(path)),
             Some(VERSION) => Ok(file),
-            Some(_) => file.with(migrate::read_as_current).map(|()| file),
+            Some(older) => file.with(|connection| migrate::read_as_current(connection, older)).map(|()| file),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Bringing a run file of version 1 up to date.
+//! Bringing an older run file up to date.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -7,43 +7,68 @@ use serde_json::{Value, json};
 
 use super::setting::{Scope, Setting, put_setting};
 
-/// The columns that version 2 added: each one's table, name and type, and its value in older rows.
-const NEW_COLUMNS: [[&str; 4]; 4] = [
-    ["arms", "release", "TEXT", "'0.1.0'"],
-    ["arms", "prompt_version", "INTEGER", "1"],
-    ["outcomes", "thinking_tokens", "INTEGER", "0"],
-    ["outcomes", "scorer_version", "INTEGER", "1"],
+/// A column that a version added.
+struct NewColumn {
+    version: u32,
+    table: &'static str,
+    name: &'static str,
+    kind: &'static str,
+    /// Its value in older rows, in SQL.
+    value: &'static str,
+}
+
+const NEW_COLUMNS: [NewColumn; 6] = [
+    NewColumn { version: 2, table: "arms", name: "release", kind: "TEXT NOT NULL", value: "'0.1.0'" },
+    NewColumn { version: 2, table: "arms", name: "prompt_version", kind: "INTEGER NOT NULL", value: "1" },
+    NewColumn { version: 2, table: "outcomes", name: "thinking_tokens", kind: "INTEGER NOT NULL", value: "0" },
+    NewColumn { version: 2, table: "outcomes", name: "scorer_version", kind: "INTEGER NOT NULL", value: "1" },
+    NewColumn { version: 3, table: "outcomes", name: "tool_calls", kind: "INTEGER NOT NULL", value: "0" },
+    NewColumn { version: 3, table: "outcomes", name: "confidence", kind: "REAL", value: "NULL" },
 ];
+
+fn columns_since(version: u32) -> impl Iterator<Item = &'static NewColumn> {
+    NEW_COLUMNS.iter().filter(move |column| column.version > version)
+}
 
 /// The agents that version 1's strategies had.
 const AGENTS: &str = "aggregate answer classify conclude decomposer evaluate executor extend feedback generate generator \
     guide open open-nested propose refine revise score selector triage value";
 
-/// Lets queries read version 1 as if it were current. Views that last as long as the connection hide the old tables.
-pub(super) fn read_as_current(connection: &Connection) -> rusqlite::Result<()> {
+/// Lets queries read an older version as if it were current. Views that last as long as the connection hide the old tables.
+pub(super) fn read_as_current(connection: &Connection, version: u32) -> rusqlite::Result<()> {
     connection.pragma_update(None, "temp_store", "memory")?;
-    for columns in NEW_COLUMNS.chunk_by(|a, b| a[0] == b[0]) {
-        let added: Vec<_> = columns.iter().map(|[_, name, _, value]| format!("{value} AS {name}")).collect();
-        let table = columns[0][0];
-        let added = added.join(", ");
-        connection.execute_batch(&format!("CREATE TEMP VIEW {table} AS SELECT *, {added} FROM main.{table}"))?;
+    for table in ["arms", "outcomes"] {
+        let columns = columns_since(version).filter(|column| column.table == table);
+        let added: String = columns.map(|column| format!(", {} AS {}", column.value, column.name)).collect();
+        connection.execute_batch(&format!("CREATE TEMP VIEW {table} AS SELECT *{added} FROM main.{table}"))?;
+    }
+    if version > 1 {
+        return Ok(());
     }
     // A report needs only the settings that say how a dataset is marked.
     connection.execute_batch(
         "CREATE TEMP VIEW settings AS
-        SELECT kinds.column1 AS name, datasets.name AS dataset, json_quote(value) AS json
+        SELECT kinds.column1 AS name, datasets.name AS dataset, '' AS strategy, '' AS model, json_quote(value) AS json
         FROM (VALUES ('dataset_kind', '--dataset'), ('scorer', '--scorer')) AS kinds, datasets
         JOIN main.settings AS old ON old.name = kinds.column2 || ' for ' || datasets.name",
     )
 }
 
-pub(super) fn from_version_1(transaction: &Transaction<'_>) -> rusqlite::Result<()> {
-    let sentences: HashMap<String, String> = pairs(transaction, "SELECT name, value FROM settings")?;
-    transaction.execute_batch("DROP VIEW totals; DROP VIEW results; DROP VIEW calls; DROP TABLE settings")?;
-    for [table, name, kind, value] in NEW_COLUMNS {
-        transaction.execute_batch(&format!("ALTER TABLE {table} ADD COLUMN {name} {kind} NOT NULL DEFAULT {value}"))?;
+pub(super) fn from_version(transaction: &Transaction<'_>, version: u32) -> rusqlite::Result<()> {
+    transaction.execute_batch("DROP VIEW totals; DROP VIEW results; DROP VIEW calls")?;
+    for NewColumn { table, name, kind, value, .. } in columns_since(version) {
+        transaction.execute_batch(&format!("ALTER TABLE {table} ADD COLUMN {name} {kind} DEFAULT {value}"))?;
     }
-    transaction.execute_batch(concat!(include_str!("settings.sql"), include_str!("views.sql")))?;
+    if version == 1 {
+        type_the_settings(transaction)?;
+    }
+    transaction.execute_batch(include_str!("views.sql"))
+}
+
+/// Version 1 keyed its settings by sentences.
+fn type_the_settings(transaction: &Transaction<'_>) -> rusqlite::Result<()> {
+    let sentences: HashMap<String, String> = pairs(transaction, "SELECT name, value FROM settings")?;
+    transaction.execute_batch(concat!("DROP TABLE settings;", include_str!("settings.sql")))?;
 
     // Names may hold any words, so the sentences are written again from the arms, and never parsed.
     let datasets: BTreeSet<(String, String)> = pairs(transaction, "SELECT name, metrics FROM datasets")?;

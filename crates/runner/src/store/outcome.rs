@@ -42,7 +42,7 @@ impl Outcome {
         };
         let id: i64 = transaction
             .prepare_cached(
-                "REPLACE INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "REPLACE INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )?
             .insert(params![
                 arm,
@@ -67,6 +67,8 @@ impl Outcome {
                 nodes(|complex| complex == Some(true)),
                 thinking,
                 self.scorer_version,
+                trace.map_or(0, |trace| trace.tool_calls.len() as i64),
+                trace.and_then(|trace| trace.confidence),
             ])?;
         if self.is_final() {
             transaction

@@ -12,6 +12,7 @@ use thoughtloom_hints::Hint;
 pub enum Setting {
     Seed,
     MaxCalls,
+    MaxToolCalls,
     MaxTotalTokens,
     MaxCost,
     TimeoutSeconds,
@@ -26,6 +27,7 @@ pub enum Setting {
     Judge,
     OwnScorer,
     Selector,
+    Tools,
     ChangedAgents,
     AgentModel,
     AgentInstruction,
@@ -49,7 +51,7 @@ impl Setting {
 
     /// A hash would tell a user nothing.
     pub(super) fn is_stored_as_hash(self) -> bool {
-        matches!(self, Self::AgentInstruction | Self::Selector)
+        matches!(self, Self::AgentInstruction | Self::Selector | Self::Tools)
     }
 
     /// How a user knows it.
@@ -58,6 +60,8 @@ impl Setting {
         match self {
             Self::Seed => Hint::Seed.to_string(),
             Self::MaxCalls => Hint::MaxCalls.to_string(),
+            Self::MaxToolCalls => Hint::MaxToolCalls.to_string(),
+            Self::Tools => format!("the list of tools for {strategy} on {model}"),
             Self::MaxTotalTokens => Hint::MaxTotalTokens.to_string(),
             Self::MaxCost => Hint::MaxCost.to_string(),
             Self::TimeoutSeconds => Hint::Timeout.to_string(),

@@ -63,6 +63,8 @@ CREATE TABLE outcomes (
     complex_nodes INTEGER NOT NULL,
     thinking_tokens INTEGER NOT NULL,
     scorer_version INTEGER NOT NULL,
+    tool_calls INTEGER NOT NULL,
+    confidence REAL,
     UNIQUE (arm, question, repeat)
 );
 

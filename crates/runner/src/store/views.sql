@@ -6,7 +6,7 @@ SELECT
     questions.name AS item, repeat, task, graph_type, split, size, excerpt AS question, reference, answer, extracted,
     grade, score, outcomes.metrics, stop, reason, calls, input_tokens, output_tokens, cached_tokens, cost,
     judge_usage, duration_ms, nodes, classified_nodes, complex_nodes,
-    thinking_tokens, release, prompt_version, scorer_version
+    thinking_tokens, release, prompt_version, scorer_version, tool_calls, confidence
 FROM outcomes
 JOIN arms ON arms.id = arm
 JOIN datasets ON datasets.id = arms.dataset

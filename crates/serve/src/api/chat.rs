@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::conversation;
-use super::exchange::{ClientRequest, Completion, FinishReason, ResponseEncoder};
+use super::exchange::{ClientRequest, Completion, FinishReason, FunctionCall, ResponseEncoder};
 use super::parameters::{Parameters, shape};
 use crate::error::{ApiError, Result};
 
@@ -30,6 +30,7 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequ
         id,
         messages: conversation::read("messages", &turns)?,
         schema: shape("response_format", &format, &format["json_schema"]["schema"])?,
+        has_functions: false,
         temperature: parameters.temperature()?,
         seed: parameters.take("seed")?.map(i64::cast_unsigned),
         max_tokens: parameters.token_limit(&["max_tokens", "max_completion_tokens"])?,
@@ -82,15 +83,20 @@ fn event(data: impl ToString) -> Event {
 
 fn finish_reason(completion: &Completion) -> &'static str {
     match completion.ending {
+        _ if !completion.calls.is_empty() => "tool_calls",
         FinishReason::Whole | FinishReason::Refused => "stop",
         FinishReason::Cut => "length",
         FinishReason::Filtered => "content_filter",
     }
 }
 
-/// The field of a message that holds its text.
-fn text_field(completion: &Completion) -> &'static str {
-    if completion.ending == FinishReason::Refused { "refusal" } else { "content" }
+/// The field of a message that holds what it says, and its value.
+fn content(completion: &Completion) -> (&'static str, Value) {
+    let call = |(index, call): (usize, &FunctionCall)| json!({"index": index, "id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}});
+    if !completion.calls.is_empty() {
+        return ("tool_calls", completion.calls.iter().enumerate().map(call).collect());
+    }
+    (if completion.ending == FinishReason::Refused { "refusal" } else { "content" }, json!(completion.text))
 }
 
 fn usage(Completion { usage, .. }: &Completion) -> Value {
@@ -116,7 +122,7 @@ impl ResponseEncoder for Chat {
         let mut counted = self.object("chat.completion.chunk", json!([]));
         last["thoughtloom"] = json!(completion.about);
         counted["usage"] = usage(completion);
-        let chunks = [self.chunk(json!({text_field(completion): completion.text}), None), last]
+        let chunks = [self.chunk(Value::from_iter([content(completion)]), None), last]
             .into_iter()
             .chain(self.includes_usage.then_some(counted));
         chunks.map(event).chain([event("[DONE]")]).collect()
@@ -130,7 +136,8 @@ impl ResponseEncoder for Chat {
         let reasoning = Some(self.reasoning.trim_end()).filter(|reasoning| !reasoning.is_empty());
         let mut message =
             json!({"role": "assistant", "content": null, "refusal": null, "reasoning_content": reasoning});
-        message[text_field(completion)] = json!(completion.text);
+        let (field, value) = content(completion);
+        message[field] = value;
         let mut whole = self.object(
             "chat.completion",
             json!([{"index": 0, "message": message, "logprobs": null, "finish_reason": finish_reason(completion)}]),

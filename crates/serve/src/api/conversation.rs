@@ -18,6 +18,16 @@ pub(super) fn read(name: &str, turns: &[Value]) -> Result<Vec<Message>> {
     let spoken = turns.iter().enumerate().filter(|(_, turn)| turn["type"] != "reasoning");
     let mut messages = spoken.map(|(at, turn)| message(&format!("{name}[{at}]"), turn)).collect::<Result<Vec<_>>>()?;
     messages.retain(|message| !message.parts.is_empty());
+    // Calls made at once come as a turn each, and so do their results, but many chat templates need the roles to alternate.
+    if turns.iter().any(is_about_tool) {
+        messages.dedup_by(|later, earlier| {
+            let is_merged = later.role == earlier.role;
+            if is_merged {
+                earlier.parts.append(&mut later.parts);
+            }
+            is_merged
+        });
+    }
     // Many chat templates take standing instructions only at the start.
     messages.sort_by_key(|message| message.role != Role::System);
     match messages.last() {
@@ -33,13 +43,36 @@ pub(super) fn ignored(turns: &[Value]) -> Option<String> {
     details.any(|detail| detail != "auto").then(|| "image.detail".into())
 }
 
+fn is_about_tool(turn: &Value) -> bool {
+    turn["role"] == "tool" || !turn["call_id"].is_null()
+}
+
+/// A call that the model once asked for, as a paragraph. Strategies call models without tools, and those refuse turns about tools.
+fn call_in_words(id: &Value, function: &Value) -> Part {
+    let arguments = function["arguments"].as_str().unwrap_or_default();
+    Part::Text(format!("Call {id} to the function {}, with {arguments}", function["name"]).into())
+}
+
+/// As JSON, a result cannot pass itself off as more of the conversation.
+fn result_in_words(id: &Value, output: &Value) -> Message {
+    Message::new(Role::User, format!("The result of call {id}: {output}"))
+}
+
 fn message(place: &str, turn: &Value) -> Result<Message> {
+    match turn["type"].as_str() {
+        Some("function_call") => {
+            return Ok(Message { role: Role::Assistant, parts: vec![call_in_words(&turn["call_id"], turn)] });
+        }
+        Some("function_call_output") => return Ok(result_in_words(&turn["call_id"], &turn["output"])),
+        _ => {}
+    }
     let role = match turn["role"].as_str() {
-        _ if turn["tool_calls"].get(0).is_some() || !turn["call_id"].is_null() => return Err(refuse("tools")),
+        _ if !turn["call_id"].is_null() || !turn["function_call"].is_null() => return Err(refuse("tools")),
+        Some("tool") => return Ok(result_in_words(&turn["tool_call_id"], &turn["content"])),
         Some("system" | "developer") => Role::System,
         Some("user") => Role::User,
         Some("assistant") => Role::Assistant,
-        Some("tool" | "function") => return Err(refuse("tools")),
+        Some("function") => return Err(refuse("tools")),
         _ => {
             return Err(ApiError::invalid(
                 format_args!("{place}.role"),
@@ -58,6 +91,8 @@ fn message(place: &str, turn: &Value) -> Result<Message> {
         _ => return Err(ApiError::invalid(format_args!("{place}.content"), "must be text or an array of parts")),
     };
     parts.retain(|part| part.as_text().is_none_or(|text| !text.trim().is_empty()));
+    let calls = turn["tool_calls"].as_array().into_iter().flatten();
+    parts.extend(calls.map(|call| call_in_words(&call["id"], &call["function"])));
     // Few upstreams take a speaker's name, so it goes into the text.
     let speaker = turn["name"].as_str().filter(|_| !parts.is_empty()).map(|name| Part::Text(format!("{name}:").into()));
     Ok(Message { role, parts: speaker.into_iter().chain(parts).collect() })

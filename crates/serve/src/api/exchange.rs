@@ -17,6 +17,8 @@ pub(crate) struct ClientRequest {
     /// It ends with a user's turn.
     pub messages: Vec<Message>,
     pub schema: Option<Schema>,
+    /// Whether its schema is that of a choice between calls and a message.
+    pub has_functions: bool,
     pub temperature: Option<f64>,
     pub seed: Option<u64>,
     pub max_tokens: Option<u32>,
@@ -33,11 +35,21 @@ pub(crate) struct ClientRequest {
 #[derive(Debug)]
 pub(crate) struct Completion {
     pub text: String,
+    pub calls: Vec<FunctionCall>,
     pub ending: FinishReason,
     /// The sum of all calls.
     pub usage: Usage,
     /// How a strategy's run went.
     pub about: Option<Value>,
+}
+
+/// A call for the client to make.
+#[derive(Debug)]
+pub(crate) struct FunctionCall {
+    pub id: String,
+    pub name: String,
+    /// In JSON.
+    pub arguments: String,
 }
 
 impl Completion {

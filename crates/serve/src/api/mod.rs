@@ -5,12 +5,13 @@ mod conversation;
 pub(crate) mod exchange;
 mod parameters;
 mod responses;
+mod tools;
 
 use axum::http::StatusCode;
 use serde_json::Map;
 use thoughtloom_providers::Route;
 
-use self::exchange::{ClientRequest, ResponseEncoder};
+use self::exchange::{ClientRequest, Completion, ResponseEncoder};
 use self::parameters::Parameters;
 use crate::error::{ApiError, Result};
 
@@ -25,14 +26,29 @@ pub(crate) fn read(route: Route, body: &[u8], model: &str) -> Result<(ClientRequ
     }
     let mut given: Map<_, _> = serde_json::from_slice(body).map_err(not_json)?;
     given.insert("model".into(), model.into());
-    let parameters = Parameters::new(given);
+    let mut parameters = Parameters::new(given);
+    let functions = tools::Functions::take(&mut parameters)?;
     let mut id = [0; 16];
     getrandom::fill(&mut id).map_err(|_| ApiError::lost())?;
     let id = format!("{:032x}", u128::from_le_bytes(id));
-    match route {
-        Route::Chat => chat::read(id, parameters),
-        Route::Responses => responses::read(id, parameters),
+    let (mut request, encoder) = match route {
+        Route::Chat => chat::read(id, parameters)?,
+        Route::Responses => responses::read(id, parameters)?,
+    };
+    if let Some(functions) = functions {
+        functions.offer(&mut request)?;
     }
+    Ok((request, encoder))
+}
+
+/// Takes the calls out of the answer to a request that offered functions.
+pub(crate) fn with_calls(mut completion: Completion, request: &ClientRequest) -> Completion {
+    let answer = request.has_functions.then(|| tools::split(&completion.text, &request.id));
+    if let Some((text, calls)) = answer.flatten() {
+        completion.text = text;
+        completion.calls = calls;
+    }
+    completion
 }
 
 /// Counts the commas and openings outside strings.

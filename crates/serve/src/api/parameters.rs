@@ -96,14 +96,8 @@ impl Parameters {
                 self.take::<Map<_, _>>("prompt_cache_options")?.is_some_and(|given| !given.is_empty()),
             ),
         ];
-        let common = [
-            ("top_logprobs", json!([0])),
-            ("tools", json!([[]])),
-            ("tool_choice", json!(["none", "auto"])),
-            ("parallel_tool_calls", json!([true, false])),
-            ("service_tier", json!(["auto", "default"])),
-            ("moderation", json!([])),
-        ];
+        let common =
+            [("top_logprobs", json!([0])), ("service_tier", json!(["auto", "default"])), ("moderation", json!([]))];
         for (name, harmless) in common.iter().chain(known) {
             let is_harmless =
                 |value: &Value| {

@@ -1,11 +1,11 @@
-//! The Responses API, for text. Thoughts go out as the summary of a reasoning item. Nothing is stored to be continued.
+//! The Responses API, for text and functions. Thoughts go out as the summary of a reasoning item. Nothing is stored to be continued.
 
 use axum::response::sse::Event;
 use serde_json::{Value, json};
 use thoughtloom_core::{Message, Role};
 
 use super::conversation;
-use super::exchange::{ClientRequest, Completion, FinishReason, ResponseEncoder};
+use super::exchange::{ClientRequest, Completion, FinishReason, FunctionCall, ResponseEncoder};
 use super::parameters::{Parameters, refuse, shape};
 use crate::error::{ApiError, Result};
 
@@ -40,6 +40,7 @@ pub(super) fn read(id: String, mut parameters: Parameters) -> Result<(ClientRequ
             .chain(conversation::read("input", &turns)?)
             .collect(),
         schema: shape("text.format", &text["format"], &text["format"]["schema"])?,
+        has_functions: false,
         temperature: parameters.temperature()?,
         seed: None,
         max_tokens: parameters.token_limit(&["max_output_tokens"])?,
@@ -108,6 +109,13 @@ impl Responses {
     fn in_reasoning(&self) -> Value {
         json!({"item_id": format!("rs_{}", self.id), "output_index": 0, "summary_index": 0})
     }
+}
+
+fn call_item(call: &FunctionCall, status: &str, arguments: &str) -> Value {
+    json!({
+        "id": format!("fc_{}", call.id), "type": "function_call", "call_id": call.id, "name": call.name,
+        "arguments": arguments, "status": status,
+    })
 }
 
 fn summary(text: &str) -> Value {
@@ -183,8 +191,21 @@ impl ResponseEncoder for Responses {
             if is_complete(completion) { "response.completed" } else { "response.incomplete" },
             json!({"response": self.whole(completion)}),
         );
-        let reasoned = self.events(&self.in_reasoning(), reasoned.into_iter().filter(|_| has_reasoned));
-        [reasoned, self.events(&in_message, answered), self.events(&Value::Null, [ended])].concat()
+        let mut events = self.events(&self.in_reasoning(), reasoned.into_iter().filter(|_| has_reasoned));
+        if completion.calls.is_empty() {
+            events.extend(self.events(&in_message, answered));
+        }
+        for (index, call) in (usize::from(has_reasoned)..).zip(&completion.calls) {
+            let called = [
+                ("response.output_item.added", json!({"item": call_item(call, "in_progress", "")})),
+                ("response.function_call_arguments.delta", json!({"delta": call.arguments})),
+                ("response.function_call_arguments.done", json!({"name": call.name, "arguments": call.arguments})),
+                ("response.output_item.done", json!({"item": call_item(call, "completed", &call.arguments)})),
+            ];
+            events.extend(self.events(&json!({"item_id": format!("fc_{}", call.id), "output_index": index}), called));
+        }
+        events.extend(self.events(&Value::Null, [ended]));
+        events
     }
 
     /// The SDK raises only on an event that has `error` at its top.
@@ -199,7 +220,9 @@ impl ResponseEncoder for Responses {
     fn whole(&self, completion: &Completion) -> Value {
         let reasoning = (!self.reasoning.is_empty()).then(|| self.reasoning_item(&[summary(&self.reasoning)]));
         let message = self.message_item(status(completion), &[content_part(completion, &completion.text)]);
-        let mut whole = self.response(status(completion), reasoning.into_iter().chain([message]).collect());
+        let calls = completion.calls.iter().map(|call| call_item(call, "completed", &call.arguments));
+        let output = reasoning.into_iter().chain(completion.calls.is_empty().then_some(message)).chain(calls);
+        let mut whole = self.response(status(completion), output.collect());
         let usage = completion.usage;
         whole["incomplete_details"] = match completion.ending {
             FinishReason::Whole | FinishReason::Refused => Value::Null,

@@ -10,6 +10,7 @@ use super::graph::{Graph, PendingThought};
 use super::replies::Proposal;
 use super::settings::Agot;
 use crate::schemas::{list, object, schema, text};
+use crate::tools::PreparedData;
 
 pub(super) const NAMES: [&str; 6] = ["open", "open-nested", "extend", "classify", "evaluate", "conclude"];
 
@@ -44,6 +45,8 @@ const LONGEST_REMINDER: usize = 1200;
 /// Writes the agents' prompts for one question.
 pub(super) struct AgentPrompts<'a> {
     question: &'a Question,
+    /// With tools, the question's data is described and not shown.
+    data: Option<&'a PreparedData>,
     settings: &'a Agot,
     /// For a first layer and a later one; each without `complex`, and with it.
     layers: [[Schema; 2]; 2],
@@ -52,7 +55,7 @@ pub(super) struct AgentPrompts<'a> {
 }
 
 impl<'a> AgentPrompts<'a> {
-    pub fn new(settings: &'a Agot, question: &'a Question) -> Self {
+    pub fn new(settings: &'a Agot, question: &'a Question, data: Option<&'a PreparedData>) -> Self {
         let most_thoughts = settings.max_layers * settings.max_nodes;
         let numbers = json!({"type": "array", "items": {"type": "integer"}, "maxItems": most_thoughts});
         let text = text();
@@ -66,7 +69,8 @@ impl<'a> AgentPrompts<'a> {
         };
         let both = |heading, fields| [layer(heading, fields), layer(heading, &[fields, &complex].concat())];
         Self {
-            question,
+            question: data.map_or(question, |data| &data.question),
+            data,
             settings,
             layers: [both(&heading[..1], &fields[..2]), both(&heading, &fields)],
             conclusion: schema(object(&fields)),
@@ -127,7 +131,10 @@ impl<'a> AgentPrompts<'a> {
     }
 
     fn prompt(&self, agent: &str, instruction: &str) -> Prompt {
-        Prompt::new(agent, self.question, instruction).temperature(self.settings.temperature)
+        let prompt = self
+            .data
+            .map_or_else(|| Prompt::new(agent, self.question, instruction), |data| data.prompt(agent, instruction));
+        prompt.temperature(self.settings.temperature)
     }
 }
 

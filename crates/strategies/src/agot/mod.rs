@@ -20,6 +20,7 @@ pub use self::settings::Agot;
 use self::settings::PAPER;
 use self::solver::Solver;
 use crate::entry::Entry;
+use crate::tools::PreparedData;
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "agot",
@@ -47,16 +48,18 @@ impl Strategy for Agot {
             ("max_depth", &self.max_depth, &PAPER.max_depth),
             ("max_layers", &self.max_layers, &PAPER.max_layers),
             ("max_nodes", &self.max_nodes, &PAPER.max_nodes),
+            ("tools", &if self.has_tools { "on" } else { "off" }, &"off"),
             ("temperature", &self.temperature, &PAPER.temperature),
         ])
     }
 
     fn info(&self) -> StrategyInfo {
-        self.entry().info()
+        if self.has_tools { self.entry().info().with_tools() } else { self.entry().info() }
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
-        Solver::new(self, question).solve(Graph::default(), cx).await
+        let data = self.has_tools.then(|| PreparedData::of(question));
+        Solver::new(self, question, data.as_ref()).solve(Graph::default(), cx).await
     }
 
     fn calls(&self) -> Option<RangeInclusive<u64>> {

@@ -10,8 +10,14 @@ pub(super) const DEPTHS: RangeInclusive<usize> = 0..=8;
 
 pub(super) const COUNTS: RangeInclusive<usize> = 1..=32;
 
-pub(super) const PAPER: Agot =
-    Agot { max_depth: 1, max_layers: 3, max_nodes: 3, temperature: DEFAULT_TEMPERATURE, is_lean: false };
+pub(super) const PAPER: Agot = Agot {
+    max_depth: 1,
+    max_layers: 3,
+    max_nodes: 3,
+    temperature: DEFAULT_TEMPERATURE,
+    is_lean: false,
+    has_tools: false,
+};
 
 pub(super) fn clamp(value: usize, range: RangeInclusive<usize>) -> usize {
     value.clamp(*range.start(), *range.end())
@@ -28,6 +34,7 @@ pub struct Agot {
     pub(super) max_nodes: usize,
     pub(super) temperature: f64,
     pub(super) is_lean: bool,
+    pub(super) has_tools: bool,
 }
 
 impl Agot {
@@ -55,6 +62,12 @@ impl Agot {
         Self { temperature, ..self }
     }
 
+    /// Lets each thought but the final one call tools and run programs. It is off by default, as in the paper.
+    #[must_use]
+    pub fn tools(self, has_tools: bool) -> Self {
+        Self { has_tools, ..self }
+    }
+
     pub(crate) fn lean() -> Self {
         Self { is_lean: true, ..PAPER }
     }
@@ -69,12 +82,18 @@ impl Agot {
     }
 
     pub(super) fn build(self, settings: &mut Settings<'_>) -> Result<AnyStrategy, SpecError> {
-        Ok(AnyStrategy::new(self.limits_from(settings)?.temperature(settings.temperature(DEFAULT_TEMPERATURE)?)))
+        let agot = self.limits_from(settings)?.tools(settings.switch("tools", false)?);
+        Ok(AnyStrategy::new(agot.temperature(settings.temperature(DEFAULT_TEMPERATURE)?)))
     }
 
     /// One call writes the final thought, unless the graph is lean, and one answers it.
     pub(super) fn closing_calls(&self) -> u64 {
         2 - u64::from(self.is_lean)
+    }
+
+    /// The turns with tools that a thought may take before it answers.
+    pub(super) fn tool_steps(&self) -> u64 {
+        if self.has_tools { 3 } else { 0 }
     }
 
     /// The calls that it takes to classify a thought at this depth.
@@ -88,7 +107,7 @@ impl Agot {
     }
 
     pub(super) fn most_layer_calls(&self, depth: usize) -> u64 {
-        let answering = if depth < self.max_depth { self.most_calls(depth + 1) } else { 1 };
+        let answering = if depth < self.max_depth { self.most_calls(depth + 1) } else { 1 + self.tool_steps() };
         answering.saturating_add(self.classifying_calls(depth)).saturating_mul(self.max_nodes as u64).saturating_add(1)
     }
 

@@ -9,16 +9,25 @@ use super::allot::{self, ThoughtBudget};
 use super::graph::{Graph, PendingThought};
 use super::replies::{Classification, Layer, Proposal};
 use super::settings::Agot;
+use crate::react::ToolLoop;
+use crate::tools::PreparedData;
 
 pub(super) struct Solver<'a> {
     limits: &'a Agot,
     agents: AgentPrompts<'a>,
     has_schema: bool,
+    /// Set if thoughts may use tools.
+    data: Option<&'a PreparedData>,
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(limits: &'a Agot, question: &'a Question) -> Self {
-        Self { limits, agents: AgentPrompts::new(limits, question), has_schema: question.schema().is_some() }
+    pub fn new(limits: &'a Agot, question: &'a Question, data: Option<&'a PreparedData>) -> Self {
+        Self {
+            limits,
+            agents: AgentPrompts::new(limits, question, data),
+            has_schema: question.schema().is_some(),
+            data,
+        }
     }
 
     /// Grows `graph` until a thought is final or a limit is reached, and answers its final thought.
@@ -156,7 +165,13 @@ impl<'a> Solver<'a> {
             }
         }
 
-        let shares = allot::shares(&complex, spare(), &nested_calls);
+        let mut shares = allot::shares(&complex, spare(), &nested_calls);
+        let unallotted =
+            spare().saturating_sub(shares.iter().map(|share| share.calls - 1).fold(0, u64::saturating_add));
+        let for_tools = (unallotted / shares.len().max(1) as u64).min(self.limits.tool_steps());
+        for share in shares.iter_mut().filter(|share| !share.nests) {
+            share.calls += for_tools;
+        }
         if complex.iter().zip(&shares).any(|(&complex, share)| complex && !share.nests) {
             cx.cut_short(over_budget());
         }
@@ -187,6 +202,10 @@ impl<'a> Solver<'a> {
         async move {
             let answer = if share.nests {
                 self.solve(graph.nested_in(thought), &cx).await.map(|answer| answer.to_string())
+            } else if let Some(data) = self.data {
+                let prompt = self.agents.evaluate(graph, thought).in_words();
+                let steps = self.limits.tool_steps() as usize;
+                ToolLoop::new(data, &cx).run(prompt, steps).await.map(|answer| answer.to_string())
             } else {
                 cx.text(self.agents.evaluate(graph, thought)).await
             };

@@ -99,13 +99,20 @@ impl Evaluation {
     fn plan_answering(&self, model: &str, infos: &[StrategyInfo]) -> Result<Plan, Error> {
         let config = &self.loom.0.config;
         let overrides = self.overrides_for(model);
-        if let Some(problem) = unknown_agent(&overrides.changed_agents(config), "the evaluation", infos) {
+        if let Some(problem) = unknown_agent(&overrides.changed_agents(config), "the evaluation", infos)
+            .or_else(|| overrides.tools.unused("the evaluation", infos))
+        {
             return Err(Error::input(problem));
         }
         let plan = overrides.plan(config, |agent| infos.iter().any(|info| info.may_have_agent(agent)))?;
-        // A change that reaches only some of the strategies would make their comparison unfair.
+        // A change that reaches only some of the strategies would make their comparison unfair. A model to escalate to is
+        // part of `auto`'s method, and is paid for in its arm.
         for (strategy, info) in self.strategies.iter().zip(infos) {
-            if let Some(agent) = plan.agents.keys().find(|agent| !info.may_have_agent(agent)) {
+            if let Some(agent) = plan
+                .agents
+                .keys()
+                .find(|agent| !info.may_have_agent(agent) && *agent != thoughtloom_strategies::ESCALATE)
+            {
                 return Err(Error::input(format_args!(
                     "the agent {agent:?} is changed, but {} has no such agent; evaluate it in a command of its own, with the same {}",
                     strategy.name(),

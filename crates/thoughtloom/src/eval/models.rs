@@ -81,6 +81,7 @@ pub(super) fn configuration(plan: &Plan) -> Result<String, Error> {
             model: Some(plan.main.clone()),
             max_calls: plan.budget.max_calls.and_then(|limit| limit.try_into().ok()),
             max_total_tokens: plan.budget.max_total_tokens.and_then(|limit| limit.try_into().ok()),
+            max_tool_calls: plan.budget.max_tool_calls,
             max_cost: plan.budget.max_cost,
             timeout: plan.budget.timeout,
             ..Defaults::default()

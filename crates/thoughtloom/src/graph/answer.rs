@@ -26,7 +26,9 @@ pub struct GraphAnswer {
     pub is_correct: Option<bool>,
     /// Why a model's answer could not be checked, if it could not.
     pub unchecked: Option<String>,
-    /// `exact` if it is from the solver, and otherwise the strategy's name.
+    /// The program that printed the answer, if one did. Nothing has checked it, so show it to the user.
+    pub program: Option<String>,
+    /// `exact` if it is from the solver, or `heuristic` if that solver is one, and otherwise the strategy's name.
     pub method: String,
     /// Every thought and call.
     pub trace: Trace,
@@ -35,6 +37,11 @@ pub struct GraphAnswer {
 impl GraphAnswer {
     /// The [`method`](Self::method) of an answer from the solver.
     pub const EXACT: &str = "exact";
+
+    /// The [`method`](Self::method) of this solution.
+    pub fn method_of(solution: &Solution) -> &'static str {
+        if solution.is_exact() { Self::EXACT } else { "heuristic" }
+    }
 
     pub(super) fn new(
         graph: &Graph,
@@ -46,6 +53,11 @@ impl GraphAnswer {
         let solved = findings.exact.get();
         let exact = solved.and_then(|solved| solved.clone().ok());
         let is_from_solver = solved.is_some() && !always_reasons;
+        let method = match &exact {
+            Some(solution) if is_from_solver => Self::method_of(solution).into(),
+            _ if is_from_solver => Self::EXACT.into(),
+            _ => reasoner,
+        };
         let mut answered = Self {
             answer: exact.as_ref().filter(|_| is_from_solver).map(Solution::answer),
             reading: findings.reading.get().cloned(),
@@ -53,7 +65,8 @@ impl GraphAnswer {
             is_from_solver,
             is_correct: None,
             unchecked: None,
-            method: if is_from_solver { Self::EXACT.into() } else { reasoner },
+            program: program(&trace),
+            method,
             trace: trace.clone(),
         };
         let Some(given) = trace.answer().filter(|_| !is_from_solver) else { return answered };
@@ -62,6 +75,12 @@ impl GraphAnswer {
             None => given.to_string(),
         });
         match solved {
+            Some(Ok(exact))
+                if !exact.is_exact() || matches!(exact.inner.value, Value::Vertices(_) | Value::Numbers(_)) =>
+            {
+                answered.unchecked =
+                    Some(format!("its answer can take several forms; the solver's is {}", exact.answer()));
+            }
             Some(Ok(exact)) => answered.is_correct = Some(agrees(given, &exact.inner.value, &graph.inner)),
             Some(Err(error)) => answered.unchecked = Some(error.to_string()),
             None => answered.unchecked = Some("no solver answers the question as it was read".into()),
@@ -88,4 +107,9 @@ fn agrees(answer: &Answer, exact: &Value, graph: &thoughtloom_graphs::Graph) -> 
         }
         _ => false,
     }
+}
+
+fn program(trace: &Trace) -> Option<String> {
+    let last = trace.tool_calls().last().filter(|call| call.output.is_some())?;
+    last.arguments["code"].as_str().map(String::from)
 }

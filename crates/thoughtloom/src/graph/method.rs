@@ -9,7 +9,7 @@ use thoughtloom_core::{
     Answer, AnyStrategy, Context, Failure, Question, Schema, Stop, Strategy, StrategyInfo, Thought,
 };
 use thoughtloom_graphs::{AnswerKind, GraphProblem, Representation, SolveError, Task};
-use thoughtloom_strategies::{Interpretation, READER, read_question, reading_prompt};
+use thoughtloom_strategies::{Interpretation, READER, VERTEX_ATTRIBUTES, read_question, reading_prompt};
 
 use super::file::Graph;
 use super::solving::{Query, Solution};
@@ -51,7 +51,7 @@ impl Strategy for ReadThenSolve {
         }
         let posed = pose(&self.graph, question.text(), task, self.representation)
             .map_err(|problem| Failure::new(Stop::ContextFull, problem))?;
-        let place = cx.think(1, 0, after_reading("Reason in language"));
+        let place = cx.think(1, 0, after_reading("Work it out"));
         let answer = self.reasoner.solve(&posed, &place).await;
         place.resolve(&answer);
         answer
@@ -86,8 +86,12 @@ impl ReadThenSolve {
             }
             Err(failure) => return Err(failure),
         };
-        let Some(task) = reading.task.filter(|_| reading.condition.is_none()) else { return Ok(None) };
-        let query = Query { task, pair: reading.pair.clone(), root: self.root.clone(), timeout: self.timeout };
+        let Some(mut named) = reading.solvable().filter(|query| query.check().is_ok()).cloned() else {
+            return Ok(None);
+        };
+        named.root.clone_from(&self.root);
+        let task = named.task;
+        let query = Query { named, timeout: self.timeout };
         // A search may be long, and an interruption must still be heard.
         let graph = self.graph.clone();
         let solving = tokio::task::spawn_blocking(move || graph.try_solve(&query));
@@ -122,20 +126,21 @@ pub(super) fn pose(
         ));
     }
     let problem = GraphProblem { graph: graph.clone(), wording, task, shape: graph.shape(), representation };
-    let kind = task.map(|task| match task.answer_kind() {
-        AnswerKind::YesNo => "boolean",
-        AnswerKind::Number => "number",
+    let kind = task.and_then(|task| match task.answer_kind() {
+        AnswerKind::YesNo => Some("boolean"),
+        AnswerKind::Number => Some("number"),
         AnswerKind::Vertex if (0..graph.order() as u32).all(|vertex| graph.name(vertex).parse::<i64>().is_ok()) => {
-            "integer"
+            Some("integer")
         }
-        AnswerKind::Vertex => "string",
+        AnswerKind::Vertex => Some("string"),
+        AnswerKind::List => None,
     });
     let schema = kind.and_then(|kind| Schema::new(json!({"type": kind})).ok());
     let mut question = Question::new(problem.text(representation).map_err(|error| error.to_string())?).attach(problem);
     if let Some(schema) = schema {
         question = question.answer_schema(schema);
     } else if let Some(attributes) = vertex_attributes(graph) {
-        question = question.context("attributes of the vertices", attributes);
+        question = question.context(VERTEX_ATTRIBUTES, attributes);
     }
     Ok(question)
 }

@@ -1,4 +1,4 @@
-//! Graphs from files: exact answers to 24 tasks, and questions in words.
+//! Graphs from files: solvers for many tasks, and questions in words.
 //!
 //! ```
 //! use thoughtloom::graph::{Graph, Query, Task};
@@ -16,7 +16,7 @@ mod question;
 mod solving;
 
 pub use thoughtloom_graphs::bench::Profile;
-pub use thoughtloom_graphs::{FileFormat, Repeats, Representation, Task};
+pub use thoughtloom_graphs::{FileFormat, NamedQuery, Repeats, Representation, Task};
 pub use thoughtloom_strategies::Interpretation;
 
 pub use self::answer::GraphAnswer;

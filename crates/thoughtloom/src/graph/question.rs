@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use thoughtloom_core::{AnyStrategy, Question, Strategy};
 use thoughtloom_graphs::{Representation, SolveError};
+use thoughtloom_strategies::Interpretation;
 
 use super::answer::GraphAnswer;
 use super::file::Graph;
 use super::method::{Findings, ReadThenSolve, pose};
-use super::solving::{DEFAULT_TIMEOUT, Query, reading_of};
+use super::solving::{DEFAULT_TIMEOUT, Query};
 use crate::asking::PreparedQuestion;
 use crate::error::Error;
 use crate::loom::Loom;
 
 /// It answers what no solver does.
-const DEFAULT_STRATEGY: &str = "gta";
+const DEFAULT_STRATEGY: &str = "program";
 
 /// A question about a graph, for [`Loom::prepare_graph`].
 ///
@@ -45,7 +46,7 @@ enum Request {
 }
 
 impl GraphQuestion {
-    /// A model reads the question. If it is one of the tasks the solver answers, and otherwise `gta` does.
+    /// A model reads the question. If it is one of the tasks the solver answers, and otherwise `program` does.
     pub fn in_words(graph: &Graph, words: impl Into<String>) -> Self {
         Self::new(graph, Request::Words(words.into()))
     }
@@ -120,10 +121,10 @@ fn pose_task(
     representation: Representation,
     findings: &Findings,
 ) -> Result<Question, Error> {
-    let found = query.in_graph(graph).map_err(|problem| graph.error(problem))?;
+    let wording = query.named.wording(&graph.inner).map_err(|problem| graph.error(problem))?;
     if let Err(SolveError::Undefined(problem)) = findings.exact.get_or_init(|| graph.try_solve(query)) {
         return Err(graph.error(problem));
     }
-    findings.reading.get_or_init(|| reading_of(&found, graph));
-    pose(graph, found.wording(&graph.inner), Some(query.task), representation).map_err(|problem| graph.error(problem))
+    findings.reading.get_or_init(|| Interpretation { query: Some(query.named.clone()), condition: None });
+    pose(graph, wording, Some(query.named.task), representation).map_err(|problem| graph.error(problem))
 }

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use serde_json::value::{RawValue, to_raw_value};
-use thoughtloom_graphs::{SearchLimit, SolveError, Task, draw, solve};
-use thoughtloom_hints::Hint;
+use thoughtloom_graphs::{NamedQuery, SearchLimit, SolveError, Task, draw};
 use thoughtloom_strategies::Interpretation;
 
 use super::file::Graph;
@@ -16,44 +15,55 @@ pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Query {
-    pub(super) task: Task,
-    pub(super) pair: Option<[String; 2]>,
-    pub(super) root: Option<String>,
+    pub(super) named: NamedQuery,
     pub(super) timeout: Duration,
 }
 
 impl Query {
     /// A task about the whole graph, until [`between`](Self::between) says otherwise.
     pub fn new(task: Task) -> Self {
-        Self { task, pair: None, root: None, timeout: DEFAULT_TIMEOUT }
+        Self { named: NamedQuery::new(task), timeout: DEFAULT_TIMEOUT }
     }
 
     /// Names the two vertices that the task is about.
-    pub fn between(self, source: impl Into<String>, target: impl Into<String>) -> Self {
-        Self { pair: Some([source.into(), target.into()]), ..self }
+    pub fn between(mut self, source: impl Into<String>, target: impl Into<String>) -> Self {
+        self.named.target = Some(target.into());
+        self.source(source)
     }
 
     /// Names a tree's root. The default is the one that the file implies, or else the lowest-numbered or first vertex.
-    pub fn root(self, name: impl Into<String>) -> Self {
-        Self { root: Some(name.into()), ..self }
+    pub fn root(mut self, name: impl Into<String>) -> Self {
+        self.named.root = Some(name.into());
+        self
+    }
+
+    /// Names the one vertex of a task such as `neighbours`.
+    pub fn source(mut self, name: impl Into<String>) -> Self {
+        self.named.source = Some(name.into());
+        self
+    }
+
+    /// Adds a vertex that a shortest path must pass, after any that were added before.
+    pub fn via(mut self, name: impl Into<String>) -> Self {
+        self.named.via.push(name.into());
+        self
+    }
+
+    /// Takes a vertex out of the graph first.
+    pub fn avoid(mut self, name: impl Into<String>) -> Self {
+        self.named.avoid.push(name.into());
+        self
+    }
+
+    /// Sets how many are wanted of a ranking. The default is 1, or 3 for `shortest-paths`.
+    pub fn count(mut self, count: usize) -> Self {
+        self.named.count = Some(count);
+        self
     }
 
     /// Gives a search up after this long. The default is 60 seconds.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
-    }
-
-    /// The same with its vertices found in a graph.
-    pub(super) fn in_graph(&self, graph: &Graph) -> Result<thoughtloom_graphs::Query, String> {
-        let task = self.task;
-        let find = |name: &String| graph.inner.find(name);
-        let pair = match (&self.pair, task.takes_pair()) {
-            (Some([source, target]), true) => Some([find(source)?, find(target)?]),
-            (None, true) => return Err(format!("{task} is about two vertices; pass {}", Hint::Between)),
-            (Some(_), false) => return Err(format!("{task} is about the whole graph; leave {} out", Hint::Between)),
-            (None, false) => None,
-        };
-        Ok(thoughtloom_graphs::Query { task, pair, root: self.root.as_ref().map(find).transpose()? })
     }
 }
 
@@ -67,21 +77,17 @@ impl Graph {
     }
 
     pub(super) fn try_solve(&self, query: &Query) -> Result<Solution, SolveError> {
-        let found = query.in_graph(self).map_err(SolveError::Undefined)?;
-        let inner = solve(&self.inner, &found, &SearchLimit::time(query.timeout))?;
-        Ok(Solution { graph: self.clone(), query: found, inner })
+        let found = query.named.find(&self.inner).map_err(SolveError::Undefined)?;
+        let inner = query.named.solve(&self.inner, &SearchLimit::time(query.timeout))?;
+        Ok(Solution { graph: self.clone(), named: query.named.clone(), query: found, inner })
     }
-}
-
-pub(super) fn reading_of(query: &thoughtloom_graphs::Query, graph: &Graph) -> Interpretation {
-    let pair = query.pair.map(|pair| pair.map(|vertex| graph.inner.name(vertex).into()));
-    Interpretation { task: Some(query.task), pair, condition: None }
 }
 
 /// An exact answer.
 #[derive(Debug, Clone)]
 pub struct Solution {
     graph: Graph,
+    named: NamedQuery,
     query: thoughtloom_graphs::Query,
     pub(super) inner: thoughtloom_graphs::Solution,
 }
@@ -89,7 +95,18 @@ pub struct Solution {
 impl Solution {
     /// The task that it answers, with its vertices as the file names them.
     pub fn reading(&self) -> Interpretation {
-        reading_of(&self.query, &self.graph)
+        let name = |vertex| Some(self.graph.inner.name(vertex).into_owned());
+        let mut query = self.named.clone();
+        if let Some([source, target]) = self.query.pair {
+            query.source = name(source);
+            query.target = name(target);
+        }
+        Interpretation { query: Some(query), condition: None }
+    }
+
+    /// Whether it is the only right answer. Communities are found by a heuristic.
+    pub fn is_exact(&self) -> bool {
+        self.query.task.is_exact()
     }
 
     /// The answer in words: a number, a vertex's name, or yes or no.

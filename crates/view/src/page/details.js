@@ -48,11 +48,12 @@ function describeCall(call, isOpen) {
   const made = element(
     "details",
     element("summary", element("strong", call.agent), " ", element("span.hint", facts.filter(Boolean).join(" · "))),
-    element("p.hint", `${call.model}: ${call.usage}`),
+    call.model && element("p.hint", `${call.model}: ${call.usage}`),
     call.error && element("p.bad", call.error),
     section("Reply", verbatim(call.reply)),
     section("Thinking", verbatim(call.thinking)),
-    call.prompt.flatMap(describeTurn),
+    section("Output", verbatim(call.output)),
+    call.tool ? section("Arguments", verbatim(JSON.stringify(call.arguments, null, 2))) : call.prompt.flatMap(describeTurn),
   );
   made.open = isOpen;
   return made;

@@ -20,6 +20,9 @@ function load(json) {
     owner.children.push(thought);
   });
   calls = trace.calls.map((call, at) => ({ ...call, usage: data.callUsage[at], thought: thoughts.get(labelOf(call.node)) }));
+  for (const call of trace.tool_calls ?? []) {
+    calls.push({ ...call, agent: `tool ${call.tool}`, thought: thoughts.get(labelOf(call.node)) });
+  }
   calls.forEach((call) => call.thought.calls.push(call));
 }
 

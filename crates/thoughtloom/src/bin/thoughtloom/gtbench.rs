@@ -37,7 +37,7 @@ pub struct Generate {
     seed: u64,
 
     /// Only these tasks, separated by commas [default: all 24]
-    #[arg(long, alias = "tasks", value_delimiter = ',')]
+    #[arg(long, alias = "tasks", value_delimiter = ',', value_parser = task_of_the_benchmark)]
     task: Vec<Task>,
 
     /// Representations, separated by commas: nl, sl, al, am, or all for the four joined
@@ -86,6 +86,14 @@ fn sizes(text: &str) -> Result<RangeInclusive<usize>, String> {
     let [least, most] = [least, most].map(|size| size.trim().parse().ok().filter(|size| SIZES.contains(size)));
     let sizes = least.zip(most).map(|(least, most)| least..=most).filter(|sizes| !sizes.is_empty());
     sizes.ok_or_else(|| format!("give a count or a range from {} to {}, such as 20-60", SIZES.start(), SIZES.end()))
+}
+
+fn task_of_the_benchmark(name: &str) -> Result<Task, String> {
+    let names: Vec<_> = Task::GT_BENCH.iter().map(|task| task.name()).collect();
+    name.parse()
+        .ok()
+        .filter(|task| Task::GT_BENCH.contains(task))
+        .ok_or_else(|| format!("choose one of {}", names.join(", ")))
 }
 
 impl GtBench {

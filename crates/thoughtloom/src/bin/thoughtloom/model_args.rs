@@ -66,13 +66,29 @@ pub struct ModelArgs {
     #[arg(long, value_name = "AGENT=off|on|N", value_parser = thinking_assignment)]
     agent_thinking: Vec<(String, Thinking)>,
 
+    /// The model to which auto hands a question whose vote stays open
+    #[arg(long, env = "THOUGHTLOOM_ESCALATE_TO", value_name = "MODEL")]
+    escalate_to: Option<String>,
+
     /// The TOML configuration [default: config.toml in THOUGHTLOOM_HOME or ~/.config/thoughtloom]
     #[arg(long, env = "THOUGHTLOOM_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
 
+    /// Start an MCP server, and let react and agot:tools=on call its tools; may be repeated
+    #[arg(long, value_name = "COMMAND", help_heading = "Tools")]
+    mcp: Vec<String>,
+
+    /// How long a tool may take for a call, and an MCP server to start [default: 30s]
+    #[arg(long, env = "THOUGHTLOOM_TOOL_TIMEOUT", value_name = "TIME", value_parser = parse_duration, help_heading = "Tools")]
+    tool_timeout: Option<Duration>,
+
     /// The most calls for a question [default: 30 when asking or serving the embedded model, 200 when serving a hosted one]
     #[arg(long, env = "THOUGHTLOOM_MAX_CALLS", value_name = "N", help_heading = "Budget")]
     max_calls: Option<NonZeroU64>,
+
+    /// The most calls of tools for a question, programs included
+    #[arg(long, env = "THOUGHTLOOM_MAX_TOOL_CALLS", value_name = "N", help_heading = "Budget")]
+    max_tool_calls: Option<u64>,
 
     /// The most tokens for a question, prompts and replies together
     #[arg(long, env = "THOUGHTLOOM_MAX_TOTAL_TOKENS", value_name = "N", help_heading = "Budget")]
@@ -122,6 +138,9 @@ impl ModelArgs {
         builder = set(builder, self.context_window.map(NonZeroU32::get), Builder::context_window);
         builder = set(builder, self.threads.map(NonZeroU32::get), Builder::threads);
         builder = set(builder, self.thinking, Builder::thinking);
+        builder = set(builder, self.escalate_to.as_ref(), Builder::escalate_to);
+        builder = set(builder, self.tool_timeout, Builder::tool_timeout);
+        builder = self.mcp.iter().fold(builder, Builder::mcp);
         if self.no_cache {
             builder = builder.cache(false);
         }
@@ -144,6 +163,7 @@ impl ModelArgs {
         let mut budget = Budget::default();
         budget.max_calls = self.max_calls.map(NonZeroU64::get);
         budget.max_total_tokens = self.max_total_tokens.map(NonZeroU64::get);
+        budget.max_tool_calls = self.max_tool_calls;
         budget.max_cost = self.max_cost;
         budget.timeout = self.timeout;
         budget

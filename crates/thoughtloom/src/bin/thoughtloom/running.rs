@@ -46,6 +46,7 @@ pub struct RunArgs {
 /// The fields of `--json` other than the answer.
 #[derive(Default, Serialize)]
 pub struct Summary {
+    confidence: Option<f64>,
     stop: Option<Stop>,
     reason: Option<String>,
     usage: Usage,
@@ -150,6 +151,7 @@ impl RunArgs {
 impl Summary {
     fn of(trace: &Trace, saved: Option<&PathBuf>) -> Self {
         Self {
+            confidence: trace.confidence(),
             stop: Some(trace.stop()),
             reason: trace.reason().map(as_flags),
             usage: trace.usage(),
@@ -202,6 +204,9 @@ fn report_ending(trace: &Trace) {
 
 fn report_usage(trace: &Trace, saved: Option<&PathBuf>) {
     output::notes(trace.notes());
+    if let Some(confidence) = trace.confidence() {
+        output::status(format_args!("Confidence: {confidence:.2}"));
+    }
     output::status(format_args!("{}, {:.1} s", trace.usage(), trace.duration().as_secs_f64()));
     let spent = trace.spent();
     match (trace.usage().calls - spent.calls, spent.calls) {

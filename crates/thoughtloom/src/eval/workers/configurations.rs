@@ -16,6 +16,7 @@ use crate::loom::Loom;
 use crate::overrides::Overrides;
 use crate::plan::Plan;
 use crate::progress::Progress;
+use crate::tools::ToolPlan;
 
 /// Each plan, as a configuration in TOML.
 #[derive(Debug, Serialize, Deserialize)]
@@ -118,7 +119,8 @@ impl WorkerPlanner<'_> {
         config.defaults.seed = self.run.seed;
         config.defaults.concurrency = Some(self.concurrency);
         let cache = Some(self.run.is_cached && self.worker.cache != Some(false));
-        Overrides { cache, home: self.worker.home.clone(), ..Overrides::default() }.plan(&config, |_| true)
+        let tools = ToolPlan { sandbox: self.worker.tools.sandbox.clone(), ..ToolPlan::default() };
+        Overrides { cache, tools, home: self.worker.home.clone(), ..Overrides::default() }.plan(&config, |_| true)
     }
 }
 

@@ -27,6 +27,12 @@ impl Evaluation {
         path: &Path,
         interrupt: impl Future<Output = ()>,
     ) -> Result<(Ending, thoughtloom_runner::Progress), Error> {
+        if self.loom.0.overrides.tools.has_own() {
+            return Err(Error::input(format_args!(
+                "your own tools run only on this machine; leave them or {} out",
+                Hint::Workers
+            )));
+        }
         // The address is not quoted back, since it may hold a secret.
         let store = workers.store.parse().map_err(|cure| Error::input(format_args!("{}: {cure}", Hint::Store)))?;
         let options = SubmissionOptions {

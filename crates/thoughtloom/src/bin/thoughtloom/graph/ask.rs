@@ -19,11 +19,13 @@ use crate::running::{AnswerJson, RunArgs, Summary};
 
 /// Ask about a graph in words: a model reads the question, and the exact solver answers
 #[derive(Debug, Args)]
-#[command(after_help = "A question that is none of the 24 tasks, or adds a condition to one, goes to the gta strategy.
+#[command(
+    after_help = "A question that is none of the tasks, or adds a condition to one, becomes a program, which is shown with its answer.
 
 Examples:
   thoughtloom graph ask roads.csv \"How far is it from Lyon to Nice?\"
-  thoughtloom graph ask roads.csv --task bridge-count --strategy gta")]
+  thoughtloom graph ask roads.csv --task bridge-count --strategy gta"
+)]
 pub struct Ask {
     #[command(flatten)]
     file: GraphFile,
@@ -36,7 +38,7 @@ pub struct Ask {
     #[arg(short, long, help_heading = "Question")]
     task: Option<Task>,
 
-    /// Have the model reason in language alone, and the solver say whether it was right
+    /// Have this strategy answer, and the solver say whether it was right
     #[arg(short, long, help_heading = "Question")]
     strategy: Option<String>,
 
@@ -58,6 +60,7 @@ struct GraphAnswerJson {
     exact: Option<Box<RawValue>>,
     witness: Option<Box<RawValue>>,
     correct: Option<bool>,
+    program: Option<String>,
     #[serde(flatten)]
     run: Summary,
 }
@@ -77,8 +80,10 @@ impl Ask {
     }
 
     fn in_words(&self, graph: &Graph) -> Result<GraphQuestion, Error> {
-        if self.vertices.source.is_some() {
-            return Err(Error::input("--source and --target go with --task; give that instead of a question"));
+        if self.vertices.name_any() {
+            return Err(Error::input(
+                "--source, --target, --via, --avoid and --count go with --task; give that instead of a question",
+            ));
         }
         let words = self.question.as_deref().map(str::trim).filter(|words| !words.is_empty());
         let words = words.ok_or_else(|| Error::input("there is no question; give one, or pass --task"))?;
@@ -88,7 +93,7 @@ impl Ask {
     fn solve(&self, graph: &Graph, task: Task) -> Result<Exit, Error> {
         let started = Instant::now();
         let solution = graph.solve(&self.vertices.query(task, self.run.calling.timeout))?;
-        self.run.without_a_model(GraphAnswer::EXACT, started.elapsed(), |summary| {
+        self.run.without_a_model(GraphAnswer::method_of(&solution), started.elapsed(), |summary| {
             if !self.run.json {
                 return solve::print(&solution);
             }
@@ -110,7 +115,8 @@ impl Ask {
         let from_solver = exact.as_ref().filter(|_| answered.is_from_solver);
         if self.run.json {
             summary.strategy.clone_from(&answered.method);
-            let rest = GraphAnswerJson::new(graph, reading.as_ref(), exact.as_ref(), *is_correct, summary);
+            let mut rest = GraphAnswerJson::new(graph, reading.as_ref(), exact.as_ref(), *is_correct, summary);
+            rest.program.clone_from(&answered.program);
             return match from_solver {
                 Some(solution) => output::json(&AnswerJson { answer: solution.answer_json(), rest }),
                 None => output::json(&AnswerJson { answer: answered.trace.answer(), rest }),
@@ -120,6 +126,9 @@ impl Ask {
             return solve::print(solution);
         }
         let Some(answer) = answer else { return Ok(()) };
+        if let Some(program) = &answered.program {
+            output::warning("by this program:", format_args!("\n{program}"));
+        }
         output::result(answer)?;
         match exact.as_ref().zip(*is_correct) {
             Some((_, true)) => output::result("Right: the exact solver agrees."),
@@ -138,16 +147,20 @@ impl GraphAnswerJson {
         correct: Option<bool>,
         mut run: Summary,
     ) -> Self {
-        let reading = reading.map(|Interpretation { task, pair, condition }| {
-            let [source, target] = [0, 1].map(|end| pair.as_ref().map(|pair| &pair[end]));
-            json!({"task": task.map(Task::name), "source": source, "target": target, "condition": condition})
+        let reading = reading.map(|Interpretation { query, condition }| match query {
+            Some(query) => json!({
+                "task": query.task.name(), "source": query.source, "target": query.target, "via": query.via,
+                "avoid": query.avoid, "count": query.count, "condition": condition,
+            }),
+            None => json!({"task": null, "source": null, "target": null, "via": [], "avoid": [], "count": null, "condition": null}),
         });
         let solvers_notes = exact.map_or(&[][..], Solution::notes);
         output::notes(solvers_notes);
         run.notes = all_as_flags(graph.notes().iter().chain(solvers_notes).chain(&run.notes));
         Self {
             reading,
-            exact: exact.map(Solution::answer_json),
+            exact: exact.filter(|solution| solution.is_exact()).map(Solution::answer_json),
+            program: None,
             witness: exact.and_then(Solution::witness_json),
             correct,
             run,

@@ -1,5 +1,6 @@
 //! The flags that name a graph's file and a task, and say how to read them.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -116,13 +117,25 @@ impl ReadingArgs {
 
 #[derive(Debug, Args)]
 pub struct Vertices {
-    /// The first of the two vertices that the task is about
-    #[arg(long, value_name = "A", requires_all = ["target", "task"], allow_hyphen_values = true)]
-    pub source: Option<String>,
+    /// The vertex that the task is about, or the first of two
+    #[arg(long, value_name = "A", requires = "task", allow_hyphen_values = true)]
+    source: Option<String>,
 
     /// The second of them
     #[arg(long, value_name = "B", requires = "source", allow_hyphen_values = true)]
     target: Option<String>,
+
+    /// A vertex that shortest-path must pass; may be repeated, in order
+    #[arg(long, value_name = "V", allow_hyphen_values = true)]
+    via: Vec<String>,
+
+    /// A vertex to take out of the graph first; may be repeated
+    #[arg(long, value_name = "V", allow_hyphen_values = true)]
+    avoid: Vec<String>,
+
+    /// How many are wanted of a ranking [default: 1; 3 for shortest-paths]
+    #[arg(long, value_name = "N")]
+    count: Option<NonZeroUsize>,
 
     /// The root for tree-lca [default: the one that the file implies, or else the lowest-numbered or first vertex]
     #[arg(long, value_name = "R", allow_hyphen_values = true)]
@@ -130,11 +143,20 @@ pub struct Vertices {
 }
 
 impl Vertices {
+    /// Whether any flag is given that only a task can use.
+    pub fn name_any(&self) -> bool {
+        self.source.is_some() || !self.via.is_empty() || !self.avoid.is_empty() || self.count.is_some()
+    }
+
     pub fn query(&self, task: Task, timeout: Option<Duration>) -> Query {
         let mut query = set(Query::new(task), timeout, Query::timeout);
-        if let (Some(source), Some(target)) = (&self.source, &self.target) {
-            query = query.between(source, target);
-        }
+        query = match (&self.source, &self.target) {
+            (Some(source), Some(target)) => query.between(source, target),
+            (source, _) => set(query, source.as_ref(), Query::source),
+        };
+        query = self.via.iter().fold(query, Query::via);
+        query = self.avoid.iter().fold(query, Query::avoid);
+        query = set(query, self.count.map(NonZeroUsize::get), Query::count);
         set(query, self.root.as_ref(), Query::root)
     }
 }

@@ -1,0 +1,176 @@
+"""How often `graph ask` answers 40 ordinary questions about three real networks, by networkx's answers.
+
+A model wrote the questions, before the prompts that read them. The networks are the marriages among Florentine families
+(Padgett, as Breiger and Pattison give them), Zachary's karate club, and the dependencies among this project's crates.
+"""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+
+from common import BINARY, ROOT
+
+Check = Callable[[Any], bool]
+
+
+def names(answer: Any) -> list[str]:
+    """The vertices in an answer, which is a JSON list or a program's printed one."""
+    parts = answer if isinstance(answer, list) else str(answer).split(",")
+    return [str(part).strip(" []{}()'\"") for part in parts]
+
+
+def number(expected: float) -> Check:
+    def check(answer: Any) -> bool:
+        try:
+            return abs(float(answer) - expected) < 0.006
+        except (TypeError, ValueError):
+            return False
+
+    return check
+
+
+def truth(expected: bool) -> Check:
+    return lambda answer: str(answer).lower() in (("true", "yes") if expected else ("false", "no"))
+
+
+def listed(expected: Iterable[Any]) -> Check:
+    wanted = sorted(map(str, expected))
+    return lambda answer: sorted(names(answer)) == wanted
+
+
+def top(*rankings: dict[Any, float], count: int = 1) -> Check:
+    """Any of these rankings' leaders will do, and so will any of several that tie."""
+
+    def leads(ranking: dict[Any, float], given: list[str]) -> bool:
+        least = sorted(ranking.values(), reverse=True)[count - 1]
+        leaders = {str(vertex) for vertex, score in ranking.items() if score >= least - 1e-9}
+        return len(given) >= count and set(given) <= leaders
+
+    return lambda answer: any(leads(ranking, names(answer)) for ranking in rankings)
+
+
+def without(graph: Any, vertex: Any) -> Any:
+    return nx.restricted_view(graph, [vertex], [])
+
+
+def about_families(g: Any) -> list[tuple[str, Check]]:
+    hops = nx.shortest_path_length
+    central = [nx.degree_centrality(g), nx.betweenness_centrality(g), nx.closeness_centrality(g)]
+    routes = [len(path) - 1 for path in islice(nx.shortest_simple_paths(g, "Pazzi", "Strozzi"), 3)]
+    pieces = nx.number_connected_components(without(g, "Medici"))
+    return [
+        ("Which family is the most central?", top(*central)),
+        ("Who did the Strozzi marry into?", listed(g["Strozzi"])),
+        ("How many families are the Medici tied to?", number(g.degree["Medici"])),
+        ("How many steps apart are Pazzi and Lamberteschi?", number(hops(g, "Pazzi", "Lamberteschi"))),
+        ("What are the three shortest chains of marriages from Pazzi to Strozzi?", listed(routes)),
+        (
+            "How far is Ginori from Ridolfi if the Medici are left out?",
+            number(hops(without(g, "Medici"), "Ginori", "Ridolfi")),
+        ),
+        (
+            "How long is the shortest chain from Acciaiuoli to Peruzzi that goes through Guadagni?",
+            number(hops(g, "Acciaiuoli", "Guadagni") + hops(g, "Guadagni", "Peruzzi")),
+        ),
+        ("Into how many pieces would the network fall without the Medici?", number(pieces)),
+        ("Which families would split the network if they died out?", listed(nx.articulation_points(g))),
+        ("What is the greatest distance between any two families?", number(nx.diameter(g))),
+        (
+            "How many couples of families can be formed along these ties, with no family in two?",
+            number(len(nx.max_weight_matching(g))),
+        ),
+        ("Which families are tied to both Medici and Guadagni?", listed(nx.common_neighbors(g, "Medici", "Guadagni"))),
+        ("Which families have only one tie?", listed(vertex for vertex in g if g.degree[vertex] == 1)),
+        ("Which family can reach all the others in the fewest steps on average?", top(central[2])),
+    ]
+
+
+def about_the_club(g: Any) -> list[tuple[str, Check]]:
+    officers = [vertex for vertex in g if g.nodes[vertex]["club"] == "Officer"]
+    return [
+        ("How many members are there?", number(len(g))),
+        ("How many friendships are there in all?", number(g.size())),
+        ("Who has the most friends?", top(dict(g.degree))),
+        ("Who are the top three by PageRank?", top(nx.pagerank(g, weight=None), count=3)),
+        ("Who is the main broker between the others?", top(nx.betweenness_centrality(g))),
+        # Louvain's method finds three or four, by its seed.
+        ("What groups does the club fall into?", lambda answer: answer in (3, 4)),
+        ("Who are member 5's friends?", listed(g[5])),
+        (
+            "Is everyone connected to everyone else, at least indirectly?",
+            lambda answer: truth(True)(answer) or answer == 1,
+        ),
+        (
+            "How big is the largest group who are all friends with each other?",
+            number(max(map(len, nx.find_cliques(g)))),
+        ),
+        ("How many degrees of separation lie between 16 and 25?", number(nx.shortest_path_length(g, 16, 25))),
+        ("What is the average number of friends?", number(2 * g.size() / len(g))),
+        ("How many members have more than five friends?", number(sum(degree > 5 for _, degree in g.degree))),
+        ("How many members joined the Officer's club?", number(len(officers))),
+        ("Could 11 still get a message to 33 if member 0 left?", truth(nx.has_path(without(g, 0), 11, 33))),
+    ]
+
+
+def about_crates(g: Any) -> list[tuple[str, Check]]:
+    def builds(answer: Any) -> bool:
+        order = names(answer)
+        return sorted(order) == sorted(g) and all(order.index(used) < order.index(user) for user, used in g.edges)
+
+    return [
+        ("In what order should the crates be built?", builds),
+        ("What does runner depend on directly?", listed(g.successors("runner"))),
+        ("Which crates use graphs directly?", listed(g.predecessors("graphs"))),
+        ("What does serve need, counting indirect dependencies?", listed(nx.descendants(g, "serve"))),
+        ("If files changes, which crates must be rebuilt?", listed(nx.ancestors(g, "files"))),
+        ("Are there any circular dependencies?", lambda answer: truth(False)(answer) or answer in (-1, 0)),
+        ("Does cluster depend on answers, even indirectly?", truth(nx.has_path(g, "cluster", "answers"))),
+        ("Which crate is used by the most others?", top(dict(g.in_degree))),
+        ("Which crate has the most dependencies?", top(dict(g.out_degree))),
+        ("Which crates depend on nothing?", listed(vertex for vertex in g if not g.out_degree[vertex])),
+        ("How many crates are there?", number(len(g))),
+        ("How many links are in the longest chain of dependencies?", number(nx.dag_longest_path_length(g))),
+    ]
+
+
+def crate_dependencies() -> Any:
+    metadata = subprocess.check_output(["cargo", "metadata", "--no-deps", "--format-version", "1"], cwd=ROOT)
+    return nx.DiGraph(
+        (package["name"].removeprefix("thoughtloom-"), used["name"].removeprefix("thoughtloom-"))
+        for package in json.loads(metadata)["packages"]
+        for used in package["dependencies"]
+        if "path" in used and used["kind"] is None
+    )
+
+
+def main() -> None:
+    club = nx.karate_club_graph()
+    club.graph.clear()
+    for _, _, attributes in club.edges(data=True):
+        attributes.clear()
+    networks = [(nx.florentine_families_graph(), about_families), (club, about_the_club)]
+    right = total = by_solver = 0
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "network.graphml"
+        for graph, questions in [*networks, (crate_dependencies(), about_crates)]:
+            nx.write_graphml(graph, path)
+            for question, is_right in questions(graph):
+                command = [BINARY, "graph", "ask", str(path), question, "--json", "--quiet", "--seed", "1"]
+                result = json.loads(subprocess.run(command, capture_output=True).stdout)
+                mark = is_right(result["answer"])
+                right += mark
+                total += 1
+                by_solver += result["strategy"] == "exact"
+                task = (result["reading"] or {}).get("task")
+                print(f"{'right' if mark else 'WRONG'}  {question} {task} by {result['strategy']}: {result['answer']}")
+    print(f"{right} of {total} are right. A solver answered {by_solver}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+from collections import Counter, defaultdict, deque, namedtuple
+
+OrderedDict = dict

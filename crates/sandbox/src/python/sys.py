@@ -1,0 +1,6 @@
+maxsize = 2**63 - 1
+exit = quit
+
+
+def setrecursionlimit(limit):
+    pass

@@ -1,0 +1,142 @@
+//! The tasks as a model is offered them, and the fields in which it puts a query.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use thoughtloom_graphs::{NamedQuery, Task};
+
+/// The tasks under their textbook names, with those that are easily confused side by side.
+///
+/// A model that must spell `mst` starts on `min`, and a grammar then leaves it only `min-cut` and its like.
+#[rustfmt::skip]
+const PROBLEMS: [(Task, &str, &str); Task::ALL.len()] = [
+    (Task::Connectivity, "reachability", "can one given vertex be reached from another"),
+    (Task::Bipartite, "bipartiteness", "can the vertices be split into two sides or colours with no edge inside a side"),
+    (Task::MinCycle, "shortest cycle", "the length of the smallest loop; girth"),
+    (Task::CycleCount, "number of cycles", "how many different loops there are"),
+    (Task::TriangleCount, "number of triangles", "how many sets of three vertices are all joined"),
+    (Task::MaxClique, "maximum clique", "the largest group in which every two are joined"),
+    (Task::MaxIndependentSet, "maximum independent set", "the largest group in which no two are joined"),
+    (Task::TreeMaxIndependentSet, "tree independent set", "the same, if the question speaks of a tree or hierarchy"),
+    (Task::EulerianPath, "Eulerian path", "use every edge once, ending anywhere"),
+    (Task::EulerianCircuit, "Eulerian circuit", "use every edge once, and return to the start"),
+    (Task::HamiltonianPath, "Hamiltonian path", "visit every vertex once, ending anywhere"),
+    (Task::HamiltonianCircuit, "Hamiltonian cycle", "visit every vertex once, and return to the start"),
+    (Task::BiconnectedComponents, "number of biconnected components", "how many blocks, or parts that no single vertex can split"),
+    (Task::BridgeCount, "number of bridges", "how many edges would each disconnect the graph if removed"),
+    (Task::SpanningTreeCount, "number of spanning trees", "how many ways there are to connect all vertices with no cycle"),
+    (Task::Mst, "minimum spanning tree", "the least total weight that connects all vertices"),
+    (Task::SecondMst, "second-best spanning tree", "the next cheapest way to connect all vertices"),
+    (Task::ShortestPath, "shortest path", "the least distance, time or price of one trip from one given vertex to another"),
+    (Task::MaxFlow, "maximum flow", "the most that can be sent from one given vertex to another"),
+    (Task::MinCostMaxFlow, "minimum-cost maximum flow", "the least cost of sending as much as possible"),
+    (Task::MinCut, "minimum cut", "the least capacity to remove to separate two given vertices"),
+    (Task::TreeDiameter, "tree diameter", "the longest path in a tree"),
+    (Task::TreeCentroid, "tree centroid", "the vertex whose removal splits a tree most evenly"),
+    (Task::TreeLca, "lowest common ancestor", "the nearest vertex above two given ones in a tree or hierarchy"),
+    (Task::ShortestPaths, "k shortest paths", "the few best or alternative routes from one given vertex to another"),
+    (Task::Diameter, "diameter", "the greatest distance between any two vertices"),
+    (Task::VertexCount, "number of vertices", ""),
+    (Task::EdgeCount, "number of edges", ""),
+    (Task::Degree, "degree", "how many edges one given vertex has"),
+    (Task::Neighbours, "neighbours", "which vertices one given vertex is joined to, points to or uses directly"),
+    (Task::Predecessors, "predecessors", "which vertices point to or use one given vertex directly"),
+    (Task::Descendants, "descendants", "all that one given vertex leads to or needs, also indirectly"),
+    (Task::Ancestors, "ancestors", "all that lead to or rely on one given vertex, also indirectly"),
+    (Task::CommonNeighbours, "common neighbours", "which vertices are joined to both of two given ones"),
+    (Task::TopDegree, "highest degree", "the vertex with the most edges"),
+    (Task::TopInDegree, "highest in-degree", "the vertex that most others point to or use"),
+    (Task::TopOutDegree, "highest out-degree", "the vertex that points to or uses the most others"),
+    (Task::Betweenness, "betweenness", "the most central vertex; a go-between or bottleneck"),
+    (Task::Closeness, "closeness", "the vertex nearest to all others"),
+    (Task::Pagerank, "PageRank", "the most important or influential vertex"),
+    (Task::Communities, "communities", "clusters or closely knit groups"),
+    (Task::Components, "connected components", "how many separate pieces there are; whether it is all connected"),
+    (Task::CutVertices, "articulation points", "which vertices would disconnect the graph if removed"),
+    (Task::DependencyOrder, "dependency order", "an order in which to build or do things"),
+    (Task::TopologicalOrder, "topological sort", ""),
+    (Task::MaxMatching, "maximum matching", "the most pairs with no vertex in two"),
+];
+
+/// A line for each task.
+pub(crate) fn problem_list() -> String {
+    PROBLEMS.map(|(_, name, meaning)| format!("- {name}: {meaning}").trim_end_matches([':', ' ']).to_owned()).join("\n")
+}
+
+/// The task with this textbook name, or with this name of ours, which a user's own instruction would use.
+pub(super) fn task_named(name: &str) -> Option<Task> {
+    let is_named = |task: Task, textbook: &str| textbook.eq_ignore_ascii_case(name) || task.name() == name;
+    PROBLEMS.iter().find(|(task, textbook, _)| is_named(*task, textbook)).map(|(task, ..)| *task)
+}
+
+/// The schema of [`QueryFields`].
+pub(crate) fn query_schema() -> Value {
+    let vertex = json!({"type": ["string", "integer"]});
+    let vertices = json!({"type": "array", "items": vertex, "maxItems": 20});
+    let properties = json!({
+        "task": {"type": "string", "enum": PROBLEMS.map(|(_, name, _)| name)[..]},
+        "source": vertex, "target": vertex, "via": vertices, "without": vertices, "count": {"type": "integer"},
+    });
+    json!({"type": "object", "properties": properties, "required": ["task"], "additionalProperties": false})
+}
+
+/// A query as a model writes it. Models fill in fields that do not apply with blanks, nulls and zeros.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct QueryFields {
+    pub task: String,
+    source: Value,
+    target: Value,
+    via: Option<Vec<Value>>,
+    without: Option<Vec<Value>>,
+    count: Option<i64>,
+}
+
+impl QueryFields {
+    /// `None` if the task is none of ours.
+    pub fn into_query(self) -> Option<NamedQuery> {
+        let names = |given: Option<Vec<Value>>| given.into_iter().flatten().filter_map(vertex_name).collect();
+        let mut query = NamedQuery::new(task_named(&self.task)?);
+        query.source = vertex_name(self.source);
+        query.target = vertex_name(self.target);
+        if query.task.takes_vertex() && query.source.is_none() {
+            query.source = query.target.take();
+        }
+        query.via = names(self.via);
+        query.avoid = names(self.without);
+        let count = self.count.and_then(|count| usize::try_from(count).ok());
+        query.count = count.filter(|&count| count > usize::from(!query.task.takes_count()));
+        if query.task == Task::ShortestPath && query.count.is_some() {
+            query.task = Task::ShortestPaths;
+        }
+        Some(query)
+    }
+}
+
+/// The arguments that have the solver answer a query.
+pub(crate) fn arguments_for(query: &NamedQuery) -> Value {
+    let task = PROBLEMS.iter().find(|(task, ..)| *task == query.task).map(|(_, name, _)| name);
+    let fields = [("task", json!(task)), ("source", json!(query.source)), ("target", json!(query.target))];
+    let more = [("via", json!(query.via)), ("without", json!(query.avoid)), ("count", json!(query.count))];
+    fields.into_iter().chain(more).filter(|(_, value)| !value.is_null() && *value != json!([])).collect()
+}
+
+fn vertex_name(given: Value) -> Option<String> {
+    match given {
+        Value::String(name) => Some(name).filter(|name| !name.trim().is_empty()),
+        Value::Null => None,
+        number => Some(number.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_task_is_offered_and_its_arguments_read_back() {
+        for &task in Task::ALL {
+            let query = NamedQuery::new(task);
+            assert_eq!(QueryFields::deserialize(arguments_for(&query)).unwrap().into_query(), Some(query));
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! A question whose graph, tables and long documents are taken out of its text, and given to tools as data.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+use thoughtloom_core::text::{excerpt, plural};
+use thoughtloom_core::{AnyTool, Context, Document, ProgramData, Prompt, Question};
+use thoughtloom_files::rows::Rows;
+use thoughtloom_graphs::{Attribute, Graph, Vertex};
+
+use super::search::Search;
+use super::solver::GraphSolver;
+use crate::graph_problem;
+
+/// The name of the document that shows a model the attributes of a graph's vertices. Programs get those as data.
+pub const VERTEX_ATTRIBUTES: &str = "attributes of the vertices";
+
+/// Documents stay in the prompt if they have at most this many bytes in all.
+const SHORT_DOCUMENTS: usize = 8000;
+
+/// Of repeated edges, `weight` has the lightest and `capacity` the sum.
+const GRAPH_SETUP: &str = "
+vertices = _data['vertices']
+edges = [(u, v) for u, v in _data['edges']]
+attributes = dict(zip(vertices, _data['attributes']))
+neighbours = {v: [] for v in vertices}
+weight, capacity = {}, {}
+for (_u, _v), _w, _c in zip(edges, _data['weights'], _data['capacities']):
+    for _arc in [(_u, _v)] if _data['is_directed'] or _u == _v else [(_u, _v), (_v, _u)]:
+        neighbours[_arc[0]].append(_arc[1])
+        weight[_arc] = min(_w, weight.get(_arc, _w))
+        capacity[_arc] = _c + capacity.get(_arc, 0)
+neighbors = neighbours
+";
+
+const DOCUMENT_SETUP: &str = "
+documents = _data['documents']
+tables = _data['tables']
+rows = next(iter(tables.values()), [])
+";
+
+pub(crate) struct PreparedData {
+    /// Without the data in its text, and with it attached.
+    pub question: Question,
+    /// What the model is told of the variables that its programs start with.
+    descriptions: Vec<String>,
+    graph: Option<Arc<Graph>>,
+    documents: Vec<Document>,
+}
+
+impl PreparedData {
+    pub fn of(original: &Question) -> Self {
+        let mut prepared =
+            Self { question: original.clone(), descriptions: Vec::new(), graph: None, documents: Vec::new() };
+        let mut program = ProgramData { setup: String::new(), data: json!({}) };
+        if let Ok(problem) = graph_problem::of(original) {
+            prepared.question =
+                original.restated(&problem.wording).keeping_documents(|document| *document.name != *VERTEX_ATTRIBUTES);
+            prepared.add_graph(problem.graph, &mut program);
+        }
+        prepared.documents = prepared.question.documents().to_vec();
+        if !prepared.documents.is_empty() {
+            prepared.add_documents(&mut program);
+        }
+        prepared.question = prepared.question.attach(program);
+        prepared
+    }
+
+    /// Whether the model is not shown all of the question.
+    pub fn hides_data(&self) -> bool {
+        !self.descriptions.is_empty()
+    }
+
+    /// A prompt about the question that says what variables there are.
+    pub fn prompt(&self, agent: &str, instruction: &str) -> Prompt {
+        self.descriptions.iter().fold(Prompt::new(agent, &self.question, instruction), Prompt::shared)
+    }
+
+    /// Every tool that is of use for the question.
+    pub fn tools(&self, cx: &Context) -> Vec<AnyTool> {
+        let solver = self.graph.clone().map(|graph| AnyTool::new(GraphSolver(graph)));
+        let search = (!self.documents.is_empty()).then(|| AnyTool::new(Search(self.documents.clone())));
+        let built_in = [solver, search, cx.sandbox().cloned()].into_iter().flatten();
+        let is_replaced =
+            |tool: &AnyTool| cx.own_tools().iter().any(|own| own.definition().name == tool.definition().name);
+        built_in.filter(|tool| !is_replaced(tool)).chain(cx.own_tools().iter().cloned()).collect()
+    }
+
+    fn add_graph(&mut self, graph: Arc<Graph>, program: &mut ProgramData) {
+        let name = |vertex: Vertex| typed(&graph.name(vertex));
+        let vertices: Vec<_> = (0..graph.order() as Vertex).map(name).collect();
+        let attributes: Vec<Map<_, _>> = (0..graph.order() as Vertex)
+            .map(|vertex| graph.attributes(vertex).map(|(name, value)| (name.into(), typed(value))).collect())
+            .collect();
+        let values = |attribute: &Attribute| -> Vec<Value> {
+            let value = |edge| attribute.column().map_or(json!(1), |column| typed(&column.get(edge).to_string()));
+            (0..graph.edges().len()).map(value).collect()
+        };
+
+        let (kind, edge) = if graph.is_directed() { ("directed", "from u to v") } else { ("undirected", "each once") };
+        let mut lines = vec![
+            format!("The {kind} graph is already in these Python variables. Use them, and do not define them again."),
+            format!("vertices: a list of {}, such as {}", vertices.len(), json!(vertices.first())),
+            format!("edges: a list of {} pairs (u, v), {edge}", graph.edges().len()),
+            "neighbours[u]: the list of vertices that u has an edge to".into(),
+        ];
+        for (variable, attribute) in [("weight", graph.weights()), ("capacity", graph.capacities())] {
+            lines.extend(attribute.column().map(|_| format!("{variable}[u, v]: that edge's {variable}")));
+        }
+        if let Some(example) = attributes.iter().find(|attributes| !attributes.is_empty()) {
+            lines.push(format!("attributes[u]: a dict, such as {}", excerpt(&json!(example).to_string(), 300)));
+        }
+        self.descriptions.push(lines.join("\n"));
+
+        program.setup += GRAPH_SETUP;
+        program.data = json!({
+            "vertices": vertices, "attributes": attributes, "is_directed": graph.is_directed(),
+            "edges": graph.edges().iter().map(|ends| ends.map(name)).collect::<Vec<_>>(),
+            "weights": values(graph.weights()), "capacities": values(graph.capacities()),
+        });
+        self.graph = Some(graph);
+    }
+
+    fn add_documents(&mut self, program: &mut ProgramData) {
+        let are_long = self.documents.iter().map(|document| document.text().len()).sum::<usize>() > SHORT_DOCUMENTS;
+        let mut texts = Map::new();
+        let mut tables = Map::new();
+        for document in &self.documents {
+            let name = &*document.name;
+            texts.insert(name.into(), document.text().into());
+            if let Some(rows) = table(document) {
+                let variable = if tables.is_empty() { "rows".into() } else { format!("tables[{name:?}]") };
+                self.descriptions.push(format!(
+                    "The table {name:?} is already in the Python variable {variable}, a list of {}. Use it, and do not define it \
+                    again. It begins {}",
+                    plural(rows.len() as u64, "dict"),
+                    excerpt(&json!(rows[..rows.len().min(3)]).to_string(), 1500)
+                ));
+                tables.insert(name.into(), rows.into());
+            } else if are_long {
+                let start = excerpt(document.text(), 200);
+                self.descriptions
+                    .push(format!("The Python variable documents[{name:?}] is a text that begins {start:?}"));
+            }
+        }
+        self.question = self.question.clone().keeping_documents(|kept| !are_long && !tables.contains_key(&*kept.name));
+        program.setup += DOCUMENT_SETUP;
+        program.data["documents"] = texts.into();
+        program.data["tables"] = tables.into();
+    }
+}
+
+/// The rows of a CSV or TSV file, if it has a header and every row fits that. A column of numbers holds numbers.
+fn table(document: &Document) -> Option<Vec<Value>> {
+    let (_, extension) = document.name.rsplit_once('.')?;
+    if !["csv", "tsv"].contains(&extension.to_lowercase().as_str()) {
+        return None;
+    }
+    let split = |separator: u8| {
+        let mut reader = Rows::new(document.text(), separator);
+        let mut rows = Vec::new();
+        while let Some((_, cells)) = reader.next_row().ok()? {
+            rows.push(cells.iter().map(|cell| cell.trim().to_owned()).collect::<Vec<_>>());
+        }
+        rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
+        let width = rows.first()?.len();
+        let names: std::collections::HashSet<_> = rows[0].iter().collect();
+        (names.len() == width && rows.len() > 1 && rows.iter().all(|row| row.len() == width)).then_some(rows)
+    };
+    let rows = [b',', b';', b'\t'].into_iter().filter_map(split).max_by_key(|rows| rows[0].len())?;
+    let (header, rows) = rows.split_first()?;
+    let is_numeric: Vec<_> =
+        (0..header.len()).map(|at| rows.iter().all(|row| row[at].is_empty() || typed(&row[at]).is_number())).collect();
+    let cell = |at: usize, text: &String| {
+        if !is_numeric[at] {
+            return Value::from(text.as_str());
+        }
+        if text.is_empty() { Value::Null } else { typed(text) }
+    };
+    let record =
+        |row: &Vec<String>| row.iter().enumerate().map(|(at, text)| (header[at].clone(), cell(at, text))).collect();
+    Some(rows.iter().map(record).collect())
+}
+
+/// A number if the text is plainly one, and otherwise the text. `007` and `1e5` may be codes.
+fn typed(text: &str) -> Value {
+    let is_plain = text.len() <= 16 && !text.contains(['e', 'E']);
+    text.parse().ok().filter(|_| is_plain).map_or_else(|| text.into(), Value::Number)
+}
