@@ -166,7 +166,7 @@ def main() -> None:
                 mark = is_right(result["answer"])
                 right += mark
                 total += 1
-                by_solver += result["strategy"] == "exact"
+                by_solver += result["strategy"] in ("exact", "heuristic")
                 task = (result["reading"] or {}).get("task")
                 print(f"{'right' if mark else 'WRONG'}  {question} {task} by {result['strategy']}: {result['answer']}")
     print(f"{right} of {total} are right. A solver answered {by_solver}.")

@@ -170,6 +170,8 @@ pub struct ProgramData {
     pub setup: String,
     /// The value of `_data`.
     pub data: Value,
+    /// The variables that the model is told of. A program may import them from `data`, and may not make them up.
+    pub names: Vec<String>,
 }
 
 /// Keeps tools' outputs for as long as a question is unfinished.

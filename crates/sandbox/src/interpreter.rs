@@ -23,7 +23,7 @@ pub(crate) fn run(program: &Program, limits: &Limits) -> Outcome {
 }
 
 fn attempt(program: &Program, limits: &Limits, overloads_operators: bool) -> Outcome {
-    let rewritten = rewrite::program(&program.source, overloads_operators)?;
+    let rewritten = rewrite::program(program, overloads_operators)?;
     let resources = ResourceLimits::default().max_recursion_depth(DEEPEST_CALL).max_memory(limits.memory);
     let mut repl = MontyRepl::new("program.py", ResourceTracker::new(resources), CompileOptions::default());
 

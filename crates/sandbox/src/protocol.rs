@@ -19,6 +19,8 @@ pub struct Program {
     pub setup: String,
     /// The value of `_data`.
     pub data: serde_json::Value,
+    /// The variables of `setup` that the program may import from `data`, and may not make up.
+    pub names: Vec<String>,
 }
 
 /// What one program may use.

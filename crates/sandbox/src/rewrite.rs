@@ -14,6 +14,7 @@ use ruff_python_ast::{self as ast, Alias, CmpOp, Expr, Stmt, UnaryOp};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::modules::{self, Module, NATIVE, module_names};
+use crate::protocol::Program;
 
 /// Starts the name of the object that stands for a module.
 const MODULE_PREFIX: &str = "_module_";
@@ -35,8 +36,9 @@ impl Rewritten {
 }
 
 /// Rewrites what a model wrote, or gives its syntax error.
-pub(crate) fn program(source: &str, overloads_operators: bool) -> Result<Rewritten, String> {
-    Rewriter { source, rewrites_imports: true, overloads_operators, ..Rewriter::default() }.run()
+pub(crate) fn program(program: &Program, overloads_operators: bool) -> Result<Rewritten, String> {
+    let Program { source, names: given, .. } = program;
+    Rewriter { source, given, rewrites_imports: true, overloads_operators, ..Rewriter::default() }.run()
 }
 
 /// Python that defines the object for a module. Monty has one global scope, so a function's stands in for the module's.
@@ -54,6 +56,8 @@ pub(crate) fn module(module: &Module, overloads_operators: bool) -> Result<Strin
 #[derive(Default)]
 struct Rewriter<'a> {
     source: &'a str,
+    /// The variables that hold the question's data.
+    given: &'a [String],
     rewrites_imports: bool,
     overloads_operators: bool,
     imports: Vec<&'static Module>,
@@ -90,9 +94,24 @@ impl Rewriter<'_> {
             let text = self.source.lines().nth(line).unwrap_or_default().trim();
             format!("line {}: {text}\nSyntaxError: {}", line + 1, error.error)
         })?;
+        if let Some(name) = parsed.syntax().body.iter().find_map(|statement| self.made_up(statement)) {
+            return Err(format!("`{name} = ...` replaces the real data; write `from data import {name}` instead"));
+        }
         self.visit_body(&parsed.syntax().body);
         let source = self.text(&TextRange::up_to(ruff_text_size::TextSize::of(self.source)));
         Ok(Rewritten { source, imports: self.imports })
+    }
+
+    /// The given variable that this sets to a literal. Small models invent data that they have not seen, and answer about that.
+    fn made_up(&self, statement: &Stmt) -> Option<&String> {
+        let assignment = statement.as_assign_stmt()?;
+        let is_literal = match &*assignment.value {
+            Expr::List(list) => !list.is_empty(),
+            Expr::Dict(dict) => !dict.is_empty(),
+            other => other.is_set_expr(),
+        };
+        let target = assignment.targets.first()?.as_name_expr()?;
+        self.given.iter().find(|name| is_literal && target.id == **name)
     }
 
     fn statement(&mut self, statement: &Stmt) -> Option<String> {
@@ -235,6 +254,11 @@ impl Rewriter<'_> {
 
     fn import_from(&mut self, import: &ast::StmtImportFrom) -> Option<String> {
         let name = import.module.as_ref()?.as_str();
+        if name == "data" && !self.given.is_empty() {
+            // They are already defined.
+            let rename = |alias: &Alias| Some(format!("{} = {}; ", alias.asname.as_ref()?, alias.name));
+            return Some(import.names.iter().filter_map(rename).collect::<String>() + "pass");
+        }
         let Some(module) = self.supply(name) else {
             return (!NATIVE.contains(&name) && name != "__future__").then(|| no_such_module(name));
         };

@@ -19,9 +19,9 @@ impl Tool for Sandbox {
     }
 
     async fn call(&self, arguments: Value, question: &Question) -> Result<String, ToolError> {
-        let ProgramData { setup, data } = question.attachment().cloned().unwrap_or_default();
+        let ProgramData { setup, data, names } = question.attachment().cloned().unwrap_or_default();
         let source = arguments["code"].as_str().unwrap_or_default().into();
-        match self.run(Program { source, setup, data }).await {
+        match self.run(Program { source, setup, data, names }).await {
             Ok(output) if output.trim().is_empty() => {
                 Err(ToolError::new("the program printed nothing; print the result"))
             }

@@ -60,6 +60,17 @@ async fn an_error_names_its_line_and_what_does_exist() {
 async fn data_arrives_as_values_and_never_as_code() {
     let data = json!({"names": ["\"); print(\"no"], "weight": 1.5, "count": 2});
     let setup = "names = _data['names']\ntotal = _data['weight'] * _data['count']".into();
-    let output = Sandbox::default().run(Program { source: "print(len(names[0]), total)".into(), setup, data }).await;
-    assert_eq!(output, Ok("13 3.0\n".into()));
+    let program = Program { source: "print(len(names[0]), total)".into(), setup, data, names: Vec::new() };
+    assert_eq!(Sandbox::default().run(program).await, Ok("13 3.0\n".into()));
+}
+
+#[tokio::test]
+async fn given_data_can_be_imported_but_not_made_up() {
+    let run = async |source: &str| {
+        let (setup, names) = ("edges = _data".into(), vec!["edges".into()]);
+        Sandbox::default().run(Program { source: source.into(), setup, data: json!([5, 4]), names }).await
+    };
+    assert_eq!(run("from data import edges as e, edges\nedges = sorted(e)\nprint(edges)").await, Ok("[4, 5]\n".into()));
+    let error = run("edges = [1, 2, 3]\nprint(len(edges))").await.unwrap_err();
+    assert!(error.to_string().contains("from data import edges"), "{error}");
 }

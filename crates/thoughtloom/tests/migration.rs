@@ -80,6 +80,16 @@ fn a_run_file_of_the_second_version_opens_whole() {
 }
 
 #[test]
+fn a_run_file_of_the_third_version_opens_whole() {
+    let sandbox = Sandbox::new();
+    let connection = rusqlite::Connection::open(sandbox.path("run.db")).unwrap();
+    connection.execute_batch(&std::fs::read_to_string(fixture("run-v3.sql")).unwrap()).unwrap();
+    let report = sandbox.line("report run.db --json").json();
+    assert_eq!([each(&report, "wrong"), each(&report, "tool_calls")], [json!([1]), json!([1])]);
+    assert!(sandbox.line("view run.db --result 1 --format mermaid").stdout.contains("Write a program"));
+}
+
+#[test]
 fn answers_of_an_older_scorer_are_marked_again_with_no_calls() {
     let server = Server::start(do_sums);
     let sandbox = first_version(&server);

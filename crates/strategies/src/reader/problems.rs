@@ -44,10 +44,10 @@ const PROBLEMS: [(Task, &str, &str); Task::ALL.len()] = [
     (Task::Ancestors, "ancestors", "all that lead to or rely on one given vertex, also indirectly"),
     (Task::CommonNeighbours, "common neighbours", "which vertices are joined to both of two given ones"),
     (Task::TopDegree, "highest degree", "the vertex with the most edges"),
-    (Task::TopInDegree, "highest in-degree", "the vertex that most others point to or use"),
-    (Task::TopOutDegree, "highest out-degree", "the vertex that points to or uses the most others"),
+    (Task::TopInDegree, "highest in-degree", "the vertex that most others point to, use or follow"),
+    (Task::TopOutDegree, "highest out-degree", "the vertex that points to, uses or follows the most others"),
     (Task::Betweenness, "betweenness", "the most central vertex; a go-between or bottleneck"),
-    (Task::Closeness, "closeness", "the vertex nearest to all others"),
+    (Task::Closeness, "closeness", "the vertex or site nearest to all others"),
     (Task::Pagerank, "PageRank", "the most important or influential vertex"),
     (Task::Communities, "communities", "clusters or closely knit groups"),
     (Task::Components, "connected components", "how many separate pieces there are; whether it is all connected"),
@@ -105,10 +105,20 @@ impl QueryFields {
         query.avoid = names(self.without);
         let count = self.count.and_then(|count| usize::try_from(count).ok());
         query.count = count.filter(|&count| count > usize::from(!query.task.takes_count()));
-        if query.task == Task::ShortestPath && query.count.is_some() {
-            query.task = Task::ShortestPaths;
-        }
+        query.task = fitting_task(&query);
         Some(query)
+    }
+}
+
+/// A model that names a related task still gives the vertices and the count of the one that it means.
+fn fitting_task(query: &NamedQuery) -> Task {
+    match (query.task, query.source.is_some(), query.target.is_some()) {
+        (Task::ShortestPath, ..) if query.count.is_some() => Task::ShortestPaths,
+        (Task::Diameter, true, true) => Task::ShortestPath,
+        (Task::Components, true, true) => Task::Connectivity,
+        (Task::Connectivity, true, false) => Task::Descendants,
+        (Task::Connectivity, false, false) => Task::Components,
+        (task, ..) => task,
     }
 }
 
@@ -135,7 +145,9 @@ mod tests {
     #[test]
     fn every_task_is_offered_and_its_arguments_read_back() {
         for &task in Task::ALL {
-            let query = NamedQuery::new(task);
+            let mut query = NamedQuery::new(task);
+            query.source = task.takes_pair().then(|| "a".into());
+            query.target = task.takes_pair().then(|| "b".into());
             assert_eq!(QueryFields::deserialize(arguments_for(&query)).unwrap().into_query(), Some(query));
         }
     }

@@ -25,7 +25,7 @@ pub(super) const UNSOLVED: [&str; 6] =
 
 /// Each is a question, its meaning, its task and any more fields.
 #[rustfmt::skip]
-const EXAMPLES: [[&str; 4]; 17] = [
+const EXAMPLES: [[&str; 4]; 21] = [
     ["Is there any way to get from Leeds to Porto?",
         "whether a path joins two vertices", "reachability", r#""source": "Leeds", "target": "Porto""#],
     ["Which two airports have the most flights?", "the vertices with most edges", "highest degree", r#""count": 2"#],
@@ -50,6 +50,11 @@ const EXAMPLES: [[&str; 4]; 17] = [
     ["Can a skier go down all the slopes without repeating one?", "every edge once, ending anywhere", "Eulerian path", ""],
     ["Quickest trip from Oslo to Rome with a stop in Graz?",
         "least time between two vertices", "shortest path", r#""source": "Oslo", "target": "Rome", "via": ["Graz"]"#],
+    ["Which shop gets deliveries from the most suppliers?", "the vertex that most edges lead to", "highest in-degree", ""],
+    ["Once pump 3 and pump 8 break, are the tanks still all joined?",
+        "pieces left when two vertices are removed", "connected components", r#""without": ["3", "8"]"#],
+    ["Through which officer do most messages travel?", "the vertex on most shortest paths", "betweenness", ""],
+    ["How many of the pupils are in year 9?", "count vertices that meet a test", "vertices with a given property", ""],
     ["Which pages link to the index?", "the vertices that point to one vertex", "predecessors", r#""source": "index""#],
     ["How many lamps can hang on this tree if no two may be neighbours?",
         "most vertices of a tree with no edge between them", "tree independent set", ""],

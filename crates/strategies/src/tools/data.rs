@@ -52,7 +52,7 @@ impl PreparedData {
     pub fn of(original: &Question) -> Self {
         let mut prepared =
             Self { question: original.clone(), descriptions: Vec::new(), graph: None, documents: Vec::new() };
-        let mut program = ProgramData { setup: String::new(), data: json!({}) };
+        let mut program = ProgramData { data: json!({}), ..ProgramData::default() };
         if let Ok(problem) = graph_problem::of(original) {
             prepared.question =
                 original.restated(&problem.wording).keeping_documents(|document| *document.name != *VERTEX_ATTRIBUTES);
@@ -61,6 +61,12 @@ impl PreparedData {
         prepared.documents = prepared.question.documents().to_vec();
         if !prepared.documents.is_empty() {
             prepared.add_documents(&mut program);
+        }
+        if !program.names.is_empty() {
+            let names = program.names.join(", ");
+            prepared
+                .descriptions
+                .push(format!("A program gets the real data by starting with: from data import {names}"));
         }
         prepared.question = prepared.question.attach(program);
         prepared
@@ -99,16 +105,21 @@ impl PreparedData {
 
         let (kind, edge) = if graph.is_directed() { ("directed", "from u to v") } else { ("undirected", "each once") };
         let mut lines = vec![
-            format!("The {kind} graph is already in these Python variables. Use them, and do not define them again."),
+            format!("The {kind} graph is in these Python variables."),
             format!("vertices: a list of {}, such as {}", vertices.len(), json!(vertices.first())),
             format!("edges: a list of {} pairs (u, v), {edge}", graph.edges().len()),
             "neighbours[u]: the list of vertices that u has an edge to".into(),
         ];
+        program.names.extend(["vertices", "edges", "neighbours"].map(String::from));
         for (variable, attribute) in [("weight", graph.weights()), ("capacity", graph.capacities())] {
-            lines.extend(attribute.column().map(|_| format!("{variable}[u, v]: that edge's {variable}")));
+            if attribute.column().is_some() {
+                lines.push(format!("{variable}[u, v]: that edge's {variable}"));
+                program.names.push(variable.into());
+            }
         }
         if let Some(example) = attributes.iter().find(|attributes| !attributes.is_empty()) {
             lines.push(format!("attributes[u]: a dict, such as {}", excerpt(&json!(example).to_string(), 300)));
+            program.names.push("attributes".into());
         }
         self.descriptions.push(lines.join("\n"));
 
@@ -131,8 +142,7 @@ impl PreparedData {
             if let Some(rows) = table(document) {
                 let variable = if tables.is_empty() { "rows".into() } else { format!("tables[{name:?}]") };
                 self.descriptions.push(format!(
-                    "The table {name:?} is already in the Python variable {variable}, a list of {}. Use it, and do not define it \
-                    again. It begins {}",
+                    "The table {name:?} is in the Python variable {variable}, a list of {}. It begins {}",
                     plural(rows.len() as u64, "dict"),
                     excerpt(&json!(rows[..rows.len().min(3)]).to_string(), 1500)
                 ));
@@ -144,6 +154,14 @@ impl PreparedData {
             }
         }
         self.question = self.question.clone().keeping_documents(|kept| !are_long && !tables.contains_key(&*kept.name));
+        let variables = [
+            ("rows", !tables.is_empty()),
+            ("tables", tables.len() > 1),
+            ("documents", are_long && texts.len() > tables.len()),
+        ];
+        program
+            .names
+            .extend(variables.into_iter().filter(|(_, is_described)| *is_described).map(|(name, _)| name.into()));
         program.setup += DOCUMENT_SETUP;
         program.data["documents"] = texts.into();
         program.data["tables"] = tables.into();
