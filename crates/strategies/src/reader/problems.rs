@@ -34,7 +34,7 @@ const PROBLEMS: [(Task, &str, &str); Task::ALL.len()] = [
     (Task::TreeCentroid, "tree centroid", "the vertex whose removal splits a tree most evenly"),
     (Task::TreeLca, "lowest common ancestor", "the nearest vertex above two given ones in a tree or hierarchy"),
     (Task::ShortestPaths, "k shortest paths", "the few best or alternative routes from one given vertex to another"),
-    (Task::Diameter, "diameter", "the greatest distance between any two vertices"),
+    (Task::Diameter, "diameter", "how wide the whole graph is; no vertex is given"),
     (Task::VertexCount, "number of vertices", ""),
     (Task::EdgeCount, "number of edges", ""),
     (Task::Degree, "degree", "how many edges one given vertex has"),

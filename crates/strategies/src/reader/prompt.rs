@@ -25,7 +25,7 @@ pub(super) const UNSOLVED: [&str; 6] =
 
 /// Each is a question, its meaning, its task and any more fields.
 #[rustfmt::skip]
-const EXAMPLES: [[&str; 4]; 21] = [
+const EXAMPLES: [[&str; 4]; 23] = [
     ["Is there any way to get from Leeds to Porto?",
         "whether a path joins two vertices", "reachability", r#""source": "Leeds", "target": "Porto""#],
     ["Which two airports have the most flights?", "the vertices with most edges", "highest degree", r#""count": 2"#],
@@ -42,6 +42,9 @@ const EXAMPLES: [[&str; 4]; 21] = [
     ["What must we spend on pipes, at the least, so that all the wells are joined?",
         "lightest edges that connect all vertices", "minimum spanning tree", ""],
     ["Which stations have exactly two lines?", "vertices that meet a test", "vertices with a given property", ""],
+    ["What distance separates Bern and Ulm?",
+        "distance between two given vertices", "shortest path", r#""source": "Bern", "target": "Ulm""#],
+    ["How far apart can two ports be, at worst?", "largest of all the distances", "diameter", ""],
     ["Who does Omar talk to?", "the vertices next to one vertex", "neighbours", r#""source": "Omar""#],
     ["Is there a bus route that serves every stop once and ends at its first?",
         "every vertex once, back to the start", "Hamiltonian cycle", ""],
