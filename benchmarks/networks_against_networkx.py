@@ -46,7 +46,7 @@ def expected_answers(graph: Any) -> Iterator[tuple[str, Any]]:
         ("--via", distance(graph, 0, 2) + distance(graph, 2, 1)),
     ]:
         yield f"shortest-path --source 0 --target 1 {flag} 2", -1 if length == float("inf") else length
-    routes = islice(nx.shortest_simple_paths(graph, 0, 1, "weight"), 5) if nx.has_path(graph, 0, 1) else iter([])
+    routes: Any = islice(nx.shortest_simple_paths(graph, 0, 1, "weight"), 5) if nx.has_path(graph, 0, 1) else iter([])
     lengths = [nx.path_weight(graph, route, "weight") for route in routes]
     yield "shortest-paths --source 0 --target 1 --count 5", lengths or -1
 

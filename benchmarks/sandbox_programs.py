@@ -1,4 +1,4 @@
-"""How many of the default model's programs run in the sandbox, at once or after one repair. It reads the study's run file.
+"""How many of the programs in the study's run file ran in the sandbox, at once or after one repair.
 
 No program is tried on CPython, since a model's programs run only in the sandbox. So it lists the errors, to be read.
 """

@@ -19,7 +19,16 @@ from common import BINARY, ROOT
 STUDY = ROOT / "benchmarks" / "study"
 SAVED = STUDY / "run.db.gz"
 RUN_FILE = ROOT / "target" / "study" / "run.db"
-STRATEGIES = ["io", "cot", "self-consistency:samples=3", "agot:max_depth=0,max_layers=2", "gta", "program", "react", "auto"]
+STRATEGIES = [
+    "io",
+    "cot",
+    "self-consistency:samples=3",
+    "agot:max_depth=0,max_layers=2",
+    "gta",
+    "program",
+    "react",
+    "auto",
+]
 DATASETS = ["gsm8k", "bbh", "gtbench"]
 # With its quantisation named, it is converted from the original weights, so every machine has the same file.
 MODEL = "local/HuggingFaceTB/SmolLM3-3B:Q4_K_M"

@@ -22,7 +22,7 @@ use crate::wire::{self};
 /// A total, not an idle limit: a queued request can be kept alive with blank lines for ten minutes.
 const CALL_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 const MAX_RESPONSE_BYTES: usize = 16 << 20;
-/// Servers that take no tools say so with all kinds of status; `llama-server` without `--jinja` gives 500.
+/// Servers that take no tools say so with all kinds of status; `llama-server` without Jinja templates gives 500.
 const TOOL_WORDS: [&str; 2] = ["tool", "function call"];
 const OUTPUT_CAP: u32 = 4096;
 /// The cap includes thinking.
