@@ -21,6 +21,7 @@ pub use find::stated::StatedAnswer;
 pub use find::thinking::without_thinking;
 pub use poll::AnswerComparer;
 pub use reference::{MarkedAnswer, Reference};
+pub use value::object_in;
 
 /// A regular expression that is compiled once.
 #[macro_export]

@@ -82,6 +82,11 @@ impl Reference {
         self.values(Parser::default()).all(|value| value.to_f64().is_some())
     }
 
+    /// The first right answer, if it is a number.
+    pub fn number(&self) -> Option<f64> {
+        self.values(Parser::default()).next()?.to_f64()
+    }
+
     /// Whether every right answer is a JSON object.
     pub fn is_record(&self) -> bool {
         self.accepted.iter().all(|answer| record(answer).is_some())

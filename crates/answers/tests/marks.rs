@@ -357,3 +357,9 @@ fn members_make_one_answer_only_where_a_list_is_asked_for() {
     assert_eq!(joined("What is the capital?", &["Oslo", "Christiania"]), None);
     assert_eq!(joined("List the colours.", &["red, blue", "red and blue"]), None);
 }
+
+#[test]
+fn short_words_before_a_negative_number_are_no_product() {
+    check("-196.5", &["It is -196.5", "So we get -196.5.", "x is -196.5", "The sum was -196.5"], &["It is 196.5"], &[]);
+    check("2by + at", &["at + 2by"], &["at - 2by"], &[]);
+}

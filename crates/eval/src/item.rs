@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use thoughtloom_core::text::excerpt;
 use thoughtloom_core::{Question, hash_texts};
+use thoughtloom_files::table::{Cell, Row};
 use thoughtloom_graphs::{Graph, GraphProblem, Representation, Shape, Task, render};
 use thoughtloom_runner::QuestionRecord;
 
@@ -44,7 +46,7 @@ pub struct Item {
     /// The dataset's own division, such as easy and hard.
     #[doc(hidden)]
     pub split: Option<Box<str>>,
-    /// A reply that is right.
+    /// A reply that is right. It is empty if the dataset has none.
     pub reference: String,
     /// Equal for items that are not independent, such as two questions about one graph.
     pub(crate) cluster: Option<u64>,
@@ -55,6 +57,18 @@ pub struct Item {
     pub(crate) key: AnswerKey,
     /// Whether its answer is the one that a constant guess gives for its kind of question.
     pub(crate) is_commonest: bool,
+    #[serde(default)]
+    pub(crate) source: Option<Box<SourceRow>>,
+}
+
+/// The row of the user's table that an item comes from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct SourceRow {
+    /// The columns' names, as the file has them.
+    pub names: Arc<[String]>,
+    pub row: Row,
+    /// The column of right answers, if they are in one.
+    pub answer: Option<usize>,
 }
 
 /// An item's graph.
@@ -104,12 +118,28 @@ impl Item {
             item_graph: None,
             key,
             is_commonest: false,
+            source: None,
         }
     }
 
     /// The words of the question, without any documents or graph.
     pub fn question(&self) -> &str {
         &self.words
+    }
+
+    /// Its row of your table, by the columns' names. Cells of CSV are strings. A benchmark's item has none.
+    pub fn row(&self) -> Map<String, Value> {
+        self.cells().map(|(name, cell)| (name.clone(), cell.to_json())).collect()
+    }
+
+    /// Its right answer as the table has it, where [`reference`](Self::reference) may be only one of several.
+    pub(crate) fn reference_as_written(&self) -> Value {
+        match self.source.as_deref() {
+            _ if self.reference.is_empty() => Value::Null,
+            Some(SourceRow { row, answer: Some(column), .. }) => row.cell(*column).to_json(),
+            Some(_) => serde_json::from_str(&self.reference).unwrap_or_default(),
+            None => self.reference.as_str().into(),
+        }
     }
 
     /// The forms that the dataset has it in.
@@ -199,7 +229,19 @@ impl Item {
             reference: &self.reference,
             is_commonest: self.is_commonest,
             content: self.content(),
+            columns: self.source.as_ref().map(|_| self.short_cells().to_string()),
         }
+    }
+
+    fn cells(&self) -> impl Iterator<Item = (&String, &Cell)> {
+        self.source
+            .iter()
+            .flat_map(|source| source.names.iter().enumerate().map(|(at, name)| (name, source.row.cell(at))))
+    }
+
+    /// The start of each cell, which is enough to group results by.
+    fn short_cells(&self) -> Value {
+        self.cells().map(|(name, cell)| (name.clone(), excerpt(cell.text(), 60))).collect()
     }
 
     pub(crate) fn shape(&self) -> Option<&'static str> {

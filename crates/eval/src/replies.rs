@@ -5,14 +5,16 @@ use std::path::Path;
 
 use futures_util::{FutureExt, StreamExt, stream};
 use thoughtloom_core::{RunSettings, Stop};
+use thoughtloom_files::table::{Cell, Table};
 use thoughtloom_runner::{ArmName, Job, Outcome, Registrar, Result, RunError, RunFile, ScoringOutcome};
 
-use crate::data::{Dataset, Table};
+use crate::data::Dataset;
 use crate::item::{GraphForm, Item};
+use crate::scorer::without_a_model;
 
 const REPLIES: [&str; 6] = ["reply", "response", "output", "completion", "prediction", "answer"];
 /// The judge's own limit on calls in flight is the one that binds.
-const MOST_JUDGED_AT_ONCE: usize = 256;
+pub(crate) const MOST_JUDGED_AT_ONCE: usize = 256;
 
 /// An item in one of its forms, and the reply to it if there is one.
 struct ItemReply<'a> {
@@ -23,7 +25,7 @@ struct ItemReply<'a> {
 
 /// Scores a file of `id` and `reply`. The results are in a run file that is never saved; the notes are about the replies.
 ///
-/// There must be a `judge` if the dataset has a scorer.
+/// There must be a `judge` if a scorer calls a model.
 pub async fn score_replies(
     dataset: &Dataset,
     path: &Path,
@@ -74,7 +76,7 @@ fn pair_with_items<'a>(
     for form in dataset.forms() {
         let items =
             dataset.items.iter().zip(&ids.questions).filter(|(item, _)| item.forms().any(|given| given == form));
-        let arm = ArmName { dataset: ids.dataset, strategy: name, model: "", representation: form.name() };
+        let arm = ArmName { dataset: ids.dataset, strategy: name, model: "", representation: form.name(), prompt: "" };
         let arm = registrar.arm(arm, items.clone().count())?;
         for (item, &question) in items {
             let mut reply = replies.remove(&item.id_in(form));
@@ -89,9 +91,8 @@ fn pair_with_items<'a>(
 
 /// Says so if any of the replies that are left over names no item. Those to items that were left out are no mistake.
 fn unknown_ids(dataset: &Dataset, mut replies: Replies) -> Option<String> {
-    let left_out = &dataset.left_out;
-    replies
-        .retain(|id, _| !left_out.contains(id) && id.rsplit_once('/').is_none_or(|(item, _)| !left_out.contains(item)));
+    let is_left_out = |id: &str| dataset.has_left_out(id);
+    replies.retain(|id, _| !is_left_out(id) && id.rsplit_once('/').is_none_or(|(item, _)| !is_left_out(item)));
     let unknown = replies.keys().min()?;
     let first = &dataset.items[0];
     let known = first.id_in(first.forms().next().unwrap_or(GraphForm::Original));
@@ -103,7 +104,7 @@ fn unknown_ids(dataset: &Dataset, mut replies: Replies) -> Option<String> {
 
 async fn score(dataset: &Dataset, answered: &ItemReply<'_>, judge: Option<&RunSettings>) -> ScoringOutcome {
     let Some(reply) = &answered.reply else { return dataset.scoring.unanswered(None) };
-    let judge = || judge.expect("a dataset with a scorer is given a judge").clone();
+    let judge = || judge.cloned().unwrap_or_else(without_a_model);
     dataset.scoring.score(answered.item, &reply.as_str().into(), judge).await
 }
 
@@ -118,8 +119,11 @@ fn read(path: &Path) -> Result<(Replies, Vec<String>)> {
     let (id, reply) = places(table.columns()).expect("the header was found by these columns");
     let mut replies = HashMap::new();
     for row in &table.rows {
-        if replies.insert(row.get(id).to_owned(), (!row.is_null(reply)).then(|| row.get(reply).to_owned())).is_some() {
-            return Err(table.error(row.line, format_args!("{:?} has a reply already; keep one", row.get(id))));
+        if replies
+            .insert(row.get(id).to_owned(), (*row.cell(reply) != Cell::Null).then(|| row.get(reply).to_owned()))
+            .is_some()
+        {
+            return Err(table.error(row.line, format_args!("{:?} has a reply already; keep one", row.get(id))).into());
         }
     }
     Ok((replies, table.notes))

@@ -1,4 +1,4 @@
-//! Files as people save them: text in any usual encoding, rows with any usual separator, and downloads.
+//! Files as people save them: text in any usual encoding, tables, and downloads.
 //!
 //! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
 
@@ -6,6 +6,7 @@
 pub mod download;
 mod read;
 pub mod rows;
+pub mod table;
 mod text;
 mod write;
 

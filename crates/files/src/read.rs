@@ -14,6 +14,12 @@ pub struct FileError {
     problem: String,
 }
 
+impl FileError {
+    pub(crate) fn new(path: &Path, problem: impl std::fmt::Display) -> Self {
+        Self { path: path.into(), problem: problem.to_string() }
+    }
+}
+
 /// A limit on a file's size.
 #[derive(Debug, Clone, Copy)]
 pub struct Mebibytes(pub u64);

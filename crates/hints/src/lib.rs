@@ -55,6 +55,7 @@ pub enum Hint {
     ContextColumn,
     ChoiceColumns,
     Decimal,
+    Prompt,
     // Evaluations and reports.
     Run,
     Judge,
@@ -62,6 +63,8 @@ pub enum Hint {
     MaxRunCost,
     RateLimit,
     Dataset,
+    By,
+    Baseline,
     // Workers.
     Workers,
     Store,

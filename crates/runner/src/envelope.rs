@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use thoughtloom_core::text::check_version;
 
-/// Version 2 says which prompts a run has. A worker of version 1 would pass over that, and use its own.
-const VERSION: u64 = 2;
+/// Versions 2 and 3 say more of what a run asks. An older worker would pass over that, and ask something else.
+const VERSION: u64 = 3;
 const MOST_BYTES: u64 = 1 << 30;
 
 #[derive(Serialize, Deserialize)]
@@ -47,7 +47,7 @@ mod tests {
         let sealed = seal(&7);
         let mut newer = GzEncoder::new(Vec::new(), Compression::fast());
         assert_eq!([&sealed, &sealed[..sealed.len() - 1], &[]].map(unseal), [Ok(Some(7)), Ok(None), Ok(None)]);
-        newer.write_all(br#"{"version": 3, "content": 7}"#).unwrap();
+        newer.write_all(br#"{"version": 4, "content": 7}"#).unwrap();
         assert!(unseal::<u8>(&newer.finish().unwrap()).unwrap_err().contains("upgrade"));
     }
 }

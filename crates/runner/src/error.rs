@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use thoughtloom_files::FileError;
+
 /// The message says what went wrong, where, and what would cure it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum RunError {
@@ -21,5 +23,11 @@ impl RunError {
     /// A problem with what a file holds.
     pub fn in_file(path: &Path, problem: impl Display) -> Self {
         Self::Input(format!("{}: {problem}", path.display()))
+    }
+}
+
+impl From<FileError> for RunError {
+    fn from(error: FileError) -> Self {
+        Self::Input(error.to_string())
     }
 }

@@ -53,6 +53,8 @@ pub enum Grade {
     Truncated,
     /// There is no reply.
     Failed,
+    /// It is an answer to a question that has no right one.
+    Unscored,
 }
 
 impl Grade {
@@ -69,6 +71,8 @@ pub struct Grading {
     pub grade: Grade,
     /// The part of the answer that was compared.
     pub extracted: Option<String>,
+    /// What the scorer said of it.
+    pub feedback: Option<String>,
     /// Its score by each metric, the primary one first.
     pub metrics: Vec<(String, f64)>,
     /// The version of the scorer.
@@ -83,6 +87,8 @@ pub struct Outcome {
     pub(crate) metrics: Vec<(String, f64)>,
     pub(crate) answer: Option<String>,
     pub(crate) extracted: Option<String>,
+    #[serde(default)]
+    pub(crate) feedback: Option<String>,
     /// `None` for a reply that was made elsewhere.
     pub(crate) trace: Option<Trace>,
     /// The scorer's own calls, if it made any.
@@ -101,8 +107,19 @@ fn first_version() -> u32 {
 impl Outcome {
     /// That of an answer which was made elsewhere, and took no time.
     pub fn new(job: Job, answer: Option<String>, grading: Grading, judge_usage: Option<Usage>) -> Self {
-        let Grading { grade, extracted, metrics, scorer_version } = grading;
-        Self { job, grade, metrics, answer, extracted, trace: None, judge_usage, duration_ms: 0, scorer_version }
+        let Grading { grade, extracted, feedback, metrics, scorer_version } = grading;
+        Self {
+            job,
+            grade,
+            metrics,
+            answer,
+            extracted,
+            feedback,
+            trace: None,
+            judge_usage,
+            duration_ms: 0,
+            scorer_version,
+        }
     }
 
     /// Whether no later run tries it again, so that its replies are of no more use.

@@ -9,7 +9,7 @@ pub(crate) const PRELUDE: &str = include_str!("python/prelude.py");
 pub(crate) const OPERATORS: &str = include_str!("python/operators.py");
 
 /// Monty's own. Its `os` and `pathlib` are left out, though they would reach nothing.
-pub(crate) const NATIVE: [&str; 7] = ["dataclasses", "datetime", "json", "math", "re", "typing", "unicodedata"];
+pub(crate) const NATIVE: [&str; 6] = ["dataclasses", "datetime", "json", "re", "typing", "unicodedata"];
 
 macro_rules! supplied {
     ($($name:literal)*) => {
@@ -18,7 +18,8 @@ macro_rules! supplied {
 }
 
 const SUPPLIED: &[Module] = supplied! {
-    "bisect" "collections" "copy" "fractions" "functools" "heapq" "itertools" "operator" "random" "statistics" "string" "sys"
+    "bisect" "collections" "copy" "fractions" "functools" "heapq" "itertools" "math" "operator" "random" "statistics"
+    "string" "sys"
 };
 
 /// A module that we write in Python. Its own imports are of Monty's modules, which it may extend under the same name.

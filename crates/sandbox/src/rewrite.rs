@@ -7,10 +7,12 @@
 //! | assigning to a slice, or to several items at once | an assignment or a call for each |
 //! | a generator | a function that collects all of its values first |
 //! | a method of a built-in type that is passed as a function, and a few that are missing | a lambda, or a call |
+//! | `enumerate`, `zip` and their like, which Monty makes into lists | iterators, which in a `for` take one item at a time |
 //! | operators, where Monty's own will not do | calls that know fractions, operator methods, subsets and `%` on text |
 
+use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::visitor::source_order::{self, SourceOrderVisitor};
-use ruff_python_ast::{self as ast, Alias, CmpOp, Expr, Stmt, UnaryOp};
+use ruff_python_ast::{self as ast, Alias, BoolOp, CmpOp, Expr, Stmt, UnaryOp};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::modules::{self, Module, NATIVE, module_names};
@@ -65,6 +67,10 @@ struct Rewriter<'a> {
     edits: Vec<(TextRange, String)>,
     /// The `return`s of each function that is being visited, and whether it has yielded.
     functions: Vec<(Vec<TextRange>, bool)>,
+    /// What the latest `for` statement goes through.
+    iterated: TextRange,
+    /// The first given variable that the program sets to a literal.
+    made_up: Option<String>,
 }
 
 impl<'a> SourceOrderVisitor<'a> for Rewriter<'_> {
@@ -72,6 +78,10 @@ impl<'a> SourceOrderVisitor<'a> for Rewriter<'_> {
         if statement.is_function_def_stmt() {
             self.functions.push(Default::default());
         }
+        if let Stmt::For(repetition) = statement {
+            self.iterated = repetition.iter.range();
+        }
+        self.made_up = self.made_up.take().or_else(|| self.variable_made_up(statement).cloned());
         source_order::walk_stmt(self, statement);
         if let Some(mut text) = self.statement(statement) {
             text += &self.lost_lines(statement, &text);
@@ -85,6 +95,13 @@ impl<'a> SourceOrderVisitor<'a> for Rewriter<'_> {
             self.replace(expression.range(), format!("({text}{})", self.lost_lines(expression, &text)));
         }
     }
+
+    fn visit_comprehension(&mut self, comprehension: &'a ast::Comprehension) {
+        source_order::walk_comprehension(self, comprehension);
+        if self.overloads_operators {
+            comprehension.ifs.iter().for_each(|test| self.test_for_truth(test));
+        }
+    }
 }
 
 impl Rewriter<'_> {
@@ -94,16 +111,16 @@ impl Rewriter<'_> {
             let text = self.source.lines().nth(line).unwrap_or_default().trim();
             format!("line {}: {text}\nSyntaxError: {}", line + 1, error.error)
         })?;
-        if let Some(name) = parsed.syntax().body.iter().find_map(|statement| self.made_up(statement)) {
+        self.visit_body(&parsed.syntax().body);
+        if let Some(name) = &self.made_up {
             return Err(format!("`{name} = ...` replaces the real data; write `from data import {name}` instead"));
         }
-        self.visit_body(&parsed.syntax().body);
         let source = self.text(&TextRange::up_to(ruff_text_size::TextSize::of(self.source)));
         Ok(Rewritten { source, imports: self.imports })
     }
 
     /// The given variable that this sets to a literal. Small models invent data that they have not seen, and answer about that.
-    fn made_up(&self, statement: &Stmt) -> Option<&String> {
+    fn variable_made_up(&self, statement: &Stmt) -> Option<&String> {
         let assignment = statement.as_assign_stmt()?;
         let is_literal = match &*assignment.value {
             Expr::List(list) => !list.is_empty(),
@@ -111,7 +128,9 @@ impl Rewriter<'_> {
             other => other.is_set_expr(),
         };
         let target = assignment.targets.first()?.as_name_expr()?;
-        self.given.iter().find(|name| is_literal && target.id == **name)
+        // A function may have a variable of its own by that name, which it fills from others.
+        let is_own = !self.functions.is_empty() && any_over_expr(&assignment.value, &Expr::is_name_expr);
+        self.given.iter().find(|name| is_literal && !is_own && target.id == **name)
     }
 
     fn statement(&mut self, statement: &Stmt) -> Option<String> {
@@ -140,9 +159,11 @@ impl Rewriter<'_> {
                 return None;
             }
             Stmt::AugAssign(assignment) if self.overloads_operators => {
-                let target = self.text(&*assignment.target);
+                let mut parts = Vec::new();
+                let target = self.evaluated_once(&assignment.target, &mut parts);
                 let method = assignment.op.dunder();
-                vec![format!("{target} = _in_place({method:?}, {target}, ({}))", self.text(&*assignment.value))]
+                parts.push(format!("{target} = _in_place({method:?}, {target}, ({}))", self.text(&*assignment.value)));
+                parts
             }
             Stmt::Return(_) => {
                 self.functions.last_mut()?.0.push(statement.range());
@@ -196,8 +217,14 @@ impl Rewriter<'_> {
 
     /// A call of ours, in place of one that Monty lacks or makes otherwise than CPython.
     fn replacement_call(&self, call: &ast::ExprCall) -> Option<String> {
-        if call.func.as_name_expr().is_some_and(|name| name.id == "round") {
-            return Some(format!("_round{}", self.text(&call.arguments)));
+        let arguments = || self.text(&call.arguments);
+        match call.func.as_name_expr().map(|name| &*name.id) {
+            Some("round") => return Some(format!("_round{}", arguments())),
+            Some(name @ ("enumerate" | "zip" | "map" | "filter" | "reversed")) => {
+                let wrapper = if call.range() == self.iterated { "_lazy" } else { "_as_iterator" };
+                return Some(format!("{wrapper}({name}){}", arguments()));
+            }
+            _ => {}
         }
         let ast::ExprAttribute { value, attr, .. } = call.func.as_attribute_expr()?;
         match (attr.as_str(), &*call.arguments.args) {
@@ -205,6 +232,10 @@ impl Rewriter<'_> {
             ("union" | "intersection", several @ ([Expr::Starred(_)] | [_, _, ..])) => {
                 let others: Vec<_> = several.iter().map(|other| self.text(other)).collect();
                 Some(format!("_{attr}(({}), {})", self.text(&**value), others.join(", ")))
+            }
+            ("split", _) if self.text(&**value) == "re" => Some(format!("_split_by_pattern{}", arguments())),
+            ("sort", []) if self.overloads_operators => {
+                Some(format!("_sorter(({})){}", self.text(&**value), arguments()))
             }
             ("from_iterable", [iterables]) => Some(format!("{}(*({}))", self.text(&**value), self.text(iterables))),
             _ => None,
@@ -221,6 +252,11 @@ impl Rewriter<'_> {
             }
             Expr::UnaryOp(ast::ExprUnaryOp { op: UnaryOp::Not, operand, .. }) => {
                 format!("not _bool(({}))", self.text(&**operand))
+            }
+            Expr::BoolOp(ast::ExprBoolOp { op, values, .. }) => {
+                let function = if *op == BoolOp::And { "_and" } else { "_or" };
+                let operands = values.iter().map(|value| self.text(value));
+                operands.reduce(|left, right| format!("{function}(({left}), lambda: ({right}))"))?
             }
             Expr::Compare(ast::ExprCompare { left, ops, comparators, .. }) => {
                 let is_by_value = |op: &CmpOp| !matches!(op, CmpOp::Is | CmpOp::IsNot | CmpOp::In | CmpOp::NotIn);
@@ -313,6 +349,21 @@ impl Rewriter<'_> {
                 parts.push(format!("_assign_slice({}, {}, {value})", self.text(&*subscript.value), self.bounds(slice)));
             }
             _ => parts.push(format!("{} = {value}", self.text(target))),
+        }
+    }
+
+    /// A target that can be read and then written with no effects, after the statements that this adds.
+    fn evaluated_once(&self, target: &Expr, parts: &mut Vec<String>) -> String {
+        match target {
+            Expr::Subscript(item) if !item.slice.is_slice_expr() => {
+                parts.push(format!("_owner = ({}); _key = ({})", self.text(&*item.value), self.text(&*item.slice)));
+                "_owner[_key]".into()
+            }
+            Expr::Attribute(field) => {
+                parts.push(format!("_owner = ({})", self.text(&*field.value)));
+                format!("_owner.{}", field.attr)
+            }
+            _ => self.text(target),
         }
     }
 

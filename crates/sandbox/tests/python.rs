@@ -71,6 +71,9 @@ async fn given_data_can_be_imported_but_not_made_up() {
         Sandbox::default().run(Program { source: source.into(), setup, data: json!([5, 4]), names }).await
     };
     assert_eq!(run("from data import edges as e, edges\nedges = sorted(e)\nprint(edges)").await, Ok("[4, 5]\n".into()));
-    let error = run("edges = [1, 2, 3]\nprint(len(edges))").await.unwrap_err();
-    assert!(error.to_string().contains("from data import edges"), "{error}");
+    for source in ["edges = [1, 2, 3]\nprint(len(edges))", "def main():\n    edges = [(1, 2)]\nmain()"] {
+        let error = run(source).await.unwrap_err();
+        assert!(error.to_string().contains("from data import edges"), "{error}");
+    }
+    assert_eq!(run("def first(a):\n    edges = [a]\n    return edges\nprint(first(1))").await, Ok("[1]\n".into()));
 }

@@ -28,6 +28,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/metrics", get(metrics))
         .route("/", get(async || Redirect::temporary("runs")))
         .route("/runs", get(runs::list))
+        .route("/runs/", get(async || Redirect::temporary("../runs")))
         .route("/runs/{name}", get(runs::one))
         .fallback(async |uri: Uri| {
             ApiError::new(

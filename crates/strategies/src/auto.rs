@@ -85,15 +85,25 @@ impl Strategy for Auto {
             return Ok(rounds.conclude(Thought::new("The solver's answer").parents([solved.place]), solved.value));
         }
 
+        let vote = Vote::on(question);
+        let data = self.has_tools.then(|| PreparedData::of(question));
+        // No model adds up a long table by reading it, so only programs vote.
+        if let Some(data) = data.as_ref().filter(|data| data.has_long_table)
+            && let ballots @ [_, ..] = &self.programs(data, &vote, &mut rounds).await?[..]
+        {
+            cx.state_confidence(confidence(vote.counts(ballots)[0], ballots.len()));
+            return vote.decide(rounds, ballots);
+        }
+
         let asking = Prompt::new("triage", question, TRIAGE).temperature(self.temperature);
         let layer = rounds.next_layer();
         let first = rounds.step(Thought::new("Draft 1"), asking, triage).await?.ok_or_else(|| rounds.failure())?;
         let is_complex = first.value.is_complex;
         let mut ballots = vec![AnsweredThought { place: first.place, value: first.value.draft }];
         cx.draft(ballots[0].value.answer.clone());
-        let vote = Vote::on(question);
         if is_complex {
-            self.sample(question, layer, &mut ballots, &mut rounds).await?;
+            let data = data.filter(|data| !data.has_long_table && has_something_to_compute(data));
+            self.sample(question, data, layer, &mut ballots, &mut rounds).await?;
         }
 
         let can_escalate = self.escalation != Escalation::None || cx.has_own_model(ESCALATE);
@@ -126,10 +136,32 @@ impl Strategy for Auto {
 }
 
 impl Auto {
-    /// Adds ballots until the vote is settled or has all its samples. The first is a program's, where there is something to compute.
+    /// The answers of programs, until their vote is settled or one fails.
+    async fn programs(
+        &self,
+        data: &PreparedData,
+        vote: &Vote,
+        rounds: &mut Rounds<'_>,
+    ) -> Result<Vec<Ballot>, Failure> {
+        let layer = rounds.next_layer();
+        let like = data.prompt(PROGRAMMER, "");
+        let mut ballots = Vec::new();
+        while ballots.len() < self.samples
+            && lead(&vote.counts(&ballots)) < SETTLING_LEAD
+            && rounds.can_afford(1, &like)
+        {
+            let temperature = if ballots.is_empty() { 0.0 } else { self.temperature };
+            let Some(ballot) = by_program(data, temperature, layer, rounds).await? else { break };
+            ballots.push(ballot);
+        }
+        Ok(ballots)
+    }
+
+    /// Adds ballots until the vote is settled or has all its samples. The first is a program's, if there is `data` for one.
     async fn sample(
         &self,
         question: &Question,
+        data: Option<PreparedData>,
         layer: usize,
         ballots: &mut Vec<Ballot>,
         rounds: &mut Rounds<'_>,
@@ -137,12 +169,8 @@ impl Auto {
         let vote = Vote::on(question);
         let asking = cot::prompt("answer", question, self.temperature);
         let mut drawn = 1;
-        if let Some(data) = self.has_tools.then(|| PreparedData::of(question)).filter(has_something_to_compute)
-            && rounds.can_afford(1, &asking)
-        {
-            let program = Program { max_repairs: 1, temperature: 0.0, name: String::new() };
-            let run = async |place: Context| program.attempt(&data, &place).await.result;
-            ballots.extend(rounds.try_one(layer, Thought::new("Program"), run).await?);
+        if let Some(data) = data.filter(|_| rounds.can_afford(1, &asking)) {
+            ballots.extend(by_program(&data, 0.0, layer, rounds).await?);
             drawn += 1;
         }
         loop {
@@ -204,6 +232,17 @@ async fn by_solver(
         place.answer_from(output.lines().next().unwrap_or_default(), &restating).await
     };
     rounds.try_one(0, Thought::new("Find a solver"), solve).await
+}
+
+async fn by_program(
+    data: &PreparedData,
+    temperature: f64,
+    layer: usize,
+    rounds: &mut Rounds<'_>,
+) -> Result<Option<Ballot>, Failure> {
+    let program = Program { max_repairs: 1, temperature, name: String::new() };
+    let run = async |place: Context| program.attempt(data, &place).await.result;
+    rounds.try_one(layer, Thought::new("Program"), run).await
 }
 
 /// A program is of no use for a question that has neither numbers nor data.

@@ -4,7 +4,6 @@
 
 use std::ops::RangeInclusive;
 
-use serde_json::json;
 use thoughtloom_core::{
     Answer, AnyStrategy, Context, Failure, Question, Stop, Strategy, StrategyInfo, Thought, Worked,
 };
@@ -66,7 +65,7 @@ impl Program {
                     return Ok((String::new(), Err("the reply has no ```python block".into())));
                 };
                 place.describe(code);
-                let output = place.use_tool(sandbox, json!({"code": code}), &data.question).await?;
+                let output = place.run_program(sandbox, code, &data.question).await?;
                 Ok((code.to_owned(), output))
             };
             let (result, mistake) = match run.await {

@@ -4,7 +4,7 @@
 
 use std::ops::RangeInclusive;
 
-use futures_util::future::try_join_all;
+use futures_util::future::join_all;
 use thoughtloom_core::{
     Action, Answer, AnyStrategy, AnyTool, Context, Failure, Prompt, Question, Stop, Strategy, StrategyInfo, Thought,
     ToolOutput, ToolRequest,
@@ -95,26 +95,30 @@ impl<'a> ToolLoop<'a> {
                     break;
                 }
             };
-            requests.truncate(MOST_CALLS_A_STEP);
             let is_repeat = |request: &ToolRequest| {
                 self.asked.iter().any(|asked| (&asked.name, &asked.arguments) == (&request.name, &request.arguments))
             };
-            if requests.iter().all(is_repeat) {
+            requests.retain(|request| !is_repeat(request));
+            if requests.is_empty() {
                 self.cx.note("the model asked for the same call again, so it was asked for its answer instead");
                 break;
             }
+            if requests.len() > MOST_CALLS_A_STEP {
+                self.cx
+                    .note(format!("of {} calls in one turn, the first {MOST_CALLS_A_STEP} were run", requests.len()));
+                requests.truncate(MOST_CALLS_A_STEP);
+            }
             let calls = requests.iter().enumerate().map(|(index, request)| self.call((step, index), &thought, request));
-            let outputs = match try_join_all(calls).await {
-                Ok(outputs) => outputs,
-                Err(failure) => {
-                    self.cx.carry_on_after(failure)?;
-                    self.latest = vec![(step, 0)];
-                    break;
-                }
-            };
+            let outputs = join_all(calls).await;
+            let failure = outputs.iter().find_map(|output| output.as_ref().err()).cloned();
             self.latest = (0..requests.len()).map(|index| (step, index)).collect();
             self.asked.clone_from(&requests);
+            let outputs = outputs.into_iter().map(|output| output.unwrap_or_else(|failure| Err(failure.to_string())));
             prompt = prompt.after_tools(&thought, requests.into_iter().zip(outputs).collect());
+            if let Some(failure) = failure {
+                self.cx.carry_on_after(failure)?;
+                break;
+            }
             if step + 1 == max_steps {
                 self.cx
                     .cut_short(Failure::new(Stop::Budget, "the steps ran out, so the model answered from what it had"));

@@ -29,15 +29,28 @@ impl Vote {
 
     /// How many ballots each different answer has, the most first.
     pub fn counts(&self, ballots: &[Ballot]) -> Vec<usize> {
-        self.comparer.groups(&answers(ballots)).iter().map(Vec::len).collect()
+        self.agreeing(&answers(ballots)).iter().map(Vec::len).collect()
     }
 
     /// How many ballots give this answer.
     pub fn support_for(&self, answer: &Answer, ballots: &[Ballot]) -> usize {
         let mut all = answers(ballots);
         all.push(answer.as_json());
-        let groups = self.comparer.groups(&all);
-        groups.iter().find(|group| group.contains(&ballots.len())).map_or(0, |group| group.len() - 1)
+        self.agreeing(&all).iter().find(|group| group.contains(&ballots.len())).map_or(0, |group| group.len() - 1)
+    }
+
+    /// Groups the answers. Records agree whatever their fields of prose say, since no two would ever word those alike.
+    fn agreeing(&self, answers: &[&Value]) -> Vec<Vec<usize>> {
+        let is_prose = |name: &str| answers.iter().filter_map(|answer| answer.get(name)?.as_str()).any(is_sentence);
+        let without_prose = |answer: &&Value| {
+            let mut record = answer.as_object()?.clone();
+            record.retain(|name, _| !is_prose(name));
+            (!record.is_empty()).then_some(Value::Object(record))
+        };
+        match answers.iter().map(without_prose).collect::<Option<Vec<_>>>() {
+            Some(records) => self.comparer.groups(&records.iter().collect::<Vec<_>>()),
+            None => self.comparer.groups(answers),
+        }
     }
 
     /// The leading answer.
@@ -75,7 +88,7 @@ impl Vote {
         })
     }
 
-    /// A field with no majority, such as a summary, comes from the record that agrees most with the others.
+    /// A field with no majority, such as a summary, comes from the records that are in the other fields' majorities.
     fn by_field(&self, records: &[&Map<String, Value>]) -> Outcome {
         // The question's options and units are those of the whole answer, and say nothing of one field.
         let comparer = AnswerComparer::new("");
@@ -93,16 +106,34 @@ impl Vote {
         }
         let standing = |&at: &usize| (support[at], Reverse(at));
 
-        let mut record = Map::new();
-        let mut sources = Vec::new();
-        let mut counts = Vec::new();
-        for (name, groups) in &fields {
-            let leading = groups.iter().take_while(|group| group.len() == groups[0].len()).flatten();
-            let source = leading.copied().max_by_key(standing).unwrap_or(0);
-            record.extend(records[source].get(*name).map(|value| ((*name).clone(), value.clone())));
-            sources.push(source);
-            counts.push(format!("{} of {} on `{name}`", groups[0].len(), records.len()));
+        let mut sources = vec![0; fields.len()];
+        let mut consistent: Vec<_> = (0..records.len()).collect();
+        let mut order: Vec<_> = (0..fields.len()).collect();
+        order.sort_by_key(|&field| Reverse(fields[field].1[0].len()));
+        for field in order {
+            let (_, groups) = &fields[field];
+            let shared =
+                |group: &[usize]| group.iter().copied().filter(|at| consistent.contains(at)).collect::<Vec<_>>();
+            let best_of = |group: &Vec<usize>| group.iter().map(standing).max();
+            let chosen = match &groups[0] {
+                majority if 2 * majority.len() > records.len() => majority.clone(),
+                _ => groups
+                    .iter()
+                    .map(|group| shared(group))
+                    .max_by_key(|group| (group.len(), best_of(group)))
+                    .unwrap_or_default(),
+            };
+            sources[field] = chosen.iter().copied().max_by_key(standing).unwrap_or(0);
+            if let kept @ [_, ..] = &shared(&chosen)[..] {
+                consistent = kept.into();
+            }
         }
+        let value =
+            |(&(name, _), &source): (&(&String, _), &usize)| Some((name.clone(), records[source].get(name)?.clone()));
+        let record: Map<_, _> = fields.iter().zip(&sources).filter_map(value).collect();
+        let count =
+            |(name, groups): &(_, Vec<Vec<usize>>)| format!("{} of {} on `{name}`", groups[0].len(), records.len());
+        let counts: Vec<_> = fields.iter().map(count).collect();
         let mut agreement = format!("Voted on field by field. The answers that agree are {}.", counts.join(", "));
         let mut answer = Value::Object(record);
         if self.schema.as_ref().is_some_and(|schema| !schema.allows(&answer)) {
@@ -113,6 +144,10 @@ impl Vote {
         }
         Outcome { answer: answer.into(), sources, agreement }
     }
+}
+
+fn is_sentence(text: &str) -> bool {
+    text.split_whitespace().count() > 5 || text.ends_with(['.', '!', '?'])
 }
 
 fn answers(ballots: &[Ballot]) -> Vec<&Value> {
@@ -141,6 +176,21 @@ mod tests {
         let outcome = by_field(json!({}), records.collect());
         assert_eq!(outcome.answer, json!({"category": "billing", "summary": "Charged twice"}).into());
         assert!(outcome.agreement.contains("4 of 5 on `category`, 1 of 5 on `summary`"), "{}", outcome.agreement);
+    }
+
+    #[test]
+    fn a_field_with_no_majority_comes_from_those_who_won_the_others() {
+        let calling = json!({"calls": ["weather"], "message": ""});
+        let saying = |message| json!({"calls": [], "message": message});
+        let records = json!([calling, calling, saying("Hello."), saying("Good day."), saying("Welcome.")]);
+        assert_eq!(by_field(json!({}), records).answer, saying("Hello.").into());
+    }
+
+    #[test]
+    fn records_that_differ_only_in_prose_agree() {
+        let records = [("Ada", "Paid twice."), ("Ada", "Billed again"), ("Bo", "Paid twice.")];
+        let records = records.map(|(name, summary)| json!({"name": name, "summary": summary}));
+        assert_eq!(Vote::on(&Question::new("?")).agreeing(&records.each_ref()), [vec![0, 1], vec![2]]);
     }
 
     #[test]

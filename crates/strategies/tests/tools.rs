@@ -238,3 +238,20 @@ async fn aggregation_rewrites_each_solution_from_a_group_until_all_agree() {
         (3..6).all(|call| sent(&model, call).contains("Solution 2:") && !sent(&model, call).contains("Solution 3:"))
     );
 }
+
+#[tokio::test]
+async fn a_programs_long_answer_is_whole() {
+    let (_, run) = saying(&[&python("print(list(range(3000)))")]);
+    let answer = answer(&solve(&run, "program", "List them.").await);
+    assert!(answer.starts_with("[0, 1, ") && answer.ends_with("2999]"));
+}
+
+#[tokio::test]
+async fn auto_shows_no_long_table_and_lets_programs_vote() {
+    let rows: String = (0..3000).map(|number| format!("n{number},{number}\n")).collect();
+    let question = Question::new("What is the total?").context("a.csv", format!("name,amount\n{rows}"));
+    let program = python("print(sum(row['amount'] for row in rows))");
+    let (model, run) = saying(&[&program, &program]);
+    assert_eq!(answer(&solve(&run, "auto", question).await), "4498500");
+    assert!(model.requests().len() == 2 && !sent(&model, 0).contains("n2999") && !sent(&model, 1).contains("n2999"));
+}

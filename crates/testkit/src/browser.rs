@@ -102,6 +102,29 @@ impl Browser {
         self.post("/frame", &json!({"id": 0}));
     }
 
+    /// Makes the page itself the one that later calls are about.
+    pub fn leave_frame(&self) {
+        self.post("/frame", &json!({"id": null}));
+    }
+
+    /// Presses the browser's Back.
+    pub fn back(&self) {
+        self.post("/back", &json!({}));
+    }
+
+    /// Makes the screen that of a phone.
+    pub fn as_phone(&self) {
+        let screen = json!({"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+        self.post("/goog/cdp/execute", &json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": screen}));
+    }
+
+    /// Whether all of the first element that matches is on the screen.
+    pub fn is_in_view(&self, selector: &str) -> bool {
+        let is_inside = "(box) => box.height > 0 && box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth";
+        self.eval(&format!("({is_inside})(document.querySelector({}).getBoundingClientRect())", json!(selector)))
+            == true
+    }
+
     /// Presses keys in turn, given by their WebDriver codes.
     pub fn press(&self, keys: &[char]) {
         let stroke = |key: &char| [json!({"type": "keyDown", "value": key}), json!({"type": "keyUp", "value": key})];

@@ -62,6 +62,15 @@ pub fn read_schema(path: impl AsRef<Path>) -> Result<Schema, Error> {
     Schema::new(json).map_err(|error| refuse(&error))
 }
 
+/// Whether a file is a database, as a run file is.
+pub fn is_run_file(path: impl AsRef<Path>) -> bool {
+    let mut start = [0; 16];
+    // Reading from a pipe would use it up.
+    path.as_ref().is_file()
+        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == *b"SQLite format 3\0"
+}
+
 /// Replaces a file in one step, so that a crash or a full disk never leaves half of it.
 pub fn write(path: impl AsRef<Path>, contents: &str) -> Result<(), Error> {
     let path = path.as_ref();

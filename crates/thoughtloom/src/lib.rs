@@ -15,6 +15,7 @@
 //! | write a strategy, and give it a name | [`Strategy`], [`Registry`] |
 //! | give a model tools | [`Tool`], [`Builder::tool`], [`Builder::mcp`] |
 //! | ask about a graph | [`Loom::ask_graph`], [`graph`] |
+#![cfg_attr(feature = "eval", doc = "| answer every row of a table | [`Loom::table_run`] |")]
 #![cfg_attr(feature = "eval", doc = "| compare strategies | [`Loom::evaluation`], [`Scorer`], [`Report`] |")]
 #![cfg_attr(feature = "serve", doc = "| serve them | [`Loom::server`] |")]
 //!
@@ -66,7 +67,7 @@ pub use thoughtloom_core::{
     ToolError, ToolOutput, Usage, Worked,
 };
 #[cfg(feature = "eval")]
-pub use thoughtloom_eval::{DatasetKind, Item, Score, Scorer, ScoringRule};
+pub use thoughtloom_eval::{BuiltInScorer, DatasetKind, Item, RowCounts, Score, Scorer, ScoringRule};
 pub use thoughtloom_hints::Hint;
 #[cfg(feature = "eval")]
 pub use thoughtloom_runner::{Ending, Grade};
@@ -79,7 +80,8 @@ pub use self::error::{Error, ErrorKind};
 pub use self::eval::{ClusterOptions, Worker};
 #[cfg(feature = "eval")]
 pub use self::eval::{
-    Dataset, DatasetReader, Evaluation, EvaluationForecast, EvaluationOutcome, ItemPrompt, Report, Winner,
+    Dataset, DatasetReader, Evaluation, EvaluationForecast, EvaluationOutcome, ItemPrompt, Report, TableOutcome,
+    TableRun, Winner,
 };
 pub use self::event::{Event, PartialTrace};
 pub use self::graph::Graph;

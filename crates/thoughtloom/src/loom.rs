@@ -63,11 +63,15 @@ impl Loom {
         self.0.registry.build(&spec.parse()?)
     }
 
-    /// The strategy that the configuration gives the main model or every model, or else `agot`.
+    /// The configured strategy, or else `agot`.
     pub fn default_strategy(&self) -> Result<AnyStrategy, Error> {
+        self.strategy(self.configured_strategy().as_deref().unwrap_or(DEFAULT_STRATEGY))
+    }
+
+    /// The spec of the strategy that the configuration gives the main model or every model, if it gives one.
+    pub fn configured_strategy(&self) -> Option<String> {
         let config = &self.0.config;
-        let configured = config.model(self.model()).strategy.or(config.defaults.strategy.clone());
-        self.strategy(configured.as_deref().unwrap_or(DEFAULT_STRATEGY))
+        config.model(self.model()).strategy.or(config.defaults.strategy.clone())
     }
 
     /// Starts the models of a question, unless an earlier one has.

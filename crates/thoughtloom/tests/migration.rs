@@ -62,7 +62,7 @@ fn a_migrated_file_keeps_every_setting_and_takes_new_arms() {
     assert_eq!((each(&report, "prompt_version"), server.count()), (json!([1, 1, 2]), 2));
     let versions =
         "SELECT DISTINCT concat_ws(' ', strategy, scorer_version) FROM results WHERE length(strategy) < 4 ORDER BY 1";
-    assert_eq!(sandbox.query(versions), ["cot 5", "io 5"]);
+    assert_eq!(sandbox.query(versions), ["cot 6", "io 6"]);
 
     let fresh = quiz(2);
     fresh.eval(&server, "--strategy io").json();

@@ -5,9 +5,9 @@
 mod common;
 
 use common::quiz::{do_sums, each, quiz};
-use common::{Sandbox, eventually, fixture, run};
+use common::{Sandbox, fixture, run};
 use serde_json::{Value, json};
-use thoughtloom_testkit::{Browser, Response, Script, Server};
+use thoughtloom_testkit::{Response, Server};
 
 fn read(sandbox: &Sandbox, name: &str) -> String {
     std::fs::read_to_string(sandbox.path(name)).unwrap()
@@ -119,8 +119,8 @@ fn a_run_file_of_the_first_version_opens_whole_and_other_files_are_refused() {
     assert!(sandbox.line("report run.db --emit-config").stdout.contains("[models.winner]"));
     assert_eq!(sandbox.query("SELECT DISTINCT agent FROM calls"), ["answer"]);
 
-    connection.pragma_update(None, "user_version", 4).unwrap();
-    sandbox.line("report run.db").assert_refused("format version 4");
+    connection.pragma_update(None, "user_version", 5).unwrap();
+    sandbox.line("report run.db").assert_refused("format version 5");
     sandbox.line("report quiz.csv").assert_refused("not a run file");
     let before = read(&sandbox, "quiz.csv");
     sandbox
@@ -238,48 +238,4 @@ fn a_download_waits_out_a_rate_limit_and_takes_only_the_samples_tables() {
     assert_eq!(server.count(), 1 + 2 + 2);
     let changed = items(&["items", "gpqa", "--limit", "1"]);
     assert!(changed.stderr.contains("its checksum is not that of the published file"), "{}", changed.stderr);
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn the_page_shows_every_part_and_opens_any_items_trace() {
-    const MARKUP: &str = "</script><img src=x onerror=alert(1)>";
-    let server = Server::start(|request| match request.body["messages"].to_string().contains("twice") {
-        true => do_sums(request),
-        false => Response::following(Script { suffix: " so: yes", ..Script::COMPLEX }, request),
-    });
-    let sandbox = quiz(40);
-    sandbox.write("quiz.csv", read(&sandbox, "quiz.csv") + &format!("{MARKUP},What is twice 1? {MARKUP},2"));
-    sandbox.eval(&server, "--strategy io debate agot:max_layers=1 --equal-cost").json();
-    sandbox
-        .line(&format!(
-            "eval gtbench --limit 12 -s cot gta --no-cache --json -m openai/m --base-url {} -o run.db",
-            server.url()
-        ))
-        .json();
-    assert_eq!(sandbox.line("report run.db -o report.html").code, 0);
-
-    let browser = Browser::start();
-    browser.open(&read(&sandbox, "report.html"));
-    assert_eq!((browser.count(".verdict"), browser.count("svg .point"), browser.count("#rows tr")), (2, 5 + 5, 100));
-    let headings =
-        browser.eval("[...document.querySelectorAll('h3')].map((heading) => heading.textContent).join()").to_string();
-    assert!(
-        ["Paired differences", "At equal cost", "By task", "By graph size", "the frontier"]
-            .iter()
-            .all(|part| headings.contains(part))
-    );
-    assert!(browser.count(".heat") > 50 && browser.count("svg .best") >= 2);
-    browser.screenshot("report");
-
-    browser.eval("(document.getElementById('find').value = 'onerror', show(0))");
-    assert_eq!((browser.text("#rows button").as_str(), browser.count("img")), (MARKUP, 0));
-    browser.click("#rows tr:nth-child(3) button");
-    eventually(|| browser.count("dialog[open]") == 1);
-    browser.prefer("dark");
-    browser.enter_frame();
-    eventually(|| browser.count(".thought") > 0);
-    assert_eq!((browser.text("#question"), browser.count(".thought")), (format!("What is twice 1? {MARKUP}"), 4));
-    browser.screenshot("report-trace");
-    assert_eq!(browser.errors(), Vec::<Value>::new());
 }

@@ -118,3 +118,19 @@ fn markup_in_a_thought_stays_text() {
         (0, serde_json::Value::Null, vec![])
     );
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_final_thought_and_a_chosen_ones_details_are_at_hand() {
+    let (browser, trace) = open(Script::COMPLEX);
+    assert!(browser.is_in_view(&thought("4.1", ".face")) && !browser.text("#details").contains(&trace.started_at));
+    browser.click("#final");
+    browser.press(&[TAB]);
+    assert!(browser.text("#details h2").starts_with("4.1 ") && browser.eval("document.activeElement.id") == "details");
+
+    browser.as_phone();
+    browser.click(".dismiss");
+    browser.click(&thought("1.1", ".face"));
+    assert!(browser.is_in_view("#details h2") && browser.is_in_view(&thought("1.1", ".face")));
+    browser.screenshot("phone");
+}

@@ -42,6 +42,10 @@ pub(crate) fn is_function(name: &str) -> bool {
 
 /// `None` if the text has words in it.
 pub(super) fn tokens(mut text: &str) -> Option<Vec<Token<'_>>> {
+    // These words are short enough to pass for products, and `It is -5` for a difference.
+    if pattern!(r"(?:\A| )(?:[Ii]t|[Ii]s|was|are|be|[Ww]e|get|got|has|had|[Tt]he|[Ss]o|of|to) ").is_match(text) {
+        return None;
+    }
     let mut tokens = Vec::new();
     let mut adjacent_variables = 0;
     while let Some(first) = text.chars().next() {

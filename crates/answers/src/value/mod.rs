@@ -17,7 +17,7 @@ pub(crate) use self::brackets::depth_after;
 use self::collection::{Collection, Form};
 pub(crate) use self::date::Date;
 use self::record::Record;
-pub(crate) use self::record::object_in;
+pub use self::record::object_in;
 use self::relation::Relation;
 pub(crate) use self::time::TimeOfDay;
 pub(crate) use self::unit::{Unit, singular};

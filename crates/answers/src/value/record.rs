@@ -49,7 +49,7 @@ impl Parser {
 }
 
 /// The object that a text ends with: in its last fenced block, or else between its outermost braces.
-pub(crate) fn object_in(text: &str) -> Option<Map<String, Json>> {
+pub fn object_in(text: &str) -> Option<Map<String, Json>> {
     let between_braces = |text: &str| serde_json::from_str(text.get(text.find('{')?..=text.rfind('}')?)?).ok();
     let after_label = || crate::pattern!(r"(?i)answer\W{0,3}:").split(text).last();
     between_braces(text)

@@ -9,7 +9,7 @@ use super::Context;
 use crate::trace::{ToolCall, milliseconds};
 use crate::{AnyTool, Failure, Question, Schema, Stop, ToolOutput};
 
-/// An output is cut to this many bytes. Its start and its end are kept, since a program's answer is its last line.
+/// An output is cut to this many bytes. Its start and its end are kept.
 const LONGEST_OUTPUT: usize = 8 << 10;
 
 impl Context {
@@ -25,6 +25,22 @@ impl Context {
 
     /// Runs a tool. Its own error is a result like any other, for a model to read; a `Failure` is the budget's, or fatal.
     pub async fn use_tool(&self, tool: &AnyTool, arguments: Value, question: &Question) -> Result<ToolOutput, Failure> {
+        self.use_tool_within(LONGEST_OUTPUT, tool, arguments, question).await
+    }
+
+    /// Runs a program whose output is an answer, and so must not be cut. The sandbox has its own limit on output.
+    #[doc(hidden)]
+    pub async fn run_program(&self, sandbox: &AnyTool, code: &str, question: &Question) -> Result<ToolOutput, Failure> {
+        self.use_tool_within(usize::MAX, sandbox, serde_json::json!({"code": code}), question).await
+    }
+
+    async fn use_tool_within(
+        &self,
+        longest_output: usize,
+        tool: &AnyTool,
+        arguments: Value,
+        question: &Question,
+    ) -> Result<ToolOutput, Failure> {
         self.account.reserve_tool_call()?;
         let name = &tool.definition().name;
         let start = self.account.now();
@@ -40,6 +56,8 @@ impl Context {
                 let started = Instant::now();
                 let running = tokio::time::timeout(time_left, self.run_tool(tool, arguments, question));
                 let output = running.await.map_err(|_| Failure::timeout())??;
+                let output =
+                    output.map(|text| shorten(text, longest_output)).map_err(|error| shorten(error, LONGEST_OUTPUT));
                 let latency = started.elapsed();
                 if let Some(journal) = journal {
                     journal.keep(key, &output, latency).await?;
@@ -85,19 +103,19 @@ impl Context {
         };
         let limit = self.shared.tools.timeout;
         match tokio::time::timeout(limit, tool.call(arguments, question)).await {
-            Ok(Ok(output)) => Ok(Ok(shorten(output))),
+            Ok(Ok(output)) => Ok(Ok(output)),
             Ok(Err(error)) if error.is_fatal => Err(Failure::new(Stop::Rejected, error.message)),
-            Ok(Err(error)) => Ok(Err(shorten(error.message))),
+            Ok(Err(error)) => Ok(Err(error.message)),
             Err(_) => Ok(Err(format!("the tool gave no output within {}", humantime::format_duration(limit)))),
         }
     }
 }
 
-fn shorten(output: String) -> String {
-    if output.len() <= LONGEST_OUTPUT {
+fn shorten(output: String, longest: usize) -> String {
+    if output.len() <= longest {
         return output;
     }
-    let head = output.floor_char_boundary(LONGEST_OUTPUT / 2);
-    let tail = output.ceil_char_boundary(output.len() - LONGEST_OUTPUT / 2);
+    let head = output.floor_char_boundary(longest / 2);
+    let tail = output.ceil_char_boundary(output.len() - longest / 2);
     format!("{}\n[{} bytes are left out]\n{}", &output[..head], tail - head, &output[tail..])
 }

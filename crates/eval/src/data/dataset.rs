@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde_json::Value;
-use thoughtloom_core::StrategyInfo;
+use thoughtloom_core::{Question, StrategyInfo};
 use thoughtloom_graphs::bench::Benchmark;
 use thoughtloom_graphs::{Representation, find_in_text};
 use thoughtloom_hints::Hint;
@@ -13,8 +13,10 @@ use thoughtloom_runner::{DatasetRecord, RegisteredDataset, Registrar, Result, Ru
 use super::loaded::LoadedItems;
 use super::options::{DatasetKind, LoadOptions, ScoringRule};
 use super::{bbh, custom, detect, gpqa, gracore, gsm8k, gtbench, hybridqa, multihop, nlgraph, puzzles, sample};
+use crate::framing::{Framing, Prompts, QUESTION};
 use crate::item::{GraphForm, Item};
-use crate::scorer::{AnyScorer, Judge, Scorer, Scoring};
+use crate::score::AnswerKey;
+use crate::scorer::{AnyScorer, BuiltInScorer, Judge, Scorer, Scoring};
 
 /// Questions that are ready to be asked.
 #[derive(Debug, Clone)]
@@ -30,10 +32,12 @@ pub struct Dataset {
     /// How the user chose to have its answers compared.
     pub rule: Option<ScoringRule>,
     pub(crate) scoring: Scoring,
+    /// There is at least one.
+    pub(crate) framings: Vec<Framing>,
     /// The options that change what is asked or how it is marked.
     settings: Vec<(Setting, Value)>,
-    /// The ids of the items that were not chosen.
-    pub(crate) left_out: HashSet<String>,
+    /// The ids of the items that were not chosen. `None` if they are named by their content, so that any may come and go.
+    pub(crate) left_out: Option<HashSet<String>>,
 }
 
 impl Dataset {
@@ -74,9 +78,12 @@ impl Dataset {
         loaded: LoadedItems,
         options: &LoadOptions,
     ) -> Result<Self, String> {
-        let LoadedItems { mut items, mut notes } = loaded;
+        let LoadedItems { mut items, mut notes, template_columns, has_field_columns } = loaded;
         if items.is_empty() {
             return Err("it holds no questions; check the file".into());
+        }
+        if kind != DatasetKind::Custom {
+            check_templates(&items, &options.prompts)?;
         }
         notes.extend(name_items(&mut items)?);
         sample::mark_commonest(&mut items);
@@ -109,16 +116,36 @@ impl Dataset {
             _ => {}
         }
         let metrics = own_metrics(kind, options.rule).iter().map(|&name| name.into()).collect();
-        Ok(Self {
+        let mut dataset = Self {
             name: name.into(),
             kind,
             items,
             notes,
             rule: options.rule,
-            scoring: Scoring { metrics, scorer: None },
+            scoring: Scoring { metrics, scorers: Vec::new() },
+            framings: options.prompts.framings(template_columns.as_deref())?,
             settings,
-            left_out: left_out.into_iter().map(|item| item.id).collect(),
-        })
+            left_out: Some(left_out.into_iter().map(|item| item.id).collect()),
+        };
+        if has_field_columns && options.rule.is_none() {
+            dataset.use_scorers(&[AnyScorer::new("fields".parse::<BuiltInScorer>()?)])?;
+        }
+        Ok(dataset)
+    }
+
+    /// Questions that have no right answers, and are asked in their order.
+    pub(crate) fn unscored(name: &str, items: Vec<Item>, framing: Framing) -> Self {
+        Self {
+            name: name.into(),
+            kind: DatasetKind::Custom,
+            items,
+            notes: Vec::new(),
+            rule: None,
+            scoring: Scoring { metrics: Vec::new(), scorers: Vec::new() },
+            framings: vec![framing],
+            settings: Vec::new(),
+            left_out: None,
+        }
     }
 
     /// Gives a judge the last word on its answers, if they are in words.
@@ -126,24 +153,71 @@ impl Dataset {
         use DatasetKind::{Custom, HotpotQa, HybridQa, MoreHopQa};
         if matches!(self.kind, HotpotQa | MoreHopQa | HybridQa | Custom) && !self.has_scorer() {
             self.scoring.metrics.insert(0, Judge.name());
-            self.scoring.scorer = Some(AnyScorer::new(Judge));
+            self.scoring.scorers.push(AnyScorer::new(Judge));
         }
     }
 
-    /// Has a user's scorer score its answers, in place of its own rule.
-    pub fn use_scorer(&mut self, scorer: AnyScorer) {
-        self.settings.push((Setting::OwnScorer, scorer.identity().into()));
-        self.scoring = Scoring { metrics: vec![scorer.name()], scorer: Some(scorer) };
+    /// Has these score its answers, in place of its own rule. The first gives the grade.
+    pub fn use_scorers(&mut self, scorers: &[AnyScorer]) -> Result<(), String> {
+        let mut metrics = Vec::new();
+        for scorer in scorers {
+            let name = scorer.name();
+            let more = scorer.more_metrics(&self.items).map_err(|problem| {
+                format!("the scorer {name} cannot score {}: {problem}; mend that, or choose another", self.name)
+            })?;
+            for metric in [name].into_iter().chain(more) {
+                if metric.is_empty() || metric.contains(',') {
+                    return Err(format!("{metric:?} cannot name a scorer; use a word with no comma"));
+                }
+                if metrics.contains(&metric) {
+                    return Err(format!("two scorers are called {metric}; give one a name, as in NAME={metric}:…"));
+                }
+                metrics.push(metric);
+            }
+        }
+        let identities: Vec<_> = scorers.iter().map(AnyScorer::identity).collect();
+        self.settings.retain(|(setting, _)| *setting != Setting::OwnScorer);
+        self.settings.push((Setting::OwnScorer, identities.join("; ").into()));
+        self.scoring = Scoring { metrics, scorers: scorers.into() };
+        Ok(())
     }
 
-    /// Whether a judge or a user's scorer scores its answers.
+    /// Whether a judge or other scorers score its answers.
     pub fn has_scorer(&self) -> bool {
-        self.scoring.scorer.is_some()
+        !self.scoring.scorers.is_empty()
+    }
+
+    /// Whether any of those may call a model.
+    pub fn calls_judge(&self) -> bool {
+        self.scoring.scorers.iter().any(Scorer::calls_model)
+    }
+
+    /// Whether it has metrics, but nothing to score by.
+    pub fn lacks_answers(&self) -> bool {
+        !self.scoring.metrics.is_empty() && self.items.iter().any(|item| matches!(item.key, AnswerKey::Missing))
     }
 
     /// Whether it has an item with this id, chosen or not.
     pub fn has_id(&self, id: &str) -> bool {
-        self.left_out.contains(id) || self.items.iter().any(|item| item.id == id)
+        self.has_left_out(id) || self.items.iter().any(|item| item.id == id)
+    }
+
+    pub(crate) fn has_left_out(&self, id: &str) -> bool {
+        self.left_out.as_ref().is_some_and(|ids| ids.contains(id))
+    }
+
+    /// What a strategy is asked of an item, under each of the user's prompts.
+    pub fn questions<'d>(
+        &'d self,
+        item: &'d Item,
+        form: GraphForm,
+    ) -> impl Iterator<Item = Result<Question, String>> + 'd {
+        self.framings.iter().map(move |framing| framing.question(item, form))
+    }
+
+    /// How many prompts each item is asked under.
+    pub fn prompt_count(&self) -> usize {
+        self.framings.len()
     }
 
     /// The forms that its items come in, in the order they first appear.
@@ -172,25 +246,46 @@ impl Dataset {
 
     /// Checks its settings and its questions against a run file, and enters what is new.
     pub(crate) fn register(&self, registrar: &Registrar<'_>) -> Result<RegisteredDataset> {
-        let scope = Scope { dataset: &self.name, ..Scope::default() };
+        self.pin_scoring(registrar)?;
+        for framing in self.framings.iter().filter(|framing| !framing.name.is_empty()) {
+            let scope = Scope { dataset: &self.name, agent: &framing.name, ..Scope::default() };
+            registrar.pin(Setting::Prompt, scope, &framing.hash().into())?;
+        }
+        let questions = self.items.iter().map(Item::record).collect();
         let metrics = &self.scoring.metrics;
+        registrar.dataset(&DatasetRecord { name: &self.name, metrics, questions, left_out: self.left_out.as_ref() })
+    }
+
+    /// Records the settings that say how it is marked.
+    pub(crate) fn pin_scoring(&self, registrar: &Registrar<'_>) -> Result {
+        let scope = Scope { dataset: &self.name, ..Scope::default() };
         for (setting, value) in &self.settings {
             registrar.pin(*setting, scope, value)?;
         }
-        registrar.pin(Setting::Metrics, scope, &metrics.join(",").into())?;
-        let questions = self.items.iter().map(Item::record).collect();
-        registrar.dataset(&DatasetRecord { name: &self.name, metrics, questions, left_out: &self.left_out })
+        registrar.pin(Setting::Metrics, scope, &self.scoring.metrics.join(",").into())
     }
 }
 
 /// The primary one first.
 fn own_metrics(kind: DatasetKind, rule: Option<ScoringRule>) -> &'static [&'static str] {
-    match (kind, rule) {
-        (DatasetKind::HotpotQa | DatasetKind::MoreHopQa | DatasetKind::HybridQa, _) => &["exact_match", "f1"],
-        (DatasetKind::Custom, Some(ScoringRule::Exact)) => &["exact_match", "f1"],
-        (DatasetKind::Custom, Some(ScoringRule::F1)) => &["f1", "exact_match"],
-        (DatasetKind::Crosswords, _) => &["letters", "words", "games"],
+    match kind {
+        DatasetKind::HotpotQa | DatasetKind::MoreHopQa | DatasetKind::HybridQa => &["exact_match", "f1"],
+        DatasetKind::Custom => rule.unwrap_or_default().metrics(),
+        DatasetKind::Crosswords => &["letters", "words", "games"],
         _ => &["accuracy"],
+    }
+}
+
+/// Refuses the templates that a benchmark cannot fill.
+fn check_templates(items: &[Item], prompts: &Prompts) -> Result<(), String> {
+    if !prompts.templates.is_empty() && items.iter().any(|item| item.item_graph.is_some()) {
+        return Err(format!("strategies word its graphs for themselves; leave {} out", Hint::Prompt));
+    }
+    match prompts.names().find(|name| !name.eq_ignore_ascii_case(QUESTION)) {
+        Some(name) => {
+            Err(format!("a benchmark has no column {name:?}; its prompts may name only {{{{ {QUESTION} }}}}"))
+        }
+        None => Ok(()),
     }
 }
 

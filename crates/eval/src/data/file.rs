@@ -19,7 +19,7 @@ fn open(path: &Path) -> Result<File> {
 }
 
 pub(crate) fn text(path: &Path) -> Result<String> {
-    read_text(path, LIMIT).map_err(|error| RunError::Input(error.to_string()))
+    Ok(read_text(path, LIMIT)?)
 }
 
 /// The text as a stream, for a file that is too large to hold or of which only the start is wanted.

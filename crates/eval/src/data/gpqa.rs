@@ -6,9 +6,9 @@ use thoughtloom_runner::Result;
 
 use super::LoadOptions;
 use super::loaded::LoadedItems;
-use super::table::{Row, Table};
 use crate::Item;
 use crate::score::{AnswerKey, Choices};
+use thoughtloom_files::table::{Row, Table};
 
 /// By their whole names, since other columns hold earlier drafts under longer ones.
 const COLUMNS: [&str; 5] =
@@ -25,7 +25,9 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<LoadedItems> {
     let item = |row: &Row| {
         let [question, answers @ ..] = COLUMNS.map(|name| cell(row, name));
         if question.is_empty() || answers.contains(&String::new()) {
-            return Err(table.error(row.line, "the question or an option is empty; fill it in or delete the row"));
+            return Err(table
+                .error(row.line, "the question or an option is empty; fill it in or delete the row")
+                .into());
         }
         let choices = Choices(answers.iter().map(|answer| (answer.clone(), *answer == answers[0])).collect());
         let choices = if options.is_unshuffled { choices } else { choices.shuffled(options.seed, &question) };
@@ -35,5 +37,5 @@ pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<LoadedItems> {
             ..Item::new(choices.pose(&question), AnswerKey::Choice(choices.clone()), choices.right_letter())
         })
     };
-    Ok(LoadedItems { items: table.rows.iter().map(item).collect::<Result<_>>()?, notes: table.notes })
+    Ok(LoadedItems::new(table.rows.iter().map(item).collect::<Result<_>>()?, table.notes))
 }

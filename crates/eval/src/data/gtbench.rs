@@ -140,7 +140,7 @@ pub(super) fn load(path: &Path) -> Result<LoadedItems> {
     }
     let notes = (instances.corrected > 0)
         .then(|| format!("{} published labels are replaced by their textbook answers", instances.corrected));
-    Ok(LoadedItems { items: instances.items, notes: notes.into_iter().collect() })
+    Ok(LoadedItems::new(instances.items, notes.into_iter().collect()))
 }
 
 /// Gathers each instance's examples, which may be anywhere in the file.

@@ -17,10 +17,9 @@ mod nlgraph;
 mod options;
 mod puzzles;
 mod sample;
-mod table;
 
 pub(crate) use self::bbh::key as bbh_key;
+pub(crate) use self::custom::YES_OR_NO;
 pub use self::dataset::Dataset;
 pub use self::download::{Mirrors, download, is_downloadable};
 pub use self::options::{Columns, DatasetKind, LoadOptions, ScoringRule};
-pub(crate) use self::table::Table;

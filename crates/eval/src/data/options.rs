@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use strum::VariantArray;
 
+use crate::framing::Prompts;
+
 /// A dataset's format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
@@ -57,11 +59,23 @@ pub enum ScoringRule {
     F1,
     /// As numbers.
     Number,
+    /// As members, in any order.
+    Set,
     /// As text, and then by the evaluation's judge.
     Judge,
 }
 
 impl ScoringRule {
+    /// The primary one first.
+    pub(crate) fn metrics(self) -> &'static [&'static str] {
+        match self {
+            Self::Exact => &["exact_match", "f1"],
+            Self::F1 => &["f1", "exact_match"],
+            Self::Set => &["accuracy", "f1"],
+            _ => &["accuracy"],
+        }
+    }
+
     /// Its name in run files, where the judge has the AGoT paper's.
     pub(super) fn stored_name(self) -> &'static str {
         if self == Self::Judge { "laas" } else { self.into() }
@@ -122,4 +136,8 @@ pub struct LoadOptions {
     pub columns: Columns,
     /// For the user's own questions: how answers are compared.
     pub rule: Option<ScoringRule>,
+    /// For the user's own questions: whether they may lack right answers.
+    pub are_answers_optional: bool,
+    /// The user's prompts.
+    pub prompts: Prompts,
 }

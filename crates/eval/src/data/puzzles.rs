@@ -6,9 +6,9 @@ use thoughtloom_runner::{Result, RunError};
 
 use super::file;
 use super::loaded::LoadedItems;
-use super::table::{Row, Table, place};
 use crate::Item;
 use crate::score::{AnswerKey, solve_24};
+use thoughtloom_files::table::{Row, Table, place};
 
 /// The puzzles that the fewest people solved come first; of two alike, the one that took longer.
 pub(super) fn load_game24(path: &Path) -> Result<LoadedItems> {
@@ -28,7 +28,7 @@ pub(super) fn load_game24(path: &Path) -> Result<LoadedItems> {
             .ok_or_else(|| table.error(row.line, "a puzzle is four whole numbers that can make 24; mend this one"))?;
         let share = match row.get(rate).trim_end_matches('%').trim().replace(',', ".").parse::<f64>() {
             Err(_) if rate != usize::MAX => {
-                return Err(table.error(row.line, "the solved rate is not a number; write one such as 99.2%"));
+                return Err(table.error(row.line, "the solved rate is not a number; write one such as 99.2%").into());
             }
             share => share.unwrap_or_default(),
         };
@@ -39,7 +39,7 @@ pub(super) fn load_game24(path: &Path) -> Result<LoadedItems> {
     };
     let mut puzzles = table.rows.iter().rev().map(item).collect::<Result<Vec<_>>>()?;
     puzzles.sort_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(LoadedItems { items: puzzles.into_iter().map(|(_, item)| item).collect(), notes: table.notes })
+    Ok(LoadedItems::new(puzzles.into_iter().map(|(_, item)| item).collect(), table.notes))
 }
 
 pub(super) fn load_crosswords(path: &Path) -> Result<Vec<Item>> {

@@ -7,7 +7,7 @@ use thoughtloom_core::{Agent, ModelInfo, Strategy, short_hash};
 use thoughtloom_runner::{ArmName, Registrar, Result, Scope, Setting};
 
 use super::evaluation::{Evaluation, ModelSetup};
-use super::method::Method;
+use super::method::{ItemSetup, Method};
 use crate::data::Dataset;
 use crate::item::{GraphForm, Item};
 use crate::remark;
@@ -32,7 +32,7 @@ pub(super) struct Arm {
 
 impl Arm {
     pub fn takes(&self, item: &Item) -> bool {
-        self.takes_all || item.forms().any(|form| form == self.method.form)
+        self.takes_all || item.forms().any(|form| form == self.method.setup.form)
     }
 
     /// Enters it in the file, which gives it its id.
@@ -62,7 +62,9 @@ impl Arm {
             registrar.pin(Setting::AgentThinking, scope, &json!(thinking))?;
         }
         let planned = self.stored.dataset.items.iter().filter(|item| self.takes(item)).count() * repeats as usize;
-        let name = ArmName { dataset: self.stored.id, strategy, model, representation: self.method.form.name() };
+        let ItemSetup { form, framing, .. } = &self.method.setup;
+        let name =
+            ArmName { dataset: self.stored.id, strategy, model, representation: form.name(), prompt: &framing.name };
         Ok(Self { id: registrar.arm(name, planned)?, ..self })
     }
 }
@@ -91,8 +93,11 @@ pub(super) fn register(evaluation: &Evaluation, datasets: Vec<Dataset>, registra
             for strategy in &evaluation.strategies {
                 for form in stored.dataset.forms_for(&strategy.info(), &evaluation.representations) {
                     let takes_all = form == GraphForm::Chosen || !evaluation.representations.is_empty();
-                    let method = Method::new(strategy.clone(), model, form, stored.dataset.scoring.clone(), models);
-                    arms.push(Arm { id: 0, stored: stored.clone(), method, takes_all });
+                    for framing in stored.dataset.framings.iter().cloned() {
+                        let setup = ItemSetup { form, framing, scoring: stored.dataset.scoring.clone() };
+                        let method = Method::new(strategy.clone(), model, setup, models);
+                        arms.push(Arm { id: 0, stored: stored.clone(), method, takes_all });
+                    }
                 }
             }
         }

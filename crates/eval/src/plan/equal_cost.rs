@@ -24,8 +24,7 @@ pub(super) fn rivals(
         let Some(spec) = stored_rival(arm, file)?.or(matching_rival(arm, sample, rule, file)?) else { continue };
         let strategy = spec.parse().and_then(|spec| evaluation.registry.build(&spec));
         let strategy = strategy.map_err(|error| RunError::in_file(file.path(), error))?;
-        let Method { model, form, scoring, .. } = &*sample.method;
-        let method = Method::new(strategy, model, *form, scoring.clone(), &evaluation.models);
+        let method = Method::new(strategy, &sample.method.model, sample.method.setup.clone(), &evaluation.models);
         let rival = Arm { method, ..sample.clone() }.register(registrar, evaluation.repeats)?;
         file.with(|connection| {
             connection.execute("UPDATE arms SET matched_by = ?2 WHERE id = ?1", [arm.id, rival.id])
@@ -44,7 +43,8 @@ fn is_sample_for(other: &Arm, arm: &Arm, rule: &EqualCost) -> bool {
     other.stored.id == arm.stored.id
         && other.method.model.name == arm.method.model.name
         && other.method.strategy.name() == rule.sample.name()
-        && (other.method.form == arm.method.form || arm.method.form == GraphForm::Chosen)
+        && other.method.setup.framing.name == arm.method.setup.framing.name
+        && (other.method.setup.form == arm.method.setup.form || arm.method.setup.form == GraphForm::Chosen)
 }
 
 fn stored_rival(arm: &Arm, file: &RunFile) -> Result<Option<String>> {

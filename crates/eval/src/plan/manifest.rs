@@ -11,9 +11,10 @@ use thoughtloom_runner::{Assigner, Assignment, Job, JournalEntry};
 
 use super::arms::Arm;
 use super::evaluation::EvalModels;
-use super::method::Method;
+use super::method::{ItemSetup, Method};
+use crate::framing::Framing;
 use crate::item::GraphForm;
-use crate::scorer::{AnyScorer, Judge, Scoring};
+use crate::scorer::{AnyScorer, BuiltInScorer, Judge, Scoring};
 
 /// It names the models, and holds none of their settings.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -30,13 +31,15 @@ struct ListedArm {
     model: String,
     form: GraphForm,
     metrics: Vec<String>,
-    scorer: Option<String>,
+    framing: Framing,
+    /// Their identities.
+    scorers: Vec<String>,
 }
 
 pub(super) fn of(arms: &[Arm]) -> Value {
     let mut manifest = Manifest::default();
     for arm in arms {
-        let Method { strategy, model, form, scoring, .. } = &*arm.method;
+        let Method { strategy, model, setup: ItemSetup { form, framing, scoring }, .. } = &*arm.method;
         let info = strategy.info();
         manifest.files.extend(info.files.into_iter().map(|file| (file.path, file.content)));
         let listed = ListedArm {
@@ -45,7 +48,8 @@ pub(super) fn of(arms: &[Arm]) -> Value {
             model: model.name.clone(),
             form: *form,
             metrics: scoring.metrics.clone(),
-            scorer: scoring.scorer.as_ref().map(AnyScorer::identity),
+            framing: framing.clone(),
+            scorers: scoring.scorers.iter().map(AnyScorer::identity).collect(),
         };
         manifest.arms.insert(arm.id, listed);
     }
@@ -65,9 +69,10 @@ pub fn assigner(
         let model = models.answering.iter().find(|model| model.name == arm.model);
         let model = model.ok_or_else(|| format!("the run has no settings for {}", arm.model))?;
         let strategy = manifest.strategy_of(arm, registry)?;
-        let scorer = arm.scorer.as_deref().map(|identity| find_scorer(identity, scorers)).transpose()?;
-        let scoring = Scoring { metrics: arm.metrics.clone(), scorer };
-        methods.insert(id, Method::new(strategy, model, arm.form, scoring, models));
+        let scorers = arm.scorers.iter().map(|identity| find_scorer(identity, scorers)).collect::<Result<_, _>>()?;
+        let scoring = Scoring { metrics: arm.metrics.clone(), scorers };
+        let setup = ItemSetup { form: arm.form, framing: arm.framing.clone(), scoring };
+        methods.insert(id, Method::new(strategy, model, setup, models));
     }
     Ok(Box::new(MethodsByArm(methods)))
 }
@@ -89,7 +94,8 @@ impl Manifest {
 }
 
 fn find_scorer(identity: &str, scorers: &[AnyScorer]) -> Result<AnyScorer, String> {
-    let mut known = scorers.iter().cloned().chain([AnyScorer::new(Judge)]);
+    let built_in = BuiltInScorer::from_identity(identity).map(AnyScorer::new);
+    let mut known = scorers.iter().cloned().chain([AnyScorer::new(Judge)]).chain(built_in);
     let found = known.find(|scorer| scorer.identity() == identity);
     found.ok_or_else(|| format!("the worker has no scorer {identity}; add it to the worker"))
 }

@@ -8,6 +8,7 @@ use thoughtloom_core::{AnyStrategy, Question, RunSettings, Trace};
 use thoughtloom_runner::{Assignment, Job, Journal, JournalEntry, ScoringOutcome, Task};
 
 use super::evaluation::{EvalModels, ModelSetup};
+use crate::framing::Framing;
 use crate::item::{GraphForm, Item};
 use crate::scorer::Scoring;
 
@@ -17,21 +18,22 @@ pub(super) struct Method {
     pub model: Arc<ModelSetup>,
     /// The model's settings, with the strategy's adapters.
     pub settings: Arc<RunSettings>,
-    pub form: GraphForm,
-    pub scoring: Scoring,
+    pub setup: ItemSetup,
     judge: RunSettings,
 }
 
+/// How an arm's items are asked and scored, whatever answers them.
+#[derive(Debug, Clone)]
+pub(super) struct ItemSetup {
+    pub form: GraphForm,
+    pub framing: Framing,
+    pub scoring: Scoring,
+}
+
 impl Method {
-    pub fn new(
-        strategy: AnyStrategy,
-        model: &Arc<ModelSetup>,
-        form: GraphForm,
-        scoring: Scoring,
-        all: &EvalModels,
-    ) -> Arc<Self> {
+    pub fn new(strategy: AnyStrategy, model: &Arc<ModelSetup>, setup: ItemSetup, all: &EvalModels) -> Arc<Self> {
         let settings = model.settings_for(&strategy).into();
-        Arc::new(Self { strategy, model: model.clone(), settings, form, scoring, judge: all.for_scorers() })
+        Arc::new(Self { strategy, model: model.clone(), settings, setup, judge: all.for_scorers() })
     }
 
     pub fn assign(self: &Arc<Self>, job: Job, item: Item, entries: Vec<JournalEntry>) -> Assignment {
@@ -49,12 +51,13 @@ struct ItemTask {
 #[async_trait]
 impl Task for ItemTask {
     fn question(&self) -> Result<Question, String> {
-        let question = self.item.question_in(self.method.form);
+        let ItemSetup { form, framing, .. } = &self.method.setup;
+        let question = framing.question(&self.item, *form);
         question.map_err(|problem| format!("item {:?} cannot be asked: {problem}", self.item.id))
     }
 
     async fn score(&self, trace: &Trace, journal: &Arc<Journal>) -> ScoringOutcome {
-        let Method { scoring, judge, .. } = &*self.method;
+        let Method { setup: ItemSetup { scoring, .. }, judge, .. } = &*self.method;
         match &trace.answer {
             Some(answer) => scoring.score(&self.item, answer, || journal.wrap(judge)).await,
             None => scoring.unanswered(trace.stop),

@@ -1,8 +1,14 @@
 //! What run files come to: scores, differences, costs and a verdict.
 
+mod baseline;
 mod calibration;
+mod columns;
+mod confusion;
+mod junit;
 mod page;
 mod plot;
+mod repeats;
+mod results;
 mod runs;
 mod section;
 pub mod stats;

@@ -15,6 +15,7 @@ use crate::remark;
 pub struct Report {
     pub(super) files: Vec<RunFile>,
     pub(super) sections: Vec<Section>,
+    pub(super) items: ItemIndex,
 }
 
 /// The arm that a verdict recommends.
@@ -35,6 +36,13 @@ impl Report {
         let mut datasets = Vec::<Vec<Summary>>::new();
         let mut remarked = Vec::new();
         for (number, file) in files.iter().enumerate() {
+            if file.rows::<(bool,), Vec<_>>("SELECT min(metrics = '') FROM datasets HAVING count(*) > 0", [])?
+                == [(true,)]
+            {
+                let problem =
+                    "it holds answers with no scores, as `run` makes; `thoughtloom view` opens each, by its number";
+                return Err(RunError::in_file(file.path(), problem));
+            }
             remarked.extend(remark::for_report(file)?);
             for mut arm in Summary::read_all(file, number, &mut items)? {
                 arm.has_old_prompts =
@@ -58,7 +66,7 @@ impl Report {
                 }
             }
         }
-        Ok(Self { files, sections })
+        Ok(Self { files, sections, items })
     }
 
     /// The run files.
@@ -102,7 +110,13 @@ impl Report {
             "comparisons": compared(|section| section.comparisons.clone()),
             "equal_cost": compared(Section::at_equal_cost),
             "verdicts": self.sections.iter().map(Verdict::of).collect::<Vec<_>>(),
+            "regression": self.sections.iter().any(|section| section.has_baseline).then(|| self.has_regression()),
         })
+    }
+
+    /// Whether every planned result is there.
+    pub fn is_complete(&self) -> bool {
+        self.arms().all(|arm| arm.pending == 0 && arm.outages == 0)
     }
 
     /// Whether there are results, and every one of them failed.

@@ -24,6 +24,7 @@ pub(super) struct Section {
     pub remarked: Vec<RescoreCounts>,
     /// Of the files that its arms are in.
     pub replays: CacheHitStats,
+    pub has_baseline: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -87,6 +88,7 @@ impl Section {
             margin: DEFAULT_MARGIN,
             remarked: Vec::new(),
             replays: CacheHitStats::default(),
+            has_baseline: false,
         }
     }
 
@@ -152,6 +154,15 @@ impl Section {
         self.arms.iter().enumerate().filter_map(|(at, arm)| self.between(at, rival(arm)?)).collect()
     }
 
+    /// A sentence on each arm beside the baseline, if there is one.
+    pub fn against_baseline(&self) -> Vec<String> {
+        let sentence = |arm: &Summary| match &arm.baseline {
+            Some(change) => change.sentence(&arm.label),
+            None => format!("The baseline has nothing to compare {} with.", arm.label),
+        };
+        self.arms.iter().filter(|_| self.has_baseline).map(sentence).collect()
+    }
+
     pub fn spend_ratio(&self, comparison: &Comparison) -> Option<f64> {
         Some(self.spend(comparison.arms[1]) / self.spend(comparison.arms[0])).filter(|ratio| ratio.is_finite())
     }
@@ -174,12 +185,7 @@ impl Section {
 }
 
 fn compare(arms: &[Summary], pair: [usize; 2], items: &ItemIndex) -> Option<Comparison> {
-    let [first, second] = pair.map(|arm| &arms[arm].scores);
-    let mut others = second.iter().peekable();
-    let differences = first.iter().filter_map(|&(item, score)| {
-        while others.next_if(|(other, _)| *other < item).is_some() {}
-        others.next_if(|(other, _)| *other == item).map(|(_, other)| (item, score - other))
-    });
+    let differences = arms[pair[0]].differences_from(&arms[pair[1]]);
     let clusters = Some(items.in_clusters(differences)).filter(|clusters| !clusters.is_empty())?;
     let items = clusters.iter().map(|cluster| cluster.size as usize).sum();
     let comparison = Comparison { arms: pair, items, difference: Difference::new(&clusters), corrected_p: 1.0 };
@@ -191,10 +197,12 @@ fn label(arms: &mut [Summary], file_names: &[String]) {
     let differ = |part: fn(&Summary) -> &Option<String>| arms.iter().any(|arm| part(arm) != part(&arms[0]));
     let models_differ = differ(|arm| &arm.model);
     let forms_differ = differ(|arm| &arm.representation);
+    let prompts_differ = differ(|arm| &arm.prompt);
     for arm in arms.iter_mut() {
+        let prompt = arm.prompt.as_ref().filter(|_| prompts_differ).map(|prompt| format!(" with {prompt}"));
         let form = arm.representation.as_ref().filter(|_| forms_differ).map(|form| format!(" ({form})"));
         let model = arm.model.as_ref().filter(|_| models_differ).map(|model| format!(" on {model}"));
-        arm.label = format!("{}{}{}", arm.strategy, form.unwrap_or_default(), model.unwrap_or_default());
+        arm.label = [Some(arm.strategy.clone()), form, prompt, model].into_iter().flatten().collect();
         if arm.has_old_prompts && arm.release == env!("CARGO_PKG_VERSION") {
             arm.label += &format!(" with version {} of its prompts", arm.prompt_version);
         } else if arm.has_old_prompts {

@@ -6,7 +6,10 @@ use serde::Serialize;
 use thoughtloom_core::Usage;
 use thoughtloom_runner::{Grade, MET_OUTAGE, Result, RunFile};
 
+use super::baseline::Change;
 use super::calibration::Calibration;
+use super::confusion::Confusion;
+use super::repeats::PassRates;
 use super::stats::{self, Cluster};
 
 /// How one strategy did with one model and representation on one dataset. Its fields are those of the report's JSON.
@@ -16,6 +19,8 @@ pub(super) struct Summary {
     pub strategy: String,
     pub model: Option<String>,
     pub representation: Option<String>,
+    /// The name of the user's prompt.
+    pub prompt: Option<String>,
     /// The release that began it.
     pub release: String,
     pub prompt_version: u32,
@@ -52,6 +57,11 @@ pub(super) struct Summary {
     pub tasks: BTreeMap<String, Slice>,
     pub splits: BTreeMap<String, Slice>,
     pub sizes: BTreeMap<u32, Slice>,
+    /// By the columns that were asked for.
+    pub columns: BTreeMap<String, BTreeMap<String, Slice>>,
+    pub pass: Vec<PassRates>,
+    pub confusion: Vec<Confusion>,
+    pub baseline: Option<Change>,
     /// Whether its strategy has other prompts today.
     #[serde(skip)]
     pub has_old_prompts: bool,
@@ -118,10 +128,11 @@ impl Summary {
     pub fn read_all(file: &RunFile, number: usize, items: &mut ItemIndex) -> Result<Vec<Self>> {
         let query =
             "SELECT arms.id, datasets.name, metrics, strategy, nullif(model, '') AS model, release, prompt_version,
-                nullif(representation, '') AS representation, planned, matched_by, configuration,
+                nullif(representation, '') AS representation, nullif(prompt, '') AS prompt, planned, matched_by, configuration,
                 ('tools', strategy, model) IN (SELECT name, strategy, model FROM settings) AS has_tools
-            FROM arms JOIN datasets ON datasets.id = dataset LEFT JOIN models ON models.name = model ORDER BY arms.id";
-        file.with(|connection| {
+            FROM arms JOIN datasets ON datasets.id = dataset LEFT JOIN models ON models.name = model
+            WHERE metrics != '' ORDER BY arms.id";
+        let mut arms: Vec<Self> = file.with(|connection| {
             let summarise = |row: &rusqlite::Row<'_>| {
                 let metrics: String = row.get("metrics")?;
                 let planned: i64 = row.get("planned")?;
@@ -133,6 +144,7 @@ impl Summary {
                     strategy: row.get("strategy")?,
                     model: row.get("model")?,
                     representation: row.get("representation")?,
+                    prompt: row.get("prompt")?,
                     has_tools: row.get("has_tools")?,
                     release: row.get("release")?,
                     prompt_version: row.get("prompt_version")?,
@@ -145,7 +157,11 @@ impl Summary {
                 Ok(Self { pending: (planned as u64).saturating_sub(summary.items), ..summary })
             };
             connection.prepare(query)?.query_map([], summarise)?.collect()
-        })
+        })?;
+        for arm in &mut arms {
+            arm.confusion = Confusion::of(file, arm.origin.arm)?;
+        }
+        Ok(arms)
     }
 
     fn add_outcomes(&mut self, connection: &rusqlite::Connection, items: &mut ItemIndex) -> rusqlite::Result<()> {
@@ -183,7 +199,7 @@ impl Summary {
                 Ok(Grade::Wrong) => self.wrong += 1,
                 Ok(Grade::Unparsed) => self.unparsed += 1,
                 Ok(Grade::Truncated) => self.truncated += 1,
-                Ok(Grade::Failed) | Err(_) => self.failed += 1,
+                Ok(Grade::Failed | Grade::Unscored) | Err(_) => self.failed += 1,
             }
             for (name, score) in
                 serde_json::from_str::<HashMap<String, f64>>(&row.get::<_, String>("metrics")?).unwrap_or_default()
@@ -242,9 +258,22 @@ impl Summary {
         let mean = |repeats: &[(u32, f64)]| {
             (repeats[0].0, repeats.iter().map(|(_, score)| score).sum::<f64>() / repeats.len() as f64)
         };
+        let tries = |repeats: &[(u32, f64)]| {
+            (repeats.len() as u32, repeats.iter().filter(|&&(_, score)| score == 1.0).count() as u32)
+        };
+        self.pass = PassRates::of(&scores.chunk_by(|a, b| a.0 == b.0).map(tries).collect::<Vec<_>>());
         self.scores = scores.chunk_by(|a, b| a.0 == b.0).map(mean).collect();
         self.scores.sort_by_key(|&(item, _)| item);
         Ok(())
+    }
+
+    /// Its lead on each item that both have answered.
+    pub fn differences_from<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (u32, f64)> + 'a {
+        let mut others = other.scores.iter().peekable();
+        self.scores.iter().filter_map(move |&(item, score)| {
+            while others.next_if(|(other, _)| *other < item).is_some() {}
+            others.next_if(|(other, _)| *other == item).map(|(_, other)| (item, score - other))
+        })
     }
 
     /// The primary metric.

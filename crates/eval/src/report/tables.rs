@@ -2,15 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::{Value, json};
 use thoughtloom_core::Usage;
-use thoughtloom_core::text::{dollars, thousands};
+use thoughtloom_core::text::{dollars, excerpt, thousands};
 
+use super::baseline::{Change, ChangedItem};
+use super::confusion::Confusion;
 use super::section::{Comparison, Section};
 use super::summary::{Slice, Summary};
 
 /// Graph sizes are grouped into at most this many ranges.
 const SIZE_RANGES: usize = 8;
+/// The JSON lists every changed item.
+const MOST_CHANGES_LISTED: usize = 20;
 
+#[derive(Default)]
 pub(super) struct Table {
     pub title: String,
     pub header: Vec<String>,
@@ -18,17 +24,23 @@ pub(super) struct Table {
     pub rows: Vec<Vec<Cell>>,
     /// Whether it has a column for each arm, and so may be too wide for a terminal.
     pub is_breakdown: bool,
+    /// Whether a terminal leaves it out.
+    pub is_detail: bool,
+    /// What a reader might otherwise take for a mistake.
+    pub note: Option<String>,
 }
 
 pub(super) struct Cell {
     pub text: String,
     /// From 0 to 1, in a heat map.
     pub heat: Option<f64>,
+    /// The filter under which the page lists the questions behind it.
+    pub filter: Option<Value>,
 }
 
 impl<T: Into<String>> From<T> for Cell {
     fn from(text: T) -> Self {
-        Self { text: text.into(), heat: None }
+        Self { text: text.into(), heat: None, filter: None }
     }
 }
 
@@ -43,18 +55,28 @@ pub(super) fn points(difference: f64) -> String {
 /// The tables that have anything to show.
 pub(super) fn of(section: &Section) -> Vec<Table> {
     let arms: Vec<_> = section.ranking().into_iter().map(|arm| &section.arms[arm]).collect();
-    let in_order: Vec<_> = section.arms.iter().filter(|arm| arm.items > 0).collect();
-    let tables = [
+    let mut tables = vec![
         scores(&arms),
         costs(&arms),
         confidences(&arms),
         comparisons("Paired differences, in points", section, &section.against_the_best()),
         comparisons("At equal cost", section, &section.at_equal_cost()),
-        breakdown("task", &in_order, |arm| arm.tasks.clone()),
-        breakdown("split", &in_order, |arm| arm.splits.clone()),
-        by_size(&in_order),
+        breakdown("task", section, |arm| arm.tasks.clone(), |task| json!({"column": "task", "is": task})),
+        breakdown("split", section, |arm| arm.splits.clone(), |split| json!({"column": "split", "is": split})),
+        by_size(section),
     ];
-    tables.into_iter().filter(|table| table.rows.len() > usize::from(table.is_breakdown)).collect()
+    for column in section.arms.iter().flat_map(|arm| arm.columns.keys()).collect::<BTreeSet<_>>() {
+        let slices = |arm: &Summary| arm.columns.get(column).cloned().unwrap_or_default();
+        tables.push(breakdown(column, section, slices, |value| json!({"column": column, "is": value})));
+    }
+    for (rank, arm) in arms.iter().enumerate() {
+        let is_detail = rank > 0 || section.has_baseline;
+        tables.extend(arm.confusion.iter().map(|matrix| Table { is_detail, ..confusion(&arm.label, matrix) }));
+    }
+    tables.push(against_baseline(section));
+    tables.extend(arms.iter().filter_map(|arm| Some(changed_items(&arm.label, arm.baseline.as_ref()?))));
+    tables.retain(|table| table.rows.len() > usize::from(table.is_breakdown));
+    tables
 }
 
 /// A heading, and the cell for an item.
@@ -70,7 +92,19 @@ fn table<T>(title: &str, items: &[T], columns: &[Column<'_, T>]) -> Table {
             .iter()
             .map(|item| filled.iter().map(|(_, cell)| cell(item).unwrap_or("-".into()).into()).collect())
             .collect(),
-        is_breakdown: false,
+        ..Table::default()
+    }
+}
+
+impl Table {
+    /// Links the cells under a heading to their questions, each row by its own filter.
+    fn linking(mut self, heading: &str, filters: impl Iterator<Item = Value>) -> Self {
+        if let Some(column) = self.header.iter().position(|name| name == heading) {
+            for (row, filter) in self.rows.iter_mut().zip(filters) {
+                row[column].filter = Some(filter);
+            }
+        }
+        self
     }
 }
 
@@ -84,6 +118,8 @@ fn scores(arms: &[&Summary]) -> Table {
             .map(|(name, &score)| format!("{name} {}", percent(score)));
         Some(others.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
     };
+    let k = arms.iter().filter_map(|arm| Some(arm.pass.last()?.k)).min().unwrap_or(0);
+    let pass = |arm: &Summary| arm.pass.iter().find(|rates| rates.k == k).copied();
     let if_any = |count: u64| (count > 0).then(|| thousands(count));
     table(
         "Scores",
@@ -93,6 +129,8 @@ fn scores(arms: &[&Summary]) -> Table {
             (primary, &|arm| Some(percent(arm.score()))),
             ("95% interval", &|arm| Some(format!("{:.1} to {:.1}", 100.0 * arm.interval[0], 100.0 * arm.interval[1]))),
             ("also", &others),
+            (&format!("pass@{k}"), &|arm| Some(percent(pass(arm)?.any))),
+            (&format!("pass^{k}"), &|arm| Some(percent(pass(arm)?.all))),
             ("constant guess", &|arm| (arm.constant_guess > 0.0).then(|| percent(arm.constant_guess))),
             ("tools", &|arm| arm.has_tools.then(|| "yes".into())),
             ("items", &|arm| Some(thousands(arm.items))),
@@ -155,7 +193,14 @@ fn confidences(arms: &[&Summary]) -> Table {
 }
 
 fn comparisons(title: &str, section: &Section, pairs: &[Comparison]) -> Table {
-    table(
+    let seems_shown = |pair: &Comparison| !pair.is_shown() && pair.difference.interval.iter().product::<f64>() > 0.0;
+    let note = pairs.iter().any(seems_shown).then(|| match section.comparisons.len() {
+        1 => "An interval that only just leaves out 0 may disagree with the test, which decides.".into(),
+        count => {
+            format!("Each interval is for its pair alone. The test allows for all {count} pairs, and so asks for more.")
+        }
+    });
+    let listed = table(
         title,
         pairs,
         &[
@@ -165,27 +210,90 @@ fn comparisons(title: &str, section: &Section, pairs: &[Comparison]) -> Table {
             ("items", &|pair| Some(thousands(pair.items as u64))),
             ("difference", &|pair| Some(points(pair.difference.mean))),
             ("95% interval", &|pair| Some(pair.difference.interval.map(points).join(" to "))),
-            ("corrected p", &|pair| {
-                Some(if pair.corrected_p < 0.001 { "<0.001".into() } else { format!("{:.3}", pair.corrected_p) })
-            }),
+            ("corrected p", &|pair| Some(probability(pair.corrected_p))),
             ("shown", &|pair| Some(if pair.is_shown() { "yes" } else { "no" }.into())),
         ],
+    );
+    Table {
+        note,
+        ..listed.linking("difference", pairs.iter().map(|pair| json!({"arm": pair.arms[0], "against": pair.arms[1]})))
+    }
+}
+
+fn probability(p: f64) -> String {
+    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
+}
+
+fn against_baseline(section: &Section) -> Table {
+    let compared = section.arms.iter().filter_map(|arm| Some((&arm.label, arm.baseline.as_ref()?)));
+    table(
+        "Against the baseline",
+        &compared.collect::<Vec<_>>(),
+        &[
+            ("strategy", &|(label, _)| Some((*label).clone())),
+            ("items", &|(_, change)| Some(thousands(change.items as u64))),
+            ("before", &|(_, change)| Some(percent(change.before))),
+            ("now", &|(_, change)| Some(percent(change.after))),
+            ("worse", &|(_, change)| Some(thousands(change.counts().0 as u64))),
+            ("better", &|(_, change)| Some(thousands(change.counts().1 as u64))),
+            ("difference", &|(_, change)| Some(points(change.difference))),
+            ("95% interval", &|(_, change)| Some(change.interval.map(points).join(" to "))),
+            ("corrected p", &|(_, change)| Some(probability(change.corrected_p))),
+        ],
     )
+}
+
+fn changed_items(label: &str, Change { changed, .. }: &Change) -> Table {
+    let listed: &[ChangedItem] = &changed[..changed.len().min(MOST_CHANGES_LISTED)];
+    let answer = |answer: &Option<String>| answer.as_deref().map(|answer| excerpt(answer, 44));
+    let listing = table(
+        &format!("Items that changed for {label}"),
+        listed,
+        &[
+            ("item", &|item| Some(excerpt(&item.item, 30))),
+            ("before", &|item| Some(format!("{:.2}", item.before))),
+            ("now", &|item| Some(format!("{:.2}", item.after))),
+            ("answer before", &|item| answer(&item.answer_before)),
+            ("answer now", &|item| answer(&item.answer_after)),
+        ],
+    );
+    let note = (changed.len() > listed.len()).then(|| format!("The report's JSON lists all {}.", changed.len()));
+    Table { note, ..listing.linking("item", listed.iter().map(|item| json!({"item": item.item}))) }
+}
+
+/// A row for each right label, and a column for each that was given.
+fn confusion(label: &str, Confusion { field, labels, counts }: &Confusion) -> Table {
+    let shown = labels.len() + usize::from(counts.iter().any(|row| row[labels.len()] > 0));
+    let row = |(right, counts): (&String, &Vec<u64>)| {
+        let total = counts.iter().sum::<u64>() as f64;
+        let cell = |&count: &u64| Cell { heat: Some(count as f64 / total), ..thousands(count).into() };
+        [right.as_str().into()].into_iter().chain(counts[..shown].iter().map(cell)).collect()
+    };
+    let given = labels.iter().map(String::as_str).chain(["other"]).take(shown);
+    Table {
+        title: format!("What {label} answers{}", field.iter().map(|field| format!(" for {field}")).collect::<String>()),
+        header: ["when it is"].into_iter().chain(given).map(String::from).collect(),
+        rows: labels.iter().zip(counts).map(row).collect(),
+        is_breakdown: true,
+        ..Table::default()
+    }
 }
 
 /// A heat map, with a row for each key and a column for each arm.
 fn breakdown<K: Ord + ToString>(
     what: &str,
-    arms: &[&Summary],
+    section: &Section,
     slices: impl Fn(&Summary) -> BTreeMap<K, Slice>,
+    filter: impl Fn(&K) -> Value,
 ) -> Table {
+    let arms: Vec<_> = section.arms.iter().filter(|arm| arm.items > 0).collect();
     let columns: Vec<_> = arms.iter().map(|arm| slices(arm)).collect();
     let row = |key: &K| {
         let slices = columns.iter().map(|column| column.get(key));
         let items = slices.clone().flatten().map(|slice| slice.items).max().unwrap_or(0);
-        let cells = slices.map(|slice| {
-            slice.map_or("-".into(), |slice| Cell { text: percent(slice.score), heat: Some(slice.score) })
-        });
+        let cell =
+            |slice: &Slice| Cell { text: percent(slice.score), heat: Some(slice.score), filter: Some(filter(key)) };
+        let cells = slices.map(|slice| slice.map_or("-".into(), cell));
         [key.to_string().into(), thousands(items).into()].into_iter().chain(cells).collect()
     };
     Table {
@@ -193,6 +301,7 @@ fn breakdown<K: Ord + ToString>(
         header: [what.into(), "items".into()].into_iter().chain(arms.iter().map(|arm| arm.label.clone())).collect(),
         rows: columns.iter().flat_map(BTreeMap::keys).collect::<BTreeSet<_>>().into_iter().map(row).collect(),
         is_breakdown: true,
+        ..Table::default()
     }
 }
 
@@ -205,9 +314,9 @@ impl std::fmt::Display for Sizes {
     }
 }
 
-fn by_size(arms: &[&Summary]) -> Table {
-    let sizes = Vec::from_iter(arms.iter().flat_map(|arm| arm.sizes.keys().copied()).collect::<BTreeSet<_>>());
-    breakdown("graph size", arms, |arm| {
+fn by_size(section: &Section) -> Table {
+    let sizes = Vec::from_iter(section.arms.iter().flat_map(|arm| arm.sizes.keys().copied()).collect::<BTreeSet<_>>());
+    let slices = |arm: &Summary| {
         let mut ranges = BTreeMap::<_, Slice>::new();
         for range in sizes.chunks(sizes.len().div_ceil(SIZE_RANGES).max(1)) {
             let least = range[0];
@@ -217,5 +326,6 @@ fn by_size(arms: &[&Summary]) -> Table {
             }
         }
         ranges
-    })
+    };
+    breakdown("graph size", section, slices, |Sizes(least, most)| json!({"least": least, "most": most}))
 }

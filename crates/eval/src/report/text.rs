@@ -2,6 +2,7 @@
 
 use textwrap::core::display_width;
 use thoughtloom_core::text::excerpt;
+use thoughtloom_files::table::without_formula;
 
 use super::section::Section;
 use super::summary::Summary;
@@ -27,7 +28,7 @@ fn cells(table: &Table) -> Vec<Vec<String>> {
 
 /// Names are set to the left, and figures to the right.
 pub(super) fn is_name(header: &str, column: usize) -> bool {
-    column == 0 || header == "against"
+    column == 0 || header == "against" || header.starts_with("answer ")
 }
 
 pub(super) fn terminal(section: &Section) -> String {
@@ -41,16 +42,16 @@ pub(super) fn terminal(section: &Section) -> String {
             if is_name(&table.header[column], column) { format!("  {text}{space}") } else { format!("  {space}{text}") }
         };
         let lines: Vec<String> = rows.iter().map(|row| row.iter().enumerate().map(pad).collect()).collect();
-        (!table.is_breakdown || display_width(&lines[0]) <= WIDEST)
-            .then(|| format!("{}\n{}\n\n", table.title, lines.join("\n")))
+        let lines: Vec<_> = lines.iter().map(|line| line.trim_end()).chain(table.note.as_deref()).collect();
+        (!table.is_detail && (!table.is_breakdown || display_width(lines[0]) <= WIDEST))
+            .then(|| format!("{}\n{}\n\n", excerpt(&table.title, 300), lines.join("\n")))
     };
     let tables: String = tables::of(section).into_iter().filter_map(lay_out).collect();
-    let verdict = excerpt(&format!("Verdict: {}", Verdict::of(section).text), usize::MAX);
-    format!(
-        "== {} ==\n\n{tables}{}\n",
-        heading(section),
-        textwrap::fill(&verdict, textwrap::Options::new(100).word_splitter(textwrap::WordSplitter::NoHyphenation))
-    )
+    let options = textwrap::Options::new(100).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let paragraph = |text: &String| textwrap::fill(&excerpt(text, usize::MAX), &options) + "\n";
+    let verdict = format!("Verdict: {}", Verdict::of(section).text);
+    let closing: String = [verdict].iter().chain(&section.against_baseline()).map(paragraph).collect();
+    format!("== {} ==\n\n{tables}{closing}", heading(section))
 }
 
 pub(super) fn markdown(section: &Section) -> String {
@@ -68,14 +69,17 @@ pub(super) fn markdown(section: &Section) -> String {
                 .collect(),
         );
         format!(
-            "### {}\n\n{}\n",
-            table.title,
-            lines.iter().map(|line| format!("| {} |\n", line.join(" | "))).collect::<String>()
+            "### {}\n\n{}\n{}",
+            escape(&excerpt(&table.title, 300)),
+            lines.iter().map(|line| format!("| {} |\n", line.join(" | "))).collect::<String>(),
+            table.note.iter().map(|note| format!("{note}\n\n")).collect::<String>()
         )
     };
     let tables: String = tables::of(section).into_iter().map(lay_out).collect();
+    let paragraph = |text: &String| format!("\n{}\n", escape(&excerpt(text, usize::MAX)));
+    let baseline: String = section.against_baseline().iter().map(paragraph).collect();
     format!(
-        "## {}\n\n{tables}**Verdict:** {}\n",
+        "## {}\n\n{tables}**Verdict:** {}\n{baseline}",
         escape(&heading(section)),
         escape(&excerpt(&Verdict::of(section).text, usize::MAX))
     )
@@ -88,14 +92,8 @@ pub(super) fn csv<'a>(arms: impl Iterator<Item = &'a Summary> + Clone) -> String
         output_tokens cached_tokens cost judge_tokens judge_cost median_ms p95_ms nodes_per_item complex_share";
     let metrics: std::collections::BTreeSet<_> =
         arms.clone().flat_map(|arm| arm.metrics.keys().map(String::as_str)).collect();
-    // A spreadsheet would run text that starts like a formula.
-    let as_text = |text: &str| {
-        format!(
-            "{}{}",
-            if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" },
-            excerpt(text, usize::MAX)
-        )
-    };
+    let as_text = |text: &str| without_formula(&excerpt(text, usize::MAX)).into_owned();
+    let has_prompts = arms.clone().any(|arm| arm.prompt.is_some());
     let row = |arm: &Summary| {
         let names = [
             Some(&arm.dataset),
@@ -134,10 +132,12 @@ pub(super) fn csv<'a>(arms: impl Iterator<Item = &'a Summary> + Clone) -> String
         let names = names.map(|name| name.map(|name| as_text(name))).into_iter();
         names
             .chain(figures.map(|figure| figure.map(|figure| figure.to_string())))
+            .chain(has_prompts.then(|| arm.prompt.as_deref().map(as_text)))
             .map(Option::unwrap_or_default)
             .collect::<Vec<_>>()
     };
-    let header = NAMES.into_iter().chain(FIGURES.split(' ')).chain(metrics.iter().copied()).map(as_text).collect();
+    let header = NAMES.into_iter().chain(FIGURES.split(' ')).chain(metrics.iter().copied());
+    let header = header.chain(has_prompts.then_some("prompt")).map(as_text).collect();
     let mut writer = csv::Writer::from_writer(Vec::new());
     [header]
         .into_iter()

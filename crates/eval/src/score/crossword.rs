@@ -14,12 +14,11 @@ pub(super) fn mark(found: &StatedAnswer, letters: &[char]) -> Option<Score> {
     let rows = (0..SIDE).filter(|row| (0..SIDE).all(|column| is_right(row * SIDE + column)));
     let columns = (0..SIDE).filter(|column| (0..SIDE).all(|row| is_right(row * SIDE + column)));
     let right_letters = (0..grid.len()).filter(|&at| is_right(at)).count();
-    let partial = vec![
-        ("letters", right_letters as f64 / grid.len() as f64),
-        ("words", (rows.count() + columns.count()) as f64 / (2 * SIDE) as f64),
-    ];
+    let letters = right_letters as f64 / grid.len() as f64;
+    let words = (rows.count() + columns.count()) as f64 / (2 * SIDE) as f64;
     let shown: Vec<_> = grid.chunks(SIDE).map(String::from_iter).collect();
-    Some(Score { partial, ..Score::of(shown.join(" "), right_letters == grid.len()) })
+    let score = Score::of(shown.join(" "), right_letters == grid.len());
+    Some(score.with_metric("letters", letters).with_metric("words", words))
 }
 
 fn cells(text: &str) -> Vec<&str> {

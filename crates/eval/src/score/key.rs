@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 use thoughtloom_answers::{Reference, StatedAnswer};
+use thoughtloom_runner::Grade;
 
 use super::choice::Choices;
 use super::graph::Validator;
 use super::overlap::Rules;
 use super::result::Score;
-use super::{brackets, crossword, game24, overlap};
+use super::{brackets, crossword, game24, overlap, set};
 
 /// What makes an answer right.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -23,6 +24,10 @@ pub(crate) enum AnswerKey {
     /// The 25 letters, row by row.
     Crossword(Vec<char>),
     Graph(Validator),
+    /// All of these, in any order.
+    Set(Vec<String>),
+    /// There is no right answer.
+    Missing,
 }
 
 impl AnswerKey {
@@ -47,12 +52,14 @@ impl AnswerKey {
             Self::Game24(numbers) => anywhere(&|found| game24::mark(found, *numbers)),
             Self::Crossword(letters) => anywhere(&|found| crossword::mark(found, letters)),
             Self::Graph(validator) => anywhere(&|found| validator.mark(found)),
+            Self::Set(members) => set::mark(reply, members),
+            Self::Missing => Some(Score::graded(Grade::Unscored)),
         };
         marks.unwrap_or_else(Score::unparsed)
     }
 
     /// Whether one reply could be right for many items, so that guessing it means something.
     pub fn can_be_guessed(&self) -> bool {
-        !matches!(self, Self::Game24(_) | Self::Crossword(_) | Self::Graph(_))
+        !matches!(self, Self::Game24(_) | Self::Crossword(_) | Self::Graph(_) | Self::Missing)
     }
 }

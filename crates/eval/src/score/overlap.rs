@@ -52,5 +52,5 @@ pub(super) fn mark(reply: &str, stated: &StatedAnswer, references: &[String], ru
         .iter()
         .map(|reference| rules.compare(answer, reference))
         .max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)))?;
-    Some(Score { partial: vec![("f1", f1)], ..Score::of(answer, is_exact) })
+    Some(Score::of(answer, is_exact).with_metric("f1", f1))
 }

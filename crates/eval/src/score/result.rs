@@ -10,8 +10,10 @@ pub struct Score {
     pub grade: Grade,
     /// The part of it that was compared, which reports show.
     pub extracted: Option<String>,
-    /// Partial credit by some of a dataset's own metrics.
-    pub(crate) partial: Vec<(&'static str, f64)>,
+    /// Why it earned that, which reports show.
+    pub feedback: Option<String>,
+    /// Its scores by some metrics.
+    pub(super) partial: Vec<(String, f64)>,
     /// Partial credit by any other.
     pub(super) credit: Option<f64>,
 }
@@ -24,7 +26,7 @@ impl Score {
 
     /// Partial credit, held to 0 to 1. Only 1 counts as correct.
     pub fn credit(credit: f64) -> Self {
-        let credit = if credit.is_nan() { 0.0 } else { credit.clamp(0.0, 1.0) };
+        let credit = within_range(credit);
         Self { credit: Some(credit), ..Self::correct_if(credit == 1.0) }
     }
 
@@ -39,14 +41,27 @@ impl Score {
         Self { extracted: Some(extracted.to_string()), ..self }
     }
 
+    /// Records why it earned that.
+    #[must_use]
+    pub fn feedback(self, feedback: impl ToString) -> Self {
+        Self { feedback: Some(feedback.to_string()), ..self }
+    }
+
+    /// Sets its score by one of a scorer's [further metrics](crate::Scorer::more_metrics), from 0 to 1.
+    #[must_use]
+    pub fn with_metric(mut self, name: impl Into<String>, score: f64) -> Self {
+        self.partial.push((name.into(), within_range(score)));
+        self
+    }
+
     /// Its score by one metric, from 0 to 1.
     pub fn metric(&self, name: &str) -> f64 {
-        let partial = self.partial.iter().find(|(metric, _)| *metric == name).map(|&(_, score)| score);
+        let partial = self.partial.iter().rfind(|(metric, _)| *metric == name).map(|&(_, score)| score);
         partial.or(self.credit).unwrap_or(f64::from(self.grade == Grade::Correct))
     }
 
     pub(crate) fn graded(grade: Grade) -> Self {
-        Self { grade, extracted: None, partial: Vec::new(), credit: None }
+        Self { grade, extracted: None, feedback: None, partial: Vec::new(), credit: None }
     }
 
     pub(super) fn of(extracted: impl ToString, is_correct: bool) -> Self {
@@ -54,6 +69,10 @@ impl Score {
     }
 
     pub(super) fn from_mark(MarkedAnswer { answer, is_right, fields }: MarkedAnswer) -> Self {
-        Self { partial: Vec::from_iter(fields.map(|share| ("f1", share))), ..Self::of(answer, is_right) }
+        Self { partial: Vec::from_iter(fields.map(|share| ("f1".into(), share))), ..Self::of(answer, is_right) }
     }
+}
+
+fn within_range(score: f64) -> f64 {
+    if score.is_nan() { 0.0 } else { score.clamp(0.0, 1.0) }
 }

@@ -35,6 +35,22 @@ pub trait Scorer: Send + Sync {
         1
     }
 
+    /// Whether it may call a model. If no scorer does, stored answers are scored without starting one.
+    fn calls_model(&self) -> bool {
+        true
+    }
+
+    /// Whatever else decides its scores, such as a pattern. A run file refuses a change to it.
+    fn settings(&self) -> String {
+        String::new()
+    }
+
+    /// The names of any further metrics that its scores of these items have. An error refuses them before any call is made.
+    fn more_metrics(&self, items: &[Item]) -> Result<Vec<String>, String> {
+        let _ = items;
+        Ok(Vec::new())
+    }
+
     /// Scores one answer. Calls through the context go to the judge's model, and are counted apart.
     ///
     /// A fatal failure stops the run, and an outage leaves the item to be run again. Any other makes it `unparsed`.
@@ -45,6 +61,9 @@ pub trait Scorer: Send + Sync {
 trait DynScorer: Send + Sync {
     fn name(&self) -> String;
     fn version(&self) -> u32;
+    fn calls_model(&self) -> bool;
+    fn settings(&self) -> String;
+    fn more_metrics(&self, items: &[Item]) -> Result<Vec<String>, String>;
     fn score<'a>(
         &'a self,
         item: &'a Item,
@@ -60,6 +79,18 @@ impl<S: Scorer> DynScorer for S {
 
     fn version(&self) -> u32 {
         Scorer::version(self)
+    }
+
+    fn calls_model(&self) -> bool {
+        Scorer::calls_model(self)
+    }
+
+    fn settings(&self) -> String {
+        Scorer::settings(self)
+    }
+
+    fn more_metrics(&self, items: &[Item]) -> Result<Vec<String>, String> {
+        Scorer::more_metrics(self, items)
     }
 
     fn score<'a>(
@@ -82,9 +113,11 @@ impl AnyScorer {
         Self(Arc::new(scorer))
     }
 
-    /// Its name and version, by which run files and workers know it.
+    /// Its name, version and settings, by which run files and workers know it.
     pub fn identity(&self) -> String {
-        format!("{}, version {}", self.0.name(), self.0.version())
+        let settings = self.0.settings();
+        let colon = if settings.is_empty() { "" } else { ": " };
+        format!("{}, version {}{colon}{settings}", self.0.name(), self.0.version())
     }
 }
 
@@ -95,6 +128,18 @@ impl Scorer for AnyScorer {
 
     fn version(&self) -> u32 {
         self.0.version()
+    }
+
+    fn calls_model(&self) -> bool {
+        self.0.calls_model()
+    }
+
+    fn settings(&self) -> String {
+        self.0.settings()
+    }
+
+    fn more_metrics(&self, items: &[Item]) -> Result<Vec<String>, String> {
+        self.0.more_metrics(items)
     }
 
     async fn score(&self, item: &Item, answer: &Answer, cx: &Context) -> Result<Score, Failure> {

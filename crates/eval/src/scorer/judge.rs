@@ -43,10 +43,13 @@ impl Scorer for Judge {
         cx.note(format!("the judge found it {ruling}: {}", excerpt(&reasoning, 500)));
 
         // The dataset's own metrics keep their values.
-        score.partial.extend(["exact_match", "accuracy", "f1"].map(|name| (name, score.metric(name))));
+        for name in ["exact_match", "accuracy", "f1"] {
+            let before = score.metric(name);
+            score = score.with_metric(name, before);
+        }
         if is_same {
             score.grade = Grade::Correct;
         }
-        Ok(score)
+        Ok(score.feedback(reasoning))
     }
 }

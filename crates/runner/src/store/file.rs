@@ -12,7 +12,7 @@ use thoughtloom_hints::Hint;
 use super::migrate;
 use crate::error::{Result, RunError};
 
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 /// `TLRN`, which tells a run file from any other database.
 const APPLICATION_ID: u32 = 0x544c_524e;
 
@@ -69,10 +69,7 @@ impl RunFile {
         match version {
             None => file.make_tables()?,
             Some(VERSION) => {}
-            Some(older) => file.transact(|transaction| {
-                migrate::from_version(transaction, older)?;
-                transaction.pragma_update(None, "user_version", VERSION)
-            })?,
+            Some(older) => file.migrate_from(older)?,
         }
         Ok(file)
     }
@@ -129,8 +126,18 @@ impl RunFile {
 
     fn make_tables(&self) -> Result {
         let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};");
-        let schema = concat!(include_str!("tables.sql"), include_str!("settings.sql"), include_str!("views.sql"));
-        self.transact(|transaction| transaction.execute_batch(&(marks + schema)))
+        let tables = concat!(include_str!("tables.sql"), include_str!("arms.sql"), include_str!("settings.sql"));
+        self.transact(|transaction| transaction.execute_batch(&(marks + tables + include_str!("views.sql"))))
+    }
+
+    fn migrate_from(&self, version: u32) -> Result {
+        // With foreign keys on, rebuilding a table would delete every row that refers to it.
+        self.with(|connection| connection.pragma_update(None, "foreign_keys", false))?;
+        self.transact(|transaction| {
+            migrate::from_version(transaction, version)?;
+            transaction.pragma_update(None, "user_version", VERSION)
+        })?;
+        self.with(|connection| connection.pragma_update(None, "foreign_keys", true))
     }
 
     /// Does some work on its connection, and explains any error.

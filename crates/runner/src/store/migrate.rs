@@ -17,13 +17,16 @@ struct NewColumn {
     value: &'static str,
 }
 
-const NEW_COLUMNS: [NewColumn; 6] = [
+const NEW_COLUMNS: [NewColumn; 9] = [
     NewColumn { version: 2, table: "arms", name: "release", kind: "TEXT NOT NULL", value: "'0.1.0'" },
     NewColumn { version: 2, table: "arms", name: "prompt_version", kind: "INTEGER NOT NULL", value: "1" },
     NewColumn { version: 2, table: "outcomes", name: "thinking_tokens", kind: "INTEGER NOT NULL", value: "0" },
     NewColumn { version: 2, table: "outcomes", name: "scorer_version", kind: "INTEGER NOT NULL", value: "1" },
     NewColumn { version: 3, table: "outcomes", name: "tool_calls", kind: "INTEGER NOT NULL", value: "0" },
     NewColumn { version: 3, table: "outcomes", name: "confidence", kind: "REAL", value: "NULL" },
+    NewColumn { version: 4, table: "arms", name: "prompt", kind: "TEXT NOT NULL", value: "''" },
+    NewColumn { version: 4, table: "questions", name: "columns", kind: "TEXT", value: "NULL" },
+    NewColumn { version: 4, table: "outcomes", name: "feedback", kind: "TEXT", value: "NULL" },
 ];
 
 fn columns_since(version: u32) -> impl Iterator<Item = &'static NewColumn> {
@@ -37,7 +40,7 @@ const AGENTS: &str = "aggregate answer classify conclude decomposer evaluate exe
 /// Lets queries read an older version as if it were current. Views that last as long as the connection hide the old tables.
 pub(super) fn read_as_current(connection: &Connection, version: u32) -> rusqlite::Result<()> {
     connection.pragma_update(None, "temp_store", "memory")?;
-    for table in ["arms", "outcomes"] {
+    for table in ["arms", "questions", "outcomes"] {
         let columns = columns_since(version).filter(|column| column.table == table);
         let added: String = columns.map(|column| format!(", {} AS {}", column.value, column.name)).collect();
         connection.execute_batch(&format!("CREATE TEMP VIEW {table} AS SELECT *{added} FROM main.{table}"))?;
@@ -62,6 +65,12 @@ pub(super) fn from_version(transaction: &Transaction<'_>, version: u32) -> rusql
     if version == 1 {
         type_the_settings(transaction)?;
     }
+    // Version 4 made the prompt part of an arm's unique key, and SQLite changes a key only by making the table anew.
+    transaction.execute_batch(concat!(
+        "CREATE TABLE old_arms AS SELECT * FROM arms; DROP TABLE arms;",
+        include_str!("arms.sql"),
+        "INSERT INTO arms SELECT * FROM old_arms; DROP TABLE old_arms;"
+    ))?;
     transaction.execute_batch(include_str!("views.sql"))
 }
 

@@ -9,13 +9,17 @@ use thoughtloom_core::{Trace, Usage};
 
 use super::file::RunFile;
 use crate::error::{Result, RunError};
-use crate::job::{Job, JournalEntry, Outcome};
+use crate::job::{Grading, Job, JournalEntry, Outcome};
 
 /// In SQL, whether a row of `outcomes` met an outage, in its own calls or its judge's. It says nothing of the model.
 pub const MET_OUTAGE: &str = "(stop IS 'outage' OR (grade = 'failed' AND answer IS NOT NULL))";
 
 fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("only plain data is stored")
+}
+
+fn metrics_json(metrics: &[(String, f64)]) -> String {
+    metrics.iter().cloned().collect::<Value>().to_string()
 }
 
 impl JournalEntry {
@@ -30,8 +34,6 @@ impl Outcome {
     pub(super) fn insert(self, transaction: &Transaction<'_>) -> rusqlite::Result<()> {
         let Job { arm, question, repeat } = self.job;
         let trace = self.trace.as_ref();
-        let metrics: serde_json::Map<_, _> =
-            self.metrics.iter().map(|(name, score)| (name.clone(), json!(score))).collect();
         let usage = trace.map_or_else(Usage::default, |trace| trace.usage);
         let [calls, input, output, cached, thinking] =
             [usage.calls, usage.input_tokens, usage.output_tokens, usage.cached_tokens, usage.thinking_tokens]
@@ -42,15 +44,15 @@ impl Outcome {
         };
         let id: i64 = transaction
             .prepare_cached(
-                "REPLACE INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "REPLACE INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )?
             .insert(params![
                 arm,
                 question,
                 repeat,
                 self.grade.name(),
-                self.metrics.first().map(|&(_, score)| score),
-                to_json(&metrics),
+                self.metrics.first().map_or(0.0, |&(_, score)| score),
+                metrics_json(&self.metrics),
                 self.answer,
                 self.extracted,
                 json!(stop).as_str(),
@@ -69,6 +71,7 @@ impl Outcome {
                 self.scorer_version,
                 trace.map_or(0, |trace| trace.tool_calls.len() as i64),
                 trace.and_then(|trace| trace.confidence),
+                self.feedback,
             ])?;
         if self.is_final() {
             transaction
@@ -107,6 +110,22 @@ impl RunFile {
     /// Stores the outcomes of answers that were made elsewhere.
     pub fn insert_outcomes(&self, outcomes: Vec<Outcome>) -> Result {
         self.transact(|transaction| outcomes.into_iter().try_for_each(|outcome| outcome.insert(transaction)))
+    }
+
+    /// Gives stored results other marks. Each is a result's number, its marks, and what the scorer spent.
+    pub fn regrade(&self, marks: &[(i64, Grading, Option<Usage>)]) -> Result {
+        let update = "UPDATE outcomes SET (grade, score, metrics, extracted, feedback, scorer_version, judge_usage)
+            = (?2, ?3, ?4, ?5, ?6, ?7, ?8) WHERE id = ?1";
+        self.transact(|transaction| {
+            for (id, Grading { grade, extracted, feedback, metrics, scorer_version }, usage) in marks {
+                let score = metrics.first().map_or(0.0, |&(_, score)| score);
+                let usage = usage.as_ref().map(to_json);
+                let values =
+                    params![id, grade.name(), score, metrics_json(metrics), extracted, feedback, scorer_version, usage];
+                transaction.prepare_cached(update)?.execute(values)?;
+            }
+            Ok(())
+        })
     }
 
     /// The jobs that need not be run again.

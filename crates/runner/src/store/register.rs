@@ -31,6 +31,8 @@ pub struct ArmName<'a> {
     pub model: &'a str,
     /// How graphs are shown, if there are any.
     pub representation: Option<&'a str>,
+    /// The name of the user's prompt, or nothing.
+    pub prompt: &'a str,
 }
 
 /// What a run file keeps of a dataset.
@@ -42,8 +44,8 @@ pub struct DatasetRecord<'a> {
     pub metrics: &'a [String],
     /// The questions that are to be run.
     pub questions: Vec<QuestionRecord<'a>>,
-    /// The names of its other questions, which the file may hold from an earlier run.
-    pub left_out: &'a HashSet<String>,
+    /// The names of its other questions, which the file may hold from an earlier run. `None` if it may hold any.
+    pub left_out: Option<&'a HashSet<String>>,
 }
 
 /// A row of the table `questions`.
@@ -61,6 +63,7 @@ pub struct QuestionRecord<'a> {
     pub reference: &'a str,
     pub is_commonest: bool,
     pub content: String,
+    pub columns: Option<String>,
 }
 
 /// The ids that a dataset has in a run file.
@@ -143,8 +146,8 @@ impl Registrar<'_> {
             let upsert = "INSERT INTO datasets (name, metrics) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET metrics = ?2 RETURNING id";
             let id = transaction.query_row(upsert, [name, &dataset.metrics.join(",")], |row| row.get(0))?;
             let mut upsert = transaction.prepare(
-                "INSERT INTO questions VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
-                 ON CONFLICT DO UPDATE SET is_commonest = ?11 RETURNING id",
+                "INSERT INTO questions VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+                 ON CONFLICT DO UPDATE SET is_commonest = ?11, columns = ?13 RETURNING id",
             )?;
             let mut questions = Vec::new();
             for question in &dataset.questions {
@@ -161,6 +164,7 @@ impl Registrar<'_> {
                     question.reference,
                     question.is_commonest,
                     question.content,
+                    question.columns,
                 ];
                 questions.push(upsert.query_row(values, |row| row.get(0))?);
             }
@@ -173,13 +177,13 @@ impl Registrar<'_> {
     /// One that has replies to other prompts stays as it is.
     pub fn arm(&self, arm: ArmName<'_>, planned: usize) -> Result<i64> {
         let version = (self.prompt_versions)(arm.strategy).unwrap_or(1);
-        let insert = "INSERT INTO arms VALUES (NULL, ?1, ?2, ?3, ?4, 0, NULL, ?5, ?6)
+        let insert = "INSERT INTO arms VALUES (NULL, ?1, ?2, ?3, ?4, 0, NULL, ?5, ?6, ?7)
             ON CONFLICT DO UPDATE SET planned = planned RETURNING id";
         let adopt = format!("UPDATE arms SET release = ?2, prompt_version = ?3 WHERE id = ?1 AND NOT ({HAS_REPLIES})");
         let plan = "UPDATE arms SET planned = ?2 WHERE id = ?1 AND prompt_version = ?3";
         let representation = arm.representation.unwrap_or_default();
         self.file.transact(|transaction| {
-            let values = params![arm.dataset, arm.strategy, arm.model, representation, RELEASE, version];
+            let values = params![arm.dataset, arm.strategy, arm.model, representation, RELEASE, version, arm.prompt];
             let id: i64 = transaction.query_row(insert, values, |row| row.get(0))?;
             transaction.execute(&adopt, params![id, RELEASE, version])?;
             transaction.execute(plan, params![id, planned as i64, version])?;
@@ -195,6 +199,7 @@ impl Registrar<'_> {
 
     /// The first of the stored questions that has been edited or removed, in words.
     fn change_in(&self, DatasetRecord { name, questions, left_out, .. }: &DatasetRecord<'_>) -> Result<Option<String>> {
+        let Some(left_out) = left_out else { return Ok(None) };
         let query = "SELECT questions.name, fingerprint FROM questions JOIN datasets ON datasets.id = dataset WHERE datasets.name = ?1";
         let mut stored: HashMap<String, i64> = self.file.rows(query, [name])?;
         for question in questions {

@@ -26,6 +26,8 @@ pub enum Setting {
     Unshuffled,
     Judge,
     OwnScorer,
+    /// Its scope has its name in the place of an agent's.
+    Prompt,
     Selector,
     Tools,
     ChangedAgents,
@@ -51,7 +53,7 @@ impl Setting {
 
     /// A hash would tell a user nothing.
     pub(super) fn is_stored_as_hash(self) -> bool {
-        matches!(self, Self::AgentInstruction | Self::Selector | Self::Tools)
+        matches!(self, Self::AgentInstruction | Self::Prompt | Self::Selector | Self::Tools)
     }
 
     /// How a user knows it.
@@ -77,6 +79,7 @@ impl Setting {
             Self::Unshuffled => format!("{} for {dataset}", Hint::Unshuffled),
             Self::Judge => format!("{} for {dataset}", Hint::Judge),
             Self::OwnScorer => format!("the scorer of {dataset}"),
+            Self::Prompt => format!("the text or the schema of the prompt {agent}"),
             Self::Selector => format!("the selector in {strategy} on {model}"),
             Self::ChangedAgents => format!("the list of changed agents in {strategy} on {model}"),
             Self::AgentModel => of_agent(Hint::AgentModel),

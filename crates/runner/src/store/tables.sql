@@ -1,4 +1,4 @@
--- The tables of a run file, but for its settings.
+-- The tables of a run file, but for its settings and its arms.
 
 -- One row: the dollars that every call so far has cost, whether or not its item was finished.
 CREATE TABLE ledger (cost REAL NOT NULL);
@@ -22,21 +22,8 @@ CREATE TABLE questions (
     reference TEXT NOT NULL,
     is_commonest INTEGER NOT NULL,
     content TEXT NOT NULL,
+    columns TEXT,
     UNIQUE (dataset, name)
-);
-
--- One way of answering a dataset. `representation` is empty where there is none, since NULLs are never equal.
-CREATE TABLE arms (
-    id INTEGER PRIMARY KEY,
-    dataset INTEGER NOT NULL REFERENCES datasets ON DELETE CASCADE,
-    strategy TEXT NOT NULL,
-    model TEXT NOT NULL,
-    representation TEXT NOT NULL,
-    planned INTEGER NOT NULL,
-    matched_by INTEGER REFERENCES arms,
-    release TEXT NOT NULL,
-    prompt_version INTEGER NOT NULL,
-    UNIQUE (dataset, strategy, model, representation)
 );
 
 CREATE TABLE outcomes (
@@ -65,6 +52,7 @@ CREATE TABLE outcomes (
     scorer_version INTEGER NOT NULL,
     tool_calls INTEGER NOT NULL,
     confidence REAL,
+    feedback TEXT,
     UNIQUE (arm, question, repeat)
 );
 

@@ -6,7 +6,8 @@ SELECT
     questions.name AS item, repeat, task, graph_type, split, size, excerpt AS question, reference, answer, extracted,
     grade, score, outcomes.metrics, stop, reason, calls, input_tokens, output_tokens, cached_tokens, cost,
     judge_usage, duration_ms, nodes, classified_nodes, complex_nodes,
-    thinking_tokens, release, prompt_version, scorer_version, tool_calls, confidence
+    thinking_tokens, release, prompt_version, scorer_version, tool_calls, confidence,
+    nullif(prompt, '') AS prompt, feedback, columns
 FROM outcomes
 JOIN arms ON arms.id = arm
 JOIN datasets ON datasets.id = arms.dataset
@@ -17,10 +18,10 @@ SELECT
     dataset, strategy, model, representation, count(*) AS items, sum(grade = 'correct') AS correct,
     sum(grade = 'wrong') AS wrong, sum(grade = 'unparsed') AS unparsed, sum(grade = 'truncated') AS truncated,
     sum(grade = 'failed') AS failed, avg(score) AS score, sum(calls) AS calls, sum(input_tokens) AS input_tokens,
-    sum(output_tokens) AS output_tokens, CASE WHEN count(cost) = count(*) THEN sum(cost) END AS cost
+    sum(output_tokens) AS output_tokens, CASE WHEN count(cost) = count(*) THEN sum(cost) END AS cost, prompt
 FROM results
 WHERE NOT (stop IS 'outage' OR (grade = 'failed' AND answer IS NOT NULL))
-GROUP BY dataset, strategy, model, representation;
+GROUP BY dataset, strategy, model, representation, prompt;
 
 CREATE VIEW calls AS
 SELECT

@@ -69,7 +69,7 @@ class Fraction:
         c, d = _ratio(denominator)
         if c == 0:
             raise ZeroDivisionError(f"Fraction({numerator}, 0)")
-        divisor = _math.gcd(a * d, b * c) * (1 if c > 0 else -1)
+        divisor = _gcd(a * d, b * c) * (1 if c > 0 else -1)
         self.numerator = a * d // divisor
         self.denominator = b * c // divisor
 
@@ -162,6 +162,9 @@ class Fraction:
 
     def __mod__(self, other):
         return self - self // other * other
+
+    def __rmod__(self, other):
+        return other - other // self * self
 
     def __eq__(self, other):
         return _compare_with(self, other, lambda a, b: a == b)

@@ -1,6 +1,6 @@
 import re as _re
 
-_abs, _max, _min = abs, max, min
+_abs, _all, _any, _max, _min, _modular_pow = abs, all, any, max, min, pow
 
 _ARITHMETIC = {
     "__add__": lambda a, b: a + b,
@@ -124,6 +124,26 @@ abs = _overloadable("__abs__", _abs)
 _round = _overloadable("__round__", _round)
 
 
+def _and(left, right):
+    return right() if _bool(left) else left
+
+
+def _or(left, right):
+    return left if _bool(left) else right()
+
+
+def any(values):
+    return _any([_bool(value) for value in values])
+
+
+def all(values):
+    return _all([_bool(value) for value in values])
+
+
+def pow(base, exp, mod=None):
+    return _binary("__pow__", base, exp) if mod is None else _modular_pow(base, exp, mod)
+
+
 def sum(values, start=0):
     for value in values:
         start = _binary("__add__", start, value)
@@ -161,3 +181,10 @@ def sorted(values, key=None, reverse=False):
                 low = middle + 1
         ordered.insert(low, (rank, value))
     return [value for _, value in ordered]
+
+
+def _sorter(items):
+    def sort(key=None, reverse=False):
+        _assign_slice(items, None, None, None, sorted(items, key, reverse))
+
+    return sort if isinstance(items, list) else items.sort

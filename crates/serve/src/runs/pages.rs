@@ -46,7 +46,13 @@ pub(crate) async fn one(State(app): State<Arc<App>>, Path(name): Path<String>) -
         let problem = format!("this run is not kept, or is no longer; see {}", Hint::KeepRuns);
         app.reword(ApiError::new(StatusCode::NOT_FOUND, "trace_not_found", problem))
     };
-    let trace = app.runs.get(id).ok_or_else(gone)?;
+    let trace = match app.runs.get(id) {
+        None if form.is_empty() => {
+            let page = include_str!("missing.html").replacen("{colours}", PAGE_COLOURS, 1);
+            return Ok((StatusCode::NOT_FOUND, private(HTML, page)).into_response());
+        }
+        found => found.ok_or_else(gone)?,
+    };
     match form {
         "" => Ok(private(HTML, live_html(&trace))),
         "json" => Ok(private("application/json", trace.to_json())),

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 use thoughtloom_core::text::{excerpt, plural};
 use thoughtloom_core::{AnyTool, Context, Document, ProgramData, Prompt, Question};
-use thoughtloom_files::rows::Rows;
 use thoughtloom_graphs::{Attribute, Graph, Vertex};
 
+use super::records::{Records, typed};
 use super::search::Search;
 use super::solver::GraphSolver;
 use crate::graph_problem;
@@ -46,12 +46,19 @@ pub(crate) struct PreparedData {
     descriptions: Vec<String>,
     graph: Option<Arc<Graph>>,
     documents: Vec<Document>,
+    /// Whether it has a table, and its documents are too long to show.
+    pub has_long_table: bool,
 }
 
 impl PreparedData {
     pub fn of(original: &Question) -> Self {
-        let mut prepared =
-            Self { question: original.clone(), descriptions: Vec::new(), graph: None, documents: Vec::new() };
+        let mut prepared = Self {
+            question: original.clone(),
+            descriptions: Vec::new(),
+            graph: None,
+            documents: Vec::new(),
+            has_long_table: false,
+        };
         let mut program = ProgramData { data: json!({}), ..ProgramData::default() };
         if let Ok(problem) = graph_problem::of(original) {
             prepared.question =
@@ -64,9 +71,9 @@ impl PreparedData {
         }
         if !program.names.is_empty() {
             let names = program.names.join(", ");
-            prepared
-                .descriptions
-                .push(format!("A program gets the real data by starting with: from data import {names}"));
+            prepared.descriptions.push(format!(
+                "A program gets the real data by starting with: from data import {names}\nIt prints the whole answer on one line."
+            ));
         }
         prepared.question = prepared.question.attach(program);
         prepared
@@ -93,7 +100,11 @@ impl PreparedData {
     }
 
     fn add_graph(&mut self, graph: Arc<Graph>, program: &mut ProgramData) {
-        let name = |vertex: Vertex| typed(&graph.name(vertex));
+        // As numbers, `1.1` and `1.10` would be one vertex.
+        let name = |vertex: Vertex| match graph.name(vertex) {
+            name if typed(&name).is_i64() && &*name != "-0" => typed(&name),
+            name => Value::from(&*name),
+        };
         let vertices: Vec<_> = (0..graph.order() as Vertex).map(name).collect();
         let attributes: Vec<Map<_, _>> = (0..graph.order() as Vertex)
             .map(|vertex| graph.attributes(vertex).map(|(name, value)| (name.into(), typed(value))).collect())
@@ -139,13 +150,14 @@ impl PreparedData {
         for document in &self.documents {
             let name = &*document.name;
             texts.insert(name.into(), document.text().into());
-            if let Some(rows) = table(document) {
+            if let Some(Records { rows, notes }) = Records::in_document(document) {
                 let variable = if tables.is_empty() { "rows".into() } else { format!("tables[{name:?}]") };
                 self.descriptions.push(format!(
                     "The table {name:?} is in the Python variable {variable}, a list of {}. It begins {}",
                     plural(rows.len() as u64, "dict"),
                     excerpt(&json!(rows[..rows.len().min(3)]).to_string(), 1500)
                 ));
+                self.descriptions.extend(notes.iter().map(|note| format!("Of that file, {note}.")));
                 tables.insert(name.into(), rows.into());
             } else if are_long {
                 let start = excerpt(document.text(), 200);
@@ -154,6 +166,7 @@ impl PreparedData {
             }
         }
         self.question = self.question.clone().keeping_documents(|kept| !are_long && !tables.contains_key(&*kept.name));
+        self.has_long_table = are_long && !tables.is_empty();
         let variables = [
             ("rows", !tables.is_empty()),
             ("tables", tables.len() > 1),
@@ -166,42 +179,4 @@ impl PreparedData {
         program.data["documents"] = texts.into();
         program.data["tables"] = tables.into();
     }
-}
-
-/// The rows of a CSV or TSV file, if it has a header and every row fits that. A column of numbers holds numbers.
-fn table(document: &Document) -> Option<Vec<Value>> {
-    let (_, extension) = document.name.rsplit_once('.')?;
-    if !["csv", "tsv"].contains(&extension.to_lowercase().as_str()) {
-        return None;
-    }
-    let split = |separator: u8| {
-        let mut reader = Rows::new(document.text(), separator);
-        let mut rows = Vec::new();
-        while let Some((_, cells)) = reader.next_row().ok()? {
-            rows.push(cells.iter().map(|cell| cell.trim().to_owned()).collect::<Vec<_>>());
-        }
-        rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
-        let width = rows.first()?.len();
-        let names: std::collections::HashSet<_> = rows[0].iter().collect();
-        (names.len() == width && rows.len() > 1 && rows.iter().all(|row| row.len() == width)).then_some(rows)
-    };
-    let rows = [b',', b';', b'\t'].into_iter().filter_map(split).max_by_key(|rows| rows[0].len())?;
-    let (header, rows) = rows.split_first()?;
-    let is_numeric: Vec<_> =
-        (0..header.len()).map(|at| rows.iter().all(|row| row[at].is_empty() || typed(&row[at]).is_number())).collect();
-    let cell = |at: usize, text: &String| {
-        if !is_numeric[at] {
-            return Value::from(text.as_str());
-        }
-        if text.is_empty() { Value::Null } else { typed(text) }
-    };
-    let record =
-        |row: &Vec<String>| row.iter().enumerate().map(|(at, text)| (header[at].clone(), cell(at, text))).collect();
-    Some(rows.iter().map(record).collect())
-}
-
-/// A number if the text is plainly one, and otherwise the text. `007` and `1e5` may be codes.
-fn typed(text: &str) -> Value {
-    let is_plain = text.len() <= 16 && !text.contains(['e', 'E']);
-    text.parse().ok().filter(|_| is_plain).map_or_else(|| text.into(), Value::Number)
 }

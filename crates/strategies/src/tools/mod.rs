@@ -1,6 +1,7 @@
 //! The tools that need only the question, and handing a question's data to tools rather than to the model.
 
 mod data;
+mod records;
 mod search;
 mod solver;
 

@@ -39,7 +39,7 @@ pub struct Evaluation {
     pub(super) representations: Vec<Representation>,
     pub(super) repeats: u32,
     pub(super) judge: Option<String>,
-    pub(super) scorer: Option<AnyScorer>,
+    pub(super) scorers: Vec<AnyScorer>,
     pub(super) is_equal_cost: bool,
     pub(super) retries_failed: bool,
     pub(super) is_cached: bool,
@@ -60,7 +60,7 @@ impl Loom {
             representations: Vec::new(),
             repeats: 1,
             judge: None,
-            scorer: None,
+            scorers: Vec::new(),
             is_equal_cost: false,
             retries_failed: false,
             is_cached: false,
@@ -111,9 +111,11 @@ impl Evaluation {
         self
     }
 
-    /// Scores answers by your own rule. Any calls that it makes go to the judge, or else to the first model.
+    /// Adds a scorer, in place of the datasets' own rules. The first gives the grade, and each gives a metric.
+    ///
+    /// Any calls that it makes go to the judge, or else to the first model.
     pub fn scorer(mut self, scorer: impl Scorer + 'static) -> Self {
-        self.scorer = Some(AnyScorer::new(scorer));
+        self.scorers.push(AnyScorer::new(scorer));
         self
     }
 

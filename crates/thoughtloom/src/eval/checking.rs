@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use thoughtloom_core::{Budget, Strategy, StrategyInfo};
-use thoughtloom_eval::{Scorer, ScoringRule};
+use thoughtloom_eval::ScoringRule;
 use thoughtloom_hints::Hint;
 
 use super::builder::Evaluation;
@@ -42,12 +42,8 @@ impl Evaluation {
         Ok(plans)
     }
 
-    /// Gives each dataset the user's scorer, or else the judge if it can use one.
+    /// Gives each dataset the user's scorers, or else the judge if it can use one.
     pub(super) fn assign_scorers(&mut self) -> Result<(), Error> {
-        if let Some(name) = self.scorer.as_ref().map(Scorer::name).filter(|name| name.is_empty() || name.contains(','))
-        {
-            return Err(Error::input(format_args!("{name:?} cannot name a scorer; use a word with no comma")));
-        }
         for (position, dataset) in self.datasets.iter().enumerate() {
             if self.datasets[..position].iter().any(|earlier| earlier.name == dataset.name) {
                 let name = &dataset.name;
@@ -57,8 +53,11 @@ impl Evaluation {
             }
         }
         for dataset in &mut self.datasets {
-            match (&self.scorer, &self.judge) {
-                (Some(scorer), _) => dataset.use_scorer(scorer.clone()),
+            match (self.scorers.first(), &self.judge) {
+                (Some(_), _) => dataset.use_scorers(&self.scorers).map_err(Error::input)?,
+                (None, _) if dataset.lacks_answers() => {
+                    return Err(Error::input(format_args!("{} has no right answers; give it a scorer", dataset.name)));
+                }
                 (None, Some(_)) => dataset.use_judge(),
                 (None, None) if dataset.rule == Some(ScoringRule::Judge) => {
                     let rule = Hint::Rule.set_to("judge");
@@ -70,7 +69,7 @@ impl Evaluation {
                 (None, None) => {}
             }
         }
-        if self.judge.is_some() && !self.datasets.iter().any(|dataset| dataset.has_scorer()) {
+        if self.judge.is_some() && !self.datasets.iter().any(|dataset| dataset.calls_judge()) {
             let problem = "is for answers in words, and these are checked exactly";
             return Err(Error::input(format_args!("{} {problem}; leave it out", Hint::Judge)));
         }

@@ -25,15 +25,14 @@ impl Evaluation {
         let plans = self.check()?;
         let mut forecast = EvaluationForecast { results: 0, total: Forecast::FREE };
         for dataset in &self.datasets {
-            let results = dataset.items.len() as u64 * u64::from(self.repeats);
+            let results = (dataset.items.len() * dataset.prompt_count()) as u64 * u64::from(self.repeats);
             let sample = &dataset.items[..dataset.items.len().min(SAMPLE_ITEMS)];
             for strategy in &self.strategies {
                 for form in dataset.forms_for(&strategy.info(), &self.representations) {
                     for plan in &plans.answering {
-                        let of_item = |item: &thoughtloom_eval::Item| {
-                            plan.forecast(strategy, &item.question_in(form).map_err(Error::input)?)
-                        };
-                        forecast.add_arm(&sample.iter().map(of_item).collect::<Result<Vec<_>, _>>()?, results);
+                        let questions = sample.iter().flat_map(|item| dataset.questions(item, form));
+                        let each = questions.map(|question| plan.forecast(strategy, &question.map_err(Error::input)?));
+                        forecast.add_arm(&each.collect::<Result<Vec<_>, _>>()?, results);
                     }
                 }
             }

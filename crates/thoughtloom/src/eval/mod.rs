@@ -1,4 +1,4 @@
-//! Evaluations, their datasets and their reports.
+//! Evaluations, their datasets and their reports, and runs over a table.
 
 mod builder;
 mod checking;
@@ -9,6 +9,7 @@ mod reader;
 mod report;
 mod running;
 mod starting;
+mod table_run;
 #[cfg(feature = "cluster")]
 mod workers;
 
@@ -18,5 +19,6 @@ pub use self::forecast::EvaluationForecast;
 pub use self::reader::DatasetReader;
 pub use self::report::{Report, Winner};
 pub use self::running::EvaluationOutcome;
+pub use self::table_run::{TableOutcome, TableRun};
 #[cfg(feature = "cluster")]
 pub use self::workers::{ClusterOptions, Worker};

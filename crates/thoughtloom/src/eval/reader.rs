@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use thoughtloom_core::Strategy;
-use thoughtloom_eval::{DatasetKind, LoadOptions, Mirrors, ScoringRule, download, is_downloadable};
+use thoughtloom_core::{Schema, Strategy};
+use thoughtloom_eval::{DatasetKind, LoadOptions, Mirrors, ScoringRule, Template, download, is_downloadable};
 use thoughtloom_files::Mebibytes;
 use thoughtloom_graphs::Task;
 use thoughtloom_graphs::bench::{Benchmark, Profile, SIZES};
@@ -37,6 +37,8 @@ const FILES_BETWEEN_NEWS: usize = 200;
 #[must_use]
 pub struct DatasetReader {
     options: LoadOptions,
+    /// Each with its name.
+    templates: Vec<(String, String)>,
     id_files: Vec<PathBuf>,
     trained: Vec<PathBuf>,
     gt_bench: Benchmark,
@@ -122,6 +124,30 @@ impl DatasetReader {
     /// Sets how answers to your own questions are compared.
     pub fn rule(mut self, rule: ScoringRule) -> Self {
         self.options.rule = Some(rule);
+        self
+    }
+
+    /// Lets your own questions lack right answers, for scorers that need none.
+    pub fn optional_answers(mut self, are_optional: bool) -> Self {
+        self.options.are_answers_optional = are_optional;
+        self
+    }
+
+    /// Adds a prompt, in which `{{ column }}` stands for a cell. Several are compared as strategies are, under these names.
+    pub fn prompt(mut self, name: impl Into<String>, template: impl Into<String>) -> Self {
+        self.templates.push((name.into(), template.into()));
+        self
+    }
+
+    /// Adds standing instructions, which every call sees. Several are compared, each with every prompt.
+    pub fn system(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.options.prompts.systems.push((name.into(), text.into()));
+        self
+    }
+
+    /// Requires answers to fit a schema. Columns that are named after its fields are the right answers, field by field.
+    pub fn schema(mut self, schema: Schema) -> Self {
+        self.options.prompts.schema = Some(schema);
         self
     }
 
@@ -215,6 +241,11 @@ impl DatasetReader {
             return Err(Error::input("a limit of 0 leaves no questions; give 1 or more"));
         }
         let mut options = self.options.clone();
+        for (name, text) in &self.templates {
+            let template =
+                Template::new(text).map_err(|problem| Error::input(format_args!("the prompt {name}: {problem}")))?;
+            options.prompts.templates.push((name.clone(), template));
+        }
         let listed: Vec<_> = self.id_files.iter().map(|path| read_ids(path)).collect::<Result<_, _>>()?;
         options.ids.extend(listed.iter().flatten().cloned());
         for path in &self.trained {
@@ -241,7 +272,9 @@ impl DatasetReader {
         if self.options.hardest.is_some() && !has(DatasetKind::Game24) {
             return Err(Error::input(format_args!("{} is for the Game of 24; leave it out", Hint::Hardest)));
         }
-        if self.options.rule.is_some_and(|rule| rule != ScoringRule::Judge) && !has(DatasetKind::Custom) {
+        if self.options.rule.is_some_and(|rule| !matches!(rule, ScoringRule::Auto | ScoringRule::Judge))
+            && !has(DatasetKind::Custom)
+        {
             let problem = "is for your own questions, and a benchmark has its own";
             return Err(Error::input(format_args!("{} {problem}; leave it out", Hint::Rule)));
         }

@@ -49,6 +49,27 @@ impl Report {
         Self(self.0.margin(points / 100.0))
     }
 
+    /// Adds scores for each value in a column of your table.
+    pub fn by(self, column: &str) -> Result<Self, Error> {
+        self.0.by(column).map(Self).map_err(IntoError::into_error)
+    }
+
+    /// Compares each arm with its counterpart in an earlier run file, item by item.
+    pub fn baseline(self, run_file: impl AsRef<Path>) -> Result<Self, Error> {
+        let compared = RunFile::open(run_file.as_ref()).and_then(|baseline| self.0.baseline(&baseline));
+        compared.map(Self).map_err(IntoError::into_error)
+    }
+
+    /// Whether an arm's score has dropped from its [baseline](Self::baseline)'s by more than chance explains.
+    pub fn has_regression(&self) -> bool {
+        self.0.has_regression()
+    }
+
+    /// Whether every planned result is there, and none met an outage.
+    pub fn is_complete(&self) -> bool {
+        self.0.is_complete()
+    }
+
     /// Every figure, with the fields that the manual lists.
     pub fn json(&self) -> serde_json::Value {
         self.0.json()
@@ -69,7 +90,7 @@ impl Report {
         self.0.is_all_failures()
     }
 
-    /// Writes a page with every trace, a table or a document, as the path ends in `.html`, `.csv` or `.md`.
+    /// Writes a page with every trace, a table, a document or JUnit XML, as the path ends in `.html`, `.csv`, `.md` or `.xml`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         if self.0.files().iter().any(|file| is_same_file(file.path(), path)) {
@@ -83,7 +104,8 @@ impl Report {
                 files::write(path, &self.0.csv())
             }
             "md" | "markdown" => files::write(path, &self.0.markdown()),
-            _ => Err(Error::in_file(path, "its extension names no format; end it in .html, .csv or .md")),
+            "xml" => files::write(path, &self.0.junit().map_err(IntoError::into_error)?),
+            _ => Err(Error::in_file(path, "its extension names no format; end it in .html, .csv, .md or .xml")),
         }
     }
 

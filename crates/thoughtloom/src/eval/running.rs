@@ -4,8 +4,9 @@ use std::path::Path;
 use std::pin::pin;
 use std::sync::Arc;
 
-use thoughtloom_core::Usage;
-use thoughtloom_eval::{EvalPlan, prompt_version, score_replies};
+use thoughtloom_core::{RunSettings, Usage};
+use thoughtloom_eval::{EvalPlan, prompt_version, rescore, score_replies};
+use thoughtloom_files::folder_of;
 use thoughtloom_hints::Hint;
 use thoughtloom_providers::RateLimit;
 use thoughtloom_runner::{Ending, RunFile, RunLimits, run_plan};
@@ -78,15 +79,8 @@ impl Evaluation {
 
     /// Scores a file of `id` and `reply` against the one dataset. No strategy is run, and nothing is saved.
     pub async fn score_replies(mut self, replies: impl AsRef<Path>) -> Result<Report, Error> {
-        self.assign_scorers()?;
-        let [dataset] = &self.datasets[..] else {
-            return Err(Error::input("replies are to one dataset; leave the others out"));
-        };
-        let mut judge = None;
-        if dataset.has_scorer() {
-            let model = self.judge.as_deref().unwrap_or(self.model_names()[0]);
-            judge = Some(models::start(self.plan_judge(model)?, &self.loom, &self.rate_limiter()).await?);
-        }
+        let judge = self.start_judge().await?;
+        let dataset = &self.datasets[0];
         let (file, notes) =
             score_replies(dataset, replies.as_ref(), judge.as_ref()).await.map_err(IntoError::into_error)?;
         for note in &notes {
@@ -95,7 +89,38 @@ impl Evaluation {
         Report::of(vec![file], &|_| None)
     }
 
-    async fn run_anywhere(
+    /// Scores a run file's stored answers again, by the one dataset and the scorers as they are now. Only a scorer calls a model.
+    ///
+    /// The run file stays as it is. With `copy`, its results on this dataset are saved there with their new marks.
+    pub async fn rescore(mut self, run_file: impl AsRef<Path>, copy: Option<&Path>) -> Result<Report, Error> {
+        if let Some(taken) = copy.filter(|copy| copy.symlink_metadata().is_ok()) {
+            return Err(Error::in_file(taken, "it exists; name a new file"));
+        }
+        let judge = self.start_judge().await?;
+        let folder =
+            copy.map_or_else(tempfile::tempdir, |copy| tempfile::tempdir_in(folder_of(copy))).map_err(Error::system)?;
+        let draft = folder.path().join("run.db");
+        rescore(&self.datasets[0], run_file.as_ref(), &draft, judge.as_ref()).await.map_err(IntoError::into_error)?;
+        if let Some(copy) = copy {
+            std::fs::rename(&draft, copy).map_err(|error| Error::unwritable(copy, &error))?;
+        }
+        Report::open([copy.unwrap_or(&draft)])
+    }
+
+    /// Checks that there is one dataset, and starts the model that its scorers call, if it has any.
+    async fn start_judge(&mut self) -> Result<Option<RunSettings>, Error> {
+        self.assign_scorers()?;
+        let [dataset] = &self.datasets[..] else {
+            return Err(Error::input("replies are to one dataset; leave the others out"));
+        };
+        if !dataset.calls_judge() {
+            return Ok(None);
+        }
+        let model = self.judge.as_deref().unwrap_or(self.model_names()[0]);
+        models::start(self.plan_judge(model)?, &self.loom, &self.rate_limiter()).await.map(Some)
+    }
+
+    pub(super) async fn run_anywhere(
         self,
         plans: ModelPlans,
         path: &Path,

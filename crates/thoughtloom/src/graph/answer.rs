@@ -109,7 +109,10 @@ fn agrees(answer: &Answer, exact: &Value, graph: &thoughtloom_graphs::Graph) -> 
     }
 }
 
+/// The last program, unless the model read its output and then answered for itself.
 fn program(trace: &Trace) -> Option<String> {
-    let last = trace.tool_calls().last().filter(|call| call.output.is_some())?;
-    last.arguments["code"].as_str().map(String::from)
+    let last = trace.tool_calls().last()?;
+    let printed = last.output.as_deref()?.trim_end().lines().last()?.trim();
+    let is_the_answer = trace.strategy().starts_with("program") || trace.answer()?.to_string() == printed;
+    last.arguments["code"].as_str().filter(|_| is_the_answer).map(String::from)
 }

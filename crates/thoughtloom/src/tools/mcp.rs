@@ -37,6 +37,9 @@ pub(super) async fn start(command: &str, timeout: Duration) -> Result<Vec<AnyToo
     let mut words = shlex::split(command).unwrap_or_default().into_iter();
     let program =
         words.next().ok_or_else(|| Error::input("an MCP server's command is empty, or has an unclosed quote"))?;
+    if program.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')) {
+        return Err(Error::input("an MCP server's command is not run by a shell; put `env` before its variables"));
+    }
     let server = Arc::new(Server { program, arguments: words.collect(), connection: Mutex::default() });
 
     let listing = async { server.peer().await?.list_all_tools().await.map_err(|error| error.to_string()) };
@@ -91,7 +94,9 @@ impl Tool for McpTool {
 }
 
 fn text_of(result: &CallToolResult) -> String {
-    let texts: Vec<_> = result.content.iter().filter_map(|block| Some(block.as_text()?.text.as_str())).collect();
+    let blocks = serde_json::to_value(&result.content).unwrap_or_default();
+    let blocks = blocks.as_array().into_iter().flatten();
+    let texts: Vec<_> = blocks.filter_map(|block| block.get("resource").unwrap_or(block)["text"].as_str()).collect();
     match &result.structured_content {
         _ if !texts.is_empty() => texts.join("\n"),
         Some(structured) => structured.to_string(),

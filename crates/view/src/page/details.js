@@ -11,7 +11,7 @@ function describeRun() {
     element("h2", "The run"),
     element("p.hint", "Choose a thought or a bar of the timeline to see its prompts and cost."),
     ...section("Stopped", [trace.stop ?? "not yet", trace.reason].filter(Boolean).join(": ")),
-    ...section("Started", trace.started_at),
+    ...section("Started", new Date(trace.started_at).toLocaleString([], { dateStyle: "medium", timeStyle: "long" })),
     ...section("Budget", data.budget),
     ...section("Notes", trace.notes.map((note) => element("p", note))),
   ];
@@ -20,6 +20,7 @@ function describeRun() {
 function describeThought(thought) {
   const link = (parent) => button(".link", () => select(parent), `${parent.label} ${parent.title}`);
   return [
+    button(".link.dismiss", () => select(root), "Close"),
     element("h2", `${thought.label} ${thought.title}`),
     ...section("Thought", thought.content),
     ...section("Answer", thought.answer ?? `(${thought.state})`),

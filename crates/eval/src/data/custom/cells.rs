@@ -3,7 +3,7 @@
 use serde_json::Value;
 use thoughtloom_core::pattern;
 
-use crate::data::table::Row;
+use thoughtloom_files::table::Row;
 
 /// A cell that was a JSON array of strings, or SQuAD's object with one under `text`.
 pub(super) fn strings(row: &Row, column: usize) -> Option<Vec<String>> {

@@ -6,8 +6,8 @@ use thoughtloom_core::pattern;
 use thoughtloom_runner::Result;
 
 use super::cells::{as_text, python_list, python_texts};
-use crate::data::table::{Row, Table};
 use crate::score::Choices;
+use thoughtloom_files::table::{Row, Table};
 
 /// A way in which an answer may name an option.
 type Naming = fn(&str, &[String]) -> Option<usize>;
@@ -35,14 +35,14 @@ pub(super) fn columns(names: &[String]) -> Vec<usize> {
 }
 
 /// Each row's options, or `None` for a row that has none.
-pub(super) fn of(table: &Table<'_>, columns: &[usize], answer: usize) -> Result<Vec<Option<Choices>>> {
+pub(super) fn of(table: &Table, columns: &[usize], answer: usize) -> Result<Vec<Option<Choices>>> {
     let rows: Vec<_> = table.rows.iter().map(|row| (row, options(row, columns))).collect();
     let asked = || rows.iter().filter(|(_, options)| !options.is_empty());
     if let Some((row, _)) =
         asked().find(|(_, options)| !(2..=Options::MOST).contains(&options.len()) || options.contains(&String::new()))
     {
         let cure = "list 2 to 26 options with none empty, split by | or by lines, or as a JSON array";
-        return Err(table.error(row.line, format_args!("these choices cannot be read; {cure}")));
+        return Err(table.error(row.line, format_args!("these choices cannot be read; {cure}")).into());
     }
     // The whole column settles what its answers mean, since `2` may be an option's text or its number.
     let fits = |naming: &Naming| asked().all(|(row, options)| naming(row.get(answer), options).is_some());

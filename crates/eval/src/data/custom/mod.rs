@@ -3,148 +3,122 @@
 mod cells;
 mod choices;
 mod references;
+mod roles;
 
 use std::path::Path;
+use std::sync::Arc;
 
+use serde_json::Value;
 use thoughtloom_core::pattern;
+use thoughtloom_files::table::{Row, Table};
 use thoughtloom_hints::Hint;
-use thoughtloom_runner::{Result, RunError};
+use thoughtloom_runner::Result;
 
 use self::cells::strings;
 use self::references::ReferenceParser;
+pub(crate) use self::references::YES_OR_NO;
+use self::roles::{Answers, Roles};
 use super::loaded::LoadedItems;
 use super::options::{LoadOptions, ScoringRule};
-use super::table::{Row, Table, place, words};
-use crate::Item;
+use crate::item::{Item, SourceRow};
 use crate::score::{AnswerKey, Choices};
 
-const QUESTIONS: [&str; 8] = ["question", "questions", "prompt", "problem", "instruction", "input", "query", "q"];
-/// Beside one of the first few, a plain `answer` is usually a model's.
-const ANSWERS: [&str; 15] = [
-    "correct answer",
-    "expected answer",
-    "answer key",
-    "answerkey",
-    "ground truth",
-    "gold",
-    "expected",
-    "expected output",
-    "answer",
-    "answers",
-    "reference",
-    "target",
-    "solution",
-    "output",
-    "label",
-];
-const IDS: [&str; 5] = ["id", "question id", "qid", "item id", "uid"];
-const CONTEXTS: [&str; 5] = ["context", "passage", "document", "background", "input"];
+pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<LoadedItems> {
+    let wanted = |columns: &[String]| Roles::required(columns, options).err().unwrap_or_default();
+    let table = Table::read_or_say(path, wanted, |columns| Roles::required(columns, options).is_ok())?;
+    let roles = Roles::of(&table, path, options)?;
+    let mut notes = table.notes.clone();
+    let questions = table.rows.iter().map(|row| match question_in(row, &table, &roles) {
+        empty if empty.is_empty() => Err(table.error(row.line, "the question is empty; fill it in or delete the row")),
+        question => Ok(question),
+    });
+    let questions = questions.collect::<Result<Vec<_>, _>>()?;
 
-/// The place of the column that the user named, or else of the first usual name that is there.
-fn find(columns: &[String], named: Option<&String>, usual: &[&str]) -> Option<usize> {
-    named.map_or_else(|| usual.iter().find_map(|name| place(columns, name)), |named| place(columns, &words(named)))
+    let mut items = match &roles.answers {
+        Answers::Column(column) => with_answers(&table, questions, &roles, *column, options, &mut notes)?,
+        Answers::Fields(fields) => with_records(&table, questions, fields, options)?,
+        Answers::Missing => questions.into_iter().map(|question| Item::new(question, AnswerKey::Missing, "")).collect(),
+    };
+    let template_columns = roles.question.is_none().then(|| table.columns().into());
+    let names: Arc<[String]> = table.spellings.into();
+    let answer = if let Answers::Column(column) = roles.answers { Some(column) } else { None };
+    for (item, row) in items.iter_mut().zip(table.rows) {
+        item.id = roles.id.map(|id| row.get(id).into()).unwrap_or_default();
+        let text = |column| strings(&row, column).map_or_else(|| row.get(column).into(), |parts| parts.join("\n\n"));
+        let context = roles.context.map(text).filter(|text| !text.is_empty());
+        item.documents.extend(context.map(|text| ("context".into(), text.into())));
+        item.source = Some(SourceRow { names: names.clone(), row, answer }.into());
+    }
+    Ok(LoadedItems { items, notes, template_columns, has_field_columns: matches!(roles.answers, Answers::Fields(_)) })
 }
 
-pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<LoadedItems> {
-    let named = &options.columns;
-    let required = |columns: &[String]| {
-        let question = find(columns, named.question.as_ref(), &QUESTIONS)?;
-        // `A` is an answer only where it is not the first of the options.
-        let lone_a =
-            || find(columns, None, &["a"]).filter(|_| named.answer.is_none() && find(columns, None, &["b"]).is_none());
-        Some((question, find(columns, named.answer.as_ref(), &ANSWERS).or_else(lone_a)?))
-    };
-    let wanted = |columns: &[String]| {
-        let hints = [(Hint::QuestionColumn, &named.question), (Hint::AnswerColumn, &named.answer)];
-        let given = hints.into_iter().filter_map(|(hint, name)| Some((hint, name.as_ref()?)));
-        match given.into_iter().find(|(_, name)| find(columns, Some(name), &[]).is_none()) {
-            Some((hint, name)) => format!("one column {name:?}, which {hint} names"),
-            None => {
-                format!(
-                    "a header with one `question` and one `answer` column, or {} and {}",
-                    Hint::QuestionColumn,
-                    Hint::AnswerColumn
-                )
-            }
-        }
-    };
-    let table = Table::read_or_say(path, wanted, |columns| required(columns).is_some())?;
-    let (question, answer) = required(table.columns()).expect("the header was found by these columns");
-    let optional =
-        |named: Option<&String>, usual: &[&str], hint: Hint| match (find(table.columns(), named, usual), named) {
-            (None, Some(name)) if name != "none" => Err(RunError::in_file(
-                path,
-                format_args!(
-                    "{} names no column; choose one of {}",
-                    hint.set_to(format_args!("{name:?}")),
-                    table.spellings.join(", ")
-                ),
-            )),
-            (found, _) => Ok(found.filter(|&column| column != question && column != answer)),
-        };
-    let id = optional(named.id.as_ref(), &IDS, Hint::IdColumn)?;
-    let context = optional(named.context.as_ref(), &CONTEXTS, Hint::ContextColumn)?;
-    let choice_columns = match &named.choices[..] {
-        [] => choices::columns(table.columns()),
-        names => names
-            .iter()
-            .map(|name| optional(Some(name), &[], Hint::ChoiceColumns))
-            .filter_map(Result::transpose)
-            .collect::<Result<_>>()?,
-    };
-
-    for (row, (column, what)) in
-        table.rows.iter().flat_map(|row| [(question, "question"), (answer, "answer")].map(|cell| (row, cell)))
-    {
-        if row.get(column).is_empty() {
-            return Err(table.error(row.line, format_args!("the {what} is empty; fill it in or delete the row")));
-        }
+/// Where templates make the prompt, all the cells that they could show stand for the question, whichever they do show.
+fn question_in(row: &Row, table: &Table, roles: &Roles) -> String {
+    let answers = roles.answers.columns();
+    let is_input = |column: &usize| !answers.contains(column) && Some(*column) != roles.id;
+    let inputs =
+        roles.question.map_or_else(|| (0..table.columns().len()).filter(is_input).collect(), |only| vec![only]);
+    if let [only] = inputs[..] {
+        return row.get(only).into();
     }
-    let references = ReferenceParser::new(&table, answer, question, options)?;
-    let item = |(row, choices): (&Row, Option<Choices>)| {
-        let mut item = match choices {
-            Some(choices) => {
-                Item::new(choices.pose(row.get(question)), AnswerKey::Choice(choices.clone()), choices.right_letter())
-            }
-            None => {
-                let (key, reference) = references.of(row)?;
-                let words = format!("{}{}", row.get(question), references::hint(&key));
-                let listed = match options.rule.unwrap_or_default() {
-                    ScoringRule::Auto => Choices::in_question(row.get(question), row.get(answer)),
-                    _ => None,
-                };
-                Item::new(words, listed.map_or(key, AnswerKey::Choice), reference)
-            }
-        };
-        item.id = id.map(|id| row.get(id).into()).unwrap_or_default();
-        let text =
-            |column| strings(row, column).map_or_else(|| row.get(column).into(), |passages| passages.join("\n\n"));
-        item.documents
-            .extend(context.map(text).filter(|text| !text.is_empty()).map(|text| ("context".into(), text.into())));
-        Ok(item)
+    let filled = inputs.into_iter().filter(|&column| !row.get(column).is_empty());
+    filled.map(|column| format!("{}: {}", table.spellings[column], row.get(column))).collect::<Vec<_>>().join("\n")
+}
+
+fn with_answers(
+    table: &Table,
+    questions: Vec<String>,
+    roles: &Roles,
+    answer: usize,
+    options: &LoadOptions,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Item>> {
+    if let Some(row) = table.rows.iter().find(|row| row.get(answer).is_empty()) {
+        return Err(table.error(row.line, "the answer is empty; fill it in or delete the row").into());
+    }
+    let references = ReferenceParser::new(table, answer, roles.question, options)?;
+    let mut items = Vec::new();
+    for ((row, question), choices) in table.rows.iter().zip(&questions).zip(choices::of(table, &roles.choices, answer)?)
+    {
+        if let Some(choices) = choices {
+            items.push(Item::new(choices.pose(question), AnswerKey::Choice(choices.clone()), choices.right_letter()));
+            continue;
+        }
+        let (key, reference) = references.of(row)?;
+        let hint = if matches!(key, AnswerKey::YesNo(_)) && roles.question.is_some() { YES_OR_NO } else { "" };
+        let is_auto = options.rule.unwrap_or_default() == ScoringRule::Auto;
+        let listed = Choices::in_question(question, row.get(answer)).filter(|_| is_auto);
+        items.push(Item::new(format!("{question}{hint}"), listed.map_or(key, AnswerKey::Choice), reference));
+    }
+
+    notes.extend([references.note_on_order(), references.note_on_serial_dates()].into_iter().flatten());
+    notes.extend(roles::note_on_rivals(table.columns(), answer).filter(|_| options.columns.answer.is_none()));
+    let lacks_options = |(row, question): (&Row, &String)| {
+        pattern!("^[A-E]$").is_match(row.get(answer)) && !pattern!(r"\bB[).:]").is_match(question)
     };
-    let items =
-        table.rows.iter().zip(choices::of(&table, &choice_columns, answer)?).map(item).collect::<Result<_>>()?;
-    let has_rival = named.answer.is_none()
-        && ANSWERS.iter().filter_map(|name| place(table.columns(), name)).any(|other| other != answer);
-    let lacks_options =
-        |row: &Row| pattern!("^[A-E]$").is_match(row.get(answer)) && !pattern!(r"\bB[).:]").is_match(row.get(question));
-    let notes = [
-        references.note_on_order(),
-        references.note_on_serial_dates(),
-        has_rival.then(|| {
-            format!(
-                "the right answers are taken from {:?}; {} picks another",
-                table.columns()[answer],
-                Hint::AnswerColumn
-            )
-        }),
-        (choice_columns.is_empty() && table.rows.iter().all(lacks_options)).then(|| {
-            format!(
-                "every answer is a letter, but no options were found; name their columns with {}",
-                Hint::ChoiceColumns
-            )
-        }),
-    ];
-    Ok(LoadedItems { items, notes: table.notes.into_iter().chain(notes.into_iter().flatten()).collect() })
+    if roles.choices.is_empty() && roles.question.is_some() && table.rows.iter().zip(&questions).all(lacks_options) {
+        let cure = format!("name their columns with {}", Hint::ChoiceColumns);
+        notes.push(format!("every answer is a letter, but no options were found; {cure}"));
+    }
+    Ok(items)
+}
+
+fn with_records(
+    table: &Table,
+    questions: Vec<String>,
+    fields: &[(String, usize)],
+    options: &LoadOptions,
+) -> Result<Vec<Item>> {
+    let mut parsers = Vec::new();
+    for (name, column) in fields {
+        let schema = options.prompts.fields().find(|(field, _)| *field == name).map(|(_, schema)| schema);
+        let is_list = schema.is_some_and(|schema| schema["type"] == "array");
+        parsers.push((name, is_list, ReferenceParser::new(table, *column, None, options)?));
+    }
+    let item = |(row, question): (&Row, String)| {
+        let fields = parsers.iter().map(|(name, is_list, parser)| Ok((name.as_str(), parser.field(row, *is_list)?)));
+        let record = fields.collect::<Result<Value>>()?;
+        Ok(Item::new(question, AnswerKey::value(&record), record.to_string()))
+    };
+    table.rows.iter().zip(questions).map(item).collect()
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use chrono::{Days, NaiveDate};
+use serde_json::Value;
 use thoughtloom_answers::Reference;
 use thoughtloom_core::pattern;
 use thoughtloom_hints::Hint;
@@ -11,8 +12,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{python_list, python_texts, strings};
 use crate::data::options::{LoadOptions, ScoringRule};
-use crate::data::table::{Row, Table};
-use crate::score::{AnswerKey, Rules};
+use crate::score::{AnswerKey, Rules, members_of};
+use thoughtloom_files::table::{Row, Table};
 
 /// What a spreadsheet leaves where a formula failed.
 const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"];
@@ -21,9 +22,9 @@ const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#
 const SERIAL_DATES: Range<u64> = 10_000..80_000;
 
 pub(super) struct ReferenceParser<'t> {
-    table: &'t Table<'t>,
+    table: &'t Table,
     column: usize,
-    question_column: usize,
+    question_column: Option<usize>,
     scorer: ScoringRule,
     has_decimal_comma: bool,
     /// Whether `(3)` is -3, as it is among plain numbers.
@@ -34,17 +35,12 @@ pub(super) struct ReferenceParser<'t> {
     is_day_first: Option<bool>,
 }
 
-/// What a question is told about the form of its answer.
-pub(super) fn hint(key: &AnswerKey) -> &'static str {
-    match key {
-        AnswerKey::YesNo(_) => "\n\nAnswer yes or no.",
-        _ => "",
-    }
-}
+/// What a question is told if its answer is a yes or a no.
+pub(crate) const YES_OR_NO: &str = "\n\nAnswer yes or no.";
 
 impl<'t> ReferenceParser<'t> {
     /// The whole column settles what a comma in a number means.
-    pub fn new(table: &'t Table<'t>, column: usize, question_column: usize, options: &LoadOptions) -> Result<Self> {
+    pub fn new(table: &'t Table, column: usize, question_column: Option<usize>, options: &LoadOptions) -> Result<Self> {
         let first = |form: &regex::Regex| table.rows.iter().find(|row| form.is_match(row.get(column)));
         let first_number =
             |form: &regex::Regex| table.rows.iter().find(|row| form.is_match(split_unit(row.get(column)).0));
@@ -64,10 +60,15 @@ impl<'t> ReferenceParser<'t> {
                         Hint::Decimal.set_to("comma"),
                         Hint::Decimal.set_to("point")
                     );
-                    return Err(table.error(
-                        row.line,
-                        format_args!("{:?} may have a decimal comma or a thousands separator; {cure}", row.get(column)),
-                    ));
+                    return Err(table
+                        .error(
+                            row.line,
+                            format_args!(
+                                "{:?} may have a decimal comma or a thousands separator; {cure}",
+                                row.get(column)
+                            ),
+                        )
+                        .into());
                 }
                 _ => false,
             };
@@ -84,16 +85,22 @@ impl<'t> ReferenceParser<'t> {
     pub fn of(&self, row: &Row) -> Result<(AnswerKey, String)> {
         let cell = row.get(self.column);
         if SPREADSHEET_ERRORS.contains(&cell) {
-            return Err(self.table.error(row.line, format_args!("the answer is the error {cell}; mend its formula")));
+            return Err(self
+                .table
+                .error(row.line, format_args!("the answer is the error {cell}; mend its formula"))
+                .into());
         }
         // GSM8K ends a worked solution with its result.
         let text = cell.rsplit_once("\n####").map_or(cell, |(_, result)| result.trim());
         let accepted = strings(row, self.column).or_else(|| python_list(cell)).or_else(|| python_texts(cell));
         let accepted = accepted.filter(|accepted| !accepted.is_empty());
+        if self.scorer == ScoringRule::Set {
+            let members = accepted.unwrap_or_else(|| members_of(text));
+            let shown = members.join("; ");
+            return Ok((AnswerKey::Set(members), shown));
+        }
         let mut accepted = accepted.unwrap_or_else(|| vec![text.into()]);
-        if let Some(whole) =
-            Reference::joined(row.get(self.question_column), &accepted).or_else(|| self.serial_date(row))
-        {
+        if let Some(whole) = Reference::joined(self.question(row), &accepted).or_else(|| self.serial_date(row)) {
             accepted = vec![whole];
         }
         let first = accepted[0].clone();
@@ -104,7 +111,7 @@ impl<'t> ReferenceParser<'t> {
                 (AnswerKey::Value(reference), shown) if reference.is_number() => (AnswerKey::Value(reference), shown),
                 _ => {
                     let problem = format!("{first:?} is not a number; write one, or choose another {}", Hint::Rule);
-                    return Err(self.table.error(row.line, problem));
+                    return Err(self.table.error(row.line, problem).into());
                 }
             },
             ScoringRule::Exact | ScoringRule::F1 if !as_written.is_record() => {
@@ -114,13 +121,31 @@ impl<'t> ReferenceParser<'t> {
         })
     }
 
+    /// A row's value for one field of a record.
+    pub fn field(&self, row: &Row, is_list: bool) -> Result<Value> {
+        let cell = row.get(self.column);
+        Ok(match serde_json::from_str(cell) {
+            _ if cell.is_empty() => Value::Null,
+            Ok(nested @ (Value::Array(_) | Value::Object(_))) => nested,
+            _ if is_list => python_list(cell).unwrap_or_else(|| members_of(cell)).into(),
+            _ => match self.of(row)? {
+                (AnswerKey::YesNo(is_yes), _) => is_yes.into(),
+                (_, shown) => shown.into(),
+            },
+        })
+    }
+
+    fn question<'r>(&self, row: &'r Row) -> &'r str {
+        self.question_column.map_or("", |column| row.get(column))
+    }
+
     /// The date that a spreadsheet saved as its count of days, where the question asks for one.
     fn serial_date(&self, row: &Row) -> Option<String> {
         let asks_for_date =
             pattern!(r"(?i)\b(?:what|which)(?: is| was| will be)?(?: the)?(?: \p{L}+)? date\b|\Awhen\b");
         let days = row.get(self.column).parse().ok().filter(|days| SERIAL_DATES.contains(days))?;
         let date = NaiveDate::from_ymd_opt(1899, 12, 30)? + Days::new(days);
-        asks_for_date.is_match(row.get(self.question_column)).then(|| date.to_string())
+        asks_for_date.is_match(self.question(row)).then(|| date.to_string())
     }
 
     fn typed(&self, accepted: &[String]) -> (AnswerKey, String) {

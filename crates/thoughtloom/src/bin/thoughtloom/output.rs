@@ -32,6 +32,13 @@ pub fn json(value: &impl serde::Serialize) -> Result<(), Error> {
     exact(&(printable_json(&serde_json::to_string(value).map_err(Error::system)?) + "\n"))
 }
 
+/// A path as it can be pasted into a shell.
+#[cfg(feature = "eval")]
+pub fn shell_word(path: &std::path::Path) -> String {
+    let path = path.to_string_lossy();
+    shlex::try_quote(&path).unwrap_or_default().into()
+}
+
 pub fn notes(notes: &[String]) {
     for note in notes.iter().take(MOST_NOTES) {
         warning("note:", note);

@@ -11,6 +11,8 @@ pub enum Exit {
     Done = 0,
     Failed = 1,
     BadInput = 2,
+    #[cfg(feature = "eval")]
+    Regression = 3,
     Interrupted = 130,
 }
 

@@ -54,7 +54,7 @@ impl View {
         #[cfg(feature = "eval")]
         if let Some(result) = self.result {
             return Trace::from_run_file(path, result);
-        } else if path.is_file() && thoughtloom::Report::open([path]).is_ok() {
+        } else if files::is_run_file(path) {
             return Err(Error::in_file(path, "this is a run file; pick a trace with --result N, or use `report`"));
         }
         Trace::load(path)

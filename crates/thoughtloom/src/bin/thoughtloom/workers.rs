@@ -6,7 +6,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 
 use clap::Args;
 use clap::builder::{FalseyValueParser, NonEmptyStringValueParser};
-use thoughtloom::{Error, Evaluation};
+use thoughtloom::{Error, Evaluation, TableRun};
 
 const DEFAULT_QUEUE: &str = "thoughtloom";
 
@@ -64,6 +64,10 @@ pub struct Worker {
     #[arg(long, env = "THOUGHTLOOM_THREADS", value_name = "N")]
     threads: Option<NonZeroU32>,
 
+    /// Let runs use this scorer, written just as they write it; only exec: scorers need this; may be repeated
+    #[arg(long, value_name = "SCORER")]
+    scorer: Vec<String>,
+
     /// Neither replay calls from this machine's cache nor store them
     #[arg(long, env = "THOUGHTLOOM_NO_CACHE", value_parser = FalseyValueParser::new())]
     no_cache: bool,
@@ -84,9 +88,16 @@ mod with_cluster {
 
     impl WorkersArgs {
         pub fn apply(&self, evaluation: Evaluation) -> Result<Evaluation, Error> {
-            let (Some(temporal), Some(store)) = (&self.temporal, &self.store) else { return Ok(evaluation) };
-            let workers = ClusterOptions::new(temporal, store).task_queue(&self.task_queue).window(self.window);
-            Ok(evaluation.workers(workers.detach(self.detach).cancel(self.cancel)))
+            Ok(set(evaluation, self.options(), Evaluation::workers))
+        }
+
+        pub fn apply_to_table(&self, run: TableRun) -> Result<TableRun, Error> {
+            Ok(set(run, self.options(), TableRun::workers))
+        }
+
+        fn options(&self) -> Option<ClusterOptions> {
+            let workers = ClusterOptions::new(self.temporal.as_ref()?, self.store.as_ref()?);
+            Some(workers.task_queue(&self.task_queue).window(self.window).detach(self.detach).cancel(self.cancel))
         }
     }
 
@@ -96,7 +107,11 @@ mod with_cluster {
             builder = set(builder, self.base_url, Builder::base_url);
             builder = set(builder, self.concurrency.map(NonZeroUsize::get), Builder::concurrency);
             builder = set(builder, self.threads.map(NonZeroU32::get), Builder::threads);
-            block_on(builder.build_lazily()?.worker(self.temporal).task_queue(self.task_queue).run(interruption()))
+            let mut worker = builder.build_lazily()?.worker(self.temporal).task_queue(self.task_queue);
+            for spec in &self.scorer {
+                worker = worker.scorer(crate::eval::scorer(spec)?);
+            }
+            block_on(worker.run(interruption()))
         }
     }
 }
@@ -110,6 +125,10 @@ mod without_cluster {
     impl WorkersArgs {
         pub fn apply(&self, evaluation: Evaluation) -> Result<Evaluation, Error> {
             if self.temporal.is_some() { Err(Error::input(LACK)) } else { Ok(evaluation) }
+        }
+
+        pub fn apply_to_table(&self, run: TableRun) -> Result<TableRun, Error> {
+            if self.temporal.is_some() { Err(Error::input(LACK)) } else { Ok(run) }
         }
     }
 

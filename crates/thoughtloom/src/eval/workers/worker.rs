@@ -49,7 +49,7 @@ impl Worker {
         self
     }
 
-    /// Adds a scorer that runs may name.
+    /// Adds a scorer that runs may name. It has the built-in ones already, but for those that run a command.
     pub fn scorer(mut self, scorer: impl Scorer + 'static) -> Self {
         self.scorers.push(AnyScorer::new(scorer));
         self

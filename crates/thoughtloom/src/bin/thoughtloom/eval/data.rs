@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use thoughtloom::{Dataset, DatasetKind, DatasetReader, Error, ScoringRule};
+use thoughtloom::{BuiltInScorer, Dataset, DatasetKind, DatasetReader, Error, Evaluation, files};
 
+use super::texts::{NamedText, scorer};
 use crate::flags::{DecimalMark, set};
 use crate::gtbench::BenchmarkArgs;
 use crate::output;
@@ -17,9 +18,31 @@ pub const DATA_HELP: &str = "A file or a folder; gtbench, which is generated; or
 #[derive(Debug, Args)]
 pub struct DataArgs {
     #[command(flatten)]
+    asking: AskingArgs,
+    #[command(flatten)]
     own: CustomDatasetArgs,
     #[command(flatten)]
     chosen: ChoiceArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Prompts and scorers")]
+struct AskingArgs {
+    /// A prompt in which {{ column }} stands for a cell, or @FILE; repeat it to compare prompts
+    #[arg(long, value_name = "TEMPLATE")]
+    prompt: Vec<String>,
+
+    /// Standing instructions, or @FILE; repeat it to compare them
+    #[arg(long, value_name = "TEXT")]
+    system: Vec<String>,
+
+    /// A JSON Schema that answers must fit; columns named after its fields are the right answers
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+
+    /// auto, match, exact, f1, number, set, fields, judge, tolerance:N, regex:PATTERN, rubric:TEXT or exec:COMMAND; may be repeated, and the first gives the grade
+    #[arg(long, value_name = "[NAME=]SCORER")]
+    scorer: Vec<String>,
 }
 
 #[derive(Debug, Args)]
@@ -60,10 +83,6 @@ struct ChoiceArgs {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Your own questions (all are worked out unless given)")]
 struct CustomDatasetArgs {
-    /// auto, match, exact, f1, number, or judge with --judge
-    #[arg(long)]
-    scorer: Option<ScoringRule>,
-
     /// The column of questions
     #[arg(long, value_name = "NAME")]
     question_column: Option<String>,
@@ -92,7 +111,7 @@ struct CustomDatasetArgs {
 impl DataArgs {
     /// Loads the datasets, and shows their notes.
     pub fn load(&self, reader: DatasetReader, sources: &[PathBuf]) -> Result<Vec<Dataset>, Error> {
-        let reader = self.own.apply(self.chosen.apply(reader));
+        let reader = self.own.apply(self.chosen.apply(self.asking.apply(reader)?));
         let datasets = block_on(reader.load_all(sources))?;
         for dataset in &datasets {
             for note in dataset.notes() {
@@ -104,6 +123,41 @@ impl DataArgs {
 
     pub fn load_one(&self, reader: DatasetReader, source: &Path) -> Result<Dataset, Error> {
         Ok(self.load(reader, &[source.into()])?.remove(0))
+    }
+
+    /// Gives an evaluation of these datasets its scorers. A rule alone is the datasets' own, and needs none.
+    pub fn add_scorers(&self, evaluation: Evaluation) -> Result<Evaluation, Error> {
+        let mut scorers = self.asking.scorers()?;
+        if matches!(&scorers[..], [only] if only.rule().is_some()) {
+            scorers.clear();
+        }
+        Ok(scorers.into_iter().fold(evaluation, Evaluation::scorer))
+    }
+}
+
+impl AskingArgs {
+    fn apply(&self, mut reader: DatasetReader) -> Result<DatasetReader, Error> {
+        for NamedText { name, text } in NamedText::read_all(&self.prompt)? {
+            reader = reader.prompt(name, text);
+        }
+        for NamedText { name, text } in NamedText::read_all(&self.system)? {
+            reader = reader.system(name, text);
+        }
+        reader = set(reader, self.schema.as_ref().map(files::read_schema).transpose()?, DatasetReader::schema);
+
+        let scorers = self.scorers()?;
+        let mut rules = scorers.iter().filter_map(BuiltInScorer::rule);
+        reader = set(reader, rules.next(), DatasetReader::rule);
+        if rules.next().is_some() {
+            return Err(Error::input(
+                "--scorer takes only one of auto, match, exact, f1, number, set and judge; keep one",
+            ));
+        }
+        Ok(reader.optional_answers(!scorers.is_empty() && !scorers.iter().any(BuiltInScorer::needs_reference)))
+    }
+
+    fn scorers(&self) -> Result<Vec<BuiltInScorer>, Error> {
+        self.scorer.iter().map(|spec| scorer(spec)).collect()
     }
 }
 
@@ -121,7 +175,6 @@ impl ChoiceArgs {
 
 impl CustomDatasetArgs {
     fn apply(&self, mut reader: DatasetReader) -> DatasetReader {
-        reader = set(reader, self.scorer, DatasetReader::rule);
         reader = set(reader, self.question_column.as_ref(), DatasetReader::question_column);
         reader = set(reader, self.answer_column.as_ref(), DatasetReader::answer_column);
         reader = set(reader, self.id_column.as_ref(), DatasetReader::id_column);

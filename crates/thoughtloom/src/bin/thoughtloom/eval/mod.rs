@@ -1,20 +1,25 @@
-//! `thoughtloom eval`, `report`, `score` and `items`.
+//! `thoughtloom run`, `eval`, `report`, `score` and `items`.
 
 mod data;
+mod evaluate;
 mod report;
 mod run;
 mod runner;
 mod score;
+mod texts;
 
 use clap::Subcommand;
 use thoughtloom::Error;
 
 pub use self::runner::RunnerArgs;
+#[cfg(feature = "cluster")]
+pub use self::texts::scorer;
 use crate::process::Exit;
 
 #[derive(Debug, Subcommand)]
 pub enum EvalCommand {
-    Eval(Box<run::Eval>),
+    Run(Box<run::Run>),
+    Eval(Box<evaluate::Eval>),
     Report(report::ReportCommand),
     Score(Box<score::Score>),
     Items(Box<score::Items>),
@@ -24,7 +29,8 @@ impl EvalCommand {
     pub fn run(self) -> Result<Exit, Error> {
         match self {
             Self::Eval(eval) => return eval.run(),
-            Self::Report(report) => report.run()?,
+            Self::Report(report) => return report.run(),
+            Self::Run(run) => return run.run(),
             Self::Score(score) => score.run()?,
             Self::Items(items) => items.run()?,
         }

@@ -6,24 +6,38 @@ use clap::Args;
 use thoughtloom::{Error, Report};
 
 use crate::output;
+use crate::process::Exit;
 
 /// Report on evaluations: scores, differences, costs and a verdict
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   thoughtloom report run.db -o report.html
+  thoughtloom report new.db --baseline old.db --fail-on-regression -o junit.xml
   thoughtloom report run.db --emit-config best.toml && thoughtloom ask \"…\" --config best.toml")]
 pub struct ReportCommand {
     /// Run files; their strategies are compared wherever they answered the same questions
     #[arg(required = true, value_name = "RUN.db")]
     files: Vec<PathBuf>,
 
-    /// Write a page, a table or a document; may be repeated
-    #[arg(short, long, alias = "out", value_name = "FILE.html|.csv|.md")]
+    /// Write a page, a table, a document or JUnit XML; may be repeated
+    #[arg(short, long, alias = "out", value_name = "FILE.html|.csv|.md|.xml")]
     output: Vec<PathBuf>,
 
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+
+    /// Give scores for each value in this column of your table; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    by: Vec<String>,
+
+    /// Show what has changed since an earlier run
+    #[arg(long, value_name = "OLD.db")]
+    baseline: Option<PathBuf>,
+
+    /// Exit with 3 if a score has dropped from the baseline's by more than chance explains
+    #[arg(long, requires = "baseline")]
+    fail_on_regression: bool,
 
     /// Recommend a cheaper strategy only if it is shown to be within this many points of the best
     #[arg(long, value_name = "POINTS", default_value_t = 5.0, value_parser = points)]
@@ -43,13 +57,32 @@ pub struct ReportCommand {
 }
 
 impl ReportCommand {
-    pub fn run(self) -> Result<(), Error> {
+    pub fn run(self) -> Result<Exit, Error> {
         if self.json && self.emit_config.as_deref() == Some(Path::new("-")) {
             return Err(Error::input(
                 "--json and --emit-config would share standard output; name a file for the latter",
             ));
         }
-        let report = Report::open(&self.files)?.margin(self.margin);
+        let mut report = self.by.iter().try_fold(Report::open(&self.files)?, |report, column| report.by(column))?;
+        if let Some(baseline) = &self.baseline {
+            report = report.baseline(baseline)?;
+        }
+        let report = report.margin(self.margin);
+        self.write(&report)?;
+        Ok(if !self.fail_on_regression {
+            Exit::Done
+        } else if report.has_regression() {
+            output::error("a score has dropped from the baseline's");
+            Exit::Regression
+        } else if !report.is_complete() {
+            output::error("the run is incomplete, so a regression cannot be ruled out; run the same `eval` again");
+            Exit::Failed
+        } else {
+            Exit::Done
+        })
+    }
+
+    fn write(&self, report: &Report) -> Result<(), Error> {
         for path in &self.output {
             report.save(path)?;
         }
@@ -62,7 +95,7 @@ impl ReportCommand {
         }
         if self.json {
             output::json(&report.json())?;
-        } else if self.output.is_empty() {
+        } else if self.output.is_empty() || self.baseline.is_some() {
             output::result(report)?;
         }
         Ok(())

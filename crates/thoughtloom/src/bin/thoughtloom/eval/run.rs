@@ -1,126 +1,120 @@
-//! `thoughtloom eval`.
+//! `thoughtloom run`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
-use thoughtloom::graph::Representation;
-use thoughtloom::{Ending, Error, Evaluation, EvaluationOutcome, Loom};
+use thoughtloom::text::{plural, thousands};
+use thoughtloom::{Ending, Error, RowCounts, TableOutcome, TableRun, files};
 
-use super::data::{DATA_HELP, DataArgs};
 use super::runner::RunnerArgs;
+use super::texts::NamedText;
 use crate::flags::set;
 use crate::model_args::MODEL_HELP;
-use crate::output;
-use crate::process::Exit;
+use crate::output::{self, shell_word};
+use crate::process::{Exit, block_on, interruption};
+use crate::running::show_forecast;
 
-/// Find which strategy wins on a dataset, and at what cost
+/// Answer a prompt for every row of a table, and add the answers as columns
 #[derive(Debug, Args)]
-// The data is shown first, since --strategy takes every word after it.
-#[command(override_usage = "thoughtloom eval <DATA>... --strategy <STRATEGY>... --out <RUN.db> [OPTIONS]")]
-#[command(after_help = "The same command resumes a run, and takes more items, strategies and models.
+#[command(
+    after_help = "The same command resumes a run. After an edit, it asks only the rows whose prompts have changed.
 
 Examples:
-  thoughtloom eval questions.csv --strategy cot --strategy agot --equal-cost --out run.db
-  thoughtloom eval game24 --hardest 20 --strategy io,tot,agot --model ollama/qwen3 --out run.db
-  thoughtloom eval gtbench --limit 440 --strategy cot,gta --as nl,am --out graphs.db")]
-pub struct Eval {
-    #[arg(required_unless_present = "strategy", value_name = "DATA", help = DATA_HELP)]
-    sources: Vec<PathBuf>,
+  thoughtloom run reviews.csv --prompt \"Is this positive? {{ text }}\" --strategy io --limit 20 -o answers.csv
+  thoughtloom run tickets.jsonl --prompt @triage.txt --schema ticket.json --model ollama/qwen3 -o triaged.jsonl"
+)]
+pub struct Run {
+    /// The table: CSV, TSV, JSON or JSON Lines
+    #[arg(value_name = "DATA")]
+    table: PathBuf,
 
-    /// Those that `strategies` lists, perhaps with settings; may be repeated
-    #[arg(short, long, required = true, num_args = 1..)]
-    strategy: Vec<String>,
+    /// A prompt in which {{ column }} stands for a cell, or @FILE
+    #[arg(long, value_name = "TEMPLATE")]
+    prompt: String,
 
-    /// The run file, which holds the settings, results and traces
-    #[arg(short, long, alias = "output", value_name = "RUN.db", required_unless_present = "dry_run")]
-    out: Option<PathBuf>,
+    /// Standing instructions, which every call sees, or @FILE
+    #[arg(long, value_name = "TEXT")]
+    system: Option<String>,
 
-    /// Show graphs in these representations, separated by commas: nl, sl, al, am or all [default: each that the dataset has]
-    #[arg(long = "as", alias = "representation", value_delimiter = ',', value_name = "FORM")]
-    representations: Vec<Representation>,
+    /// A JSON Schema that answers must fit; each of its fields gets a column
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
 
-    /// Answer each item this many times
-    #[arg(long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
-    repeats: u32,
+    /// One of those that `strategies` lists, perhaps with settings [default: the configured one, or else cot]
+    #[arg(short, long, env = "THOUGHTLOOM_STRATEGY")]
+    strategy: Option<String>,
 
-    /// Also run self-consistency at each strategy's measured spend, and cot to measure a sample
-    #[arg(long)]
-    equal_cost: bool,
+    /// The table to write; its replies and traces are kept beside it, in OUT.db
+    #[arg(short, long, alias = "out", value_name = "OUT.csv|.tsv|.jsonl", required_unless_present = "dry_run")]
+    output: Option<PathBuf>,
 
-    /// The model that says whether an answer in words means the same as the reference
-    #[arg(long, value_name = "MODEL")]
-    judge: Option<String>,
+    /// Only the first rows
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
 
-    #[command(flatten)]
-    data: DataArgs,
-    #[arg(short, long, env = "THOUGHTLOOM_MODEL", help = format!("{MODEL_HELP}; may be repeated"), help_heading = "Model")]
-    model: Vec<String>,
+    #[arg(short, long, env = "THOUGHTLOOM_MODEL", help = MODEL_HELP, help_heading = "Model")]
+    model: Option<String>,
 
     #[command(flatten)]
     runner: RunnerArgs,
 }
 
-impl Eval {
-    pub fn run(mut self) -> Result<Exit, Error> {
-        let loom = self.runner.calling.builder(None, self.runner.quiet)?.build_lazily()?;
-        if self.sources.is_empty() {
-            self.sources =
-                self.strategy.extract_if(1.., |word| !names_strategy(word, &loom)).map(PathBuf::from).collect();
-        }
-        let evaluation = self.evaluation(&loom)?;
-        let Some(path) = self.out.as_ref().filter(|_| !self.runner.dry_run) else {
-            return self.runner.forecast(evaluation).map(|()| Exit::Done);
+impl Run {
+    pub fn run(self) -> Result<Exit, Error> {
+        let run = self.table_run()?;
+        let Some(path) = self.output.as_ref().filter(|_| !self.runner.dry_run) else {
+            let forecast = run.forecast()?;
+            let heading = format!("{}, counting any that are already answered", plural(forecast.results, "row"));
+            return show_forecast(&heading, &forecast.total, self.runner.json).map(|()| Exit::Done);
         };
-        let evaluated = self.runner.run(evaluation, path)?;
-        self.print(&evaluated)?;
-        if !self.runner.quiet {
-            output::status(format_args!(
-                "For the plot and the traces: thoughtloom report {} -o report.html",
-                path.display()
-            ));
-        }
-        let exit = self.runner.conclude(&evaluated);
-        Ok(if exit == Exit::Done && evaluated.report.is_all_failures() { Exit::Failed } else { exit })
-    }
-
-    fn evaluation(&self, loom: &Loom) -> Result<Evaluation, Error> {
-        let specs = self.strategy.iter().flat_map(|listed| specs(listed));
-        let strategies: Vec<_> = specs.map(|spec| loom.strategy(&spec)).collect::<Result<_, _>>()?;
-        let reader =
-            strategies.iter().fold(loom.dataset_reader(), |reader, strategy| reader.exclude_training_of(strategy));
-        let mut datasets = self.data.load(reader, &self.sources)?.into_iter();
-        let no_dataset = || Error::input("there is no dataset; name a file or a benchmark, as in `eval questions.csv`");
-
-        let mut evaluation = loom.evaluation(datasets.next().ok_or_else(no_dataset)?);
-        evaluation = datasets.fold(evaluation, Evaluation::dataset);
-        evaluation = strategies.into_iter().fold(evaluation, Evaluation::strategy);
-        evaluation = self.model.iter().fold(evaluation, Evaluation::model);
-        evaluation = self.representations.iter().copied().fold(evaluation, Evaluation::representation);
-        evaluation = set(evaluation, self.judge.as_ref(), Evaluation::judge);
-        Ok(evaluation.repeats(self.repeats).equal_cost(self.equal_cost))
-    }
-
-    fn print(&self, evaluated: &EvaluationOutcome) -> Result<(), Error> {
+        let outcome = block_on(run.run_until(path, interruption()))?;
+        let TableOutcome { rows, ending, spent, cost, run_file, .. } = &outcome;
+        let is_finished = *ending == Ending::Finished && rows.pending == 0;
         if self.runner.json {
-            let mut summary = evaluated.report.json();
-            summary["finished"] = json!(evaluated.is_complete());
-            summary["spent"] = json!(evaluated.spent);
-            output::json(&summary)?;
-        } else if evaluated.results > 0 || evaluated.ending != Ending::Detached {
-            output::result(&evaluated.report)?;
+            let (output, run_file) = (path.to_string_lossy(), run_file.to_string_lossy());
+            output::json(
+                &json!({"output": output, "run_file": run_file, "rows": rows, "finished": is_finished, "spent": spent}),
+            )?;
+        } else {
+            output::result(format_args!("{}: {}", path.display(), summary(rows)))?;
         }
-        Ok(())
+        if !self.runner.quiet {
+            output::status(format_args!("A row's trace: thoughtloom view {} --result N", shell_word(run_file)));
+        }
+        if rows.failed > 0 {
+            output::warning(
+                "note:",
+                "the columns stop and reason say why rows failed, and --retry-failed asks them again",
+            );
+        }
+        let has_outages = *ending == Ending::Finished && !is_finished;
+        if has_outages {
+            output::warning("note:", "some rows met an outage, and the same command asks them again");
+        }
+        let exit = self.runner.report_ending(ending, spent, *cost);
+        Ok(if exit == Exit::Done && (has_outages || (is_finished && rows.answered == 0)) { Exit::Failed } else { exit })
+    }
+
+    fn table_run(&self) -> Result<TableRun, Error> {
+        let loom = self.runner.calling.builder(self.model.as_deref(), self.runner.quiet)?.build_lazily()?;
+        // Over a whole table, `ask`'s default would be a costly surprise.
+        let configured = loom.configured_strategy();
+        let strategy = loom.strategy(self.strategy.as_deref().or(configured.as_deref()).unwrap_or("cot"))?;
+        let mut run = loom.table_run(&self.table, NamedText::read(&self.prompt)?.text, strategy);
+        let system = self.system.as_deref().map(NamedText::read).transpose()?;
+        run = set(run, system.map(|system| system.text), TableRun::system);
+        run = set(run, self.schema.as_ref().map(files::read_schema).transpose()?, TableRun::schema);
+        self.runner.apply_to_table(set(run, self.limit.map(NonZeroUsize::get), TableRun::limit))
     }
 }
 
-fn names_strategy(word: &str, loom: &Loom) -> bool {
-    let name = word.split([':', ',']).next().unwrap_or_default();
-    loom.registry().names().any(|known| known.eq_ignore_ascii_case(name.trim()))
-}
-
-/// Splits `io,agot:max_depth=2,max_nodes=2,cot` into its three strategies.
-fn specs(listed: &str) -> Vec<String> {
-    let pieces: Vec<_> = listed.split(',').filter(|piece| !piece.trim().is_empty() || listed.len() <= 1).collect();
-    pieces.chunk_by(|_, next| next.contains('=') && !next.contains(':')).map(|spec| spec.join(",")).collect()
+fn summary(rows: &RowCounts) -> String {
+    let others = [(rows.failed, "failed"), (rows.pending, "pending"), (rows.skipped, "skipped")];
+    let others = others
+        .into_iter()
+        .filter(|&(count, _)| count > 0)
+        .map(|(count, state)| format!(", {} {state}", thousands(count)));
+    format!("{} answered{}", plural(rows.answered, "row"), others.collect::<String>())
 }

@@ -1,11 +1,11 @@
-//! What `eval` and `train collect` share: planning a run, making it, and saying how it ended.
+//! What `run`, `eval` and `train collect` share: planning a run, making it, and saying how it ended.
 
 use std::num::NonZeroU32;
 use std::path::Path;
 
 use clap::Args;
 use thoughtloom::text::{dollars, parse_dollars, plural};
-use thoughtloom::{Ending, Error, Evaluation, EvaluationOutcome};
+use thoughtloom::{Ending, Error, Evaluation, EvaluationOutcome, TableRun, Usage};
 
 use crate::flags::set;
 use crate::model_args::ModelArgs;
@@ -69,15 +69,23 @@ impl RunnerArgs {
     /// Says what was spent and what went wrong.
     pub fn conclude(&self, evaluated: &EvaluationOutcome) -> Exit {
         let EvaluationOutcome { ending, spent, cost, outages, first_failure, .. } = evaluated;
-        if !self.quiet {
-            output::status(format_args!("Newly spent: {spent}"));
-        }
         if let Some(reason) = first_failure {
             let cure = match outages {
                 0 => "some items failed, and --retry-failed runs them again",
                 _ => "the run is incomplete, and the same command runs the items that met an outage again",
             };
             output::warning("note:", format_args!("{cure}. The first: {reason}"));
+        }
+        match self.report_ending(ending, spent, *cost) {
+            Exit::Done if *ending == Ending::Finished && *outages > 0 => Exit::Failed,
+            exit => exit,
+        }
+    }
+
+    /// Says what was spent, and what stopped the run if anything did.
+    pub fn report_ending(&self, ending: &Ending, spent: &Usage, cost: f64) -> Exit {
+        if !self.quiet {
+            output::status(format_args!("Newly spent: {spent}"));
         }
         if let Some(over) = self.max_run_cost.map(|cap| cost - cap).filter(|&over| over > 1e-9 && spent.calls > 0) {
             let note = format!("the cap was passed by {}: the model counted more than was set aside", dollars(over));
@@ -93,9 +101,14 @@ impl RunnerArgs {
             Ending::Interrupted => Exit::Interrupted,
             Ending::Detached if !self.workers.detach => Exit::Interrupted,
             Ending::Stopped(_) => Exit::Failed,
-            Ending::Finished if *outages > 0 => Exit::Failed,
             _ => Exit::Done,
         }
+    }
+
+    pub fn apply_to_table(&self, mut run: TableRun) -> Result<TableRun, Error> {
+        run = set(run, self.max_run_cost, TableRun::max_run_cost);
+        run = set(run, self.rate_limit, TableRun::rate_limit);
+        self.workers.apply_to_table(run.retry_failed(self.retry_failed).cache(self.cache))
     }
 
     fn apply(&self, mut evaluation: Evaluation) -> Evaluation {
