@@ -23,6 +23,7 @@ STRATEGIES = [
     "io",
     "cot",
     "self-consistency:samples=3",
+    "self-consistency",
     "agot:max_depth=0,max_layers=2",
     "gta",
     "program",
@@ -79,9 +80,10 @@ def wilson(right: int, total: int) -> str:
 
 
 def print_table(title: str, results: dict[str, dict[Item, sqlite3.Row]]) -> None:
-    """The strategies that have results, on the items that all of them have answered."""
-    results = {strategy: rows for strategy, rows in results.items() if rows}
-    shared = set.intersection(*map(set, results.values())) if results else set()
+    """On the first strategy's items that `cot` has too, each strategy that has answered them all."""
+    shared = set(next(iter(results.values())))
+    shared &= set(results.get("cot", shared))
+    results = {strategy: rows for strategy, rows in results.items() if shared <= set(rows)}
     if len(shared) < 2:
         return
     print(f"\n{title}, {len(shared)} items\n")
@@ -112,9 +114,11 @@ def report(strategies: list[str]) -> None:
         }
 
     print_table("All three", select([strategy for strategy in strategies if strategy != "gta"], DATASETS))
+    print_table("gsm8k and bbh", select(strategies, ["gsm8k", "bbh"]))
     for dataset in DATASETS:
         print_table(dataset, select(strategies, [dataset]))
     print_table("gsm8k, with cot alone", select(["cot"], ["gsm8k"]))
+    print_table("gtbench, with auto alone", select(["auto"], ["gtbench"]))
 
 
 def main() -> None:

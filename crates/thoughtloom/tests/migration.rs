@@ -90,6 +90,16 @@ fn a_run_file_of_the_third_version_opens_whole() {
 }
 
 #[test]
+fn a_run_file_of_the_fourth_version_opens_whole() {
+    let sandbox = Sandbox::new();
+    let connection = rusqlite::Connection::open(sandbox.path("run.db")).unwrap();
+    connection.execute_batch(&std::fs::read_to_string(fixture("run-v4.sql")).unwrap()).unwrap();
+    let report = sandbox.line("report run.db --by topic --json").json();
+    assert_eq!([each(&report, "prompt"), each(&report, "columns/topic/sums/items")], [json!(["brief"]), json!([1])]);
+    assert_eq!(sandbox.query("SELECT feedback FROM results"), ["missing: 2; extra: 7"]);
+}
+
+#[test]
 fn answers_of_an_older_scorer_are_marked_again_with_no_calls() {
     let server = Server::start(do_sums);
     let sandbox = first_version(&server);

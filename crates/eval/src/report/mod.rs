@@ -2,6 +2,7 @@
 
 mod baseline;
 mod calibration;
+mod changes;
 mod columns;
 mod confusion;
 mod junit;

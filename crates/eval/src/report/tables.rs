@@ -4,17 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 use thoughtloom_core::Usage;
-use thoughtloom_core::text::{dollars, excerpt, thousands};
+use thoughtloom_core::text::{dollars, thousands};
 
-use super::baseline::{Change, ChangedItem};
+use super::changes::{against_baseline, changed_items};
 use super::confusion::Confusion;
 use super::section::{Comparison, Section};
+use super::stats::ALPHA;
 use super::summary::{Slice, Summary};
 
 /// Graph sizes are grouped into at most this many ranges.
 const SIZE_RANGES: usize = 8;
-/// The JSON lists every changed item.
-const MOST_CHANGES_LISTED: usize = 20;
 
 #[derive(Default)]
 pub(super) struct Table {
@@ -80,10 +79,10 @@ pub(super) fn of(section: &Section) -> Vec<Table> {
 }
 
 /// A heading, and the cell for an item.
-type Column<'a, T> = (&'a str, &'a dyn Fn(&T) -> Option<String>);
+pub(super) type Column<'a, T> = (&'a str, &'a dyn Fn(&T) -> Option<String>);
 
 /// A table with a row for each item. A column in which every cell is `None` is left out.
-fn table<T>(title: &str, items: &[T], columns: &[Column<'_, T>]) -> Table {
+pub(super) fn table<T>(title: &str, items: &[T], columns: &[Column<'_, T>]) -> Table {
     let filled: Vec<_> = columns.iter().filter(|(_, cell)| items.iter().any(|item| cell(item).is_some())).collect();
     Table {
         title: title.into(),
@@ -98,7 +97,7 @@ fn table<T>(title: &str, items: &[T], columns: &[Column<'_, T>]) -> Table {
 
 impl Table {
     /// Links the cells under a heading to their questions, each row by its own filter.
-    fn linking(mut self, heading: &str, filters: impl Iterator<Item = Value>) -> Self {
+    pub fn linking(mut self, heading: &str, filters: impl Iterator<Item = Value>) -> Self {
         if let Some(column) = self.header.iter().position(|name| name == heading) {
             for (row, filter) in self.rows.iter_mut().zip(filters) {
                 row[column].filter = Some(filter);
@@ -193,13 +192,8 @@ fn confidences(arms: &[&Summary]) -> Table {
 }
 
 fn comparisons(title: &str, section: &Section, pairs: &[Comparison]) -> Table {
-    let seems_shown = |pair: &Comparison| !pair.is_shown() && pair.difference.interval.iter().product::<f64>() > 0.0;
-    let note = pairs.iter().any(seems_shown).then(|| match section.comparisons.len() {
-        1 => "An interval that only just leaves out 0 may disagree with the test, which decides.".into(),
-        count => {
-            format!("Each interval is for its pair alone. The test allows for all {count} pairs, and so asks for more.")
-        }
-    });
+    let count = section.comparisons.len();
+    let note = pairs.iter().find_map(|pair| note_on_interval(pair.difference.interval, pair.corrected_p, count));
     let listed = table(
         title,
         pairs,
@@ -220,45 +214,24 @@ fn comparisons(title: &str, section: &Section, pairs: &[Comparison]) -> Table {
     }
 }
 
-fn probability(p: f64) -> String {
+/// Says why, if an interval seems to contradict the test of one of `count` pairs.
+pub(super) fn note_on_interval([low, high]: [f64; 2], corrected_p: f64, count: usize) -> Option<String> {
+    match (low * high > 0.0, corrected_p < ALPHA) {
+        (true, false) if count > 1 => Some(format!(
+            "Each interval is for its pair alone. The test allows for all {count} pairs, and so asks for more."
+        )),
+        (true, false) => {
+            Some("An interval that only just leaves out 0 may disagree with the test, which decides.".into())
+        }
+        (false, true) => {
+            Some("On few items the interval is cautious, and may take in 0 where the test shows a difference.".into())
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn probability(p: f64) -> String {
     if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
-}
-
-fn against_baseline(section: &Section) -> Table {
-    let compared = section.arms.iter().filter_map(|arm| Some((&arm.label, arm.baseline.as_ref()?)));
-    table(
-        "Against the baseline",
-        &compared.collect::<Vec<_>>(),
-        &[
-            ("strategy", &|(label, _)| Some((*label).clone())),
-            ("items", &|(_, change)| Some(thousands(change.items as u64))),
-            ("before", &|(_, change)| Some(percent(change.before))),
-            ("now", &|(_, change)| Some(percent(change.after))),
-            ("worse", &|(_, change)| Some(thousands(change.counts().0 as u64))),
-            ("better", &|(_, change)| Some(thousands(change.counts().1 as u64))),
-            ("difference", &|(_, change)| Some(points(change.difference))),
-            ("95% interval", &|(_, change)| Some(change.interval.map(points).join(" to "))),
-            ("corrected p", &|(_, change)| Some(probability(change.corrected_p))),
-        ],
-    )
-}
-
-fn changed_items(label: &str, Change { changed, .. }: &Change) -> Table {
-    let listed: &[ChangedItem] = &changed[..changed.len().min(MOST_CHANGES_LISTED)];
-    let answer = |answer: &Option<String>| answer.as_deref().map(|answer| excerpt(answer, 44));
-    let listing = table(
-        &format!("Items that changed for {label}"),
-        listed,
-        &[
-            ("item", &|item| Some(excerpt(&item.item, 30))),
-            ("before", &|item| Some(format!("{:.2}", item.before))),
-            ("now", &|item| Some(format!("{:.2}", item.after))),
-            ("answer before", &|item| answer(&item.answer_before)),
-            ("answer now", &|item| answer(&item.answer_after)),
-        ],
-    );
-    let note = (changed.len() > listed.len()).then(|| format!("The report's JSON lists all {}.", changed.len()));
-    Table { note, ..listing.linking("item", listed.iter().map(|item| json!({"item": item.item}))) }
 }
 
 /// A row for each right label, and a column for each that was given.

@@ -18,7 +18,7 @@ use self::replies::Replies;
 use self::shell::Shell;
 
 /// These go on in the tutorial's folder, with its run file. Any other page starts afresh.
-const AFTER_THE_TUTORIAL: [&str; 3] = ["reports", "run-files", "in-ci"];
+const AFTER_THE_TUTORIAL: [&str; 2] = ["reports", "run-files"];
 
 fn project() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
