@@ -64,9 +64,7 @@ def main() -> None:
         check(folder / "killed.csv")
         calls = json.loads(output)["spent"]["calls"]
         assert kept + calls == ROWS, (kept, calls)
-        print(
-            f"Killed twice, it kept {kept:,} replies, and made the other {calls:,} calls in {megabytes:.0f} MB."
-        )
+        print(f"Killed twice, it kept {kept:,} replies, and made the other {calls:,} calls in {megabytes:.0f} MB.")
 
 
 if __name__ == "__main__":
