@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the committed code in each of three ways, outside the checkout, and has each copy answer a question.
-# Name `git`, `crates` or `wheel` to try those alone. The wheel needs maturin on PATH.
+# Name `git`, `crates` or `wheel` to try those alone. The wheel needs maturin and auditwheel on PATH.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -18,7 +18,7 @@ from_git() {
 from_crates() {
   git clone --quiet "$root" clone
   (cd clone && cargo package --quiet --locked --no-verify --workspace --exclude thoughtloom-testkit \
-    --exclude thoughtloom-fuzz --target-dir ../packed)
+    --exclude thoughtloom-fuzz --exclude thoughtloom-python --target-dir ../packed)
   mkdir unpacked .cargo
   echo "[patch.crates-io]" >.cargo/config.toml
   for package in packed/package/*.crate; do
@@ -32,11 +32,14 @@ from_crates() {
 
 from_wheel() {
   git clone --quiet "$root" clone
-  (cd clone && SOURCE_DATE_EPOCH=1767225600 maturin build --quiet --release --out ../wheels)
-  rm -rf clone
+  SOURCE_DATE_EPOCH=1767225600 clone/scripts/wheel wheels
   python3 -m venv wheel
   # With nothing on PATH, there is no compiler.
-  PATH=/nonexistent wheel/bin/pip install --quiet --disable-pip-version-check --no-index wheels/*.whl
+  PATH=/nonexistent wheel/bin/pip install --quiet --disable-pip-version-check wheels/*.whl
+  wheel/bin/pip install --quiet --disable-pip-version-check --requirement clone/scripts/requirements.txt
+  PATH=/nonexistent wheel/bin/pytest --quiet clone/crates/python/tests
+  PATH=/nonexistent wheel/bin/mypy --strict clone/docs/examples/{triage,own_functions}.py
+  rm -rf clone
   du -h wheels/*.whl
 }
 

@@ -79,3 +79,12 @@ need_python() {
   "$1/bin/pip" install --quiet --disable-pip-version-check --requirement scripts/requirements.txt
   PATH="$1/bin:$PATH"
 }
+
+# link_python_package FOLDER: lets that virtual environment import the package, with the debug build's module and command.
+link_python_package() {
+  local package=$PWD/crates/python/package module=$PWD/target/debug/libthoughtloom_native
+  mkdir -p "$package/thoughtloom/bin"
+  ln -sf "$PWD/target/debug/thoughtloom" "$package/thoughtloom/bin/thoughtloom"
+  ln -sf "$module.$([ "$(uname)" = Darwin ] && echo dylib || echo so)" "$package/thoughtloom/_native.abi3.so"
+  echo "$package" >"$("$1/bin/python" -c 'import site; print(site.getsitepackages()[0])')/thoughtloom.pth"
+}

@@ -52,7 +52,7 @@ impl RunSettings {
         let result = tokio::select! {
             biased;
             () = interrupt => Err(Failure::new(Stop::Interrupted, "interrupted")),
-            result = strategy.solve(question, &cx).instrument(span.clone()) => result,
+            result = cx.solve_whole_or_in_parts(strategy, question).instrument(span.clone()) => result,
             () = deadline => Err(Failure::timeout()),
         };
         let timeout = match &result {

@@ -1,4 +1,4 @@
-//! Text on its way out to people.
+//! Text on its way out to people and models.
 
 /// Refuses a stored format that is newer than the one `known`, in the words that say so.
 pub fn check_version(found: Option<u64>, known: u64) -> Result<(), String> {
@@ -61,6 +61,19 @@ pub fn excerpt(text: &str, limit: usize) -> String {
         line.push('…');
     }
     printable(&String::from_iter(line))
+}
+
+/// Pieces of at most `bytes` that end at a paragraph, or else at a line, a sentence or a word.
+pub fn passages(mut text: &str, bytes: usize) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        text = text.trim_start();
+        let most = &text[..text.floor_char_boundary(bytes)];
+        let after = |mark: &str| most.rfind(mark).map(|at| at + mark.len()).filter(|&end| end > bytes / 4);
+        let end = ["\n\n", "\n", ". ", " "].into_iter().find_map(after).filter(|_| most.len() < text.len());
+        let (passage, rest) = text.split_at(end.unwrap_or(most.len()));
+        text = rest;
+        (!passage.is_empty()).then(|| passage.trim_end())
+    })
 }
 
 #[cfg(test)]

@@ -56,6 +56,7 @@ impl Batch {
     /// Reads the first `limit` rows, and gives their questions as a dataset.
     pub fn read(
         path: &Path,
+        sheet: Option<&str>,
         template: &Template,
         system: Option<String>,
         schema: Option<Schema>,
@@ -64,7 +65,7 @@ impl Batch {
         let wanted = |columns: &[String]| {
             format!("one column {:?}, which the prompt names", template.places(columns).err().unwrap_or_default())
         };
-        let mut table = Table::read_or_say(path, wanted, |columns| template.places(columns).is_ok())?;
+        let mut table = Table::read_or_say(path, sheet, wanted, |columns| template.places(columns).is_ok())?;
         table.rows.truncate(limit.unwrap_or(usize::MAX));
         let fields = schema.iter().filter_map(|schema| schema.as_json()["properties"].as_object()).flatten();
         let fields: Vec<_> = fields.map(|(name, _)| name.clone()).collect();
@@ -81,14 +82,19 @@ impl Batch {
         Ok((Self { table, ids, fields, names, notes }, Dataset::unscored(DATASET, items, framing)))
     }
 
-    /// Writes every row in its order, with what the arm of this strategy and model has answered.
+    /// How many rows there are.
+    pub fn row_count(&self) -> usize {
+        self.table.rows.len()
+    }
+
+    /// Writes every row in its order, with what the arm of this strategy and model has answered. There may be a note.
     pub fn write(
         &self,
         file: &RunFile,
         [strategy, model]: [&str; 2],
         format: TableFormat,
-        output: impl Write,
-    ) -> Result<RowCounts, std::io::Error> {
+        output: impl Write + Send,
+    ) -> Result<(RowCounts, Option<String>), std::io::Error> {
         let query = "SELECT trace -> 'answer', stop, reason, cost, confidence, outcomes.id
             FROM datasets JOIN arms ON arms.dataset = datasets.id JOIN questions ON questions.dataset = datasets.id
             CROSS JOIN outcomes ON (arm, question) = (arms.id, questions.id) JOIN traces ON outcome = outcomes.id
@@ -104,7 +110,7 @@ impl Batch {
             let new_cells = self.new_cells(id.is_some(), stored, &mut counts);
             writer.write((0..originals).map(|column| row.cell(column)).chain(&new_cells))?;
         }
-        writer.finish().map(|()| counts)
+        writer.finish().map(|note| (counts, note))
     }
 
     fn new_cells(&self, has_question: bool, stored: Option<StoredResult>, counts: &mut RowCounts) -> Vec<Cell> {

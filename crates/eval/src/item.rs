@@ -133,7 +133,7 @@ impl Item {
     }
 
     /// Its right answer as the table has it, where [`reference`](Self::reference) may be only one of several.
-    pub(crate) fn reference_as_written(&self) -> Value {
+    pub fn reference_as_written(&self) -> Value {
         match self.source.as_deref() {
             _ if self.reference.is_empty() => Value::Null,
             Some(SourceRow { row, answer: Some(column), .. }) => row.cell(*column).to_json(),

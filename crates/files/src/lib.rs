@@ -1,9 +1,12 @@
-//! Files as people save them: text in any usual encoding, tables, and downloads.
+//! Files as people save them: text in any usual encoding, documents, tables, and downloads.
 //!
 //! This crate is internal: depend on `thoughtloom`, which promises a stable interface.
 
+mod archive;
+pub mod document;
 #[cfg(feature = "download")]
 pub mod download;
+mod panics;
 mod read;
 pub mod rows;
 pub mod table;

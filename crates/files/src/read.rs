@@ -25,7 +25,7 @@ impl FileError {
 pub struct Mebibytes(pub u64);
 
 impl Mebibytes {
-    fn exceeded(self) -> String {
+    pub(crate) fn exceeded(self) -> String {
         format!("it is larger than the limit of {} MiB; use a smaller part of it", self.0)
     }
 }

@@ -44,6 +44,7 @@ pub enum Hint {
     Timeout,
     // Datasets.
     Kind,
+    Sheet,
     Only,
     Exclude,
     Hardest,

@@ -194,7 +194,7 @@ impl Endpoint {
         // A user's own server may want no key.
         let needs_key = options.api_key_env.is_some() || (own_url.is_none() && known.provider != Provider::Ollama);
         let key_is_missing = needs_key && key.is_none();
-        Ok(Self {
+        let endpoint = Self {
             provider: known.provider,
             spec: spec.into(),
             model: model.into(),
@@ -203,19 +203,24 @@ impl Endpoint {
             key_variable,
             key_is_missing,
             options,
-        })
+        };
+        Ok(endpoint.with_listed_price())
+    }
+
+    /// Azure's names are arbitrary, so they tell nothing of the price.
+    fn with_listed_price(mut self) -> Self {
+        if self.options.price.is_none() && self.provider != Provider::Azure {
+            self.options.price = crate::prices::listed(&self.url, &self.model);
+        }
+        self
     }
 
     /// Another model at the same address, with the same key. `None` if the address itself names the model.
     pub fn sibling(&self, model: &str, price: impl FnOnce(&str) -> Option<Price>) -> Option<Self> {
         let spec = format!("{}/{model}", self.spec.split('/').next().unwrap_or_default());
         let options = EndpointOptions { price: price(&spec), ..self.options.clone() };
-        (!self.url.path().contains("/deployments/")).then(|| Self {
-            spec,
-            model: model.into(),
-            options,
-            ..self.clone()
-        })
+        let sibling = Self { spec, model: model.into(), options, ..self.clone() };
+        (!self.url.path().contains("/deployments/")).then(|| sibling.with_listed_price())
     }
 
     /// Where calls go and which key they carry, or why none can be made.

@@ -10,6 +10,7 @@ mod hosted;
 mod http;
 mod limit;
 mod parameters;
+mod prices;
 mod proxy;
 mod quirks;
 mod rate_limit;

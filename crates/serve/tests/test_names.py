@@ -87,7 +87,8 @@ def test_tools_that_are_no_functions_pass_through_whole(served, upstream):
     [body] = [request.body for request in upstream.received]
     assert (body["model"], body["tools"], body["top_p"]) == ("m", CUSTOM, 0.5)
 
-    turns = [{"role": "assistant", "tool_calls": [CALL]}, {"role": "tool", "tool_call_id": "1", "content": "24"}]
+    retired_call = {"role": "assistant", "function_call": CALL["function"]}
+    turns = [retired_call, {"role": "function", "name": "f", "content": "24"}]
     served.chat("agot/other", messages=turns)
     assert [request.body for request in upstream.received[1:]] == [{"messages": turns, "model": "other"}]
 

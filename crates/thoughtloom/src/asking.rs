@@ -9,6 +9,7 @@ use thoughtloom_core::{Answer, Budget, Forecast, Question, Schema, Stop, Strateg
 
 use crate::error::Error;
 use crate::event::{Event, PartialTrace, observer};
+use crate::files::DocumentNotes;
 use crate::loom::{Loom, unknown_agent};
 use crate::plan::Plan;
 use crate::trace::Trace;
@@ -165,6 +166,7 @@ impl<S: Strategy, Output> PreparedQuestion<S, Output> {
         settings.observer = self.observer;
         let mut trace = settings.solve_until(&self.strategy, &self.question, interrupt).await;
         trace.notes.extend(self.agent_note);
+        trace.notes.extend(self.question.attachment::<DocumentNotes>().cloned().unwrap_or_default().0);
         Ok((self.finish)(Trace::new(trace)))
     }
 }

@@ -61,7 +61,7 @@ impl Builder {
         self
     }
 
-    /// Sets what the model charges, in dollars for a million tokens.
+    /// Sets what the model charges, in dollars for a million tokens. Most hosted models' prices are built in.
     pub fn price(mut self, input: f64, output: f64) -> Self {
         self.overrides.price = Some(Price::new(input, output));
         self

@@ -6,12 +6,13 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use thoughtloom_core::{Question, Schema};
+use thoughtloom_files::document::{self, TEXT_LIMIT};
 pub use thoughtloom_files::is_same_file;
 use thoughtloom_files::{Mebibytes, decode, read_bytes, read_within, write_with};
 
 use crate::error::Error;
 
-const TEXT_LIMIT: Mebibytes = Mebibytes(16);
+const DOCUMENT_LIMIT: Mebibytes = Mebibytes(256);
 const IMAGE_LIMIT: Mebibytes = Mebibytes(20);
 const SCHEMA_LIMIT: Mebibytes = Mebibytes(1);
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -28,21 +29,32 @@ pub fn read_stream(stream: impl Read, name: &str) -> Result<String, Error> {
     text.map_err(|problem| Error::input(format_args!("{name}: {problem}")))
 }
 
-/// Adds a text file or a picture for the question to be answered from.
-pub fn add_context(question: Question, path: impl AsRef<Path>) -> Result<Question, Error> {
+/// What was left out of a question's documents. It travels attached to the question, and ends among the trace's notes.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct DocumentNotes(pub Vec<String>);
+
+/// Adds a file for the question to be answered from: text, PDF, `.docx`, HTML or a picture.
+pub fn add_context(mut question: Question, path: impl AsRef<Path>) -> Result<Question, Error> {
     let path = path.as_ref();
-    let bytes = read_bytes(path, IMAGE_LIMIT).map_err(Error::input)?;
+    let bytes = read_bytes(path, DOCUMENT_LIMIT).map_err(Error::input)?;
     // A text may start with `GIF`, but no picture is valid UTF-8.
     let picture = infer::get(&bytes)
         .map(|kind| kind.mime_type())
         .filter(|kind| IMAGE_TYPES.contains(kind) && str::from_utf8(&bytes).is_err());
     if let Some(media_type) = picture {
+        let bytes = read_within(bytes.as_slice(), IMAGE_LIMIT).map_err(|problem| Error::in_file(path, problem))?;
         return Ok(question.image(media_type, &bytes));
     }
-    let text = read_within(bytes.as_slice(), TEXT_LIMIT).and_then(|bytes| decode(&bytes));
-    let text = not_empty(path, text.map_err(|problem| Error::in_file(path, problem))?)?;
+    let document = document::extract(path, &bytes).map_err(Error::input)?;
     // The name alone, so that prompts and the cache do not depend on where the file lies.
-    Ok(question.context(path.file_name().unwrap_or_default().to_string_lossy(), text))
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if !document.scanned_pages.is_empty() {
+        let pages: Vec<_> = document.scanned_pages.iter().map(u32::to_string).collect();
+        let mut notes = question.attachment::<DocumentNotes>().cloned().unwrap_or_default();
+        notes.0.push(format!("{name}: these pages are pictures with no text, and were not read: {}", pages.join(", ")));
+        question = question.attach(notes);
+    }
+    Ok(question.context(name, not_empty(path, document.text)?))
 }
 
 /// Reads a JSON Schema for an answer.

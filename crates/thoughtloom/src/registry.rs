@@ -51,9 +51,15 @@ impl Registry {
         self.0.names()
     }
 
-    /// Builds a strategy. Its settings may name files, so do not pass on a stranger's spec.
+    /// Builds a strategy. Its settings may name files, so a stranger's spec goes to
+    /// [`build_without_files`](Self::build_without_files).
     pub fn build(&self, spec: &StrategySpec) -> Result<AnyStrategy, Error> {
         Ok(self.0.build_opening(spec, &open)?)
+    }
+
+    /// Builds a strategy, and refuses any setting that names a file.
+    pub fn build_without_files(&self, spec: &StrategySpec) -> Result<AnyStrategy, Error> {
+        Ok(self.0.build(spec)?)
     }
 
     /// Each strategy with its default settings.

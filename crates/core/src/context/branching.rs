@@ -79,7 +79,7 @@ impl Context {
         Ok(())
     }
 
-    fn next_index(&self, layer: usize) -> usize {
+    pub(super) fn next_index(&self, layer: usize) -> usize {
         let state = self.state();
         let in_layer = state.recorder.trace.graph(&self.node).filter(|node| node.id.layer() == layer);
         in_layer.last().map_or(0, |node| node.id.index() + 1)

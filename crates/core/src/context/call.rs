@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 use tracing::Instrument;
+use tracing::field::Empty;
 
 use super::Context;
 use crate::hash::hash_json;
@@ -73,7 +74,17 @@ impl Context {
         call.wanted_cap = wanted_cap;
         // Siblings must read the clock before an instant replay moves it, or they would seem to run in turn.
         tokio::task::yield_now().await;
-        let span = tracing::debug_span!("call", agent = &*prompt.agent, model = info.name, attempt);
+        // The fields have OpenTelemetry's names.
+        let span = tracing::debug_span!(
+            "call",
+            gen_ai.operation.name = "chat",
+            gen_ai.agent.name = &*prompt.agent,
+            gen_ai.request.model = info.name,
+            gen_ai.usage.input_tokens = Empty,
+            gen_ai.usage.output_tokens = Empty,
+            otel.status_code = Empty,
+            attempt,
+        );
         let result = tokio::time::timeout(time_left, model.complete(&request)).instrument(span.clone()).await.ok();
 
         let replayed = result.as_ref().and_then(|result| result.as_ref().ok()?.replayed);
@@ -86,7 +97,9 @@ impl Context {
                 call.tokens = count_tokens(&mut reply, input, info);
                 self.account.settle(reservation, call.tokens);
                 let Tokens { input, output, .. } = call.tokens;
-                tracing::debug!(parent: &span, input, output, ?latency, replayed = replayed.is_some(), "replied");
+                span.record("gen_ai.usage.input_tokens", input as i64)
+                    .record("gen_ai.usage.output_tokens", output as i64);
+                tracing::debug!(parent: &span, ?latency, replayed = replayed.is_some(), "replied");
                 // A reply that was cut needed more, by an unknown amount.
                 let margin = if reply.finish == Finish::Length { 2 } else { 1 };
                 self.account.saw_reply_needing(output.saturating_mul(margin));
@@ -96,6 +109,7 @@ impl Context {
             }
             Some(Err(error)) => {
                 self.account.settle(reservation, Tokens::default());
+                span.record("otel.status_code", "error");
                 tracing::debug!(parent: &span, status = error.details().status, "failed");
                 call.outcome = Err(error.to_string());
                 Err(error.into())

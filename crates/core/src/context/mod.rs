@@ -5,6 +5,7 @@ mod answering;
 mod asking;
 mod branching;
 mod call;
+mod long_documents;
 mod thought;
 mod tools;
 

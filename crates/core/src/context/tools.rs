@@ -48,6 +48,7 @@ impl Context {
         let time_left = self.account.time_left().unwrap_or(Duration::MAX);
         let journal = self.shared.tools.journal.as_deref();
 
+        let span = tracing::debug_span!("tool", gen_ai.operation.name = "execute_tool", gen_ai.tool.name = name);
         let recalled = journal.and_then(|journal| journal.recall(&key));
         let replayed = recalled.is_some();
         let (output, latency) = match recalled {
@@ -65,7 +66,7 @@ impl Context {
                 (output, latency)
             }
         };
-        tracing::debug!(tool = name, ?latency, replayed, failed = output.is_err(), "tool");
+        tracing::debug!(parent: &span, ?latency, replayed, failed = output.is_err(), "ran");
         self.account.advance_to(start + latency);
         let call = &mut self.state().recorder.trace.tool_calls[index];
         call.output = output.clone().ok();

@@ -29,8 +29,9 @@ pub(super) fn locate(path: &Path, kind: Option<DatasetKind>) -> Result<(DatasetK
 
 fn only_file(folder: &Path) -> Result<PathBuf> {
     let is_data = |path: &PathBuf| {
-        path.extension()
-            .is_some_and(|extension| ["json", "jsonl", "csv", "tsv"].iter().any(|known| extension == *known))
+        path.extension().is_some_and(|extension| {
+            ["json", "jsonl", "csv", "tsv", "xlsx", "ods", "parquet"].iter().any(|known| extension == *known)
+        })
     };
     let entries = folder.read_dir().map_err(|error| RunError::in_file(folder, error))?;
     let mut files: Vec<_> = entries
@@ -42,7 +43,7 @@ fn only_file(folder: &Path) -> Result<PathBuf> {
     files.sort();
     match &files[..] {
         [only] => Ok(only.clone()),
-        [] => Err(RunError::in_file(folder, "this folder holds no dataset; name a CSV, TSV, JSON or JSON Lines file")),
+        [] => Err(RunError::in_file(folder, "this folder holds no dataset; name a file of questions")),
         _ => {
             let names: Vec<_> = files.iter().take(8).map(|path| file::name(path)).collect();
             Err(RunError::in_file(

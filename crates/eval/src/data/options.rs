@@ -132,6 +132,8 @@ pub struct LoadOptions {
     pub limit: Option<usize>,
     /// The hashes of instances that have been trained on, which are left out before the limit is taken.
     pub excluded: HashSet<String>,
+    /// For the user's own questions: the sheet of a workbook.
+    pub sheet: Option<String>,
     /// For the user's own questions: the columns.
     pub columns: Columns,
     /// For the user's own questions: how answers are compared.

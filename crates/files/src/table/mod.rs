@@ -1,22 +1,30 @@
-//! Rows with named columns, from CSV, TSV, JSON or JSON Lines as people save them.
+//! Rows with named columns, from CSV, TSV, JSON, JSON Lines, workbooks or Parquet as people save them.
 
 mod json;
+mod layout;
 mod names;
+mod parquet;
 mod row;
 mod separated;
+mod workbook;
 mod write;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use thoughtloom_hints::Hint;
+
 pub use self::names::{place, words};
 pub use self::row::{Cell, Row};
 pub use self::write::{TableFormat, TableWriter, without_formula};
-use crate::read::{FileError, Mebibytes, read_text};
-use crate::text::without_paste_marks;
+use crate::archive::{is_compound_file, is_zip};
+use crate::read::{FileError, Mebibytes, read_bytes};
+use crate::text::{decode, without_paste_marks};
 
 const LIMIT: Mebibytes = Mebibytes(1024);
 const MOST_COLUMNS: usize = 1000;
+/// A compressed file can be small, and still hold more cells than memory does.
+const MOST_CELLS: usize = 50_000_000;
 
 /// Whether some columns, as [`words`], are those that a reader needs.
 type IsHeader<'a> = &'a dyn Fn(&[String]) -> bool;
@@ -25,30 +33,52 @@ type IsHeader<'a> = &'a dyn Fn(&[String]) -> bool;
 #[derive(Debug, Default)]
 pub struct Table {
     path: PathBuf,
+    source: Source,
     columns: Vec<String>,
     /// The columns' names, as the file has them.
     pub spellings: Vec<String>,
     /// The rows under the header.
     pub rows: Vec<Row>,
-    /// `None` for JSON.
+    /// `None` for any format but CSV and its like.
     pub separator: Option<u8>,
     /// Each row that was passed over, though it holds something.
     pub notes: Vec<String>,
 }
 
+/// What a row's number counts.
+#[derive(Debug, Default)]
+enum Source {
+    #[default]
+    Text,
+    Sheet(String),
+    Parquet,
+}
+
 impl Table {
     /// Reads a file whose header is the first row that `is_header` takes. `wanted` says what that row must name.
     pub fn read(path: &Path, wanted: &str, is_header: impl Fn(&[String]) -> bool) -> Result<Self, FileError> {
-        Self::read_or_say(path, |_| wanted.into(), is_header)
+        Self::read_or_say(path, None, |_| wanted.into(), is_header)
     }
 
-    /// The same, where what is `wanted` depends on the columns that were found.
+    /// The same, where what is `wanted` depends on the columns that were found. A workbook's `sheet` may be named.
     pub fn read_or_say(
         path: &Path,
+        sheet: Option<&str>,
         wanted: impl Fn(&[String]) -> String,
         is_header: impl Fn(&[String]) -> bool,
     ) -> Result<Self, FileError> {
-        let table = Self::parse(path, &read_text(path, LIMIT)?, &is_header)?;
+        let bytes = read_bytes(path, LIMIT)?;
+        let table = if is_zip(&bytes) || is_compound_file(&bytes) {
+            Self::from_workbook(path, &bytes, sheet, &is_header)?
+        } else if sheet.is_some() {
+            return Err(FileError::new(path, format_args!("this is no workbook; leave {} out", Hint::Sheet)));
+        } else if bytes.starts_with(b"PAR1") && bytes.contains(&0) {
+            Self::from_parquet(path, bytes)?
+        } else {
+            let text = decode(&bytes).map_err(|problem| FileError::new(path, problem))?;
+            drop(bytes);
+            Self::parse(path, &text, &is_header)?
+        };
         if !is_header(&table.columns) {
             let problem = format!("it needs {}; the columns found are {}", wanted(&table.columns), table.listed());
             return Err(FileError::new(path, problem));
@@ -77,9 +107,17 @@ impl Table {
         }
     }
 
-    /// A problem with one of its lines.
+    /// A problem with one of its lines, or rows.
     pub fn error(&self, line: usize, problem: impl Display) -> FileError {
-        FileError::new(&self.path, format_args!("line {line}: {problem}"))
+        FileError::new(&self.path, format_args!("{}: {problem}", self.position(line)))
+    }
+
+    fn position(&self, line: usize) -> String {
+        match &self.source {
+            Source::Text => format!("line {line}"),
+            Source::Sheet(name) => format!("sheet {name:?}, row {line}"),
+            Source::Parquet => format!("row {line}"),
+        }
     }
 
     fn parse(path: &Path, text: &str, is_header: IsHeader<'_>) -> Result<Self, FileError> {
@@ -92,4 +130,11 @@ impl Table {
         }
         Ok(table)
     }
+}
+
+fn too_many_cells() -> String {
+    format!(
+        "a table may have {MOST_COLUMNS} columns and {} million cells; use a smaller part of it",
+        MOST_CELLS / 1_000_000
+    )
 }

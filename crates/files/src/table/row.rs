@@ -1,5 +1,6 @@
 //! Rows and their cells.
 
+use chrono::{NaiveDateTime, NaiveTime};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -21,6 +22,8 @@ pub enum Cell {
     Text(Box<str>),
     /// Any other value, as it is written, so that a number keeps every digit.
     Json(Box<str>),
+    /// A date, perhaps with a time of day, from a format that has a type for those.
+    Date(Box<str>),
 }
 
 impl Row {
@@ -49,11 +52,21 @@ impl Row {
 }
 
 impl Cell {
+    /// Midnight stands for the day.
+    pub(super) fn date(time: NaiveDateTime) -> Self {
+        let text = if time.time() == NaiveTime::MIN { time.date().to_string() } else { time.to_string() };
+        Self::Date(text.into())
+    }
+
+    pub(super) fn of_text(text: impl ToString) -> Self {
+        Self::Text(text.to_string().into())
+    }
+
     /// As it is written. Null is empty.
     pub fn text(&self) -> &str {
         match self {
             Self::Null => "",
-            Self::Text(text) | Self::Json(text) => text,
+            Self::Text(text) | Self::Json(text) | Self::Date(text) => text,
         }
     }
 
@@ -61,7 +74,7 @@ impl Cell {
     pub fn to_json(&self) -> Value {
         match self {
             Self::Null => Value::Null,
-            Self::Text(text) => (**text).into(),
+            Self::Text(text) | Self::Date(text) => (**text).into(),
             Self::Json(json) => serde_json::from_str(json).unwrap_or_else(|_| (**json).into()),
         }
     }

@@ -2,6 +2,7 @@
 
 use bm25::{Language, SearchEngineBuilder};
 use serde_json::{Value, json};
+use thoughtloom_core::text::passages;
 use thoughtloom_core::{Document, Question, Tool, ToolDefinition, ToolError};
 
 use crate::schemas::{object, text};
@@ -26,8 +27,10 @@ impl Tool for Search {
 }
 
 fn search(documents: &[Document], query: &str) -> Result<String, ToolError> {
-    let all: Vec<_> =
-        documents.iter().flat_map(|document| passages(document.text()).map(move |text| (document, text))).collect();
+    let all: Vec<_> = documents
+        .iter()
+        .flat_map(|document| passages(document.text(), PASSAGE_BYTES).map(move |text| (document, text)))
+        .collect();
     let corpus = all.iter().map(|(document, text)| format!("{} {text}", document.name));
     let mut found = SearchEngineBuilder::<u32>::with_corpus(Language::English, corpus).build().search(query, None);
     // Equal scores come in no fixed order, and a replayed run needs the same output.
@@ -38,17 +41,4 @@ fn search(documents: &[Document], query: &str) -> Result<String, ToolError> {
         return Err(ToolError::new("no passage has any of those words; try others"));
     }
     Ok(shown.join("\n\n"))
-}
-
-/// Pieces that end at a paragraph, or else at a line, a sentence or a word.
-fn passages(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        text = text.trim_start();
-        let most = &text[..text.floor_char_boundary(PASSAGE_BYTES)];
-        let after = |mark: &str| most.rfind(mark).map(|at| at + mark.len()).filter(|&end| end > PASSAGE_BYTES / 4);
-        let end = ["\n\n", "\n", ". ", " "].into_iter().find_map(after).filter(|_| most.len() < text.len());
-        let (passage, rest) = text.split_at(end.unwrap_or(most.len()));
-        text = rest;
-        (!passage.is_empty()).then(|| passage.trim_end())
-    })
 }

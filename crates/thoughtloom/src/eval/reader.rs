@@ -151,6 +151,12 @@ impl DatasetReader {
         self
     }
 
+    /// Names the sheet of a workbook. The default is the first that has the columns.
+    pub fn sheet(mut self, name: impl Into<String>) -> Self {
+        self.options.sheet = Some(name.into());
+        self
+    }
+
     /// Names the column of questions.
     pub fn question_column(mut self, name: impl Into<String>) -> Self {
         self.options.columns.question = Some(name.into());

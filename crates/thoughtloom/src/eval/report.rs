@@ -80,6 +80,13 @@ impl Report {
         self.0.markdown()
     }
 
+    /// As one page that works offline, with every trace.
+    pub fn html(&self) -> Result<String, Error> {
+        let mut page = Vec::new();
+        self.0.html(&mut page).map_err(Error::system)?;
+        String::from_utf8(page).map_err(Error::system)
+    }
+
     /// As CSV, with a row for each arm.
     pub fn csv(&self) -> String {
         self.0.csv()

@@ -1,12 +1,11 @@
 //! Answering every row of a table.
 
-use std::io::Read;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use thoughtloom_core::{AnyStrategy, Schema, Strategy, Usage};
 use thoughtloom_eval::{Batch, RowCounts, Template};
-use thoughtloom_files::table::TableFormat;
+use thoughtloom_files::table::{Table, TableFormat};
 use thoughtloom_files::{is_same_file, write_with};
 use thoughtloom_runner::{Ending, RunFile};
 
@@ -34,6 +33,8 @@ use crate::progress::Progress;
 pub struct TableRun {
     loom: Loom,
     table: PathBuf,
+    sheet: Option<String>,
+    run_file: Option<PathBuf>,
     template: String,
     strategy: AnyStrategy,
     system: Option<String>,
@@ -59,7 +60,7 @@ pub struct TableOutcome {
     pub spent: Usage,
     /// Dollars for all that the run file holds, where prices are known.
     pub cost: f64,
-    /// The file beside the output that holds the replies and traces.
+    /// The file that holds the replies and traces.
     pub run_file: PathBuf,
 }
 
@@ -74,6 +75,8 @@ impl Loom {
         TableRun {
             loom: self.clone(),
             table: table.into(),
+            sheet: None,
+            run_file: None,
             template: prompt.into(),
             strategy: AnyStrategy::new(strategy),
             system: None,
@@ -98,6 +101,16 @@ impl TableRun {
     /// Requires answers to fit a schema. Each field of an object gets a column.
     pub fn schema(self, schema: Schema) -> Self {
         Self { schema: Some(schema), ..self }
+    }
+
+    /// Names the sheet of a workbook. The default is the first that has the prompt's columns.
+    pub fn sheet(self, name: impl Into<String>) -> Self {
+        Self { sheet: Some(name.into()), ..self }
+    }
+
+    /// Keeps the replies and traces in this file. By default its name is the output's, with `.db` added.
+    pub fn run_file(self, path: impl Into<PathBuf>) -> Self {
+        Self { run_file: Some(path.into()), ..self }
     }
 
     /// Takes only the first rows.
@@ -136,9 +149,9 @@ impl TableRun {
         self.read()?.1.forecast()
     }
 
-    /// Asks the rows that have no answer yet, and writes `output` as CSV, TSV or JSON Lines, by its extension.
+    /// Asks the rows that have no answer yet, and writes `output` as CSV, TSV, JSON Lines, `.xlsx` or Parquet, by its extension.
     ///
-    /// Replies are kept in a run file, whose name is the output's with `.db` added. A kill loses only the calls in flight.
+    /// Replies are kept in a [run file](Self::run_file), so a kill loses only the calls in flight.
     pub async fn run(self, output: impl AsRef<Path>) -> Result<TableOutcome, Error> {
         self.run_until(output, std::future::pending()).await
     }
@@ -151,19 +164,32 @@ impl TableRun {
     ) -> Result<TableOutcome, Error> {
         let output = output.as_ref();
         let format = TableFormat::of(output).map_err(Error::input)?;
-        let run_file = output.with_added_extension("db");
+        let usual_run_file = output.with_added_extension("db");
+        let run_file = self.run_file.clone().unwrap_or_else(|| usual_run_file.clone());
+        if run_file == output || is_same_file(output, &run_file) {
+            return Err(Error::in_file(output, "this is the run file too; name another file to write"));
+        }
         if is_same_file(output, &self.table) {
             return Err(Error::in_file(output, "this is the table itself; name another file to write"));
         }
-        check_replaceable(output, "the output of an earlier run", || run_file.exists() || has_our_columns(output))?;
+        check_replaceable(output, "the output of an earlier run", || {
+            usual_run_file.exists() || has_our_columns(output)
+        })?;
 
         let arm = [self.strategy.name(), self.loom.model().into()];
+        let listener = self.loom.0.listener.clone();
         let (batch, evaluation) = self.read()?;
+        if batch.row_count() > format.most_rows() {
+            return Err(Error::in_file(output, "the table has more rows than a sheet holds; write CSV or Parquet"));
+        }
         let plans = evaluation.check()?;
         let (ending, progress) = evaluation.run_anywhere(plans, &run_file, interrupt).await?;
         let file = RunFile::open(&run_file).map_err(IntoError::into_error)?;
         let written = write_with(output, |written| batch.write(&file, [&arm[0], &arm[1]], format, written));
-        let rows = written.map_err(|error| Error::unwritable(output, &error))?;
+        let (rows, note) = written.map_err(|error| Error::unwritable(output, &error))?;
+        if let Some(note) = note {
+            listener.tell(Progress::Note(&format!("{}: {note}", output.display())));
+        }
         Ok(TableOutcome { rows, ending, spent: progress.spent, cost: progress.cost, run_file })
     }
 
@@ -171,7 +197,8 @@ impl TableRun {
         let template =
             Template::new(&self.template).map_err(|problem| Error::input(format_args!("the prompt: {problem}")))?;
         let (batch, dataset) =
-            Batch::read(&self.table, &template, self.system, self.schema, self.limit).map_err(IntoError::into_error)?;
+            Batch::read(&self.table, self.sheet.as_deref(), &template, self.system, self.schema, self.limit)
+                .map_err(IntoError::into_error)?;
         for note in &batch.notes {
             self.loom.0.listener.tell(Progress::Note(&format!("{}: {note}", self.table.display())));
         }
@@ -189,10 +216,9 @@ impl TableRun {
     }
 }
 
-/// Whether the first line has the columns that end every output.
+/// Whether it is a table with the columns that end every output.
 fn has_our_columns(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let _ = std::fs::File::open(path).and_then(|file| file.take(16 << 20).read_to_end(&mut start));
-    let first_line = String::from_utf8_lossy(start.split(|&byte| byte == b'\n').next().unwrap_or_default());
-    ["stop", "reason", "confidence", "result"].iter().all(|name| first_line.contains(name))
+    let has = |columns: &[String], name: &str| columns.iter().any(|column| column.starts_with(name));
+    Table::read(path, "", |columns| ["stop", "reason", "confidence", "result"].iter().all(|name| has(columns, name)))
+        .is_ok()
 }

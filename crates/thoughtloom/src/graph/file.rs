@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use serde_json::{Value, json};
 use thoughtloom_files::{Mebibytes, decode, read_within};
 use thoughtloom_graphs::{FileFormat, LoadedGraph, ReadOptions, Repeats, Representation, render};
 
@@ -63,6 +64,28 @@ impl Graph {
     pub fn attributes(&self, vertex: &str) -> Result<Vec<(&str, &str)>, Error> {
         let vertex = self.inner.find(vertex).map_err(|problem| self.error(problem))?;
         Ok(self.inner.attributes(vertex).collect())
+    }
+
+    /// As networkx's node-link JSON, with names as strings. Edges have `weight` and `capacity` if the file gave those.
+    pub fn node_link(&self) -> Value {
+        let graph = &*self.inner;
+        let node = |vertex| {
+            let attributes = graph.attributes(vertex).map(|(name, value)| (name, json!(value)));
+            attributes.chain([("id", json!(graph.name(vertex)))]).collect::<Value>()
+        };
+        let edge = |(at, &[from, to]): (usize, &[u32; 2])| {
+            let values = [("weight", graph.weights()), ("capacity", graph.capacities())];
+            let values = values.into_iter().filter_map(|(name, values)| Some((name, json!(values.column()?.get(at)))));
+            [("source", json!(graph.name(from))), ("target", json!(graph.name(to)))]
+                .into_iter()
+                .chain(values)
+                .collect::<Value>()
+        };
+        json!({
+            "directed": graph.is_directed(),
+            "nodes": (0..graph.order() as u32).map(node).collect::<Value>(),
+            "edges": graph.edges().iter().enumerate().map(edge).collect::<Value>(),
+        })
     }
 
     /// Writes it as text for a model.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::value::{RawValue, to_raw_value};
-use thoughtloom_graphs::{NamedQuery, SearchLimit, SolveError, Task, draw};
+use thoughtloom_graphs::{NamedQuery, SearchLimit, SolveError, Task, Value, draw};
 use thoughtloom_strategies::Interpretation;
 
 use super::file::Graph;
@@ -112,6 +112,11 @@ impl Solution {
     /// The answer in words: a number, a vertex's name, or yes or no.
     pub fn answer(&self) -> String {
         self.inner.value.text(&self.graph.inner)
+    }
+
+    /// Whether the answer is a vertex or a list of them. In JSON, a numbered vertex looks like any number.
+    pub fn names_vertices(&self) -> bool {
+        matches!(self.inner.value, Value::Vertex(_) | Value::Vertices(_))
     }
 
     /// The answer as JSON. It is raw, since a count may have more digits than a JSON value keeps.

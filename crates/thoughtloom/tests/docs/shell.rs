@@ -88,7 +88,8 @@ impl Shell {
     /// Every trace so far: of questions, in run files, and in the server.
     pub fn traces(&self) -> Vec<Value> {
         let mut traces = Vec::new();
-        for file in files_in(&self.home.path(".local/share/thoughtloom/traces")) {
+        let saved = files_in(&self.home.path("")).into_iter().filter(|file| file.ends_with("trace.json"));
+        for file in files_in(&self.home.path(".local/share/thoughtloom/traces")).into_iter().chain(saved) {
             traces.push(std::fs::read_to_string(file).unwrap());
         }
         for file in files_in(&self.home.path("")).iter().filter(|file| file.extension() == Some("db".as_ref())) {

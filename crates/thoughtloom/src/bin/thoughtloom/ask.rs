@@ -33,7 +33,7 @@ struct QuestionArgs {
     /// The question; with - or none, it is read from standard input
     question: Option<String>,
 
-    /// A text file or a picture to answer from; may be repeated
+    /// A file to answer from: text, PDF, .docx, HTML or a picture; may be repeated
     #[arg(short, long, value_name = "FILE")]
     context: Vec<PathBuf>,
 

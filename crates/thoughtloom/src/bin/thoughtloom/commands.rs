@@ -7,7 +7,7 @@ use thoughtloom::Error;
 use crate::process::Exit;
 #[cfg(feature = "serve")]
 use crate::serve;
-use crate::{ask, cache, doctor, graph, gtbench, output, strategies, view};
+use crate::{ask, cache, doctor, graph, gtbench, mcp, output, strategies, view};
 #[cfg(feature = "eval")]
 use crate::{eval, train, workers};
 
@@ -36,6 +36,7 @@ pub enum Command {
     Evaluating(Box<eval::EvalCommand>),
     #[cfg(feature = "serve")]
     Serve(Box<serve::Serve>),
+    Mcp(Box<mcp::Mcp>),
     #[cfg(feature = "eval")]
     #[command(subcommand)]
     Train(Box<train::TrainCommand>),
@@ -84,6 +85,7 @@ impl Command {
             Self::Evaluating(command) => command.run(),
             #[cfg(feature = "serve")]
             Self::Serve(serve) => serve.run().map(|()| Exit::Done),
+            Self::Mcp(mcp) => mcp.run().map(|()| Exit::Done),
             #[cfg(feature = "eval")]
             Self::Train(command) => command.run(),
             #[cfg(feature = "eval")]

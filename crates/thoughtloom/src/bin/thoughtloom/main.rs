@@ -11,6 +11,7 @@ mod graph;
 mod gtbench;
 mod hints;
 mod live;
+mod mcp;
 mod model_args;
 mod output;
 mod process;
@@ -19,6 +20,7 @@ mod running;
 #[cfg(feature = "serve")]
 mod serve;
 mod strategies;
+mod telemetry;
 #[cfg(feature = "eval")]
 mod train;
 mod view;
@@ -30,12 +32,13 @@ use std::process::ExitCode;
 use thoughtloom::ErrorKind;
 
 use self::process::Exit;
+use self::telemetry::Telemetry;
 
 fn main() -> ExitCode {
     #[cfg(all(feature = "local", target_os = "linux"))]
     process::restart_with_short_spins();
     let command = commands::parse();
-    let exit = process::start_log().and_then(|()| command.run()).unwrap_or_else(|error| {
+    let exit = Telemetry::start().and_then(|_telemetry| command.run()).unwrap_or_else(|error| {
         let exit = match error.kind() {
             ErrorKind::Interrupted => return Exit::Interrupted,
             ErrorKind::Input => Exit::BadInput,

@@ -94,7 +94,7 @@ pub struct ModelArgs {
     #[arg(long, env = "THOUGHTLOOM_MAX_TOTAL_TOKENS", value_name = "N", help_heading = "Budget")]
     max_total_tokens: Option<NonZeroU64>,
 
-    /// The most dollars for a question; needs a configured price
+    /// The most dollars for a question; needs the model's price
     #[arg(long, env = "THOUGHTLOOM_MAX_COST", value_name = "DOLLARS", value_parser = parse_dollars, help_heading = "Budget")]
     max_cost: Option<f64>,
 

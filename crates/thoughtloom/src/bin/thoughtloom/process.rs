@@ -1,9 +1,6 @@
-//! The process: its runtime, its signals, its log and how it ends.
+//! The process: its runtime, its signals and how it ends.
 
 use thoughtloom::Error;
-use tracing::level_filters::LevelFilter;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
 /// How the process ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,19 +11,6 @@ pub enum Exit {
     #[cfg(feature = "eval")]
     Regression = 3,
     Interrupted = 130,
-}
-
-/// Logs questions, jobs and calls to standard error, at the level that `THOUGHTLOOM_LOG` names.
-pub fn start_log() -> Result<(), Error> {
-    let Some(level) = std::env::var("THOUGHTLOOM_LOG").ok().filter(|level| !level.is_empty()) else { return Ok(()) };
-    let level: LevelFilter = level.parse().map_err(|_| Error::input("THOUGHTLOOM_LOG must be off, info or debug"))?;
-    // Other crates' logs are left out, since those of HTTP would show keys.
-    let ours = Targets::new().with_target("thoughtloom", level);
-    tracing_subscriber::registry()
-        .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
-        .with(ours)
-        .init();
-    Ok(())
 }
 
 /// Runs async work. Blocking work that outlives it, such as an interrupted conversion, is not waited for long.

@@ -16,7 +16,7 @@ use crate::output;
 use crate::process::{Exit, block_on, interruption};
 
 /// A small model calls nearly everything complex, and 140 calls would keep a newcomer waiting for long.
-const EMBEDDED_CALL_LIMIT: u64 = 30;
+pub const EMBEDDED_CALL_LIMIT: u64 = 30;
 
 #[derive(Debug, Args)]
 pub struct RunArgs {
@@ -149,7 +149,7 @@ impl RunArgs {
 }
 
 impl Summary {
-    fn of(trace: &Trace, saved: Option<&PathBuf>) -> Self {
+    pub fn of(trace: &Trace, saved: Option<&PathBuf>) -> Self {
         Self {
             confidence: trace.confidence(),
             stop: Some(trace.stop()),

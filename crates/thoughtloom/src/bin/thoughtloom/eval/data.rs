@@ -83,6 +83,10 @@ struct ChoiceArgs {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Your own questions (all are worked out unless given)")]
 struct CustomDatasetArgs {
+    /// The sheet of a workbook
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+
     /// The column of questions
     #[arg(long, value_name = "NAME")]
     question_column: Option<String>,
@@ -175,6 +179,7 @@ impl ChoiceArgs {
 
 impl CustomDatasetArgs {
     fn apply(&self, mut reader: DatasetReader) -> DatasetReader {
+        reader = set(reader, self.sheet.as_ref(), DatasetReader::sheet);
         reader = set(reader, self.question_column.as_ref(), DatasetReader::question_column);
         reader = set(reader, self.answer_column.as_ref(), DatasetReader::answer_column);
         reader = set(reader, self.id_column.as_ref(), DatasetReader::id_column);

@@ -26,7 +26,7 @@ Examples:
   thoughtloom run tickets.jsonl --prompt @triage.txt --schema ticket.json --model ollama/qwen3 -o triaged.jsonl"
 )]
 pub struct Run {
-    /// The table: CSV, TSV, JSON or JSON Lines
+    /// The table: CSV, TSV, JSON, JSON Lines, .xlsx, .ods or Parquet
     #[arg(value_name = "DATA")]
     table: PathBuf,
 
@@ -46,9 +46,17 @@ pub struct Run {
     #[arg(short, long, env = "THOUGHTLOOM_STRATEGY")]
     strategy: Option<String>,
 
-    /// The table to write; its replies and traces are kept beside it, in OUT.db
-    #[arg(short, long, alias = "out", value_name = "OUT.csv|.tsv|.jsonl", required_unless_present = "dry_run")]
+    /// The table to write: .csv, .tsv, .jsonl, .xlsx or .parquet
+    #[arg(short, long, alias = "out", value_name = "OUT", required_unless_present = "dry_run")]
     output: Option<PathBuf>,
+
+    /// Where replies and traces are kept [default: OUT.db]
+    #[arg(long, value_name = "RUN.db")]
+    run_file: Option<PathBuf>,
+
+    /// The sheet of a workbook [default: the first that has the prompt's columns]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
 
     /// Only the first rows
     #[arg(long, value_name = "N")]
@@ -103,6 +111,8 @@ impl Run {
         let configured = loom.configured_strategy();
         let strategy = loom.strategy(self.strategy.as_deref().or(configured.as_deref()).unwrap_or("cot"))?;
         let mut run = loom.table_run(&self.table, NamedText::read(&self.prompt)?.text, strategy);
+        run = set(run, self.sheet.as_ref(), TableRun::sheet);
+        run = set(run, self.run_file.as_ref(), TableRun::run_file);
         let system = self.system.as_deref().map(NamedText::read).transpose()?;
         run = set(run, system.map(|system| system.text), TableRun::system);
         run = set(run, self.schema.as_ref().map(files::read_schema).transpose()?, TableRun::schema);

@@ -18,7 +18,7 @@ pub enum GraphCommand {
     Solve(solve::Solve),
     Render(Render),
     Ask(Box<ask::Ask>),
-    /// List the 24 tasks
+    /// List the tasks
     #[command(after_help = "Example:
   thoughtloom graph tasks")]
     Tasks,

@@ -1,11 +1,16 @@
 //! Writing a table, row by row.
 
+mod parquet;
+mod typed;
+mod xlsx;
+
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use serde_json::Value;
 
+use self::typed::TypedTable;
 use super::Cell;
 use crate::read::FileError;
 
@@ -16,6 +21,10 @@ pub enum TableFormat {
     Separated(u8),
     /// An object on each line.
     JsonLines,
+    /// An Excel workbook of one sheet.
+    Xlsx,
+    /// Parquet, with a type for each column.
+    Parquet,
 }
 
 impl TableFormat {
@@ -25,8 +34,18 @@ impl TableFormat {
             "csv" => Ok(Self::Separated(b',')),
             "tsv" => Ok(Self::Separated(b'\t')),
             "jsonl" | "ndjson" => Ok(Self::JsonLines),
-            _ => Err(FileError::new(path, "its extension names no format; end it in .csv, .tsv or .jsonl")),
+            "xlsx" => Ok(Self::Xlsx),
+            "parquet" => Ok(Self::Parquet),
+            _ => Err(FileError::new(
+                path,
+                "its extension names no format; end it in .csv, .tsv, .jsonl, .xlsx or .parquet",
+            )),
         }
+    }
+
+    /// The rows that fit under the header.
+    pub fn most_rows(self) -> usize {
+        if self == Self::Xlsx { xlsx::MOST_ROWS } else { usize::MAX }
     }
 }
 
@@ -37,7 +56,7 @@ pub fn without_formula(text: &str) -> Cow<'_, str> {
     if starts_like_one && !is_number { format!("'{text}").into() } else { text.into() }
 }
 
-/// Writes a table in UTF-8.
+/// Writes a table. Text formats are in UTF-8.
 #[derive(Debug)]
 pub struct TableWriter<W: Write>(Output<W>);
 
@@ -45,14 +64,22 @@ pub struct TableWriter<W: Write>(Output<W>);
 enum Output<W: Write> {
     Separated { writer: Box<csv::Writer<W>>, verbatim_columns: usize },
     JsonLines { writer: BufWriter<W>, keys: Vec<String> },
+    // A column's type depends on all its cells, so these two hold the rows until the end.
+    Xlsx(W, TypedTable),
+    Parquet(W, TypedTable),
 }
 
-impl<W: Write> TableWriter<W> {
+impl<W: Write + Send> TableWriter<W> {
     /// The first `verbatim_columns` came from CSV, and go back as they were. In any other, text is kept from being a formula.
     pub fn new(output: W, format: TableFormat, names: &[String], verbatim_columns: usize) -> io::Result<Self> {
-        let TableFormat::Separated(separator) = format else {
-            let keys = names.iter().map(|name| Value::from(name.as_str()).to_string()).collect();
-            return Ok(Self(Output::JsonLines { writer: BufWriter::new(output), keys }));
+        let separator = match format {
+            TableFormat::Separated(separator) => separator,
+            TableFormat::JsonLines => {
+                let keys = names.iter().map(|name| Value::from(name.as_str()).to_string()).collect();
+                return Ok(Self(Output::JsonLines { writer: BufWriter::new(output), keys }));
+            }
+            TableFormat::Xlsx => return Ok(Self(Output::Xlsx(output, TypedTable::new(names, verbatim_columns)))),
+            TableFormat::Parquet => return Ok(Self(Output::Parquet(output, TypedTable::new(names, verbatim_columns)))),
         };
         let writer = csv::WriterBuilder::new().delimiter(separator).from_writer(output).into();
         let mut table = Self(Output::Separated { writer, verbatim_columns });
@@ -86,14 +113,20 @@ impl<W: Write> TableWriter<W> {
                 }
                 writeln!(writer, "}}")
             }
+            Output::Xlsx(_, table) | Output::Parquet(_, table) => {
+                table.push(cells.map(|(_, cell)| cell));
+                Ok(())
+            }
         }
     }
 
-    /// Writes what is still buffered.
-    pub fn finish(self) -> io::Result<()> {
+    /// Writes what is still held. Gives a note if the format could not hold everything.
+    pub fn finish(self) -> io::Result<Option<String>> {
         match self.0 {
-            Output::Separated { mut writer, .. } => writer.flush(),
-            Output::JsonLines { mut writer, .. } => writer.flush(),
+            Output::Separated { mut writer, .. } => writer.flush().map(|()| None),
+            Output::JsonLines { mut writer, .. } => writer.flush().map(|()| None),
+            Output::Xlsx(output, table) => xlsx::write(output, &table.into_columns()).map_err(io::Error::other),
+            Output::Parquet(output, table) => Ok(parquet::write(output, &table.into_columns()).map(|()| None)?),
         }
     }
 }

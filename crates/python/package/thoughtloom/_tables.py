@@ -1,0 +1,120 @@
+"""A prompt over every row of a table."""
+
+import json
+import math
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from . import _native
+from ._cancelling import awaitable
+from ._functions import Strategy, as_strategy
+from ._loom import Loom, StrPath, logger, loom_of, path_or_none
+from ._schemas import Shape
+
+if TYPE_CHECKING:
+    import pandas
+
+Table: TypeAlias = "StrPath | pandas.DataFrame | Sequence[Mapping[str, Any]]"
+
+
+def run(
+    table: Table,
+    prompt: str,
+    *,
+    model: str | Loom | None = None,
+    strategy: Strategy = "cot",
+    schema: type | dict[str, Any] | None = None,
+    system: str | None = None,
+    sheet: str | None = None,
+    limit: int | None = None,
+    run_file: StrPath | None = None,
+    retry_failed: bool = False,
+    max_run_cost: float | None = None,
+    rate_limit: int | None = None,
+) -> Any:
+    """Answers a prompt for every row, in which `{{ column }}` stands for a cell, and adds the answers as columns.
+
+    A pandas DataFrame gives a new one. A file or a list of dicts gives a list of dicts. With `run_file`, the traces are
+    kept, and the same call goes on after an interruption.
+    """
+    loom = loom_of(model)
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "answers.jsonl")
+        options = {
+            "table": as_file(table, Path(folder)),
+            "sheet": sheet,
+            "prompt": prompt,
+            "system": system,
+            "schema": Shape(schema).json_schema,
+            "limit": limit,
+            "output": str(output),
+            "run_file": path_or_none(run_file),
+            "retry_failed": retry_failed,
+            "max_run_cost": max_run_cost,
+            "rate_limit": rate_limit,
+        }
+        if warning := _native.run(loom._native, as_strategy(strategy), options, loom._check):
+            logger.warning(warning)
+        rows = [json.loads(line) for line in output.read_bytes().splitlines()]
+
+    if isinstance(table, str | os.PathLike):
+        return rows
+    # The caller's own cells are kept, since JSON has lost their types.
+    originals = len(_names(table))
+    added = [dict(list(row.items())[originals:]) for row in rows]
+    if isinstance(table, Sequence):
+        return [{**row, **cells} for row, cells in zip(table, added, strict=False)]
+    import pandas
+
+    kept = table.iloc[: len(rows)]
+    columns = {name: [cells[name] for cells in added] for name in added[0]}
+    return kept.assign(
+        **{name: pandas.Series(values, dtype=object).convert_dtypes().array for name, values in columns.items()}
+    )
+
+
+run_async = awaitable(run)
+
+
+def as_file(table: Table, folder: Path) -> str:
+    """The path of a file, or of a copy in `folder` of a table that is in memory."""
+    if isinstance(table, str | os.PathLike):
+        return os.fspath(table)
+    names = _names(table)
+    if len(set(map(str, names))) < len(names):
+        raise _native.InputError("two columns have one name; rename one")
+    if isinstance(table, Sequence):
+        rows = [[row.get(name) for name in names] for row in table]
+    else:
+        rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    if not rows:
+        raise _native.InputError("the table has no rows")
+    records = [{str(name): _cell(value) for name, value in zip(names, row, strict=True)} for row in rows]
+    path = folder / "table.json"
+    path.write_text(json.dumps(records, default=plain, indent=0), encoding="utf-8")
+    return str(path)
+
+
+def plain(value: Any) -> Any:
+    """For what JSON lacks: NumPy's numbers and arrays, dates and the like."""
+    return value.tolist() if hasattr(value, "tolist") else str(value).removesuffix(" 00:00:00")
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    # pandas makes floats of a column of integers that has a gap.
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
+def _names(table: "pandas.DataFrame | Sequence[Mapping[str, Any]]") -> list[Any]:
+    if isinstance(table, Sequence):
+        return list(dict.fromkeys(name for row in table for name in row))
+    if not hasattr(table, "iloc"):
+        raise _native.InputError(
+            "a table is a path, a pandas DataFrame or a list of dicts; from Polars, pass to_dicts()"
+        )
+    return list(table.columns)

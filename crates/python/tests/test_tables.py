@@ -1,0 +1,119 @@
+import asyncio
+import json
+import re
+
+import pandas as pd
+import pytest
+import thoughtloom
+from pydantic import BaseModel
+
+from upstream import eventually
+
+SHOUT = "Shout <{{ text }}>"
+WORDS = [{"text": f"w{n}", "answer": f"W{n}"} for n in range(8)]
+
+
+class Ticket(BaseModel):
+    team: str
+    order: int | None
+
+
+def test_a_frame_keeps_its_index_and_types_and_gains_typed_columns(loom, upstream):
+    def sort(prompt):
+        order = re.search(r"order (\d+)", prompt)
+        return json.dumps({"answer": {"team": "billing", "order": order and int(order[1])}})
+
+    upstream.reply(sort)
+    days = pd.to_datetime(["2026-03-01", None, "2026-03-03"])
+    tickets = pd.DataFrame({"text": ["order 7", "help", None], "team": [1.0, None, 3.0], "day": days}, index=[5, 5, 2])
+    done = thoughtloom.run(tickets, "{{ text }} {{ team }} {{ day }}.", model=loom, strategy="io", schema=Ticket)
+
+    pd.testing.assert_frame_equal(done[list(tickets)], tickets)
+    assert (list(done["team_2"]), list(done["order"].fillna(-1)), done["order"].dtype) == (
+        ["billing"] * 3,
+        [7, -1, -1],
+        "Int64",
+    )
+    assert any("order 7 1 2026-03-01." in prompt for prompt in upstream.prompts())
+    assert not any(re.search("nan|NaT|None", prompt) for prompt in upstream.prompts())
+
+
+def test_records_and_files_give_records_and_a_run_file_resumes(loom, upstream, tmp_path):
+    upstream.shout()
+    rows = [{"text": "a", "tags": ("x",)}, {"text": "b"}, {"text": ""}]
+    thoughtloom.run(rows, SHOUT, model=loom, strategy="io", run_file="run.db", limit=1)
+    done = thoughtloom.run(rows, SHOUT, model=loom, strategy="io", run_file="run.db")
+    assert [(row["answer"], row["stop"]) for row in done] == [("A", "answered"), ("B", "answered"), (None, "skipped")]
+    assert (done[0]["tags"], len(upstream.received)) == (("x",), 2)
+    assert thoughtloom.Trace.load("run.db", done[1]["result"]).json()["answer"] == "B"
+
+    (tmp_path / "in.csv").write_text("text\nc\n")
+    assert thoughtloom.run(tmp_path / "in.csv", SHOUT, model=loom, strategy="io")[0]["answer"] == "C"
+    with pytest.raises(thoughtloom.InputError, match="txet"):
+        thoughtloom.run(rows, "{{ txet }}", model=loom)
+
+
+def test_a_cancelled_run_keeps_its_answers(loom, upstream):
+    upstream.hold(after=3)
+
+    async def main():
+        running = asyncio.create_task(
+            thoughtloom.run_async(WORDS, SHOUT, model=watched, strategy="io", run_file="run.db")
+        )
+        await asyncio.to_thread(eventually, lambda: (3, 8) in progress)
+        running.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await running
+
+    progress = []
+    watched = thoughtloom.Loom(
+        "openai/m", base_url=upstream.url, concurrency=1, on_progress=lambda *news: progress.append(news)
+    )
+    asyncio.run(main())
+    upstream.shout()
+    done = thoughtloom.run(WORDS, SHOUT, model=loom, strategy="io", run_file="run.db")
+    assert sum(row["answer_2"] == row["answer"] for row in done) == 5
+
+
+def test_a_worse_prompt_is_a_regression(loom, upstream):
+    upstream.shout()
+    old = thoughtloom.evaluate(pd.DataFrame(WORDS), "io", prompts=SHOUT, model=loom, run_file="old.db")
+    new = thoughtloom.evaluate(
+        pd.DataFrame(WORDS), "io", prompts="Shout <no> {{ text }}", model=loom, run_file="new.db"
+    )
+    assert (list(old.scores.values()), list(new.scores.values()), new.is_complete) == ([1], [0], True)
+    assert thoughtloom.Report("new.db", baseline="old.db").has_regression
+    assert not thoughtloom.Report("old.db", baseline="new.db").has_regression
+    with pytest.raises(thoughtloom.InputError, match="no baseline"):
+        assert not new.has_regression
+
+
+def test_functions_score_and_compete(loom, upstream):
+    async def is_even(case):
+        return thoughtloom.Score(int(case.row["text"][1]) % 2 == 0 and case.answer == case.reference, "parity")
+
+    def mute(question, cx):
+        return "hm"
+
+    upstream.shout()
+    report = thoughtloom.evaluate(WORDS, ["io", mute], prompts=SHOUT, scorers=[is_even, "auto"], model=loom)
+    assert report.scores == {"io": 0.5, "mute": 0}
+    assert report.json()["results"][0]["metrics"] == {"is_even": 0.5, "accuracy": 1}
+    assert len(report.to_pandas()) == 16 and report.verdict in repr(report).replace("\n", " ")
+    assert report._repr_html_().count("<") == 2
+
+
+def test_a_scorer_that_raises_or_changes_never_scores(loom, upstream):
+    upstream.shout()
+
+    def evaluate(scorer, version=1):
+        scorer.__name__, scorer.version = "mine", version
+        return thoughtloom.evaluate(WORDS, "io", prompts=SHOUT, scorers=scorer, model=loom, run_file="run.db")
+
+    with pytest.raises(KeyError, match="no such"):
+        evaluate(lambda case: case.row["no such"])
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        evaluate(lambda case: 7)
+    assert evaluate(lambda case: 0.25).scores == {"io": 0.25}
+    with pytest.raises(thoughtloom.InputError, match="mine"):
+        evaluate(lambda case: 1, version=None)
