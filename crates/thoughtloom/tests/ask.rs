@@ -99,7 +99,7 @@ fn bad_input_is_refused_before_any_call() {
     sandbox.write("huge.txt", vec![b'x'; 17 << 20]);
     for (flags, words) in [
         (["--context", "missing.txt"], "missing.txt"),
-        (["--context", "sheet.xlsx"], "sheet.xlsx: this is not plain text"),
+        (["--context", "sheet.xlsx"], "sheet.xlsx: it is damaged"),
         (["--context", "huge.txt"], "limit of 16 MiB"),
         (["--schema", "example.json"], "write a JSON Schema"),
         (["--schema", "broken.json"], "broken.json: expected value at line 2"),

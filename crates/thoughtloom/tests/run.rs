@@ -149,7 +149,7 @@ fn what_cannot_work_is_refused_before_any_call() {
     sandbox.write("other.csv", "name,age\nAda,36\n");
     shout(&sandbox, &server, "in.csv -o ./in.csv").assert_refused("the table itself");
     shout(&sandbox, &server, "in.csv -o other.csv").assert_refused("name another file");
-    shout(&sandbox, &server, "in.csv -o out.txt").assert_refused(".csv, .tsv or .jsonl");
+    shout(&sandbox, &server, "in.csv -o out.txt").assert_refused(".xlsx or .parquet");
     shout(&sandbox, &server, "other.csv -o out.csv").assert_refused("the columns found are name, age");
     sandbox.line("run in.csv --prompt {text} -o out.csv").assert_refused("names no column");
     assert_eq!((server.count(), read(&sandbox, "in.csv")), (0, "text\nrow0\n".into()));

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Report:
     """Scores, costs and a verdict, from a run file. It prints as text, and in a notebook it draws its page.
 
-    With `baseline`, each arm is compared with its counterpart in that earlier run file. `by` names columns of the table.
+    With `baseline`, each arm is compared with its counterpart in that earlier run file. `by` names table columns.
     """
 
     def __init__(self, run_file: StrPath, *, baseline: StrPath | None = None, by: Sequence[str] = ()) -> None:

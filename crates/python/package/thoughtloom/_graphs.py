@@ -33,7 +33,7 @@ class Solution:
         """The part of a networkx graph that the witness names."""
         witness = self.witness or {}
         paths = [witness["vertices"]] if witness.get("kind") == "path" else witness.get("paths", [])
-        edges = [pair for path in paths for pair in itertools.pairwise(path)]
+        edges: list[Any] = [pair for path in paths for pair in itertools.pairwise(path)]
         edges += [tuple(edge[:2]) for edge in witness.get("edges", []) + witness.get("flows", [])]
         if not edges:
             scored = [vertex for vertex, _ in witness.get("scores", [])]

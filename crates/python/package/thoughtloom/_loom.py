@@ -49,8 +49,8 @@ class Listener:
 class Loom:
     """A model, its settings and the budget for each question. Pass it as `model`.
 
-    What is not set comes from the user's configuration file, as for the command. Times are in seconds, costs in dollars,
-    and `price` is that of a million tokens in and out. `on_progress` hears how many results there are, and of how many.
+    What is not set comes from the user's configuration file, as for the command. Times are in seconds, and `price` is
+    dollars for a million tokens in and out. `on_progress` hears how many results there are, and how many are wanted.
     """
 
     def __init__(

@@ -4,7 +4,6 @@ import json
 import math
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -17,7 +16,7 @@ from ._schemas import Shape
 if TYPE_CHECKING:
     import pandas
 
-Table: TypeAlias = "StrPath | pandas.DataFrame | Sequence[Mapping[str, Any]]"
+Table: TypeAlias = "StrPath | pandas.DataFrame | list[dict[str, Any]]"
 
 
 def run(
@@ -65,7 +64,7 @@ def run(
     # The caller's own cells are kept, since JSON has lost their types.
     originals = len(_names(table))
     added = [dict(list(row.items())[originals:]) for row in rows]
-    if isinstance(table, Sequence):
+    if isinstance(table, list):
         return [{**row, **cells} for row, cells in zip(table, added, strict=False)]
     import pandas
 
@@ -86,7 +85,7 @@ def as_file(table: Table, folder: Path) -> str:
     names = _names(table)
     if len(set(map(str, names))) < len(names):
         raise _native.InputError("two columns have one name; rename one")
-    if isinstance(table, Sequence):
+    if isinstance(table, list):
         rows = [[row.get(name) for name in names] for row in table]
     else:
         rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
@@ -110,8 +109,8 @@ def _cell(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
-def _names(table: "pandas.DataFrame | Sequence[Mapping[str, Any]]") -> list[Any]:
-    if isinstance(table, Sequence):
+def _names(table: "pandas.DataFrame | list[dict[str, Any]]") -> list[Any]:
+    if isinstance(table, list):
         return list(dict.fromkeys(name for row in table for name in row))
     if not hasattr(table, "iloc"):
         raise _native.InputError(
