@@ -66,6 +66,9 @@ impl Batch {
             format!("one column {:?}, which the prompt names", template.places(columns).err().unwrap_or_default())
         };
         let mut table = Table::read_or_say(path, sheet, wanted, |columns| template.places(columns).is_ok())?;
+        if template.places(table.columns()).is_ok_and(|places| places.contains(&0)) {
+            table.restore_lone_cells();
+        }
         table.rows.truncate(limit.unwrap_or(usize::MAX));
         let fields = schema.iter().filter_map(|schema| schema.as_json()["properties"].as_object()).flatten();
         let fields: Vec<_> = fields.map(|(name, _)| name.clone()).collect();

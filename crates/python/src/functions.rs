@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use thoughtloom::{Answer, Context, Failure, Item, Question, Score, Scorer, Tool, ToolDefinition, ToolError};
 
-use crate::runtime::{InputError, Raised, call_python};
+use crate::runtime::{InputError, Raised};
+use crate::threads::call_python;
 
 pub fn from_python<T: DeserializeOwned>(value: &Bound<'_, PyAny>) -> PyResult<T> {
     depythonize(value).map_err(|error| InputError::new_err(error.to_string()))

@@ -9,6 +9,7 @@ mod graphs;
 mod loom;
 mod runtime;
 mod strategy;
+mod threads;
 
 use pyo3::prelude::*;
 
@@ -26,6 +27,8 @@ mod _native {
     use super::runtime::{CallFailed, Error, InputError};
     #[pymodule_export]
     use super::strategy::Context;
+    #[pymodule_export]
+    use super::threads::finish;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

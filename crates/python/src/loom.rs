@@ -12,6 +12,7 @@ use thoughtloom::{Budget, Builder, Progress};
 use crate::functions::FunctionTool;
 use crate::runtime::{InputError, as_arguments, exception};
 use crate::set;
+use crate::threads::Work;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -109,7 +110,8 @@ fn tell(listener: &Py<PyAny>, news: Progress<'_>) {
         Progress::Evaluating { done, total, .. } => listener.call_method1(py, "evaluating", (done, total)),
         _ => Ok(py.None()),
     };
-    Python::try_attach(|py| {
+    let Ok(_work) = Work::start() else { return };
+    Python::attach(|py| {
         if let Err(exception) = call(py) {
             // The next check raises it again, where it can end the work.
             let _ = listener.call_method1(py, "failed", (exception,));

@@ -10,6 +10,8 @@ use pyo3::prelude::*;
 use thoughtloom::{ErrorKind, Failure, Hint, Stop};
 use tokio::runtime::Runtime;
 
+use crate::threads::{self, Work};
+
 create_exception!(thoughtloom, Error, PyException, "Something went wrong. The message says what would cure it.");
 create_exception!(thoughtloom, InputError, Error, "A setting, a name or a file is wrong.");
 create_exception!(thoughtloom, CallFailed, Error, "A strategy's call gave no result.");
@@ -46,27 +48,25 @@ pub fn block_on<T: Send>(
     work: impl AsyncFnOnce(Interrupt<'_>) -> Result<T, thoughtloom::Error> + Send,
 ) -> PyResult<T> {
     let runtime = RUNTIME.as_ref().map_err(|error| Error::new_err(error.to_string()))?;
+    let _work = Work::start()?;
     let py = check.py();
     let check = check.as_unbound();
     let interrupt = async {
         loop {
             tokio::time::sleep(BETWEEN_CHECKS).await;
-            if let Err(exception) = Python::attach(|py| check.call0(py).map(drop)) {
+            if let Err(exception) = threads::check().and_then(|()| Python::attach(|py| check.call0(py).map(drop))) {
                 raised.keep(exception);
                 return;
             }
         }
     };
     let result = py.detach(|| runtime.block_on(work(Box::pin(interrupt))));
-    raised.take().map_or_else(|| result.map_err(exception), Err)
-}
-
-/// Runs Python's code on a thread that may block, since it can take long.
-pub async fn call_python<T: Send + 'static>(
-    call: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
-) -> PyResult<T> {
-    let called = tokio::task::spawn_blocking(|| Python::try_attach(call)).await;
-    called.ok().flatten().unwrap_or_else(|| Err(Error::new_err("Python is shutting down")))
+    if let Some(exception) = raised.take() {
+        return Err(exception);
+    }
+    // The listener may have raised since the last check.
+    check.call0(py)?;
+    result.map_err(exception)
 }
 
 pub fn exception(error: thoughtloom::Error) -> PyErr {
@@ -89,7 +89,7 @@ pub fn as_arguments(message: &str) -> String {
             None => format!("{name}=…"),
             Some("true") => format!("{name}=True"),
             Some("false") => format!("{name}=False"),
-            Some(value) => format!("{name}={value:?}"),
+            Some(value) => format!("{name}={:?}", value.trim_matches('"')),
         }
     };
     Hint::reword(message, argument).into()

@@ -10,7 +10,8 @@ use thoughtloom::{Answer, AnyStrategy, Failure, Loom, Prompt, Question, Strategy
 use tokio::sync::{mpsc, oneshot};
 
 use crate::functions::{Function, from_python};
-use crate::runtime::{CallFailed, Raised, as_arguments, call_python, exception};
+use crate::runtime::{CallFailed, Raised, as_arguments, exception};
+use crate::threads::{call_python, cancelled};
 
 /// A built-in strategy's spec, or a function.
 #[derive(Debug, FromPyObject)]
@@ -67,7 +68,7 @@ impl Context {
         match py.detach(|| receiver.blocking_recv()) {
             Ok(Ok(value)) => Ok(value.to_string()),
             Ok(Err(failure)) => Err(CallFailed::new_err(as_arguments(&failure.to_string()))),
-            Err(_) => Err(CallFailed::new_err("the run is over")),
+            Err(_) => Err(cancelled()),
         }
     }
 }
@@ -84,7 +85,9 @@ impl Strategy for FunctionStrategy {
     }
 
     fn info(&self) -> StrategyInfo {
-        StrategyInfo::default().prompt_version(self.function.version)
+        let mut info = StrategyInfo::default();
+        info.code_hash = Some(self.function.version);
+        info
     }
 
     async fn solve(&self, question: &Question, cx: &thoughtloom::Context) -> Result<Answer, Failure> {

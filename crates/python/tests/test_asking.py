@@ -115,7 +115,7 @@ def test_a_function_is_a_strategy_within_the_budget(loom, upstream):
 def test_a_context_makes_no_call_once_its_run_is_over(loom, upstream):
     kept = []
     thoughtloom.ask("Legs?", model=loom, strategy=lambda question, cx: kept.append(cx) or "24")
-    with pytest.raises(thoughtloom.CallFailed, match="over"):
+    with pytest.raises(asyncio.CancelledError):
         kept[0].text("More?")
     assert upstream.received == []
 
@@ -148,6 +148,31 @@ def test_ctrl_c_cancels_the_calls_and_the_loom_still_works(loom, upstream):
     eventually(lambda: upstream.abandoned)
     upstream.gate.set()
     assert thoughtloom.ask("Why?", model=loom, strategy="io").stop == "answered"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "ask(strategy=lambda question, cx: [time.sleep(0.01) for _ in range(99)])",
+        "ask(strategy=lambda question, cx: thoughtloom.ask('Why?', model=patient))",
+        "asyncio.new_event_loop().run_until_complete(start_and_leave())",
+    ],
+)
+def test_python_exits_cleanly_while_work_is_under_way(upstream, work):
+    upstream.hold()
+    program = f"""
+import asyncio, time, thoughtloom
+from contextlib import suppress
+hasty, patient = (thoughtloom.Loom("openai/m", base_url="{upstream.url}", timeout=limit) for limit in [0.3, None])
+ask = lambda **arguments: thoughtloom.ask("Why?", model=hasty, **arguments)
+ask_async = lambda: thoughtloom.ask_async("Why?", model=patient)
+async def start_and_leave():
+    await asyncio.wait([asyncio.create_task(ask_async())], timeout=0.3)
+with suppress(thoughtloom.Unanswered):
+    {work}
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 0, ended.stderr
 
 
 def test_the_stubs_describe_the_native_module():

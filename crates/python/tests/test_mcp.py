@@ -95,6 +95,9 @@ def test_a_bad_call_is_explained_and_the_server_goes_on(session, upstream):
     async def use(client):
         assert "Nice" in await error(client, "solve_graph", graph={"text": ROADS}, **ROUTE | {"target": "Nice"})
         assert "sorce" in await error(client, "solve_graph", graph={"text": ROADS}, task="mst", sorce="Lyon")
+        assert "`source` and `target`" in await error(
+            client, "solve_graph", graph={"text": ROADS}, task="max-flow", via=None
+        )
         with pytest.raises(McpError, match="no tool"):
             await client.call_tool("solve", {})
         asked = await result(client, "ask", question="Why?", strategy="self-consistency:samples=50")

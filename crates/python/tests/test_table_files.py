@@ -158,3 +158,24 @@ def test_no_text_becomes_a_formula_and_no_code_a_number(run, upstream):
 
     assert run("in.csv", "--run-file", "run.db", output="out.parquet").returncode == 0
     assert pq.read_table("out.parquet").to_pydict()["answer"][1] == "X" * 40_000 and len(upstream.received) == 2
+
+
+def test_only_formats_that_change_a_numbers_meaning_count(run):
+    shown = [
+        (0.15, "0 %", "15%"),
+        (0.15, "0.##%", "15%"),
+        (15, '0"%"', 15),
+        (12345678, "000\\-00\\-0000", "012-34-5678"),
+        (1234.5, "#,##0.00", 1234.5),
+    ]
+    book = workbook(S=[["text"], *([value] for value, _, _ in shown)])
+    for [cell], (_, code, _) in zip(book["S"]["A2:A6"], shown, strict=True):
+        cell.number_format = code
+    book.save("in.xlsx")
+    assert rows_of(run("in.xlsx"), "text") == [[expected] for _, _, expected in shown]
+
+
+def test_a_last_row_with_one_of_the_prompts_cells_is_no_remark(command):
+    workbook(S=[["title", "text"], ["a", "b"], ["Cannot log in"], ["Total", 2]]).save("in.xlsx")
+    ran = command("run", "in.xlsx", "--prompt", "{{ title }} {{ text }}", "-o", "out.jsonl")
+    assert rows_of(ran, "title") == [["a"], ["Cannot log in"]] and ran.stderr.count("is skipped") == 1

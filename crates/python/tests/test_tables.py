@@ -1,7 +1,9 @@
 import asyncio
+import functools
 import json
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 import thoughtloom
@@ -117,3 +119,43 @@ def test_a_scorer_that_raises_or_changes_never_scores(loom, upstream):
     assert evaluate(lambda case: 0.25).scores == {"io": 0.25}
     with pytest.raises(thoughtloom.InputError, match="mine"):
         evaluate(lambda case: 1, version=None)
+
+
+def test_functions_that_differ_are_never_taken_for_one(loom):
+    def saying(answer):
+        return lambda question, cx: answer
+
+    def say(question, cx, answer):
+        return answer
+
+    with pytest.raises(thoughtloom.InputError, match="two functions are called lambda"):
+        thoughtloom.evaluate(WORDS, [saying("a"), saying("b")], prompts=SHOUT, model=loom)
+    for name, make in [("closure.db", saying), ("partial.db", lambda answer: functools.partial(say, answer=answer))]:
+        for _ in range(2):
+            thoughtloom.run(WORDS, SHOUT, strategy=make("a"), model=loom, run_file=name)
+        with pytest.raises(thoughtloom.InputError, match="the code of .* has changed"):
+            thoughtloom.run(WORDS, SHOUT, strategy=make("b"), model=loom, run_file=name)
+
+
+def test_cells_of_numpy_and_pandas_reach_the_prompt_as_they_print(loom, upstream):
+    upstream.shout()
+    cells = [np.float32(0.1), np.int64(3), np.bool_(True), [1.5, np.nan], pd.NA, pd.NaT, np.float32("nan")]
+    done = thoughtloom.run([{"text": cell} for cell in cells], SHOUT, model=loom, strategy="io")
+    assert [row["answer"] and "".join(row["answer"].split()) for row in done] == [
+        "0.1",
+        "3",
+        "TRUE",
+        "[1.5,NULL]",
+        None,
+        None,
+        None,
+    ]
+    frame = pd.DataFrame({"text": np.array([0.1], "float32")})
+    assert list(thoughtloom.run(frame, SHOUT, model=loom, strategy="io")["answer"]) == ["0.1"]
+
+
+def test_an_exception_in_the_listener_ends_its_own_run(upstream):
+    loom = thoughtloom.Loom("openai/m", base_url=upstream.url, on_progress=lambda done, total: 1 / (total - done))
+    with pytest.raises(ZeroDivisionError):
+        thoughtloom.run(WORDS, SHOUT, model=loom, strategy="io")
+    assert thoughtloom.ask("Why?", model=loom, strategy="io").stop == "answered"

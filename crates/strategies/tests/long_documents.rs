@@ -1,7 +1,7 @@
 //! Documents that do not fit the window are read in parts, under every strategy.
 
 use thoughtloom_core::{Budget, ModelError, Question, Reply, Request, RunSettings, Stop, Strategy, Trace};
-use thoughtloom_strategies::built_in;
+use thoughtloom_strategies::{Cot, built_in};
 use thoughtloom_testkit::{Script, Scripted, block_on_paused};
 
 const FACTS: [&str; 3] = ["The safe is in room 4.", "Its code is 7712.", "It closes at noon."];
@@ -70,4 +70,15 @@ fn no_answer_comes_from_only_some_of_the_parts() {
 
     let hopeless = solve(&RunSettings::new(model(100, "never").shared()), "cot");
     assert_eq!((hopeless.stop, hopeless.calls.len()), (Some(Stop::ContextFull), 5));
+}
+
+#[test]
+fn small_files_share_a_part_and_the_smallest_stay_whole() {
+    let filler = "Nothing much happened. ".repeat(50);
+    let question = Question::new("How much?").context("rules.txt", "All sums are in cents.");
+    let question = (0..30).fold(question, |question, day| question.context(format!("{day}.txt"), &filler));
+    let model = model(20_000, "never").shared();
+    let trace = block_on_paused(RunSettings::new(model.clone()).solve(&Cot::default(), &question));
+    assert_eq!((trace.calls.len(), trace.notes.len()), (1 + 3 + 1, 1), "{:?}", trace.notes);
+    assert!(text_of(model.requests().last().unwrap()).contains("All sums are in cents."));
 }

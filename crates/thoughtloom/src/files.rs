@@ -51,7 +51,10 @@ pub fn add_context(mut question: Question, path: impl AsRef<Path>) -> Result<Que
     if !document.scanned_pages.is_empty() {
         let pages: Vec<_> = document.scanned_pages.iter().map(u32::to_string).collect();
         let mut notes = question.attachment::<DocumentNotes>().cloned().unwrap_or_default();
-        notes.0.push(format!("{name}: these pages are pictures with no text, and were not read: {}", pages.join(", ")));
+        notes.0.push(format!(
+            "{name}: these pages have little or no text, and their pictures were not read: {}",
+            pages.join(", ")
+        ));
         question = question.attach(notes);
     }
     Ok(question.context(name, not_empty(path, document.text)?))

@@ -257,16 +257,38 @@ fn secrets_in_addresses_are_refused_and_not_shown() {
 }
 
 #[test]
-fn version_1_of_a_ranges_results_merges_once() {
-    let (sandbox, server) = (quiz(1), Server::start(|_| Response::error(401, "invalid_api_key", "No.")));
-    assert_eq!(sandbox.eval(&server, "--strategy cot").code, 1);
-    let sealed = std::fs::read(fixture("results-v1.json.gz")).unwrap();
-    let file = RunFile::create(&sandbox.path("run.db")).unwrap();
-    for _ in 0..2 {
-        file.merge(0, unseal(&sealed).unwrap().unwrap()).unwrap();
+fn each_version_of_a_ranges_results_merges_once() {
+    let server = Server::start(|_| Response::error(401, "invalid_api_key", "No."));
+    for name in ["results-v1.json.gz", "results-v3.json.gz"] {
+        let sandbox = quiz(1);
+        assert_eq!(sandbox.eval(&server, "--strategy cot").code, 1);
+        let sealed = std::fs::read(fixture(name)).unwrap();
+        let file = RunFile::create(&sandbox.path("run.db")).unwrap();
+        for _ in 0..2 {
+            file.merge(0, unseal(&sealed).unwrap().unwrap()).unwrap();
+        }
+        assert_eq!((file.cost().unwrap(), file.trace(1).unwrap().calls.len()), (0.12, 1), "{name}");
+        assert_eq!(sandbox.query("SELECT concat_ws(' ', item, grade, answer) FROM results"), ["q1 correct 2"]);
     }
-    assert_eq!((file.cost().unwrap(), file.trace(1).unwrap().calls.len()), (0.12, 1));
-    assert_eq!(sandbox.query("SELECT concat_ws(' ', item, grade, answer) FROM results"), ["q1 correct 2"]);
+}
+
+#[test]
+#[ignore = "needs Temporal"]
+fn workers_answer_a_table_and_apply_built_in_scorers() {
+    let (temporal, sandbox, server) = (Temporal::start(), quiz(8), server_taking(0));
+    let _worker = temporal.worker(&[], &[]);
+    let run = |output: &str, flags: &str| {
+        let line = format!("run quiz.csv --prompt {{{{question}}}} -m openai/m --base-url {} --json", server.url());
+        assert_eq!(sandbox.line(&format!("{line} -o {output} {flags}")).json()["rows"]["answered"], 8);
+        let table = std::fs::read_to_string(sandbox.path(output)).unwrap();
+        // The last column numbers the results in the order that they came.
+        table.lines().map(|line| line.rsplit_once(',').unwrap().0.to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(run("there.csv", &temporal.flags()), run("here.csv", ""));
+
+    let report =
+        sandbox.eval(&server, &format!("--strategy cot --scorer tolerance:1 --scorer auto {}", temporal.flags()));
+    assert_eq!(each(&report.json(), "metrics"), json!([{"tolerance": 1.0, "accuracy": 0.75}]));
 }
 
 #[tokio::test(flavor = "multi_thread")]

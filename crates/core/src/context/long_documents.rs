@@ -6,11 +6,15 @@ use thoughtloom_hints::Hint;
 
 use super::{Context, Thought};
 use crate::text::passages;
+use crate::trace::State;
 use crate::{Answer, Document, Failure, Prompt, Question, Stop, Strategy};
 
 /// With its notes, this fits a window of 8,192 tokens.
 const PART_BYTES: usize = 16_000;
 const SMALLEST_PART_BYTES: usize = 1000;
+
+/// Short documents, up to this much in all, stay whole. They are often the rules for reading the others.
+const KEPT_BYTES: usize = 1000;
 
 const AGENT: &str = "note-taker";
 const INSTRUCTION: &str = "The document above is only one part of a longer text, so do not answer the request yet. \
@@ -34,8 +38,7 @@ impl Context {
     async fn solve_from_notes(&self, strategy: &impl Strategy, mut question: Question) -> Result<Answer, Failure> {
         loop {
             let noted = self.take_notes(&question).await?;
-            // The calls that were refused have been made up for.
-            self.state().cut_short = None;
+            self.forget_refusals();
             self.note("the documents do not fit the window, so the answer is from notes on each of their parts");
             let layer = self.next_layer();
             let parts = (0..self.next_index(layer - 1)).map(|index| (layer - 1, index));
@@ -66,10 +69,12 @@ impl Context {
     /// An answer from some of the parts would pass for one from all, so any part that is not read fails the whole.
     async fn read_parts(&self, question: &Question, part_bytes: usize) -> Result<Question, Failure> {
         let bare = question.clone().keeping_documents(|_| false);
-        let parts: Vec<_> = question.documents().iter().flat_map(|document| parts_of(document, part_bytes)).collect();
-        let step = |(name, text): &(String, String)| {
-            let prompt = Prompt::new(AGENT, &bare.clone().context(name, text), INSTRUCTION);
-            (Thought::new(format!("Read {name}")), prompt.in_words().temperature(0.0))
+        let (kept, long) = split_off_short(question.documents());
+        let parts = pack(long.iter().flat_map(|document| pieces_of(document, part_bytes)), part_bytes);
+        let step = |part: &Vec<Piece>| {
+            let shown = part.iter().fold(bare.clone(), |shown, piece| shown.context(&piece.name, &piece.text));
+            let prompt = Prompt::new(AGENT, &shown, INSTRUCTION).in_words().temperature(0.0);
+            (Thought::new(format!("Read {}", name_of(part))), prompt)
         };
         let over_budget = || {
             let (count, limit) = (parts.len(), Hint::MaxCalls);
@@ -94,9 +99,20 @@ impl Context {
         if notes.len() < parts.len() {
             return Err(over_budget());
         }
-        let sections: Vec<_> =
-            parts.iter().zip(notes).map(|((name, _), notes)| format!("From {name}:\n{notes}")).collect();
-        Ok(bare.context("notes on the documents", sections.join("\n\n")))
+        let section = |(part, notes): (&Vec<Piece>, String)| format!("From {}:\n{notes}", name_of(part));
+        let sections: Vec<_> = parts.iter().zip(notes).map(section).collect();
+        let noted = kept.into_iter().fold(bare, |noted, document| noted.context(&document.name, document.text()));
+        Ok(noted.context("notes on the documents", sections.join("\n\n")))
+    }
+
+    /// The calls that were refused as too long have been made up for, so they must not mark the answer as incomplete.
+    fn forget_refusals(&self) {
+        let state = &mut *self.state();
+        state.cut_short = None;
+        let failed = state.recorder.trace.nodes.iter().filter(|node| node.state == State::Failed);
+        for id in failed.map(|node| node.id.clone()).collect::<Vec<_>>() {
+            state.recorder.edit_node(&id, |node| node.state = State::Skipped);
+        }
     }
 
     fn next_layer(&self) -> usize {
@@ -113,14 +129,50 @@ fn can_be_parted(question: &Question) -> bool {
     document_bytes(question) >= 2 * SMALLEST_PART_BYTES
 }
 
-/// Each part's name and text. The parts of a table all start with its header.
-fn parts_of(document: &Document, bytes: usize) -> Vec<(String, String)> {
+/// The documents that stay whole, and the others in their order.
+fn split_off_short(documents: &[Document]) -> (Vec<&Document>, Vec<&Document>) {
+    let mut room = KEPT_BYTES;
+    documents.iter().partition(|document| room.checked_sub(document.text().len()).map(|left| room = left).is_some())
+}
+
+/// A document, or a piece of one.
+struct Piece {
+    name: String,
+    text: String,
+}
+
+/// The pieces of a table all start with its header.
+fn pieces_of(document: &Document, bytes: usize) -> Vec<Piece> {
     let is_table = [".csv", ".tsv"].iter().any(|extension| document.name.to_lowercase().ends_with(extension));
     let header = document.text().split_inclusive('\n').next().filter(|line| is_table && line.len() < bytes / 4);
     let texts: Vec<_> = passages(document.text(), bytes).collect();
-    let part = |(index, text)| {
+    let piece = |(index, text)| {
+        let place = if texts.len() > 1 { format!(", part {} of {}", index + 1, texts.len()) } else { String::new() };
         let header = header.filter(|_| index > 0).unwrap_or_default();
-        (format!("{}, part {} of {}", document.name, index + 1, texts.len()), format!("{header}{text}"))
+        Piece { name: format!("{}{place}", document.name), text: format!("{header}{text}") }
     };
-    texts.iter().enumerate().map(part).collect()
+    texts.iter().enumerate().map(piece).collect()
+}
+
+/// Puts short pieces together, so that many small files take few calls.
+fn pack(pieces: impl Iterator<Item = Piece>, bytes: usize) -> Vec<Vec<Piece>> {
+    let mut parts = Vec::<Vec<Piece>>::new();
+    let mut room = 0;
+    for piece in pieces {
+        let size = piece.name.len() + piece.text.len();
+        if size > room {
+            parts.push(Vec::new());
+            room = bytes;
+        }
+        room = room.saturating_sub(size);
+        parts.last_mut().expect("one was just added").push(piece);
+    }
+    parts
+}
+
+fn name_of(part: &[Piece]) -> String {
+    match part {
+        [first, .., last] => format!("{} to {}", first.name, last.name),
+        _ => part[0].name.clone(),
+    }
 }

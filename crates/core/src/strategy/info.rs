@@ -12,6 +12,8 @@ pub struct StrategyInfo {
     pub agents: Vec<String>,
     /// Results under different versions are never mixed.
     pub prompt_version: u32,
+    /// Stands for its code, where that can change from one run to the next. A run file refuses a change to it.
+    pub code_hash: Option<u32>,
     /// Whether it answers only questions about a graph.
     pub needs_graph: bool,
     /// Whether it writes a graph out anew, so that how the question shows the graph does not matter.
@@ -35,6 +37,7 @@ impl Default for StrategyInfo {
             summary: String::new(),
             agents: Vec::new(),
             prompt_version: 1,
+            code_hash: None,
             needs_graph: false,
             picks_representation: false,
             uses_tools: false,

@@ -44,6 +44,9 @@ impl Arm {
         if let Some(fingerprint) = &info.fingerprint {
             registrar.pin(Setting::Selector, scope, &json!(fingerprint))?;
         }
+        if let Some(hash) = info.code_hash {
+            registrar.pin(Setting::Code, scope, &json!(hash))?;
+        }
         if info.uses_tools {
             let own = self.method.settings.tools.own.iter().filter(|_| info.uses_own_tools);
             let definitions: Vec<_> = own.map(|tool| json!(tool.definition()).to_string()).collect();

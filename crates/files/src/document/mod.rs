@@ -1,6 +1,7 @@
 //! The text of a document: PDF, Word, HTML or plain.
 
 mod docx;
+mod html;
 mod pdf;
 
 use std::path::Path;
@@ -12,15 +13,12 @@ use crate::text::decode;
 /// The limit on a document's text, and on the file of one that is plain or HTML.
 pub const TEXT_LIMIT: Mebibytes = Mebibytes(16);
 
-/// Wide enough that no paragraph or table's cell is wrapped.
-const HTML_WIDTH: usize = 100_000;
-
 /// What a document says.
 #[derive(Debug)]
 pub struct DocumentText {
     /// In the order that it is read.
     pub text: String,
-    /// The pages, counted from 1, that have pictures and no text.
+    /// The pages, counted from 1, that have pictures and next to no text.
     pub scanned_pages: Vec<u32>,
 }
 
@@ -37,7 +35,7 @@ pub fn extract(path: &Path, bytes: &[u8]) -> Result<DocumentText, FileError> {
     } else if bytes.len() as u64 > TEXT_LIMIT.0 << 20 {
         Err(TEXT_LIMIT.exceeded())
     } else if ["html", "htm", "xhtml"].contains(&extension.as_str()) {
-        decode(bytes).and_then(|html| html_text(&html)).map(whole)
+        decode(bytes).and_then(|html| html::text(&html)).map(whole)
     } else {
         decode(bytes).map(whole)
     };
@@ -47,14 +45,4 @@ pub fn extract(path: &Path, bytes: &[u8]) -> Result<DocumentText, FileError> {
         }
         extracted => extracted.map_err(|problem| FileError::new(path, problem)),
     }
-}
-
-fn html_text(html: &str) -> Result<String, String> {
-    let config = html2text::config::plain().link_footnotes(false).allow_width_overflow();
-    let text = config.string_from_read(html.as_bytes(), HTML_WIDTH);
-    let text = text.map_err(|error| format!("its layout cannot be read ({error}); print it to PDF"))?;
-    if text.trim().is_empty() {
-        return Err("this page has no text until its scripts run; print it to PDF from a browser".into());
-    }
-    Ok(text)
 }

@@ -1,12 +1,14 @@
 //! The text of a PDF.
 
-use pdf_extract::{Document, PlainTextOutput, output_doc_page};
+use pdf_extract::{Document, MediaBox, OutputDev, OutputError, Transform, output_doc_page};
+use unicode_normalization::UnicodeNormalization;
 
 use super::DocumentText;
 use crate::archive::damaged;
 use crate::panics;
 
-const RECOGNISE: &str = "run text recognition (OCR) on it first";
+/// A scan may still have a stamp or a page number.
+const FEWEST_BYTES_OF_A_PAGE: usize = 60;
 
 /// Each page's text, under its number.
 pub(super) fn text(bytes: &[u8]) -> Result<DocumentText, String> {
@@ -23,18 +25,104 @@ pub(super) fn text(bytes: &[u8]) -> Result<DocumentText, String> {
             .ok_or_else(|| format!("page {number} cannot be read; print it to a new PDF, or export it as text"))?;
         if !text.trim().is_empty() {
             document.text += &format!("[Page {number}]\n{}\n\n", text.trim());
-        } else if pdf.get_page_images(page).is_ok_and(|images| !images.is_empty()) {
+        }
+        if text.len() < FEWEST_BYTES_OF_A_PAGE && pdf.get_page_images(page).is_ok_and(|images| !images.is_empty()) {
             document.scanned_pages.push(number);
         }
     }
     if document.text.is_empty() {
-        return Err(format!("this PDF has no text, as is usual for a scan; {RECOGNISE}"));
+        return Err("this PDF has no text, as is usual for a scan; run text recognition (OCR) on it first".into());
     }
     Ok(document)
 }
 
 fn page_text(pdf: &Document, number: u32) -> Option<String> {
-    let mut text = String::new();
-    panics::catch(|| output_doc_page(pdf, &mut PlainTextOutput::new(&mut text), number))?.ok()?;
-    Some(text)
+    let mut writer = TextWriter::default();
+    panics::catch(|| output_doc_page(pdf, &mut writer, number))?.ok()?;
+    Some(writer.text)
+}
+
+/// A PDF only places characters, so spaces and lines are told from the gaps between them.
+///
+/// The crate's own writer takes all text to run rightwards. It joins the cells of a table that is turned or drawn out of order.
+#[derive(Default)]
+struct TextWriter {
+    text: String,
+    last: Option<Glyph>,
+    starts_run: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Glyph {
+    /// Where the next character would start.
+    end: [f64; 2],
+    /// A unit vector along its baseline.
+    direction: [f64; 2],
+    size: f64,
+}
+
+impl Glyph {
+    /// What parts it from a character of this size and place. The thresholds are fractions of the font's size.
+    fn separator(&self, [x, y]: [f64; 2], size: f64) -> Option<char> {
+        let [dx, dy] = [x - self.end[0], y - self.end[1]].map(|gap| gap / self.size.max(size));
+        let along = dx * self.direction[0] + dy * self.direction[1];
+        let above = dy * self.direction[0] - dx * self.direction[1];
+        if above.abs() > 0.7 {
+            Some('\n')
+        } else if !(-1.0..=0.1).contains(&along) {
+            Some(' ')
+        } else {
+            (above > 0.2 && size < 0.9 * self.size).then_some('^')
+        }
+    }
+}
+
+impl OutputDev for TextWriter {
+    fn output_character(
+        &mut self,
+        place: &Transform,
+        width: f64,
+        spacing: f64,
+        font_size: f64,
+        text: &str,
+    ) -> Result<(), OutputError> {
+        let size = font_size.abs() * place.m21.hypot(place.m22);
+        let separator =
+            self.last.filter(|_| self.starts_run).and_then(|last| last.separator([place.m31, place.m32], size));
+        self.text.extend(separator.filter(|&separator| separator != ' ' || !(self.text.ends_with(' ') || text == " ")));
+        // A search for "office" would miss its ligature.
+        if text.starts_with(|c| matches!(c, '\u{fb00}'..='\u{fb06}')) {
+            self.text.extend(text.nfkc());
+        } else {
+            self.text += text;
+        }
+
+        let advance = width * font_size + spacing;
+        let end = [place.m31 + advance * place.m11, place.m32 + advance * place.m12];
+        let direction = [place.m11, place.m12].map(|part| part / place.m11.hypot(place.m12));
+        self.last = Some(Glyph { end, direction, size });
+        self.starts_run = false;
+        Ok(())
+    }
+
+    fn begin_word(&mut self) -> Result<(), OutputError> {
+        self.starts_run = true;
+        Ok(())
+    }
+
+    fn end_word(&mut self) -> Result<(), OutputError> {
+        Ok(())
+    }
+
+    fn end_line(&mut self) -> Result<(), OutputError> {
+        Ok(())
+    }
+
+    fn begin_page(&mut self, _: u32, _: &MediaBox, _: Option<(f64, f64, f64, f64)>) -> Result<(), OutputError> {
+        Ok(())
+    }
+
+    fn end_page(&mut self) -> Result<(), OutputError> {
+        Ok(())
+    }
 }

@@ -46,9 +46,23 @@ impl Table {
         let footers = self.rows.iter().rev().take_while(is_footer).take(MOST_FOOTERS);
         let first_footer = footers.last().map_or(usize::MAX, |row| row.line);
         let is_remark = |row: &mut Row| row.line >= first_footer || (row.get(0).starts_with('#') && is_alone(row));
-        for row in self.rows.extract_if(.., is_remark).collect::<Vec<_>>() {
-            self.notes.push(format!("{} is skipped as a total or a remark", self.position(row.line)));
+        self.remarks = self.rows.extract_if(.., is_remark).collect();
+        self.notes = self.remarks.iter().map(|row| self.note_on_remark(row)).collect();
+    }
+
+    /// Takes back the sentences that stand alone in the first column, for a reader to which one cell can be a whole row.
+    pub fn restore_lone_cells(&mut self) {
+        let is_lone =
+            |row: &mut Row| row.filled().count() == 1 && row.get(0).contains(' ') && !row.get(0).starts_with('#');
+        for row in self.remarks.extract_if(.., is_lone).collect::<Vec<_>>() {
+            let note = self.note_on_remark(&row);
+            self.notes.retain(|other| *other != note);
+            self.rows.push(row);
         }
+    }
+
+    fn note_on_remark(&self, row: &Row) -> String {
+        format!("{} is skipped as a total or a remark", self.position(row.line))
     }
 }
 

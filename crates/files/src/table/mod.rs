@@ -39,6 +39,7 @@ pub struct Table {
     pub spellings: Vec<String>,
     /// The rows under the header.
     pub rows: Vec<Row>,
+    remarks: Vec<Row>,
     /// `None` for any format but CSV and its like.
     pub separator: Option<u8>,
     /// Each row that was passed over, though it holds something.

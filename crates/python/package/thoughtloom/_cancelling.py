@@ -1,21 +1,23 @@
 """The `async` form of each function, and ending work early."""
 
 import asyncio
+import atexit
 import contextlib
 import contextvars
 import functools
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Any, ParamSpec, TypeVar
+
+from . import _native
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _cancelled: contextvars.ContextVar[threading.Event | None] = contextvars.ContextVar("cancelled", default=None)
 
-# Each thread only waits. asyncio's own pool has so few that it would limit the questions in flight.
-_threads = ThreadPoolExecutor(256, "thoughtloom")
+atexit.register(_native.finish)
 
 
 def check() -> None:
@@ -33,7 +35,7 @@ def awaitable(function: Callable[P, T]) -> Callable[P, Coroutine[Any, Any, T]]:
         cancelled = threading.Event()
         context = contextvars.copy_context()
         context.run(_cancelled.set, cancelled)
-        work = _threads.submit(lambda: context.run(function, *args, **kwargs))
+        work = _on_a_thread(lambda: context.run(function, *args, **kwargs))
         try:
             return await asyncio.wrap_future(work)
         except asyncio.CancelledError:
@@ -44,3 +46,18 @@ def awaitable(function: Callable[P, T]) -> Callable[P, Coroutine[Any, Any, T]]:
             raise
 
     return run
+
+
+def _on_a_thread(function: Callable[[], T]) -> Future[T]:
+    """A pool would limit the questions in flight, and at exit would wait for them rather than cancel them."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(function())
+        except BaseException as exception:
+            future.set_exception(exception)
+
+    threading.Thread(target=run, name="thoughtloom", daemon=True).start()
+    return future

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._cancelling import awaitable
-from ._functions import Scorer, Strategy, as_scorer, as_strategy
+from ._functions import Scorer, Strategy, as_scorer, as_strategy, check_names
 from ._loom import Loom, StrPath, logger, loom_of, path_or_none
 from ._notebook import framed
 from ._schemas import Shape
@@ -132,6 +132,8 @@ def evaluate(
     }
     arms = [as_strategy(strategy) for strategy in _listed(strategies)]
     rules = [as_scorer(scorer) for scorer in _listed(scorers)]
+    check_names(arms)
+    check_names(rules)
     for warning in _native.evaluate(loom._native, arms, rules, options, loom._check):
         logger.warning(warning)
     report = Report(run_file)

@@ -1,14 +1,15 @@
 """Python functions as scorers, tools and strategies."""
 
 import asyncio
+import functools
 import inspect
 import json
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from pydantic import TypeAdapter, validate_call
+from pydantic import PydanticUserError, TypeAdapter, validate_call
 from pydantic_core import to_jsonable_python
 
 from . import _native
@@ -114,31 +115,60 @@ def as_scorer(scorer: Scorer) -> str | Function:
 
 def as_tool(function: Callable[..., Any]) -> Tool:
     """Its name, docstring and annotations are what the model is told."""
-    checked = validate_call(function)
+    try:
+        checked, parameters = validate_call(function), TypeAdapter(function).json_schema()
+    except PydanticUserError as error:
+        raise _native.InputError(f"the tool {_name(function)} must take what JSON can hold: {error}") from error
 
     def call(arguments: dict[str, Any]) -> str:
         output = _finished(checked(**arguments))
         return output if isinstance(output, str) else json.dumps(to_jsonable_python(output, fallback=str))
 
-    return Tool(_wrapped(function, call), inspect.getdoc(function) or "", TypeAdapter(function).json_schema())
+    return Tool(_wrapped(function, call), inspect.getdoc(function) or "", parameters)
+
+
+def check_names(functions: Sequence[str | Function]) -> None:
+    """Results go by name, so one of two functions that share a name would be lost."""
+    names = [function.name for function in functions if isinstance(function, Function)]
+    if repeated := next((name for name in names if names.count(name) > 1), None):
+        raise _native.InputError(f"two functions are called {repeated}; give each a __name__ of its own")
 
 
 def _wrapped(function: Callable[..., Any], call: Callable[..., Any]) -> Function:
-    return Function(_name(function), getattr(function, "version", None) or _hash_of_code(function), call)
+    identity = getattr(function, "version", None) or _identity(function)
+    return Function(_name(function), zlib.crc32(repr(identity).encode()) >> 1, call)
 
 
-def _hash_of_code(function: Callable[..., Any]) -> int:
+def _identity(value: Any, depth: int = 0) -> object:
+    """A function's code and the constants bound to it. Lists and dicts are left out, since they may be its state."""
+    if isinstance(value, str | int | float):
+        return value
+    if depth > 3 or not (callable(value) or isinstance(value, tuple)):
+        return None
+    if isinstance(value, tuple):
+        parts = list(value)
+    elif isinstance(value, functools.partial):
+        parts = [value.func, *value.args, *value.keywords.items()]
+    elif inspect.isfunction(value):
+        bound = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).items()]
+        parts = [_source(value), *bound, *inspect.getclosurevars(value).nonlocals.items()]
+    else:
+        owner = getattr(value, "__self__", value)
+        parts = [_source(type(owner)), *getattr(owner, "__dict__", {}).items()]
+    return [_identity(part, depth + 1) for part in parts]
+
+
+def _source(value: Any) -> str:
     try:
-        source = inspect.getsource(function).encode()
+        return inspect.getsource(value)
     except (OSError, TypeError):
-        code = getattr(function, "__code__", None)
-        constants = [value for value in code.co_consts if isinstance(value, str | int | float)] if code else []
-        source = repr((code.co_code, code.co_names, constants)).encode() if code else b""
-    return zlib.crc32(source) >> 1
+        code = getattr(value, "__code__", None)
+        return repr((code.co_code, code.co_names, _identity(code.co_consts))) if code else ""
 
 
 def _name(function: Callable[..., Any]) -> str:
-    return getattr(function, "__name__", type(function).__name__).strip("<>")
+    named = getattr(function, "func", function)
+    return str(getattr(function, "__name__", getattr(named, "__name__", type(named).__name__))).strip("<>")
 
 
 def _finished(result: Any) -> Any:

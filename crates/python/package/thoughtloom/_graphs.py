@@ -175,4 +175,4 @@ def _node_link(graph: Network, weight: object, capacity: object) -> str:
         for vertex, data in graph.nodes.items()
     ]
     fields = {"directed": graph.is_directed(), "multigraph": graph.is_multigraph(), "nodes": nodes}
-    return json.dumps({**fields, "edges": [edge(*each) for each in graph.edges(data=True)]}, default=plain)
+    return json.dumps(plain({**fields, "edges": [edge(*each) for each in graph.edges(data=True)]}))

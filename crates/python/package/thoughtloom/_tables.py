@@ -88,25 +88,33 @@ def as_file(table: Table, folder: Path) -> str:
     if isinstance(table, list):
         rows = [[row.get(name) for name in names] for row in table]
     else:
-        rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+        rows = [list(row) for row in zip(*(column.array for _, column in table.items()), strict=True)]
     if not rows:
         raise _native.InputError("the table has no rows")
-    records = [{str(name): _cell(value) for name, value in zip(names, row, strict=True)} for row in rows]
+    records = [{str(name): plain(value) for name, value in zip(names, row, strict=True)} for row in rows]
     path = folder / "table.json"
-    path.write_text(json.dumps(records, default=plain, indent=0), encoding="utf-8")
+    path.write_text(json.dumps(records, indent=0), encoding="utf-8")
     return str(path)
 
 
 def plain(value: Any) -> Any:
-    """For what JSON lacks: NumPy's numbers and arrays, dates and the like."""
-    return value.tolist() if hasattr(value, "tolist") else str(value).removesuffix(" 00:00:00")
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else str(value)
-    # pandas makes floats of a column of integers that has a gap.
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+    """The value in JSON's types. NumPy's and pandas' own become those, and each of their ways to be missing is null."""
+    kind = getattr(getattr(value, "dtype", None), "kind", None)
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, dict):
+        return {str(name): plain(each) for name, each in value.items()}
+    if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+        return [plain(each) for each in value]
+    if kind in ("b", "i", "u"):
+        return value.item()
+    text = str(value)
+    if text in ("nan", "NaT", "<NA>"):
+        return None
+    if (kind == "f" or isinstance(value, float)) and math.isfinite(number := float(text)):
+        # pandas makes floats of a column of integers that has a gap.
+        return int(number) if number.is_integer() and abs(number) < 2**53 else number
+    return text.removesuffix(" 00:00:00")
 
 
 def _names(table: "pandas.DataFrame | list[dict[str, Any]]") -> list[Any]:

@@ -29,6 +29,7 @@ pub enum Setting {
     /// Its scope has its name in the place of an agent's.
     Prompt,
     Selector,
+    Code,
     Tools,
     ChangedAgents,
     AgentModel,
@@ -53,7 +54,7 @@ impl Setting {
 
     /// A hash would tell a user nothing.
     pub(super) fn is_stored_as_hash(self) -> bool {
-        matches!(self, Self::AgentInstruction | Self::Prompt | Self::Selector | Self::Tools)
+        matches!(self, Self::AgentInstruction | Self::Prompt | Self::Selector | Self::Code | Self::Tools)
     }
 
     /// How a user knows it.
@@ -80,6 +81,7 @@ impl Setting {
             Self::Judge => format!("{} for {dataset}", Hint::Judge),
             Self::OwnScorer => format!("the scorer of {dataset}"),
             Self::Prompt => format!("the text or the schema of the prompt {agent}"),
+            Self::Code => format!("the code of {strategy}"),
             Self::Selector => format!("the selector in {strategy} on {model}"),
             Self::ChangedAgents => format!("the list of changed agents in {strategy} on {model}"),
             Self::AgentModel => of_agent(Hint::AgentModel),

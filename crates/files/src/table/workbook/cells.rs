@@ -100,15 +100,27 @@ fn shown(value: Data, format: &str) -> Cell {
 
 /// A format counts where it changes the meaning: for a percentage, and for a code with leading zeros.
 fn number(value: f64, format: &str) -> Cell {
-    if format.contains("0%") {
+    // A percent sign that is quoted or escaped is only a suffix.
+    let is_percentage = format.split('"').step_by(2).any(|unquoted| unquoted.replace("\\%", "").contains('%'));
+    let code = format.replace('\\', "");
+    let is_code = code.starts_with("00") && code.chars().all(|c| matches!(c, '0' | '-' | ' '));
+    if is_percentage {
         Cell::of_text(format_args!("{}%", rounded(100.0 * value)))
-    } else if format.len() > 1 && format.bytes().all(|byte| byte == b'0') && value.fract() == 0.0 {
-        Cell::of_text(format_args!("{value:0width$}", width = format.len()))
+    } else if is_code && value >= 0.0 && value.fract() == 0.0 {
+        Cell::of_text(padded(value, &code))
     } else if value.is_finite() {
         Cell::Json(rounded(value).to_string().into())
     } else {
         Cell::of_text(value)
     }
+}
+
+/// 12345678 under `000-00-0000` is `012-34-5678`.
+fn padded(value: f64, code: &str) -> String {
+    let mut digits = value.to_string();
+    let filled: Vec<_> = code.chars().rev().map(|c| if c == '0' { digits.pop().unwrap_or('0') } else { c }).collect();
+    digits.extend(filled.into_iter().rev());
+    digits
 }
 
 /// To the 15 digits that spreadsheets show, so that 0.1 + 0.2 is 0.3. A whole number keeps every digit.
@@ -117,16 +129,14 @@ fn rounded(value: f64) -> f64 {
 }
 
 fn date_or_time(time: ExcelDateTime) -> Cell {
-    match time.as_datetime() {
-        // A time of day alone is a fraction of day 0.
-        Some(date) if time.is_datetime() && time.as_f64() >= 1.0 => Cell::date(date),
-        _ if time.is_datetime() && time.as_f64() >= 1.0 => number(time.as_f64(), ""),
-        _ => {
-            let seconds = (time.as_f64().abs() * 86_400.0).round() as u64;
-            let sign = if time.as_f64() < 0.0 { "-" } else { "" };
-            Cell::of_text(format_args!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60))
-        }
+    let days = time.as_f64();
+    // A time of day alone is a fraction of day 0.
+    if time.is_datetime() && days >= 1.0 {
+        return time.as_datetime().map_or_else(|| number(days, ""), Cell::date);
     }
+    let seconds = (days.abs() * 86_400.0).round() as u64;
+    let sign = if days < 0.0 { "-" } else { "" };
+    Cell::of_text(format_args!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60))
 }
 
 /// `PT09H30M00S`, as OpenDocument stores a time, becomes `09:30:00`.

@@ -21,6 +21,7 @@ enum Values {
     Days(Vec<i32>),
     Microseconds(Vec<i64>),
     Texts,
+    Nulls,
 }
 
 pub(super) fn write(output: impl Write + Send, columns: &[Column]) -> Result<()> {
@@ -39,6 +40,7 @@ pub(super) fn write(output: impl Write + Send, columns: &[Column]) -> Result<()>
             }
             Values::Floats(values) => write_column::<DoubleType>(writer, &values, cells),
             Values::Days(values) => write_column::<Int32Type>(writer, &values, cells),
+            Values::Nulls => write_column::<Int32Type>(writer, &[], cells),
             Values::Texts => {
                 let texts = cells.iter().filter(|cell| **cell != Cell::Null).map(|cell| ByteArray::from(cell.text()));
                 write_column::<ByteArrayType>(writer, &texts.collect::<Vec<_>>(), cells)
@@ -61,12 +63,10 @@ impl Values {
         use TypedValue::{Boolean, Date, Float, Integer, Time};
 
         fn all<T>(cells: &[Cell], convert: fn(TypedValue<'_>) -> Option<T>) -> Option<Vec<T>> {
-            cells
-                .iter()
-                .filter_map(TypedValue::of)
-                .map(convert)
-                .collect::<Option<Vec<_>>>()
-                .filter(|all| !all.is_empty())
+            cells.iter().filter_map(TypedValue::of).map(convert).collect()
+        }
+        if cells.iter().all(|cell| *cell == Cell::Null) {
+            return Self::Nulls;
         }
         let boolean = |value: TypedValue<'_>| if let Boolean(value) = value { Some(value) } else { None };
         let integer = |value: TypedValue<'_>| if let Integer(value) = value { Some(value) } else { None };
@@ -96,6 +96,7 @@ impl Values {
             Self::Floats(_) => (Physical::DOUBLE, None),
             Self::Days(_) => (Physical::INT32, Some(LogicalType::Date)),
             Self::Microseconds(_) => (Physical::INT64, Some(LogicalType::timestamp(false, TimeUnit::MICROS))),
+            Self::Nulls => (Physical::INT32, Some(LogicalType::Unknown)),
             Self::Texts => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
         };
         let field = Type::primitive_type_builder(name, physical).with_logical_type(logical);

@@ -3,7 +3,10 @@
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
+use thoughtloom::Hint;
 use thoughtloom::graph::Task;
+
+use crate::hints::flag;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -13,8 +16,7 @@ pub struct AskArguments {
     /// A method of reasoning, perhaps with settings, such as cot or self-consistency:samples=9.
     pub strategy: Option<String>,
     /// Files to answer from: text, CSV, PDF, .docx or HTML.
-    #[serde(default)]
-    pub files: Vec<String>,
+    pub files: Option<Vec<String>>,
     /// A JSON Schema that the answer must fit.
     pub schema: Option<Map<String, Value>>,
 }
@@ -30,11 +32,9 @@ pub struct SolveGraphArguments {
     /// The second of them.
     pub target: Option<VertexName>,
     /// Vertices that shortest-path must pass, in order.
-    #[serde(default)]
-    pub via: Vec<VertexName>,
+    pub via: Option<Vec<VertexName>>,
     /// Vertices to take out of the graph first.
-    #[serde(default)]
-    pub avoid: Vec<VertexName>,
+    pub avoid: Option<Vec<VertexName>>,
     /// How many are wanted of a ranking.
     pub count: Option<usize>,
     /// The root, for tree-lca.
@@ -94,4 +94,20 @@ fn task_schema(_: &mut SchemaGenerator) -> Schema {
     let names: Vec<_> = Task::ALL.iter().map(|task| task.name()).collect();
     let summaries: Vec<_> = Task::ALL.iter().map(|task| format!("{}: {}", task.name(), task.summary())).collect();
     json_schema!({"type": "string", "enum": names, "description": summaries.join("\n")})
+}
+
+/// The message with each hint as an argument. One that only the server's user can act on stays a flag.
+pub fn as_arguments(message: &str) -> String {
+    let argument = |hint: Hint, value: Option<&str>| {
+        let name = match hint {
+            Hint::Between => return "`source` and `target`".into(),
+            Hint::Source | Hint::Via | Hint::Count | Hint::Root => hint.name().into(),
+            Hint::Directed | Hint::Header | Hint::Ends | Hint::Weight | Hint::Capacity => {
+                format!("graph.{}", hint.name())
+            }
+            _ => return flag(hint, value),
+        };
+        value.map_or_else(|| format!("`{name}`"), |value| format!("`{name}` = {value}"))
+    };
+    Hint::reword(message, argument).into()
 }

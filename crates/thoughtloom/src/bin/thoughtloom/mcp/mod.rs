@@ -15,9 +15,9 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use thoughtloom::Error;
 
+use self::arguments::as_arguments;
 use self::roots::Roots;
 use self::tools::Tools;
-use crate::hints::as_flags;
 use crate::model_args::{MODEL_HELP, ModelArgs};
 use crate::process::{block_on, interruption};
 
@@ -87,7 +87,7 @@ impl ServerHandler for Tools {
         };
         let result = match called {
             Some(Ok(result)) => result,
-            Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(as_flags(&error.to_string()))]),
+            Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(as_arguments(&error.to_string()))]),
             None => return Err(ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None)),
         };
         Ok(result.into())

@@ -11,10 +11,9 @@ use serde_json::{Value, json};
 use thoughtloom::graph::{Graph, GraphQuestion, GraphReader, Query, Solution};
 use thoughtloom::{AnyStrategy, Error, History, Loom, PreparedQuestion, Question, Schema, Strategy, Trace, files};
 
-use super::arguments::{AskArguments, AskGraphArguments, GraphArguments, SolveGraphArguments};
+use super::arguments::{AskArguments, AskGraphArguments, GraphArguments, SolveGraphArguments, as_arguments};
 use super::roots::Roots;
 use crate::flags::set;
-use crate::hints::all_as_flags;
 use crate::running::{AnswerJson, EMBEDDED_CALL_LIMIT, Summary};
 
 /// A client chooses the strategy and its settings, but the user pays.
@@ -68,7 +67,7 @@ impl Tools {
         };
         let schema = schema.map(|schema| Schema::new(schema.into())).transpose().map_err(Error::input)?;
         let question = set(Question::new(not_empty(question)?), schema, Question::answer_schema);
-        let paths: Vec<_> = files.iter().map(|path| self.roots.file(path)).collect::<Result<_, _>>()?;
+        let paths: Vec<_> = files.iter().flatten().map(|path| self.roots.file(path)).collect::<Result<_, _>>()?;
         let question = blocking(move || paths.iter().try_fold(question, files::add_context)).await?;
         let (trace, summary) = answer(self.loom.prepare(strategy, question)?).await?;
         result(&AnswerJson { answer: trace.answer(), rest: summary })
@@ -82,13 +81,13 @@ impl Tools {
             (None, Some(_)) => return Err(Error::input("a target needs a source")),
             (source, None) => set(query, source, Query::source),
         };
-        query = avoid.into_iter().fold(via.into_iter().fold(query, Query::via), Query::avoid);
+        query = avoid.into_iter().flatten().fold(via.into_iter().flatten().fold(query, Query::via), Query::avoid);
         query = set(set(query, count, Query::count), root, Query::root);
 
         let graph = self.read_graph(graph).await?;
         let solving = graph.clone();
         let solution = blocking(move || solving.solve(&query)).await?;
-        let notes = all_as_flags(graph.notes().iter().chain(solution.notes()));
+        let notes = notes(&graph, Some(&solution));
         let rest = json!({"witness": solution.witness(WITNESS_ITEMS), "exact": solution.is_exact(), "notes": notes});
         result(&AnswerJson { answer: solution.answer_json(), rest })
     }
@@ -99,7 +98,7 @@ impl Tools {
         let prepared = self.loom.prepare_graph(GraphQuestion::in_words(&graph, not_empty(question)?))?;
         let (answered, summary) = answer(prepared).await?;
         let solution = answered.exact.as_ref().filter(|_| answered.is_from_solver);
-        let notes = all_as_flags(graph.notes().iter().chain(solution.map_or(&[][..], Solution::notes)));
+        let notes = notes(&graph, solution);
         let rest = json!({
             "reading": answered.reading.as_ref().map(ToString::to_string),
             "witness": solution.and_then(|solution| solution.witness(WITNESS_ITEMS)),
@@ -141,6 +140,10 @@ async fn answer<Output: AsRef<Trace>>(
     }
     let summary = Summary::of(trace, saved.as_ref());
     Ok((answered, summary))
+}
+
+fn notes(graph: &Graph, solution: Option<&Solution>) -> Vec<String> {
+    graph.notes().iter().chain(solution.into_iter().flat_map(Solution::notes)).map(|note| as_arguments(note)).collect()
 }
 
 fn definition<Arguments: JsonSchema + 'static>(name: &'static str, description: String) -> Tool {
