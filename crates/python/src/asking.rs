@@ -5,16 +5,13 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use thoughtloom::{Format, PreparedQuestion, Question, Schema, Strategy, files};
+use thoughtloom::{Format, Question, Schema, files};
 
 use crate::functions::from_python;
 use crate::loom::Loom;
 use crate::runtime::{InputError, Raised, as_arguments, block_on, exception};
 use crate::set;
 use crate::strategy::StrategyArgument;
-
-/// As for the command: a small model calls nearly everything complex.
-const EMBEDDED_CALL_LIMIT: u64 = 30;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,18 +41,12 @@ pub fn ask(
     block_on(check, &raised, async |interrupt| {
         question = options.files.iter().try_fold(question, files::add_context)?;
         question = options.documents.iter().fold(question, |question, (name, text)| question.context(name, text));
-        limited(loom.0.prepare(strategy, question)?).run_until(interrupt).await.map(Trace)
+        loom.0.prepare(strategy, question)?.with_embedded_call_limit().run_until(interrupt).await.map(Trace)
     })
 }
 
 pub fn schema(json: Value) -> PyResult<Schema> {
     Schema::new(json).map_err(|error| InputError::new_err(format!("the schema: {error}")))
-}
-
-pub fn limited<S: Strategy, Output>(prepared: PreparedQuestion<S, Output>) -> PreparedQuestion<S, Output> {
-    let mut budget = prepared.budget();
-    budget.max_calls = budget.max_calls.or(prepared.is_embedded().then_some(EMBEDDED_CALL_LIMIT));
-    prepared.with_budget(budget)
 }
 
 #[pyclass(frozen, module = "thoughtloom._native")]

@@ -8,10 +8,10 @@ use serde_json::json;
 use serde_json::value::RawValue;
 use thoughtloom::graph::{FileFormat, GraphQuestion, GraphReader, Query, Solution, Task};
 
-use crate::asking::{Trace, limited};
+use crate::asking::Trace;
 use crate::functions::from_python;
 use crate::loom::{Loom, seconds};
-use crate::runtime::{Error, InputError, Raised, as_arguments, block_on, exception};
+use crate::runtime::{Error, Raised, as_arguments, block_on, exception};
 use crate::set;
 
 #[derive(Debug, Deserialize)]
@@ -96,11 +96,7 @@ impl QueryOptions {
     fn build(self) -> PyResult<Query> {
         let task: Task = self.task.parse().map_err(|problem| exception(thoughtloom::Error::input(problem)))?;
         let mut query = Query::new(task).timeout(seconds(self.timeout)?);
-        query = match (self.source, self.target) {
-            (Some(source), Some(target)) => query.between(source, target),
-            (None, Some(_)) => return Err(InputError::new_err("a target needs a source")),
-            (source, None) => set(query, source, Query::source),
-        };
+        query = set(set(query, self.source, Query::source), self.target, Query::target);
         query = self.via.into_iter().fold(query, Query::via);
         query = self.avoid.into_iter().fold(query, Query::avoid);
         Ok(set(set(query, self.count, Query::count), self.root, Query::root))
@@ -132,7 +128,8 @@ pub fn ask_graph(
     check: &Bound<'_, PyAny>,
 ) -> PyResult<(Trace, String, Option<String>)> {
     let answered = block_on(check, &Raised::default(), async |interrupt| {
-        limited(loom.0.prepare_graph(GraphQuestion::in_words(&graph.0, question))?).run_until(interrupt).await
+        let prepared = loom.0.prepare_graph(GraphQuestion::in_words(&graph.0, question))?;
+        prepared.with_embedded_call_limit().run_until(interrupt).await
     })?;
     let about = json!({"reading": answered.reading.map(|reading| reading.to_string()), "program": answered.program});
     let solution = answered.exact.as_ref().filter(|_| answered.is_from_solver).map(solution_json).transpose()?;

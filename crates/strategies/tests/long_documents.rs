@@ -28,7 +28,8 @@ fn model(window: usize, fails_on: &'static str) -> Scripted {
         if prompt.contains(fails_on) {
             return Err(ModelError::Failed("down".into()));
         }
-        Ok(Reply::new(FACTS.into_iter().filter(|fact| prompt.contains(fact)).collect::<String>() + " Nothing else."))
+        let facts: Vec<_> = FACTS.into_iter().filter(|fact| prompt.contains(fact)).collect();
+        Ok(Reply::new(serde_json::json!({"quotations": facts}).to_string()))
     })
 }
 

@@ -14,6 +14,9 @@ use crate::loom::{Loom, unknown_agent};
 use crate::plan::Plan;
 use crate::trace::Trace;
 
+/// A small model calls nearly everything complex, and 140 calls would keep a newcomer waiting for long.
+const EMBEDDED_CALL_LIMIT: u64 = 30;
+
 /// An answer, and how it came about.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -135,6 +138,14 @@ impl<S: Strategy, Output> PreparedQuestion<S, Output> {
     /// Replaces those limits, for this question alone.
     pub fn with_budget(mut self, budget: Budget) -> Self {
         self.plan.budget = budget;
+        self
+    }
+
+    /// Limits it to 30 calls if it has no limit on them and they all go to an embedded model, as the command does.
+    pub fn with_embedded_call_limit(mut self) -> Self {
+        if self.is_embedded() {
+            self.plan.budget.max_calls.get_or_insert(EMBEDDED_CALL_LIMIT);
+        }
         self
     }
 

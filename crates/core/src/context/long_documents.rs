@@ -2,6 +2,10 @@
 //!
 //! Few servers say how long their window is, so it is found by being refused.
 
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
 use thoughtloom_hints::Hint;
 
 use super::{Context, Thought};
@@ -17,8 +21,21 @@ const SMALLEST_PART_BYTES: usize = 1000;
 const KEPT_BYTES: usize = 1000;
 
 const AGENT: &str = "note-taker";
-const INSTRUCTION: &str = "The document above is only one part of a longer text, so do not answer the request yet. \
-    Copy out, word for word, each sentence of this part that helps to answer it. If none does, reply: Nothing.";
+const INSTRUCTION: &str = "The document above is only one part of a longer text, and another reader will answer the \
+    request. Quote for that reader, word for word, each sentence of this part that is about the request's subject. \
+    If none is, quote none.";
+
+// In prose, a small model adds that its part does not settle the question, and the answer then repeats that.
+#[derive(Deserialize, JsonSchema)]
+struct Notes {
+    quotations: Vec<String>,
+}
+
+impl fmt::Display for Notes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.quotations.join("\n"))
+    }
+}
 
 impl Context {
     pub(crate) async fn solve_whole_or_in_parts(
@@ -92,17 +109,18 @@ impl Context {
         let mut notes = Vec::new();
         // The first goes alone, to learn whether a part fits.
         for batch in [&parts[..1], &parts[1..]] {
-            let results =
-                self.parallel(layer, batch.iter().map(step), |cx, prompt| async move { cx.text(prompt).await });
+            let results = self
+                .parallel(layer, batch.iter().map(step), |cx, prompt| async move { cx.json::<Notes>(prompt).await });
             notes.extend(results.await?.into_iter().collect::<Result<Vec<_>, _>>()?);
         }
         if notes.len() < parts.len() {
             return Err(over_budget());
         }
-        let section = |(part, notes): (&Vec<Piece>, String)| format!("From {}:\n{notes}", name_of(part));
-        let sections: Vec<_> = parts.iter().zip(notes).map(section).collect();
+        let section = |(part, notes): (&Vec<Piece>, Notes)| format!("From {}:\n{notes}", name_of(part));
+        let sections: Vec<_> =
+            parts.iter().zip(notes).filter(|(_, notes)| !notes.quotations.is_empty()).map(section).collect();
         let noted = kept.into_iter().fold(bare, |noted, document| noted.context(&document.name, document.text()));
-        Ok(noted.context("notes on the documents", sections.join("\n\n")))
+        Ok(noted.context("every passage of the documents that bears on the request", sections.join("\n\n")))
     }
 
     /// The calls that were refused as too long have been made up for, so they must not mark the answer as incomplete.

@@ -26,9 +26,8 @@ impl Query {
     }
 
     /// Names the two vertices that the task is about.
-    pub fn between(mut self, source: impl Into<String>, target: impl Into<String>) -> Self {
-        self.named.target = Some(target.into());
-        self.source(source)
+    pub fn between(self, source: impl Into<String>, target: impl Into<String>) -> Self {
+        self.source(source).target(target)
     }
 
     /// Names a tree's root. The default is the one that the file implies, or else the lowest-numbered or first vertex.
@@ -40,6 +39,12 @@ impl Query {
     /// Names the one vertex of a task such as `neighbours`.
     pub fn source(mut self, name: impl Into<String>) -> Self {
         self.named.source = Some(name.into());
+        self
+    }
+
+    /// Names the second of two vertices.
+    pub fn target(mut self, name: impl Into<String>) -> Self {
+        self.named.target = Some(name.into());
         self
     }
 

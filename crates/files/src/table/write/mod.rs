@@ -89,10 +89,10 @@ impl<W: Write + Send> TableWriter<W> {
 
     /// Writes a row, with a cell for each name.
     pub fn write<'c>(&mut self, cells: impl IntoIterator<Item = &'c Cell>) -> io::Result<()> {
-        let cells = cells.into_iter().enumerate();
+        let cells = cells.into_iter();
         match &mut self.0 {
             Output::Separated { writer, verbatim_columns } => {
-                for (column, cell) in cells {
+                for (column, cell) in cells.enumerate() {
                     let is_verbatim = column < *verbatim_columns;
                     writer.write_field(&*if is_verbatim {
                         cell.text().into()
@@ -103,7 +103,7 @@ impl<W: Write + Send> TableWriter<W> {
                 Ok(writer.write_record(None::<&[u8]>)?)
             }
             Output::JsonLines { writer, keys } => {
-                for (column, cell) in cells {
+                for (column, cell) in cells.enumerate() {
                     write!(writer, "{}{}:", if column == 0 { '{' } else { ',' }, keys[column])?;
                     match cell {
                         // A line break in JSON is never within a string.
@@ -114,7 +114,7 @@ impl<W: Write + Send> TableWriter<W> {
                 writeln!(writer, "}}")
             }
             Output::Xlsx(_, table) | Output::Parquet(_, table) => {
-                table.push(cells.map(|(_, cell)| cell));
+                table.push(cells);
                 Ok(())
             }
         }

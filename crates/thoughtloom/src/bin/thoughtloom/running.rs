@@ -15,9 +15,6 @@ use crate::model_args::{MODEL_HELP, ModelArgs};
 use crate::output;
 use crate::process::{Exit, block_on, interruption};
 
-/// A small model calls nearly everything complex, and 140 calls would keep a newcomer waiting for long.
-pub const EMBEDDED_CALL_LIMIT: u64 = 30;
-
 #[derive(Debug, Args)]
 pub struct RunArgs {
     /// Save the trace here too
@@ -79,10 +76,7 @@ impl RunArgs {
     ) -> Result<Exit, Error> {
         prepared.check_agents()?;
         let has_default_limit = prepared.is_embedded() && prepared.budget().max_calls.is_none();
-        if has_default_limit {
-            let budget = prepared.budget().calls(EMBEDDED_CALL_LIMIT);
-            prepared = prepared.with_budget(budget);
-        }
+        prepared = prepared.with_embedded_call_limit();
         let heading = heading(&prepared, has_default_limit);
         if self.dry_run {
             return show_forecast(&heading, &prepared.forecast()?, self.json).map(|()| Exit::Done);

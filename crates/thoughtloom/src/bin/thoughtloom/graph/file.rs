@@ -150,10 +150,8 @@ impl Vertices {
 
     pub fn query(&self, task: Task, timeout: Option<Duration>) -> Query {
         let mut query = set(Query::new(task), timeout, Query::timeout);
-        query = match (&self.source, &self.target) {
-            (Some(source), Some(target)) => query.between(source, target),
-            (source, _) => set(query, source.as_ref(), Query::source),
-        };
+        query = set(query, self.source.as_ref(), Query::source);
+        query = set(query, self.target.as_ref(), Query::target);
         query = self.via.iter().fold(query, Query::via);
         query = self.avoid.iter().fold(query, Query::avoid);
         query = set(query, self.count.map(NonZeroUsize::get), Query::count);

@@ -14,7 +14,7 @@ use thoughtloom::{AnyStrategy, Error, History, Loom, PreparedQuestion, Question,
 use super::arguments::{AskArguments, AskGraphArguments, GraphArguments, SolveGraphArguments, as_arguments};
 use super::roots::Roots;
 use crate::flags::set;
-use crate::running::{AnswerJson, EMBEDDED_CALL_LIMIT, Summary};
+use crate::running::{AnswerJson, Summary};
 
 /// A client chooses the strategy and its settings, but the user pays.
 const HOSTED_CALL_LIMIT: u64 = 200;
@@ -76,11 +76,7 @@ impl Tools {
     async fn solve_graph(&self, arguments: Value) -> Result<CallToolResult, Error> {
         let SolveGraphArguments { graph, task, source, target, via, avoid, count, root } = parse(arguments)?;
         let mut query = set(Query::new(task.parse().map_err(Error::input)?), self.timeout, Query::timeout);
-        query = match (source, target) {
-            (Some(source), Some(target)) => query.between(source, target),
-            (None, Some(_)) => return Err(Error::input("a target needs a source")),
-            (source, None) => set(query, source, Query::source),
-        };
+        query = set(set(query, source, Query::source), target, Query::target);
         query = avoid.into_iter().flatten().fold(via.into_iter().flatten().fold(query, Query::via), Query::avoid);
         query = set(set(query, count, Query::count), root, Query::root);
 
@@ -130,8 +126,9 @@ impl Tools {
 async fn answer<Output: AsRef<Trace>>(
     prepared: PreparedQuestion<impl Strategy, Output>,
 ) -> Result<(Output, Summary), Error> {
+    let prepared = prepared.with_embedded_call_limit();
     let mut budget = prepared.budget();
-    budget.max_calls.get_or_insert(if prepared.is_embedded() { EMBEDDED_CALL_LIMIT } else { HOSTED_CALL_LIMIT });
+    budget.max_calls.get_or_insert(HOSTED_CALL_LIMIT);
     let answered = prepared.with_budget(budget).run().await?;
     let trace = answered.as_ref();
     let saved = History::open().and_then(|history| history.save(trace)).ok();
