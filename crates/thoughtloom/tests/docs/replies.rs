@@ -52,6 +52,10 @@ impl Replies {
     pub fn serve(self) -> Server {
         let replies = Mutex::new(self.replies);
         Server::start(move |request| {
+            // The embedded model is told of tools in words, as is a server's that refuses them.
+            if request.body.get("tools").is_some() {
+                return Response::error(400, "", "this model does not support tools");
+            }
             let prompt = hash(elements(&request.body["messages"]).map(|message| &message["content"]));
             let mut replies = replies.lock().unwrap();
             match replies.iter().position(|reply| reply.prompt == prompt) {
