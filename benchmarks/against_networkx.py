@@ -4,14 +4,17 @@ import itertools
 import sys
 from collections.abc import Callable
 from functools import cache
+from typing import TypeAlias
 
 import networkx as nx
 
 from common import Record, generate
 
+Graph: TypeAlias = "nx.Graph[int]"
 
-def build(record: Record) -> nx.Graph:
-    graph = nx.Graph()
+
+def build(record: Record) -> Graph:
+    graph: Graph = nx.Graph()
     graph.add_nodes_from(range(1, record["n"] + 1))
     names = ["capacity"] if record["task"] in ("max-flow", "min-cut") else ["weight", "capacity"]
     for u, v, *values in record["edges"]:
@@ -19,15 +22,15 @@ def build(record: Record) -> nx.Graph:
     return graph
 
 
-def without_isolates(graph: nx.Graph) -> nx.Graph:
+def without_isolates(graph: Graph) -> Graph:
     return graph.edge_subgraph(graph.edges)
 
 
-def largest_clique(graph: nx.Graph) -> int:
+def largest_clique(graph: Graph) -> int:
     return int(nx.max_weight_clique(graph, weight=None)[1])
 
 
-def has_tour(graph: nx.Graph, must_close: bool) -> bool:
+def has_tour(graph: Graph, must_close: bool) -> bool:
     """networkx has no Hamiltonian test, so this is Held and Karp's recurrence."""
     everyone = sum(1 << vertex for vertex in graph)
     neighbours = {vertex: list(graph[vertex]) for vertex in graph}
@@ -41,10 +44,10 @@ def has_tour(graph: nx.Graph, must_close: bool) -> bool:
     return any(goes_on(start, 1 << start) for start in ([1] if must_close else graph))
 
 
-def second_tree(graph: nx.Graph) -> int:
+def second_tree(graph: Graph) -> int:
     """Tries every swap of one edge, which is how the next heavier tree differs from a minimum one."""
     tree = nx.minimum_spanning_tree(graph)
-    spare = [(u, v, weight) for u, v, weight in graph.edges(data="weight") if not tree.has_edge(u, v)]
+    spare = [(u, v, data["weight"]) for u, v, data in graph.edges(data=True) if not tree.has_edge(u, v)]
     rises = [
         weight - tree.edges[edge]["weight"]
         for u, v, weight in spare
@@ -53,12 +56,12 @@ def second_tree(graph: nx.Graph) -> int:
     return int(tree.size("weight") + min(rise for rise in rises if rise > 0))
 
 
-def cheapest_flow(graph: nx.Graph, source: int, target: int) -> int:
+def cheapest_flow(graph: Graph, source: int, target: int) -> int:
     both_ways = graph.to_directed()
     return int(nx.cost_of_flow(both_ways, nx.max_flow_min_cost(both_ways, source, target)))
 
 
-SOLVERS: dict[str, Callable[[nx.Graph, int, int], object]] = {
+SOLVERS: dict[str, Callable[[Graph, int, int], object]] = {
     "connectivity": nx.has_path,
     "bipartite": lambda g, *_: nx.is_bipartite(g),
     "min-cycle": lambda g, *_: nx.girth(g),
@@ -70,7 +73,7 @@ SOLVERS: dict[str, Callable[[nx.Graph, int, int], object]] = {
     "hamiltonian-circuit": lambda g, *_: has_tour(g, must_close=True),
     "biconnected-components": lambda g, *_: len(list(nx.biconnected_components(g))),
     "bridge-count": lambda g, *_: len(list(nx.bridges(g))),
-    "triangle-count": lambda g, *_: sum(nx.triangles(g).values()) // 3,
+    "triangle-count": lambda g, *_: sum(1 for _ in nx.all_triangles(g)),
     "cycle-count": lambda g, *_: sum(1 for _ in nx.simple_cycles(g)),
     "spanning-tree-count": lambda g, *_: round(nx.number_of_spanning_trees(g)),
     "shortest-path": nx.dijkstra_path_length,

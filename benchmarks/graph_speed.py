@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 
@@ -46,7 +47,8 @@ def time_ours(path: Path) -> tuple[float, list[object]]:
 def time_networkx(path: Path) -> tuple[float, list[object]]:
     """One process, which reads the file once."""
     start = time.perf_counter()
-    graph = nx.read_edgelist(path, delimiter=",", nodetype=int, data=[("weight", int)])
+    columns: Any = [("weight", int)]
+    graph = nx.read_edgelist(path, delimiter=",", nodetype=int, data=columns)
     answers = [
         nx.has_path(graph, 0, 999),
         nx.bidirectional_dijkstra(graph, 0, 999)[0],

@@ -29,7 +29,7 @@ def distance(graph: Any, source: int, target: int) -> float:
 
 
 def expected_answers(graph: Any) -> Iterator[tuple[str, Any]]:
-    plain = nx.Graph(graph)
+    plain: Any = nx.Graph(graph)
     backwards = graph.reverse() if graph.is_directed() else graph
     yield "degree --source 0", graph.degree[0]
     yield "neighbours --source 0", sorted(graph[0])
@@ -64,13 +64,13 @@ def agreements(graph: Any, path: Path) -> Iterator[tuple[str, bool]]:
         ours = dict(solve(path, f"{task} --count {len(graph)}")["witness"]["scores"])
         yield task, all(abs(ours[vertex] - score) < 1e-6 for vertex, score in scores.items())
 
-    plain = nx.Graph(graph)
+    plain: Any = nx.Graph(graph)
     groups = [solve(path, "communities")["witness"]["groups"] for _ in range(2)]
-    ours, theirs = (
+    our_modularity, theirs = (
         nx.community.modularity(plain, found, weight=None)
         for found in (groups[0], nx.community.louvain_communities(plain, weight=None, seed=1))
     )
-    yield "communities", ours > theirs - MODULARITY_MARGIN
+    yield "communities", our_modularity > theirs - MODULARITY_MARGIN
     yield "communities, the same twice", groups[0] == groups[1]
 
     acyclic = nx.DiGraph((min(edge), max(edge)) for edge in graph.edges)

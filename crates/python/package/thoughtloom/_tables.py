@@ -104,7 +104,7 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, dict):
         return {str(name): plain(each) for name, each in value.items()}
-    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
+    if isinstance(value, list | tuple) or (hasattr(value, "ndim") and value.ndim > 0):
         return [plain(each) for each in value]
     if kind in ("b", "i", "u"):
         return value.item()
