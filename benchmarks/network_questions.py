@@ -7,7 +7,6 @@ A model wrote the questions, before the prompts that read them. The networks are
 import json
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,48 +14,7 @@ from typing import Any
 import networkx as nx
 
 from common import BINARY, ROOT
-
-Check = Callable[[Any], bool]
-
-
-def names(answer: Any) -> list[str]:
-    """The vertices in an answer, which is a JSON list or a program's printed one."""
-    parts = answer if isinstance(answer, list) else str(answer).split(",")
-    return [str(part).strip(" []{}()'\"") for part in parts]
-
-
-def number(expected: float) -> Check:
-    def check(answer: Any) -> bool:
-        try:
-            return abs(float(answer) - expected) < 0.006
-        except (TypeError, ValueError):
-            return False
-
-    return check
-
-
-def truth(expected: bool) -> Check:
-    return lambda answer: str(answer).lower() in (("true", "yes") if expected else ("false", "no"))
-
-
-def listed(expected: Iterable[Any]) -> Check:
-    wanted = sorted(map(str, expected))
-    return lambda answer: sorted(names(answer)) == wanted
-
-
-def top(*rankings: dict[Any, float], count: int = 1) -> Check:
-    """Any of these rankings' leaders will do, and so will any of several that tie."""
-
-    def leads(ranking: dict[Any, float], given: list[str]) -> bool:
-        least = sorted(ranking.values(), reverse=True)[count - 1]
-        leaders = {str(vertex) for vertex, score in ranking.items() if score >= least - 1e-9}
-        return len(given) >= count and set(given) <= leaders
-
-    return lambda answer: any(leads(ranking, names(answer)) for ranking in rankings)
-
-
-def without(graph: Any, vertex: Any) -> Any:
-    return nx.restricted_view(graph, [vertex], [])
+from network_checks import Check, listed, names, number, top, truth, without
 
 
 def about_families(g: Any) -> list[tuple[str, Check]]:
