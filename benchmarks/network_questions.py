@@ -1,9 +1,11 @@
 """How often `graph ask` answers 40 ordinary questions about three real networks, by networkx's answers.
 
-A model wrote the questions, before the prompts that read them. The networks are the marriages among Florentine families
-(Padgett, as Breiger and Pattison give them), Zachary's karate club, and the dependencies among this project's crates.
+The score is on the questions of held_out_networks.py. Those here were used in tuning, and `--tuning` asks them. A model
+wrote both sets. These networks are the marriages among Florentine families (Padgett, as Breiger and Pattison give
+them), Zachary's karate club, and the dependencies among this project's crates.
 """
 
+import argparse
 import json
 import subprocess
 import tempfile
@@ -13,6 +15,7 @@ from typing import Any
 
 import networkx as nx
 
+import held_out_networks
 from common import BINARY, ROOT
 from network_checks import Check, listed, names, number, top, truth, without
 
@@ -107,18 +110,25 @@ def crate_dependencies() -> Any:
     )
 
 
-def main() -> None:
+def tuning_networks() -> list[tuple[Any, list[tuple[str, Check]]]]:
     club = nx.karate_club_graph()
     club.graph.clear()
     for _, _, attributes in club.edges(data=True):
         attributes.clear()
-    networks = [(nx.florentine_families_graph(), about_families), (club, about_the_club)]
+    families, crates = nx.florentine_families_graph(), crate_dependencies()
+    return [(families, about_families(families)), (club, about_the_club(club)), (crates, about_crates(crates))]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tuning", action="store_true")
+    networks = tuning_networks() if parser.parse_args().tuning else held_out_networks.networks()
     right = total = by_solver = 0
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "network.graphml"
-        for graph, questions in [*networks, (crate_dependencies(), about_crates)]:
+        for graph, questions in networks:
             nx.write_graphml(graph, path)
-            for question, is_right in questions(graph):
+            for question, is_right in questions:
                 command = [BINARY, "graph", "ask", str(path), question, "--json", "--quiet", "--seed", "1"]
                 result = json.loads(subprocess.run(command, capture_output=True).stdout)
                 mark = is_right(result["answer"])

@@ -40,6 +40,8 @@ def expected_answers(graph: Any) -> Iterator[tuple[str, Any]]:
     yield "components --avoid 2", nx.number_connected_components(nx.restricted_view(plain, [2], []))
     yield "cut-vertices", sorted(nx.articulation_points(plain))
     yield "max-matching", len(nx.max_weight_matching(plain, weight=None))
+    if graph.is_directed() and nx.is_directed_acyclic_graph(graph):
+        yield "longest-path", nx.dag_longest_path_length(graph, weight="none")
     yield "diameter", max(max(lengths.values()) for _, lengths in nx.all_pairs_dijkstra_path_length(graph))
     for flag, length in [
         ("--avoid", distance(nx.restricted_view(graph, [2], []), 0, 1)),

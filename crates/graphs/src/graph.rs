@@ -174,7 +174,7 @@ impl Graph {
     pub fn find(&self, name: &str) -> Result<Vertex, String> {
         let name = crate::names::tidy_name(name);
         let loose = name.to_lowercase();
-        let bare = loose.trim_start_matches("vertex ").trim_start_matches("node ").trim_matches(['"', '\'', '#']);
+        let bare = crate::names::without_title(&loose);
         let only = |wanted: &str| {
             let mut alike = self.vertices().filter(|&vertex| self.name(vertex).to_lowercase() == wanted);
             alike.next().filter(|_| alike.next().is_none())
@@ -191,6 +191,19 @@ impl Graph {
                     if self.order > 8 { ", …" } else { "" }
                 )
             })
+    }
+
+    /// The vertices whose names stand in a text as whole words, but for those that are numbers.
+    #[doc(hidden)]
+    pub fn named_in(&self, text: &str) -> Vec<Cow<'_, str>> {
+        let lower = text.to_lowercase();
+        let is_named = |name: &Cow<'_, str>| match name.chars().count() {
+            // In another case, `A` or `In` is an ordinary word.
+            ..=2 => crate::names::has_words(text, name),
+            _ => crate::names::has_words(&lower, &name.to_lowercase()),
+        };
+        let names = self.vertices().map(|vertex| self.name(vertex));
+        names.filter(|name| name.contains(char::is_alphabetic)).filter(is_named).collect()
     }
 
     /// Sorts vertices by their numbers where they have them, and otherwise as the file does.

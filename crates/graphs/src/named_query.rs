@@ -24,6 +24,8 @@ pub struct NamedQuery {
     pub avoid: Vec<String>,
     /// How many are wanted of a ranking.
     pub count: Option<usize>,
+    /// Whether the answer is how many vertices the task [lists](Task::lists_vertices), and not which.
+    pub is_counted: bool,
     /// The root for `tree-lca`.
     pub root: Option<String>,
 }
@@ -31,7 +33,8 @@ pub struct NamedQuery {
 impl NamedQuery {
     /// One about the whole graph.
     pub fn new(task: Task) -> Self {
-        Self { task, source: None, target: None, via: Vec::new(), avoid: Vec::new(), count: None, root: None }
+        let (via, avoid) = Default::default();
+        Self { task, source: None, target: None, via, avoid, count: None, is_counted: false, root: None }
     }
 
     /// Refuses whatever the task lacks, and whatever it would ignore.
@@ -85,6 +88,17 @@ impl NamedQuery {
     /// Answers it, or says why it cannot.
     #[doc(hidden)]
     pub fn solve(&self, graph: &Graph, search_limit: &SearchLimit) -> Result<Solution, SolveError> {
+        let mut solution = self.solve_uncounted(graph, search_limit)?;
+        if let Value::Vertices(vertices) = &solution.value
+            && self.is_counted
+        {
+            solution.witness = Some(Witness::Set { vertices: vertices.clone() });
+            solution.value = Value::count(vertices.len());
+        }
+        Ok(solution)
+    }
+
+    fn solve_uncounted(&self, graph: &Graph, search_limit: &SearchLimit) -> Result<Solution, SolveError> {
         let query = self.find(graph).map_err(SolveError::Undefined)?;
         let find_all = |names: &[String]| -> Result<Vec<_>, _> {
             names.iter().map(|name| graph.find(name).map_err(SolveError::Undefined)).collect()
@@ -126,6 +140,9 @@ impl fmt::Display for NamedQuery {
             if !quoted.is_empty() {
                 write!(f, ", {word} {}", quoted.join(" and "))?;
             }
+        }
+        if self.is_counted {
+            f.write_str(", counted")?;
         }
         self.count.map_or(Ok(()), |count| write!(f, ", the first {count}"))
     }

@@ -29,3 +29,19 @@ pub(crate) fn tidy_name(name: &str) -> Cow<'_, str> {
     let visible: String = name.nfc().filter(|c| !matches!(c, '\u{200b}' | '\u{feff}' | '\u{ad}')).map(narrow).collect();
     visible.split_whitespace().collect::<Vec<_>>().join(" ").into()
 }
+
+/// A name in lower case without what people put round it, as in `node "x"`, `the medici` or `member #5`.
+pub(crate) fn without_title(name: &str) -> &str {
+    let marks = ['"', '\'', '#'];
+    match name.split_once(' ').map(|(title, rest)| (title, rest.trim_matches(marks))) {
+        Some((title, rest)) if ["vertex", "node", "the"].contains(&title) || rest.parse::<u64>().is_ok() => rest,
+        _ => name.trim_matches(marks),
+    }
+}
+
+/// Whether the text holds these words, and not as part of longer ones.
+pub(crate) fn has_words(text: &str, words: &str) -> bool {
+    let joins = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+    text.match_indices(words)
+        .any(|(at, _)| !text[..at].ends_with(joins) && !text[at + words.len()..].starts_with(joins))
+}

@@ -145,6 +145,8 @@ tasks! {
         "What are the total weights of the shortest paths from the source to the target that repeat no vertex?"
     MaxMatching "max-matching" "the most edges that share no vertex"
         "How many edges are in the largest set in which no two share a vertex?"
+    LongestPath "longest-path" "the most edges in a chain, where there is no cycle"
+        "How many edges does the longest path have?"
 }
 
 impl Task {
@@ -181,6 +183,11 @@ impl Task {
     pub fn takes_count(self) -> bool {
         matches!(self, Self::TopDegree | Self::TopInDegree | Self::TopOutDegree | Self::ShortestPaths)
             || matches!(self, Self::Betweenness | Self::Closeness | Self::Pagerank)
+    }
+
+    /// Whether it gives all the vertices that meet a test, which can therefore be counted.
+    pub fn lists_vertices(self) -> bool {
+        (self.takes_vertex() && self != Self::Degree) || matches!(self, Self::CommonNeighbours | Self::CutVertices)
     }
 
     /// Whether its answer is the only right one. Communities are found by a heuristic.

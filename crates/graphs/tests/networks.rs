@@ -6,7 +6,7 @@ use thoughtloom_graphs::{NamedQuery, ReadOptions, SearchLimit, read};
 const BOW: &str = "a,b,1\nb,c,1\na,c,5\nc,d,1.5\nd,e,1\ne,f,1\nf,g,1\ne,g,1";
 const BUILD: &str = "app -> lib\napp -> util\nlib -> util\ntest -> app";
 
-/// A query is its task and then words: a vertex, `+via`, `-avoided` or a count.
+/// A query is its task and then words: a vertex, `+via`, `-avoided`, a count, or `#` to have the answer counted.
 #[track_caller]
 fn check(graph: &str, line: &str, expected: &str) {
     let graph = read(graph, &ReadOptions::default()).unwrap().graph;
@@ -16,6 +16,7 @@ fn check(graph: &str, line: &str, expected: &str) {
         match (word.split_at(1), word.parse()) {
             (("+", name), _) => query.via.push(name.into()),
             (("-", name), _) => query.avoid.push(name.into()),
+            (("#", _), _) => query.is_counted = true,
             (_, Ok(count)) => query.count = Some(count),
             _ if query.source.is_none() => query.source = Some(word.into()),
             _ => query.target = Some(word.into()),
@@ -40,6 +41,7 @@ fn neighbourhoods_follow_directions() {
     check(BUILD, "descendants app", "lib, util |");
     check(BUILD, "ancestors lib", "app, test |");
     check(BUILD, "neighbours util", "none |");
+    check(BUILD, "ancestors util #", "3 | {app, lib, test}");
 }
 
 #[test]
@@ -62,6 +64,9 @@ fn groups_orders_and_matchings() {
     check(BUILD, "topological-order", "test, app, lib, util |");
     check("a -> b\nb -> a", "dependency-order", "the edges form a cycle");
     check(BOW, "dependency-order", "an order needs directed edges");
+    check(BUILD, "longest-path", "3 | test -> app -> lib -> util");
+    check("a,b\nb,c\nb,d", "longest-path", "2 |");
+    check("a -> b\nb -> a", "longest-path", "the edges form a cycle");
 }
 
 #[test]
@@ -74,4 +79,14 @@ fn routes_can_avoid_and_pass_vertices() {
     check(BOW, "shortest-path a g -a", "a is both needed and left out");
     check(BOW, "mst +a", "only shortest-path takes");
     check(BOW, "degree", "degree is about one vertex");
+}
+
+#[test]
+fn vertices_are_found_as_people_name_them() {
+    let graph = read("Medici,5\nYork,A\nfiles,url-parse\nurl,5", &ReadOptions::default()).unwrap().graph;
+    for (given, name) in [("the Medici", "Medici"), ("member #5", "5"), ("node \"a\"", "A")] {
+        assert_eq!(graph.name(graph.find(given).unwrap()), name);
+    }
+    assert!(graph.find("New York").is_err());
+    assert_eq!(graph.named_in("Is a MEDICI among url-parse's 5 profiles?"), ["Medici", "url-parse"]);
 }

@@ -11,7 +11,7 @@ use thoughtloom_graphs::GraphProblem;
 
 use crate::entry::{DEFAULT_TEMPERATURE, Entry, VARIED_TEMPERATURE};
 use crate::program::{PROGRAMMER, Program};
-use crate::reader::{READER, arguments_for, read_question, reading_prompt};
+use crate::reader::{READER, arguments_for, read_question, reading_prompt, with_vertex_names};
 use crate::rounds::{AnsweredThought, Place, Rounds, show, work};
 use crate::tools::{GraphSolver, PreparedData};
 use crate::vote::{Ballot, Vote};
@@ -216,7 +216,7 @@ async fn by_solver(
     problem: GraphProblem,
     rounds: &mut Rounds<'_>,
 ) -> Result<Option<AnsweredThought<Answer>>, Failure> {
-    let words = Question::new(&problem.wording);
+    let words = with_vertex_names(&problem.wording, &problem.graph);
     let like = reading_prompt(&words);
     if !rounds.can_afford(2, &like) {
         return Ok(None);

@@ -3,10 +3,11 @@
 
 use futures_util::{StreamExt, stream};
 use thoughtloom::{Answer, Context, Failure, Loom, Question, Strategy};
-use thoughtloom_strategies::read_question;
+use thoughtloom_graphs::Graph;
+use thoughtloom_strategies::{read_question, with_vertex_names};
 
 /// Enough to fill the embedded model's batches.
-const AT_ONCE: usize = 8;
+const AT_ONCE: usize = 16;
 
 /// Questions that are none of the tasks or that add a condition to one, so that no solver may answer them.
 const MISFITS: [&str; 7] = [
@@ -35,6 +36,7 @@ impl Strategy for Read {
         fields.extend(query.via.iter().map(|name| format!("via {name}")));
         fields.extend(query.avoid.iter().map(|name| format!("without {name}")));
         fields.extend(query.count.filter(|&count| count > 1).map(|count| format!("first {count}")));
+        fields.extend(query.is_counted.then(|| "counted".into()));
         Ok(fields.join("\t").into())
     }
 }
@@ -61,10 +63,19 @@ fn cases(table: &str) -> Vec<Vec<&str>> {
     table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
 }
 
+/// A graph that has the vertices which a reading names, in an order that tells nothing.
+fn graph_of(fields: &[&str]) -> Graph {
+    let mut names: Vec<Box<str>> = (fields.iter().filter(|field| **field != "counted" && !field.starts_with("first ")))
+        .map(|field| field.trim_start_matches("via ").trim_start_matches("without ").into())
+        .collect();
+    names.sort();
+    Graph::numbered(names.len(), Vec::new()).with_names(names)
+}
+
 /// Prints the score, and gives the misreadings. Each case is a task, a question and any two vertices.
 async fn score(loom: &Loom, name: &str, cases: Vec<Vec<&str>>) -> Vec<String> {
     let misreading = async |case: &Vec<&str>| {
-        let reading = loom.ask(&Read, case[1]).await;
+        let reading = loom.ask(&Read, with_vertex_names(case[1], &graph_of(&case[2..]))).await;
         let reading = reading.map_or_else(|error| error.to_string(), |solved| solved.answer.to_string());
         // As leniently as a graph looks its vertices up.
         let loose = reading.to_lowercase().replace("\tvertex ", "\t").replace("node ", "");

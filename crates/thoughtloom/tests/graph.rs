@@ -171,10 +171,19 @@ fn a_route_can_avoid_a_vertex_and_communities_are_not_called_exact() {
 }
 
 #[test]
+fn the_reader_is_told_which_words_are_vertices_and_may_have_a_list_counted() {
+    let server = reader(json!({"task": "neighbours", "source": "?", "target": "Nice", "how_many": true}));
+    let result = ask(&server, &["How many roads lead to nice?", "--json"]).json();
+    assert_eq!((&result["answer"], &result["reading"]["task"]), (&json!(3), &json!("predecessors")));
+    assert!(server.received()[0].body.to_string().contains(r#"to nice?\nVertices: \"Nice\""#));
+}
+
+#[test]
 fn a_condition_or_a_vertex_that_the_task_ignores_keeps_the_solver_out() {
     for (reading, condition) in [
         (json!({"task": "shortest path", "source": "Lyon", "target": "Nice", "restriction": "by bus"}), "by bus"),
         (json!({"task": "Hamiltonian path", "source": "Lyon", "target": "", "restriction": ""}), "for Lyon"),
+        (json!({"task": "highest degree", "how_many": true}), "for a number"),
     ] {
         let result = ask(&reader(reading), &["Can it be done?", "--json"]).json();
         assert!(result["reading"]["condition"] == condition && result["exact"].is_null(), "{result}");

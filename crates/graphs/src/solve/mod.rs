@@ -1,5 +1,6 @@
 //! The solvers, a file for each algorithm. None recurses on the depth of a graph.
 
+mod acyclic;
 mod bipartite;
 mod bits;
 mod blocks;
@@ -160,7 +161,9 @@ fn solve_as_given(graph: &Graph, query: &Query, search_limit: &SearchLimit) -> S
         Task::Communities => network::communities(graph)?,
         Task::CutVertices => network::cut_vertices(graph),
         Task::MaxMatching => network::matching(graph)?,
-        Task::DependencyOrder | Task::TopologicalOrder => network::order(graph, task)?,
+        Task::DependencyOrder | Task::TopologicalOrder => acyclic::order(graph, task)?,
+        Task::LongestPath if graph.is_directed => acyclic::longest_path(graph)?,
+        Task::LongestPath => tree::diameter(graph)?,
         Task::Diameter => routes::diameter(graph, &*weights(graph, &mut notes)?, search_limit)?,
         Task::ShortestPaths => {
             let count = query.count.unwrap_or(USUAL_ROUTES);
@@ -182,6 +185,7 @@ fn conventions(graph: &Graph, task: Task, value: &Value) -> impl Iterator<Item =
         _ => None,
     };
     let might_weigh = matches!(task, Task::MinCycle | Task::TreeDiameter | Task::Communities | Task::MaxMatching)
+        || task == Task::LongestPath
         || (task.takes_count() && !task.uses_weights());
     let ignores_weights = might_weigh && graph.weights.column().is_some();
     let ignores_directions =

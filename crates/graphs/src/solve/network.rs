@@ -1,4 +1,4 @@
-//! Rankings, communities, matchings and orders, from `rustworkx-core` and `graphrs`.
+//! Rankings, communities and matchings, from `rustworkx-core` and `graphrs`.
 //!
 //! They ignore weights, loops and repeated edges: a weight may be a distance or a strength, which would pull opposite ways.
 
@@ -11,7 +11,7 @@ use rustworkx_core::connectivity::articulation_points;
 use rustworkx_core::max_weight_matching::max_weight_matching;
 use rustworkx_core::petgraph::{self, Directed, EdgeType, Undirected};
 
-use super::error::{SolveError, Solved, undefined};
+use super::error::{SolveError, Solved};
 use super::neighbourhood::{in_groups, listed};
 use crate::{Decimal, Graph, Solution, Task, Value, Vertex, Witness};
 
@@ -101,24 +101,6 @@ pub(super) fn matching(graph: &Graph) -> Solved {
     Ok(Solution::new(Value::count(edges.len()), Witness::Edges { edges }))
 }
 
-/// An order in which every edge runs forwards or, for dependencies, backwards.
-pub(super) fn order(graph: &Graph, task: Task) -> Solved {
-    if !graph.is_directed {
-        let cure = thoughtloom_hints::Hint::Directed.set_to(true);
-        return undefined(format!("an order needs directed edges; pass {cure} if each runs from its first vertex"));
-    }
-    let has_loop = graph.edges.iter().any(|[from, to]| from == to);
-    let Some(sorted) = petgraph::algo::toposort(&for_petgraph::<Directed>(graph), None).ok().filter(|_| !has_loop)
-    else {
-        return undefined("the edges form a cycle, so there is no such order; the task min-cycle shows one");
-    };
-    let mut vertices: Vec<_> = sorted.into_iter().map(|vertex| vertex.index() as Vertex).collect();
-    if task == Task::DependencyOrder {
-        vertices.reverse();
-    }
-    Ok(Solution::new(Value::Vertices(vertices), None))
-}
-
 fn check_work(graph: &Graph) -> Result<(), SolveError> {
     if graph.order.saturating_mul(graph.edges.len()) > MOST_WORK {
         return Err(SolveError::TooLarge(format!("its vertices times its edges may be at most {MOST_WORK}")));
@@ -136,7 +118,7 @@ fn simple_edges(graph: &Graph, is_directed: bool) -> Vec<(Vertex, Vertex)> {
     edges
 }
 
-fn for_petgraph<Direction: EdgeType>(graph: &Graph) -> petgraph::Graph<(), (), Direction> {
+pub(super) fn for_petgraph<Direction: EdgeType>(graph: &Graph) -> petgraph::Graph<(), (), Direction> {
     let mut simple = petgraph::Graph::with_capacity(graph.order, graph.edges.len());
     for _ in graph.vertices() {
         simple.add_node(());

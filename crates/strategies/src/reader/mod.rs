@@ -10,8 +10,8 @@ use serde::Deserialize;
 use thoughtloom_core::{Context, Failure, Question};
 use thoughtloom_graphs::NamedQuery;
 
-pub(crate) use self::problems::{QueryFields, arguments_for, problem_list, query_schema};
-pub use self::prompt::{READER, reading_prompt};
+pub(crate) use self::problems::{FIELDS, QueryFields, arguments_for, problem_list, query_schema};
+pub use self::prompt::{READER, reading_prompt, with_vertex_names};
 
 /// How a model read a question.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -85,5 +85,9 @@ fn take_ignored(query: &mut NamedQuery) -> Option<String> {
         ignored.append(&mut query.via);
     }
     ignored.extend(query.count.take_if(|_| !task.takes_count()).map(|count| count.to_string()));
+    if query.is_counted && !task.lists_vertices() {
+        query.is_counted = false;
+        ignored.push("a number".into());
+    }
     (!ignored.is_empty()).then(|| format!("for {}", ignored.join(" and ")))
 }

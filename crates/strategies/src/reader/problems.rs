@@ -2,14 +2,15 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use thoughtloom_graphs::{NamedQuery, Task};
+use thoughtloom_graphs::{AnswerKind, NamedQuery, Task};
 
 /// The tasks under their textbook names, with those that are easily confused side by side.
 ///
-/// A model that must spell `mst` starts on `min`, and a grammar then leaves it only `min-cut` and its like.
+/// A model that must spell `mst` starts on `min`, and a grammar then leaves it only `min-cut` and its like. It also cannot
+/// tell `ancestors` from `descendants` by name, so those that differ only in direction are [`DIRECTED`].
 #[rustfmt::skip]
-const PROBLEMS: [(Task, &str, &str); Task::ALL.len()] = [
-    (Task::Connectivity, "reachability", "can one given vertex be reached from another"),
+const PROBLEMS: [(Task, &str, &str); Task::ALL.len() - DIRECTED.len()] = [
+    (Task::Connectivity, "reachability", "whether, or which, vertices can be reached by any number of edges; indirect use"),
     (Task::Bipartite, "bipartiteness", "can the vertices be split into two sides or colours with no edge inside a side"),
     (Task::MinCycle, "shortest cycle", "the length of the smallest loop; girth"),
     (Task::CycleCount, "number of cycles", "how many different loops there are"),
@@ -35,18 +36,14 @@ const PROBLEMS: [(Task, &str, &str); Task::ALL.len()] = [
     (Task::TreeLca, "lowest common ancestor", "the nearest vertex above two given ones in a tree or hierarchy"),
     (Task::ShortestPaths, "k shortest paths", "the few best or alternative routes from one given vertex to another"),
     (Task::Diameter, "diameter", "how wide the whole graph is; no vertex is given"),
+    (Task::LongestPath, "longest chain", "the most edges that follow one another"),
     (Task::VertexCount, "number of vertices", ""),
     (Task::EdgeCount, "number of edges", ""),
     (Task::Degree, "degree", "how many edges one given vertex has"),
-    (Task::Neighbours, "neighbours", "which vertices one given vertex is joined to, points to or uses directly"),
-    (Task::Predecessors, "predecessors", "which vertices point to or use one given vertex directly"),
-    (Task::Descendants, "descendants", "all that one given vertex leads to or needs, also indirectly"),
-    (Task::Ancestors, "ancestors", "all that lead to or rely on one given vertex, also indirectly"),
+    (Task::Neighbours, "neighbours", "which vertices are joined directly to one given vertex"),
     (Task::CommonNeighbours, "common neighbours", "which vertices are joined to both of two given ones"),
     (Task::TopDegree, "highest degree", "the vertex with the most edges"),
-    (Task::TopInDegree, "highest in-degree", "the vertex that most others point to, use or follow"),
-    (Task::TopOutDegree, "highest out-degree", "the vertex that points to, uses or follows the most others"),
-    (Task::Betweenness, "betweenness", "the most central vertex; a go-between or bottleneck"),
+    (Task::Betweenness, "betweenness", "the most central vertex; a broker, go-between or bottleneck"),
     (Task::Closeness, "closeness", "the vertex or site nearest to all others"),
     (Task::Pagerank, "PageRank", "the most important or influential vertex"),
     (Task::Communities, "communities", "clusters or closely knit groups"),
@@ -57,6 +54,23 @@ const PROBLEMS: [(Task, &str, &str); Task::ALL.len()] = [
     (Task::MaxMatching, "maximum matching", "the most pairs with no vertex in two"),
 ];
 
+/// The end of an edge that a question asks for.
+const ASKED: &str = "?";
+
+/// Tasks that are offered as another, with [`ASKED`] at one end. Each has that other, and whether the end is the source.
+const DIRECTED: [(Task, Task, bool); 5] = [
+    (Task::Predecessors, Task::Neighbours, true),
+    (Task::Ancestors, Task::Connectivity, true),
+    (Task::Descendants, Task::Connectivity, false),
+    (Task::TopOutDegree, Task::TopDegree, true),
+    (Task::TopInDegree, Task::TopDegree, false),
+];
+
+/// How the fields of a query are filled in.
+pub(crate) const FIELDS: &str = "An edge runs from `source` to `target`: the source links to, uses or depends on the target. \
+    Put \"?\" at an end that is asked for. Vertices to pass go in `via`, and those to avoid or remove in `without`. `count` is how \
+    many of the best are wanted. `how_many` has the vertices counted instead of listed.";
+
 /// A line for each task.
 pub(crate) fn problem_list() -> String {
     PROBLEMS.map(|(_, name, meaning)| format!("- {name}: {meaning}").trim_end_matches([':', ' ']).to_owned()).join("\n")
@@ -64,8 +78,8 @@ pub(crate) fn problem_list() -> String {
 
 /// The task with this textbook name, or with this name of ours, which a user's own instruction would use.
 pub(super) fn task_named(name: &str) -> Option<Task> {
-    let is_named = |task: Task, textbook: &str| textbook.eq_ignore_ascii_case(name) || task.name() == name;
-    PROBLEMS.iter().find(|(task, textbook, _)| is_named(*task, textbook)).map(|(task, ..)| *task)
+    let offered = PROBLEMS.iter().find(|(_, textbook, _)| textbook.eq_ignore_ascii_case(name));
+    offered.map(|(task, ..)| *task).or_else(|| name.parse().ok())
 }
 
 /// The schema of [`QueryFields`].
@@ -75,6 +89,7 @@ pub(crate) fn query_schema() -> Value {
     let properties = json!({
         "task": {"type": "string", "enum": PROBLEMS.map(|(_, name, _)| name)[..]},
         "source": vertex, "target": vertex, "via": vertices, "without": vertices, "count": {"type": "integer"},
+        "how_many": {"type": "boolean"},
     });
     json!({"type": "object", "properties": properties, "required": ["task"], "additionalProperties": false})
 }
@@ -89,6 +104,7 @@ pub(crate) struct QueryFields {
     via: Option<Vec<Value>>,
     without: Option<Vec<Value>>,
     count: Option<i64>,
+    how_many: Option<bool>,
 }
 
 impl QueryFields {
@@ -96,16 +112,28 @@ impl QueryFields {
     pub fn into_query(self) -> Option<NamedQuery> {
         let names = |given: Option<Vec<Value>>| given.into_iter().flatten().filter_map(vertex_name).collect();
         let mut query = NamedQuery::new(task_named(&self.task)?);
+        let is_source_asked = match (self.source == ASKED, self.target == ASKED) {
+            (true, false) => Some(true),
+            (false, true) => Some(false),
+            _ => None,
+        };
         query.source = vertex_name(self.source);
         query.target = vertex_name(self.target);
-        if query.task.takes_vertex() && query.source.is_none() {
-            query.source = query.target.take();
-        }
         query.via = names(self.via);
         query.avoid = names(self.without);
         let count = self.count.and_then(|count| usize::try_from(count).ok());
         query.count = count.filter(|&count| count > usize::from(!query.task.takes_count()));
-        query.task = fitting_task(&query);
+        query.is_counted = self.how_many == Some(true);
+        if query.task == Task::Degree && is_source_asked.is_some() {
+            (query.task, query.is_counted) = (Task::Neighbours, true);
+        }
+        let directed =
+            DIRECTED.iter().find(|&&(_, offered, end)| offered == query.task && Some(end) == is_source_asked);
+        query.task = directed.map_or_else(|| fitting_task(&query), |&(task, ..)| task);
+        if query.task.takes_vertex() && query.source.is_none() {
+            query.source = query.target.take();
+        }
+        query.is_counted &= query.task.answer_kind() == AnswerKind::List;
         Some(query)
     }
 }
@@ -117,6 +145,8 @@ fn fitting_task(query: &NamedQuery) -> Task {
         (Task::Diameter, true, true) => Task::ShortestPath,
         (Task::Components, true, true) => Task::Connectivity,
         (Task::Connectivity, true, false) => Task::Descendants,
+        (Task::Connectivity, false, true) => Task::Ancestors,
+        (Task::Neighbours, false, true) => Task::Predecessors,
         (Task::Connectivity, false, false) => Task::Components,
         (task, ..) => task,
     }
@@ -124,15 +154,21 @@ fn fitting_task(query: &NamedQuery) -> Task {
 
 /// The arguments that have the solver answer a query.
 pub(crate) fn arguments_for(query: &NamedQuery) -> Value {
-    let task = PROBLEMS.iter().find(|(task, ..)| *task == query.task).map(|(_, name, _)| name);
-    let fields = [("task", json!(task)), ("source", json!(query.source)), ("target", json!(query.target))];
+    let (task, source, target) = match DIRECTED.iter().find(|(task, ..)| *task == query.task) {
+        Some(&(_, offered, true)) => (offered, json!(ASKED), json!(query.source)),
+        Some(&(_, offered, false)) => (offered, json!(query.source), json!(ASKED)),
+        None => (query.task, json!(query.source), json!(query.target)),
+    };
+    let name = PROBLEMS.iter().find(|(offered, ..)| *offered == task).map(|(_, name, _)| name);
+    let how_many = json!(query.is_counted.then_some(true));
+    let fields = [("task", json!(name)), ("source", source), ("target", target), ("how_many", how_many)];
     let more = [("via", json!(query.via)), ("without", json!(query.avoid)), ("count", json!(query.count))];
     fields.into_iter().chain(more).filter(|(_, value)| !value.is_null() && *value != json!([])).collect()
 }
 
 fn vertex_name(given: Value) -> Option<String> {
     match given {
-        Value::String(name) => Some(name).filter(|name| !name.trim().is_empty()),
+        Value::String(name) => Some(name).filter(|name| !["", ASKED].contains(&name.trim())),
         Value::Null => None,
         number => Some(number.to_string()),
     }
@@ -146,7 +182,8 @@ mod tests {
     fn every_task_is_offered_and_its_arguments_read_back() {
         for &task in Task::ALL {
             let mut query = NamedQuery::new(task);
-            query.source = task.takes_pair().then(|| "a".into());
+            query.source = (task.takes_pair() || task.takes_vertex()).then(|| "a".into());
+            query.is_counted = task.lists_vertices();
             query.target = task.takes_pair().then(|| "b".into());
             assert_eq!(QueryFields::deserialize(arguments_for(&query)).unwrap().into_query(), Some(query));
         }

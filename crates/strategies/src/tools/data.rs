@@ -1,5 +1,6 @@
 //! A question whose graph, tables and long documents are taken out of its text, and given to tools as data.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
@@ -24,14 +25,31 @@ vertices = _data['vertices']
 edges = [(u, v) for u, v in _data['edges']]
 attributes = dict(zip(vertices, _data['attributes']))
 neighbours = {v: [] for v in vertices}
+predecessors = {v: [] for v in vertices}
 weight, capacity = {}, {}
 for (_u, _v), _w, _c in zip(edges, _data['weights'], _data['capacities']):
     for _arc in [(_u, _v)] if _data['is_directed'] or _u == _v else [(_u, _v), (_v, _u)]:
         neighbours[_arc[0]].append(_arc[1])
+        predecessors[_arc[1]].append(_arc[0])
         weight[_arc] = min(_w, weight.get(_arc, _w))
         capacity[_arc] = _c + capacity.get(_arc, 0)
 neighbors = neighbours
+def steps_from(u):
+    steps, queue = {u: 0}, [u]
+    for v in queue:
+        for w in neighbours[v]:
+            if w not in steps:
+                steps[w] = steps[v] + 1
+                queue.append(w)
+    return steps
 ";
+
+/// Without one, a small model rebuilds what it has been given, and errs in doing so.
+const GRAPH_EXAMPLE: &str = "Use these as they are, and keep the program short. For example, \
+    print([v for v in vertices if len(neighbours[v]) == 4]) lists the vertices with four neighbours.";
+
+/// At most this many attributes are described, each by at most this many of its values.
+const SHOWN_ATTRIBUTES: usize = 8;
 
 const DOCUMENT_SETUP: &str = "
 documents = _data['documents']
@@ -114,24 +132,35 @@ impl PreparedData {
             (0..graph.edges().len()).map(value).collect()
         };
 
-        let (kind, edge) = if graph.is_directed() { ("directed", "from u to v") } else { ("undirected", "each once") };
+        let (kind, edge) = if graph.is_directed() {
+            ("directed", "in which u links to, uses or depends on v")
+        } else {
+            ("undirected", "each once")
+        };
         let mut lines = vec![
             format!("The {kind} graph is in these Python variables."),
             format!("vertices: a list of {}, such as {}", vertices.len(), json!(vertices.first())),
             format!("edges: a list of {} pairs (u, v), {edge}", graph.edges().len()),
             "neighbours[u]: the list of vertices that u has an edge to".into(),
+            "steps_from(u): a dict from each vertex that u reaches, itself included, to the fewest edges on the way"
+                .into(),
         ];
-        program.names.extend(["vertices", "edges", "neighbours"].map(String::from));
+        program.names.extend(["vertices", "edges", "neighbours", "steps_from"].map(String::from));
+        if graph.is_directed() {
+            lines.push("predecessors[v]: the list of vertices that have an edge to v".into());
+            program.names.push("predecessors".into());
+        }
         for (variable, attribute) in [("weight", graph.weights()), ("capacity", graph.capacities())] {
             if attribute.column().is_some() {
                 lines.push(format!("{variable}[u, v]: that edge's {variable}"));
                 program.names.push(variable.into());
             }
         }
-        if let Some(example) = attributes.iter().find(|attributes| !attributes.is_empty()) {
-            lines.push(format!("attributes[u]: a dict, such as {}", excerpt(&json!(example).to_string(), 300)));
+        if attributes.iter().any(|attributes| !attributes.is_empty()) {
+            lines.extend(describe_attributes(&attributes));
             program.names.push("attributes".into());
         }
+        lines.push(GRAPH_EXAMPLE.into());
         self.descriptions.push(lines.join("\n"));
 
         program.setup += GRAPH_SETUP;
@@ -179,4 +208,20 @@ impl PreparedData {
         program.data["documents"] = texts.into();
         program.data["tables"] = tables.into();
     }
+}
+
+/// A line for each attribute of the vertices, with the values that a program might test for.
+fn describe_attributes(of_vertices: &[Map<String, Value>]) -> Vec<String> {
+    let mut values = BTreeMap::<_, Vec<_>>::new();
+    for (name, value) in of_vertices.iter().flatten() {
+        let seen = values.entry(name).or_default();
+        if seen.len() < SHOWN_ATTRIBUTES && !seen.contains(&value) {
+            seen.push(value);
+        }
+    }
+    let line = |(name, seen): (&String, Vec<&Value>)| {
+        let seen: Vec<_> = seen.iter().map(|value| excerpt(&value.to_string(), 40)).collect();
+        format!("attributes[u][{}]: a value such as {}", json!(name), seen.join(" or "))
+    };
+    values.into_iter().take(SHOWN_ATTRIBUTES).map(line).collect()
 }

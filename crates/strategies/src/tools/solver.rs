@@ -9,7 +9,7 @@ use thoughtloom_core::{Question, Tool, ToolDefinition, ToolError};
 use thoughtloom_graphs::{Graph, SearchLimit};
 use thoughtloom_hints::Hint;
 
-use crate::reader::{QueryFields, problem_list, query_schema};
+use crate::reader::{FIELDS, QueryFields, problem_list, query_schema};
 
 /// Within the usual limit on a tool's time, since a search goes on after its caller has given up.
 const LONGEST_SEARCH: Duration = Duration::from_secs(20);
@@ -20,7 +20,8 @@ pub(crate) struct GraphSolver(pub Arc<Graph>);
 
 impl Tool for GraphSolver {
     fn definition(&self) -> ToolDefinition {
-        let description = format!("Solves one of these problems exactly, on the question's graph.\n{}", problem_list());
+        let description =
+            format!("Solves one of these problems exactly, on the question's graph.\n{}\n{FIELDS}", problem_list());
         ToolDefinition::new("solve_graph", description, query_schema())
     }
 

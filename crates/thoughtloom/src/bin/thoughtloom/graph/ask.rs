@@ -150,9 +150,12 @@ impl GraphAnswerJson {
         let reading = reading.map(|Interpretation { query, condition }| match query {
             Some(query) => json!({
                 "task": query.task.name(), "source": query.source, "target": query.target, "via": query.via,
-                "avoid": query.avoid, "count": query.count, "condition": condition,
+                "avoid": query.avoid, "count": query.count, "counted": query.is_counted, "condition": condition,
             }),
-            None => json!({"task": null, "source": null, "target": null, "via": [], "avoid": [], "count": null, "condition": null}),
+            None => json!({
+                "task": null, "source": null, "target": null, "via": [], "avoid": [], "count": null, "counted": false,
+                "condition": null,
+            }),
         });
         let solvers_notes = exact.map_or(&[][..], Solution::notes);
         output::notes(solvers_notes);
