@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use thoughtloom_core::{Schema, hash_texts};
-use thoughtloom_files::table::{Cell, Table, TableFormat, TableWriter};
+use thoughtloom_files::table::{Cell, Table, TableFormat, TableWriter, WantedColumns};
 use thoughtloom_runner::{Result, RunError, RunFile};
 
 use crate::data::Dataset;
@@ -65,10 +65,7 @@ impl Batch {
         let wanted = |columns: &[String]| {
             format!("one column {:?}, which the prompt names", template.places(columns).err().unwrap_or_default())
         };
-        let mut table = Table::read_or_say(path, sheet, wanted, |columns| template.places(columns).is_ok())?;
-        if template.places(table.columns()).is_ok_and(|places| places.contains(&0)) {
-            table.restore_lone_cells();
-        }
+        let mut table = Table::read_or_say(path, sheet, wanted, template)?;
         table.rows.truncate(limit.unwrap_or(usize::MAX));
         let fields = schema.iter().filter_map(|schema| schema.as_json()["properties"].as_object()).flatten();
         let fields: Vec<_> = fields.map(|(name, _)| name.clone()).collect();
@@ -143,6 +140,16 @@ impl Batch {
             self.fields.iter().map(|field| &answer[field]).collect()
         };
         answers.into_iter().chain((0..RUN_COLUMNS.len()).map(|at| &about[at])).cloned().map(Cell::from).collect()
+    }
+}
+
+impl WantedColumns for Template {
+    fn are_in(&self, names: &[String]) -> bool {
+        self.places(names).is_ok()
+    }
+
+    fn first_can_stand_alone(&self, names: &[String]) -> bool {
+        self.places(names).is_ok_and(|places| places.contains(&0))
     }
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use thoughtloom_core::text::excerpt;
-use thoughtloom_core::{Question, hash_texts};
+use thoughtloom_core::{Answer, Question, hash_texts};
 use thoughtloom_files::table::{Cell, Row};
 use thoughtloom_graphs::{Graph, GraphProblem, Representation, Shape, Task, render};
 use thoughtloom_runner::QuestionRecord;
@@ -130,6 +130,15 @@ impl Item {
     /// Its row of your table, by the columns' names. Cells of CSV are strings. A benchmark's item has none.
     pub fn row(&self) -> Map<String, Value> {
         self.cells().map(|(name, cell)| (name.clone(), cell.to_json())).collect()
+    }
+
+    /// What a scorer in another language is given.
+    #[doc(hidden)]
+    pub fn case_for_scorer(&self, answer: &Answer) -> Value {
+        json!({
+            "id": self.id, "question": self.question(), "answer": answer, "reference": self.reference_as_written(),
+            "row": self.row(),
+        })
     }
 
     /// Its right answer as the table has it, where [`reference`](Self::reference) may be only one of several.

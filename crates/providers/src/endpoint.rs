@@ -210,7 +210,7 @@ impl Endpoint {
     /// Azure's names are arbitrary, so they tell nothing of the price.
     fn with_listed_price(mut self) -> Self {
         if self.options.price.is_none() && self.provider != Provider::Azure {
-            self.options.price = crate::prices::listed(&self.url, &self.model);
+            self.options.price = crate::prices::listed(&self.address(), &self.model);
         }
         self
     }

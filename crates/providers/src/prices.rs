@@ -4,20 +4,18 @@ use std::time::{Duration, SystemTime};
 
 use genai_prices::{PriceRequest, Usage, UsageKey};
 use thoughtloom_core::Price;
-use url::Url;
 
 /// Few enough to be under any threshold for long prompts.
 const SAMPLE_TOKENS: f64 = 1000.0;
 
 /// The price of a model at this address. A user's own server has none, whatever its models are called.
-pub(crate) fn listed(url: &Url, model: &str) -> Option<Price> {
-    if url.scheme() != "https" {
+pub(crate) fn listed(address: &str, model: &str) -> Option<Price> {
+    if !address.starts_with("https://") {
         return None;
     }
-    let address = format!("{}{}", url.origin().ascii_serialization(), url.path());
     // Some providers charge less at night. A cap on cost must hold by day too.
     let times = (0..24).step_by(3).map(|hours| SystemTime::now() + Duration::from_hours(hours));
-    let prices: Vec<_> = times.map(|time| at_time(&address, model, time)).collect::<Option<_>>()?;
+    let prices: Vec<_> = times.map(|time| at_time(address, model, time)).collect::<Option<_>>()?;
     // The list has models whose prices it does not know.
     prices.into_iter().max_by(|a, b| a.output.total_cmp(&b.output)).filter(|price| price.output > 0.0)
 }

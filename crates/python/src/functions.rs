@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pythonize::{depythonize, pythonize};
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 use thoughtloom::{Answer, Context, Failure, Item, Question, Score, Scorer, Tool, ToolDefinition, ToolError};
 
 use crate::runtime::{InputError, Raised};
@@ -74,11 +74,7 @@ impl Scorer for FunctionScorer {
     }
 
     async fn score(&self, item: &Item, answer: &Answer, _: &Context) -> Result<Score, Failure> {
-        let case = json!({
-            "id": item.id, "question": item.question(), "answer": answer, "reference": item.reference_as_written(),
-            "row": item.row(),
-        });
-        let scored = self.function.call_with::<(f64, Option<String>)>(case).await;
+        let scored = self.function.call_with::<(f64, Option<String>)>(item.case_for_scorer(answer)).await;
         let (credit, feedback) = scored.map_err(|exception| self.raised.keep(exception))?;
         Ok(crate::set(Score::credit(credit), feedback, Score::feedback))
     }

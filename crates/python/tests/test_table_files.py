@@ -12,8 +12,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from odf import opendocument, table, text
 
 DAY, TIME = datetime.date(2026, 3, 1), datetime.datetime(2026, 3, 1, 9, 30)
+VISITS = pa.list_(pa.struct({"at": pa.timestamp("ns"), "for": pa.duration("s")}))
 FRAME = pd.DataFrame(
     {"text": ["café", "b\nc"], "count": [3, 4], "share": [0.1, 2.5], "ok": [True, False], "at": [TIME, TIME]}
 )
@@ -80,6 +82,43 @@ def test_a_sheet_is_read_as_people_lay_it_out_and_see_it(run):
     assert 'sheet "March", row 11 is skipped' in ran.stderr
 
 
+def write_ods(name, **sheets):
+    document = opendocument.OpenDocumentSpreadsheet()
+    for title, rows in sheets.items():
+        sheet = table.Table(name=title)
+        for repeats, cells in rows:
+            row = table.TableRow(numberrowsrepeated=repeats)
+            for shown, attributes in cells:
+                cell = table.CoveredTableCell() if attributes is None else table.TableCell(**attributes)
+                if shown is not None:
+                    cell.addElement(text.P(text=shown))
+                row.addElement(cell)
+            sheet.addElement(row)
+        document.spreadsheet.addElement(sheet)
+    document.save(name)
+
+
+def test_an_opendocument_sheet_is_read_as_it_is_shown(run):
+    word, share = {"valuetype": "string"}, {"valuetype": "percentage", "value": 0.15}
+    header = (1, [(name, word) for name in ["text", "x", "y"]])
+    rows = [
+        (1, [("a", {**word, "numberrowsspanned": 2}), ("15%", share), ("-4", {"valuetype": "float", "value": -4})]),
+        (1, [(None, None), ("00123", {"valuetype": "float", "value": 123}), ("", {"formula": 'of:=""'})]),
+        (3, [(None, {})]),
+        (2, [("b", word), ("15%", {**share, "numbercolumnsrepeated": 2})]),
+        (1, [("c", word), ("0.15", {"valuetype": "float", "value": 0.15})]),
+    ]
+    write_ods("in.ods", Cover=[(9, [("15%", {**share, "numbercolumnsrepeated": 3})])], S=[header, *rows])
+    assert rows_of(run("in.ods"), "text", "x", "y") == [
+        ["a", "15%", -4],
+        ["a", "00123", None],
+        *[["b", "15%", "15%"]] * 2,
+        ["c", 0.15, None],
+    ]
+    write_ods("formula.ods", S=[header, (1, [("a", word), (None, {"formula": "of:=1+1"})])])
+    assert "row 2: a formula has never been calculated" in run("formula.ods").stderr
+
+
 def test_another_sheet_is_mentioned_and_can_be_named(run, command):
     workbook(One=[["text"], ["a"]], Two=[["text", "answer"], ["b", "B"]]).save("in.xlsx")
     ran = run("in.xlsx")
@@ -127,6 +166,12 @@ def test_parquets_types_keep_their_meaning(run, compression):
         "big": (pa.array([2**64 - 1], pa.uint64()), 2**64 - 1),
         "uuid": (pa.array([uuid.UUID(int=1).bytes], pa.uuid()), str(uuid.UUID(int=1))),
         "gap": (pa.array([None]), None),
+        "waited": (pa.array([datetime.timedelta(days=1, seconds=90.5)], pa.duration("ns")), "24:01:30.5"),
+        "visits": (
+            pa.array([[{"at": TIME, "for": datetime.timedelta(minutes=-5)}]], VISITS),
+            [{"at": "2026-03-01 09:30:00", "for": "-00:05:00"}],
+        ),
+        "laps": (pa.array([[("a", 1500)]], pa.map_(pa.string(), pa.duration("ms"))), {"a": "00:00:01.5"}),
         "nested": (pa.array([{"tags": ["x", "y"]}]), {"tags": ["x", "y"]}),
     }
     pq.write_table(
@@ -173,6 +218,10 @@ def test_only_formats_that_change_a_numbers_meaning_count(run):
         cell.number_format = code
     book.save("in.xlsx")
     assert rows_of(run("in.xlsx"), "text") == [[expected] for _, _, expected in shown]
+
+    assert run("in.xlsx", output="out.xlsx").returncode == 0
+    share = openpyxl.load_workbook("out.xlsx").active["A2"]
+    assert (share.value, share.number_format) == (0.15, "0%")
 
 
 def test_a_last_row_with_one_of_the_prompts_cells_is_no_remark(command):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import thoughtloom
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from upstream import eventually
 
@@ -38,6 +38,24 @@ def test_a_frame_keeps_its_index_and_types_and_gains_typed_columns(loom, upstrea
     )
     assert any("order 7 1 2026-03-01." in prompt for prompt in upstream.prompts())
     assert not any(re.search("nan|NaT|None", prompt) for prompt in upstream.prompts())
+
+
+def test_a_schemas_validators_and_defaults_apply_to_each_row(loom, upstream):
+    class Order(BaseModel):
+        code: str
+        count: int = 1
+
+        @field_validator("code")
+        @classmethod
+        def known(cls, code):
+            assert code != "zz", "no such code"
+            return code.upper()
+
+    upstream.reply(lambda prompt: json.dumps({"answer": {"code": re.search("<(.*)>", prompt)[1]}}))
+    rows = [{"text": "ab"}, {"text": "zz"}, {"text": ""}]
+    good, bad, empty = thoughtloom.run(rows, SHOUT, model=loom, strategy="io", schema=Order)
+    assert (good["code"], good["count"], good["stop"], empty["stop"]) == ("AB", 1, "answered", "skipped")
+    assert (bad["code"], bad["stop"]) == (None, "unreadable") and "no such code" in bad["reason"]
 
 
 def test_records_and_files_give_records_and_a_run_file_resumes(loom, upstream, tmp_path):

@@ -4,7 +4,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use thoughtloom_core::text::excerpt;
 use thoughtloom_core::{Answer, Failure, Stop};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -57,10 +57,7 @@ impl Exec {
 
     /// Any fault of the program is fatal, so that it is never taken for a wrong answer.
     pub async fn score(&self, item: &Item, answer: &Answer) -> Result<Score, Failure> {
-        let request = json!({
-            "id": item.id, "question": item.question(), "answer": answer, "reference": item.reference_as_written(),
-            "row": item.row(),
-        });
+        let request = item.case_for_scorer(answer);
         let mut state = self.state.lock().await;
         // It is taken out meanwhile, so that a cancelled exchange never leaves its line for the next one.
         let process = match std::mem::take(&mut *state) {

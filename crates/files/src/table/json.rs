@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
-use super::{Cell, IsHeader, MOST_COLUMNS, Row, Table, words};
+use super::{Cell, MOST_COLUMNS, Row, Table, WantedColumns, words};
 use crate::read::FileError;
 
 type Fields<'t> = IndexMap<String, &'t RawValue>;
@@ -24,12 +24,12 @@ pub(super) fn looks_like_json(text: &str) -> bool {
 
 impl Table {
     /// An array of objects, objects one after another, one object that holds the array, or one with a column in each field.
-    pub(super) fn read_json(&mut self, text: &str, is_header: IsHeader<'_>) -> Result<(), FileError> {
+    pub(super) fn read_json(&mut self, text: &str, wanted: &impl WantedColumns) -> Result<(), FileError> {
         let values: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
         let values = values.map_err(|error| FileError::new(&self.path, format_args!("{error}; mend the JSON")))?;
         let names = |object| fields(object).iter().flat_map(Fields::keys).map(|name| words(name)).collect::<Vec<_>>();
         let objects = match values[..] {
-            [only] if is_header(&names(only)) => {
+            [only] if wanted.are_in(&names(only)) => {
                 return self.read_records(by_columns(only).unwrap_or_else(|| vec![(1, fields(only))]));
             }
             [only] => elements(only).or_else(|| wrapped_records(only)).unwrap_or(values),

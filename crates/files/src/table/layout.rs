@@ -1,6 +1,6 @@
 //! The titles, rules and totals that people put around a table in a spreadsheet.
 
-use super::{IsHeader, MOST_COLUMNS, Row, Table, words};
+use super::{MOST_COLUMNS, Row, Table, WantedColumns, words};
 
 /// The header is sought in this many rows.
 pub(super) const TITLE_ROWS: usize = 20;
@@ -33,36 +33,25 @@ impl Table {
     }
 
     /// Drops comments, and the totals and remarks under a table. A lone cell that is all that the reader needs is no remark.
-    pub(super) fn drop_remarks(&mut self, is_header: IsHeader<'_>) {
+    pub(super) fn drop_remarks(&mut self, wanted: &impl WantedColumns) {
         let columns = &self.columns;
-        let is_alone = |row: &Row| row.filled().count() == 1 && columns.len() > 1 && !is_header(&columns[..1]);
+        let is_alone = |row: &Row| row.filled().count() == 1 && columns.len() > 1 && !wanted.are_in(&columns[..1]);
+        let may_end_in_remarks = !wanted.first_can_stand_alone(columns);
         let is_total = |row: &Row| {
             let asks_nothing = row.filled().all(|cell| !cell.contains(['?', '+', '=']));
             let names_a_total = |cell| ["total", "totals", "sum", "grand total"].contains(&words(cell).as_str());
             columns.len() > 1 && asks_nothing && row.filled().next().is_some_and(names_a_total)
         };
-        let is_footer =
-            |row: &&Row| is_total(row) || (is_alone(row) && row.get(0).contains(' ') && !row.get(0).contains('?'));
+        let is_footer = |row: &&Row| {
+            is_total(row)
+                || (may_end_in_remarks && is_alone(row) && row.get(0).contains(' ') && !row.get(0).contains('?'))
+        };
         let footers = self.rows.iter().rev().take_while(is_footer).take(MOST_FOOTERS);
         let first_footer = footers.last().map_or(usize::MAX, |row| row.line);
         let is_remark = |row: &mut Row| row.line >= first_footer || (row.get(0).starts_with('#') && is_alone(row));
-        self.remarks = self.rows.extract_if(.., is_remark).collect();
-        self.notes = self.remarks.iter().map(|row| self.note_on_remark(row)).collect();
-    }
-
-    /// Takes back the sentences that stand alone in the first column, for a reader to which one cell can be a whole row.
-    pub fn restore_lone_cells(&mut self) {
-        let is_lone =
-            |row: &mut Row| row.filled().count() == 1 && row.get(0).contains(' ') && !row.get(0).starts_with('#');
-        for row in self.remarks.extract_if(.., is_lone).collect::<Vec<_>>() {
-            let note = self.note_on_remark(&row);
-            self.notes.retain(|other| *other != note);
-            self.rows.push(row);
-        }
-    }
-
-    fn note_on_remark(&self, row: &Row) -> String {
-        format!("{} is skipped as a total or a remark", self.position(row.line))
+        let remarks: Vec<_> = self.rows.extract_if(.., is_remark).collect();
+        let note = |row: &Row| format!("{} is skipped as a total or a remark", self.position(row.line));
+        self.notes = remarks.iter().map(note).collect();
     }
 }
 

@@ -26,8 +26,22 @@ const MOST_COLUMNS: usize = 1000;
 /// A compressed file can be small, and still hold more cells than memory does.
 const MOST_CELLS: usize = 50_000_000;
 
-/// Whether some columns, as [`words`], are those that a reader needs.
-type IsHeader<'a> = &'a dyn Fn(&[String]) -> bool;
+/// The columns that a reader needs. Names are given as [`words`].
+pub trait WantedColumns {
+    /// Whether a row with these names is the header.
+    fn are_in(&self, names: &[String]) -> bool;
+
+    /// Whether a sentence that is alone in the first column is a row, and no remark under the table.
+    fn first_can_stand_alone(&self, _names: &[String]) -> bool {
+        false
+    }
+}
+
+impl<IsHeader: Fn(&[String]) -> bool> WantedColumns for IsHeader {
+    fn are_in(&self, names: &[String]) -> bool {
+        self(names)
+    }
+}
 
 /// Rows with named columns.
 #[derive(Debug, Default)]
@@ -39,7 +53,6 @@ pub struct Table {
     pub spellings: Vec<String>,
     /// The rows under the header.
     pub rows: Vec<Row>,
-    remarks: Vec<Row>,
     /// `None` for any format but CSV and its like.
     pub separator: Option<u8>,
     /// Each row that was passed over, though it holds something.
@@ -58,19 +71,19 @@ enum Source {
 impl Table {
     /// Reads a file whose header is the first row that `is_header` takes. `wanted` says what that row must name.
     pub fn read(path: &Path, wanted: &str, is_header: impl Fn(&[String]) -> bool) -> Result<Self, FileError> {
-        Self::read_or_say(path, None, |_| wanted.into(), is_header)
+        Self::read_or_say(path, None, |_| wanted.into(), &is_header)
     }
 
-    /// The same, where what is `wanted` depends on the columns that were found. A workbook's `sheet` may be named.
+    /// The same, where what the error says is wanted depends on the columns that were found. A workbook's `sheet` may be named.
     pub fn read_or_say(
         path: &Path,
         sheet: Option<&str>,
-        wanted: impl Fn(&[String]) -> String,
-        is_header: impl Fn(&[String]) -> bool,
+        describe: impl Fn(&[String]) -> String,
+        wanted: &impl WantedColumns,
     ) -> Result<Self, FileError> {
         let bytes = read_bytes(path, LIMIT)?;
         let table = if is_zip(&bytes) || is_compound_file(&bytes) {
-            Self::from_workbook(path, &bytes, sheet, &is_header)?
+            Self::from_workbook(path, &bytes, sheet, wanted)?
         } else if sheet.is_some() {
             return Err(FileError::new(path, format_args!("this is no workbook; leave {} out", Hint::Sheet)));
         } else if bytes.starts_with(b"PAR1") && bytes.contains(&0) {
@@ -78,10 +91,10 @@ impl Table {
         } else {
             let text = decode(&bytes).map_err(|problem| FileError::new(path, problem))?;
             drop(bytes);
-            Self::parse(path, &text, &is_header)?
+            Self::parse(path, &text, wanted)?
         };
-        if !is_header(&table.columns) {
-            let problem = format!("it needs {}; the columns found are {}", wanted(&table.columns), table.listed());
+        if !wanted.are_in(&table.columns) {
+            let problem = format!("it needs {}; the columns found are {}", describe(&table.columns), table.listed());
             return Err(FileError::new(path, problem));
         }
         Ok(table)
@@ -121,13 +134,13 @@ impl Table {
         }
     }
 
-    fn parse(path: &Path, text: &str, is_header: IsHeader<'_>) -> Result<Self, FileError> {
+    fn parse(path: &Path, text: &str, wanted: &impl WantedColumns) -> Result<Self, FileError> {
         let text = &*without_paste_marks(text);
         let mut table = Self { path: path.into(), ..Self::default() };
         if json::looks_like_json(text) {
-            table.read_json(text, is_header)?;
+            table.read_json(text, wanted)?;
         } else {
-            table.read_separated(text, is_header)?;
+            table.read_separated(text, wanted)?;
         }
         Ok(table)
     }

@@ -58,6 +58,20 @@ impl Cell {
         Self::Date(text.into())
     }
 
+    /// As a spreadsheet shows one, such as `26:30:00`, with any fraction of a second.
+    pub(super) fn duration(nanoseconds: i128) -> Self {
+        let sign = if nanoseconds < 0 { "-" } else { "" };
+        let (seconds, fraction) = (nanoseconds.abs() / 1_000_000_000, nanoseconds.abs() % 1_000_000_000);
+        let fraction = format!(".{fraction:09}");
+        let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
+        Self::of_text(format_args!(
+            "{sign}{:02}:{:02}:{:02}{fraction}",
+            seconds / 3600,
+            seconds / 60 % 60,
+            seconds % 60
+        ))
+    }
+
     pub(super) fn of_text(text: impl ToString) -> Self {
         Self::Text(text.to_string().into())
     }

@@ -3,18 +3,18 @@
 use std::cmp::Reverse;
 
 use super::layout::{TITLE_ROWS, names};
-use super::{Cell, IsHeader, MOST_COLUMNS, Row, Table};
+use super::{Cell, MOST_COLUMNS, Row, Table, WantedColumns};
 use crate::read::FileError;
 use crate::rows::{Rows, SEPARATORS, UnclosedQuote};
 
 impl Table {
     /// If no row is a header, it only records the likeliest one, for the error.
-    pub(super) fn read_separated(&mut self, text: &str, is_header: IsHeader<'_>) -> Result<(), FileError> {
+    pub(super) fn read_separated(&mut self, text: &str, wanted: &impl WantedColumns) -> Result<(), FileError> {
         let top = |&separator: &u8| {
             records(text, separator).take(TITLE_ROWS).map_while(Result::ok).map(move |row| (separator, row))
         };
         let candidates: Vec<_> = SEPARATORS.iter().rev().flat_map(top).collect();
-        let headers = candidates.iter().filter(|(_, row)| is_header(&names(row)));
+        let headers = candidates.iter().filter(|(_, row)| wanted.are_in(&names(row)));
         let Some((separator, header)) = headers.min_by_key(|(_, row)| (row.line, Reverse(row.cells.len()))) else {
             self.take_likeliest_names(candidates.iter().map(|(_, row)| row));
             return Ok(());
@@ -38,7 +38,7 @@ impl Table {
             }
             self.rows.push(row);
         }
-        self.drop_remarks(is_header);
+        self.drop_remarks(wanted);
         Ok(())
     }
 }

@@ -24,3 +24,20 @@ class Shape:
     def parse(self, value: object) -> Any:
         """Through JSON, where even a strict model takes a string for a date."""
         return self.adapter.validate_json(json.dumps(value)) if self.adapter else value
+
+    def validate_cells(self, cells: list[Any]) -> list[Any]:
+        """A row's answer columns, as the type's validators and defaults leave them."""
+        if self.adapter is None or self.json_schema is None:
+            return cells
+        fields = list(self.json_schema.get("properties", ()))
+        if not fields:
+            return [self.adapter.dump_python(self.parse(cells[0]), mode="json")]
+        given = dict(zip(fields, cells, strict=True))
+        # A field that the answer left out has an empty cell too.
+        kept = {name: cell for name, cell in given.items() if cell is not None or self._may_be_null(name)}
+        dumped = self.adapter.dump_python(self.parse(kept), mode="json", by_alias=True)
+        return [dumped.get(name, cell) for name, cell in given.items()]
+
+    def _may_be_null(self, field: str) -> bool:
+        schema = self.json_schema or {}
+        return field in schema.get("required", ()) or {"type": "null"} in schema["properties"][field].get("anyOf", ())

@@ -7,6 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from pydantic import ValidationError
+
 from . import _native
 from ._cancelling import awaitable
 from ._functions import Strategy, as_strategy
@@ -39,7 +41,7 @@ def run(
     A pandas DataFrame gives a new one. A file or a list of dicts gives a list of dicts. With `run_file`, the traces are
     kept, and the same call goes on after an interruption.
     """
-    loom = loom_of(model)
+    loom, shape = loom_of(model), Shape(schema)
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "answers.jsonl")
         options = {
@@ -47,7 +49,7 @@ def run(
             "sheet": sheet,
             "prompt": prompt,
             "system": system,
-            "schema": Shape(schema).json_schema,
+            "schema": shape.json_schema,
             "limit": limit,
             "output": str(output),
             "run_file": path_or_none(run_file),
@@ -58,6 +60,8 @@ def run(
         if warning := _native.run(loom._native, as_strategy(strategy), options, loom._check):
             logger.warning(warning)
         rows = [json.loads(line) for line in output.read_bytes().splitlines()]
+    if refused := sum(not _validate(row, shape) for row in rows):
+        logger.warning(f"the schema's validators refuse {refused} of the answers; the column reason says why")
 
     if isinstance(table, str | os.PathLike):
         return rows
@@ -76,6 +80,23 @@ def run(
 
 
 run_async = awaitable(run)
+
+
+def _validate(row: dict[str, Any], shape: Shape) -> bool:
+    """Runs the schema's validators on a row's answer. One that they refuse is emptied and marked."""
+    # By place, since a new column whose name was taken has another.
+    *names, stop, reason, _cost, _confidence, _result = row
+    names = names[-max(1, len((shape.json_schema or {}).get("properties", ()))) :]
+    cells = [row[name] for name in names]
+    if row[stop] != "answered" and all(cell is None for cell in cells):
+        return True
+    try:
+        row.update(zip(names, shape.validate_cells(cells), strict=True))
+    except ValidationError as error:
+        problems = "; ".join(problem["msg"] for problem in error.errors())
+        row.update(dict.fromkeys(names), **{stop: "unreadable", reason: f"{json.dumps(cells)} is refused: {problems}"})
+        return False
+    return True
 
 
 def as_file(table: Table, folder: Path) -> str:

@@ -25,7 +25,7 @@ use crate::score::{AnswerKey, Choices};
 
 pub(super) fn load(path: &Path, options: &LoadOptions) -> Result<LoadedItems> {
     let wanted = |columns: &[String]| Roles::required(columns, options).err().unwrap_or_default();
-    let table = Table::read_or_say(path, options.sheet.as_deref(), wanted, |columns| {
+    let table = Table::read_or_say(path, options.sheet.as_deref(), wanted, &|columns: &[String]| {
         Roles::required(columns, options).is_ok()
     })?;
     let roles = Roles::of(&table, path, options)?;

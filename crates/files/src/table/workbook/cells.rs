@@ -5,9 +5,10 @@ use std::io::Cursor;
 use calamine::{Data, DataRef, Dimensions, ExcelDateTime, Reader, Sheets, Xlsx, XlsxError};
 use chrono::NaiveDateTime;
 
-use super::Workbook;
+use super::{Workbook, ods};
 use crate::archive::damaged;
 use crate::panics;
+use crate::table::layout::TITLE_ROWS;
 use crate::table::{Cell, MOST_CELLS, MOST_COLUMNS, Row, too_many_cells};
 
 /// A row and a column, counted from 0, and what is there.
@@ -24,24 +25,34 @@ pub(super) struct SheetCells {
 }
 
 impl SheetCells {
-    pub fn read(workbook: &mut Workbook<'_>, name: &str) -> Result<Self, String> {
+    /// With `is_top_enough`, only the rows where a header may be are sure to be read.
+    pub fn read(workbook: &mut Workbook<'_>, name: &str, is_top_enough: bool) -> Result<Self, String> {
         let mut sheet = Self::default();
-        let read = || match workbook {
-            Sheets::Xlsx(workbook) => sheet.read_xlsx(workbook, name).map_err(damaged),
-            other => {
-                let range = other.worksheet_range(name).map_err(damaged)?;
-                let (top, left) = range.start().unwrap_or_default();
-                let placed = |(row, column, value): (usize, usize, &Data)| {
-                    ((top + row as u32, left + column as u32), shown(value.clone(), ""))
-                };
-                Ok(range.used_cells().map(placed).collect())
-            }
+        let read = || match &mut workbook.sheets {
+            Sheets::Xlsx(sheets) if is_top_enough => xlsx_cells(sheets, name, TITLE_ROWS).map_err(damaged),
+            Sheets::Xlsx(sheets) => sheet.read_xlsx(sheets, name).map_err(damaged),
+            _ => sheet.read_range(workbook, name),
         };
         let cells = panics::catch(read).ok_or_else(|| damaged("its cells cannot be read"))??;
         sheet.arrange(cells).map(|()| sheet)
     }
 
-    /// Only this format tells of numbers' formats and of merged cells.
+    fn read_range(&mut self, workbook: &mut Workbook<'_>, name: &str) -> Result<Vec<PlacedCell>, String> {
+        let range = workbook.sheets.worksheet_range(name).map_err(damaged)?;
+        let layout = match &workbook.sheets {
+            Sheets::Ods(_) => ods::Layout::read(workbook.bytes, name)?,
+            _ => ods::Layout::default(),
+        };
+        let (top, left) = range.start().unwrap_or_default();
+        let placed = |(row, column, value): (usize, usize, &Data)| {
+            let place = (top + row as u32, left + column as u32);
+            (place, shown(value.clone(), layout.format_at(place)))
+        };
+        let cells = range.used_cells().map(placed).collect();
+        (self.merged, self.uncalculated_rows) = (layout.merged, layout.uncalculated_rows);
+        Ok(cells)
+    }
+
     fn read_xlsx(&mut self, workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Vec<PlacedCell>, XlsxError> {
         self.merged = workbook.merge_cells_by_sheet_name(name)?;
         let mut reader = workbook.worksheet_cells_reader(name)?;
@@ -51,17 +62,7 @@ impl SheetCells {
             }
         }
         drop(reader);
-
-        let mut reader = workbook.worksheet_cells_reader(name)?;
-        let mut cells = Vec::new();
-        while let Some((cell, style)) = reader.next_cell_with_style_id()? {
-            if *cell.get_value() != DataRef::Empty {
-                let format = reader.styles().get(style).and_then(|style| style.number_format.as_ref());
-                let format = format.map_or("", |format| &format.format_code);
-                cells.push((cell.get_position(), shown(cell.get_value().clone().into(), format)));
-            }
-        }
-        Ok(cells)
+        xlsx_cells(workbook, name, usize::MAX)
     }
 
     fn arrange(&mut self, mut cells: Vec<PlacedCell>) -> Result<(), String> {
@@ -82,6 +83,24 @@ impl SheetCells {
         }
         Ok(())
     }
+}
+
+/// The cells of the first `most_rows` rows that hold anything.
+fn xlsx_cells(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, most_rows: usize) -> Result<Vec<PlacedCell>, XlsxError> {
+    let mut reader = workbook.worksheet_cells_reader(name)?;
+    let mut cells: Vec<PlacedCell> = Vec::new();
+    let mut rows = 0;
+    while let Some((cell, style)) = reader.next_cell_with_style_id()?
+        && rows <= most_rows
+    {
+        if *cell.get_value() != DataRef::Empty {
+            let format = reader.styles().get(style).and_then(|style| style.number_format.as_ref());
+            let format = format.map_or("", |format| &format.format_code);
+            rows += usize::from(cells.last().is_none_or(|((row, _), _)| *row != cell.get_position().0));
+            cells.push((cell.get_position(), shown(cell.get_value().clone().into(), format)));
+        }
+    }
+    Ok(cells)
 }
 
 fn shown(value: Data, format: &str) -> Cell {
@@ -134,9 +153,7 @@ fn date_or_time(time: ExcelDateTime) -> Cell {
     if time.is_datetime() && days >= 1.0 {
         return time.as_datetime().map_or_else(|| number(days, ""), Cell::date);
     }
-    let seconds = (days.abs() * 86_400.0).round() as u64;
-    let sign = if days < 0.0 { "-" } else { "" };
-    Cell::of_text(format_args!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60))
+    Cell::duration(i128::from((days * 86_400.0).round() as i64) * 1_000_000_000)
 }
 
 /// `PT09H30M00S`, as OpenDocument stores a time, becomes `09:30:00`.

@@ -1,6 +1,7 @@
 //! Tables in the workbooks of Excel and LibreOffice.
 
 mod cells;
+mod ods;
 
 use std::io::Cursor;
 use std::path::Path;
@@ -10,11 +11,14 @@ use thoughtloom_hints::Hint;
 
 use self::cells::SheetCells;
 use super::layout::{TITLE_ROWS, names};
-use super::{Cell, IsHeader, LIMIT, Source, Table};
+use super::{Cell, LIMIT, Source, Table, WantedColumns};
 use crate::archive::{self, is_zip};
 use crate::read::FileError;
 
-type Workbook<'b> = Sheets<Cursor<&'b [u8]>>;
+struct Workbook<'b> {
+    sheets: Sheets<Cursor<&'b [u8]>>,
+    bytes: &'b [u8],
+}
 
 impl Table {
     /// Reads the sheet that is named, or else the first visible one that has a header.
@@ -22,26 +26,27 @@ impl Table {
         path: &Path,
         bytes: &[u8],
         sheet: Option<&str>,
-        is_header: IsHeader<'_>,
+        wanted: &impl WantedColumns,
     ) -> Result<Self, FileError> {
         let in_file = |problem: String| FileError::new(path, problem);
         let mut workbook = open(bytes).map_err(in_file)?;
         let mut chosen = Self { path: path.into(), ..Self::default() };
         for name in sheets_to_try(&workbook, sheet).map_err(in_file)? {
-            let cells = SheetCells::read(&mut workbook, &name);
+            let has_chosen = matches!(chosen.source, Source::Sheet(_));
+            let cells = SheetCells::read(&mut workbook, &name, has_chosen);
             let cells = cells.map_err(|problem| in_file(format!("sheet {name:?}: {problem}")));
-            if matches!(chosen.source, Source::Sheet(_)) {
-                if cells.is_ok_and(|cells| header_in(&cells, is_header).is_some()) {
+            if has_chosen {
+                if cells.is_ok_and(|cells| header_in(&cells, wanted).is_some()) {
                     let cure = Hint::Sheet.set_to(&name);
                     chosen.notes.push(format!("sheet {name:?} has such columns too, and is not read; {cure} reads it"));
                 }
                 continue;
             }
             let cells = cells?;
-            match header_in(&cells, is_header) {
+            match header_in(&cells, wanted) {
                 Some(header) => {
                     chosen.source = Source::Sheet(name);
-                    chosen.take_sheet(cells, header, is_header)?;
+                    chosen.take_sheet(cells, header, wanted)?;
                 }
                 None if chosen.columns.len() < 2 => chosen.take_likeliest_names(cells.rows.iter().take(TITLE_ROWS)),
                 None => {}
@@ -50,7 +55,12 @@ impl Table {
         Ok(chosen)
     }
 
-    fn take_sheet(&mut self, mut cells: SheetCells, header: usize, is_header: IsHeader<'_>) -> Result<(), FileError> {
+    fn take_sheet(
+        &mut self,
+        mut cells: SheetCells,
+        header: usize,
+        wanted: &impl WantedColumns,
+    ) -> Result<(), FileError> {
         let header = cells.rows.drain(..=header).next_back().expect("the header is one of the rows");
         if let Some(&line) = cells.uncalculated_rows.iter().find(|&&line| line > header.line) {
             let problem = "a formula has never been calculated; open the workbook in a spreadsheet, and save it";
@@ -65,7 +75,7 @@ impl Table {
         for merged in cells.merged {
             self.fill_down(merged, cells.first_column);
         }
-        self.drop_remarks(is_header);
+        self.drop_remarks(wanted);
         Ok(())
     }
 
@@ -86,11 +96,12 @@ fn open(bytes: &[u8]) -> Result<Workbook<'_>, String> {
         archive::open(bytes, LIMIT)?;
     }
     let opened = crate::panics::catch(|| calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).ok()).flatten();
-    opened.ok_or_else(|| "this is no workbook, or is damaged, or has a password; save it as .xlsx without one".into())
+    let workbook = opened.map(|sheets| Workbook { sheets, bytes });
+    workbook.ok_or_else(|| "this is no workbook, or is damaged, or has a password; save it as .xlsx without one".into())
 }
 
 fn sheets_to_try(workbook: &Workbook<'_>, wanted: Option<&str>) -> Result<Vec<String>, String> {
-    let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let sheets = workbook.sheets.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let Some(wanted) = wanted else {
         let visible = sheets.filter(|sheet| sheet.visible == SheetVisible::Visible);
         return Ok(visible.map(|sheet| sheet.name.clone()).collect());
@@ -102,6 +113,6 @@ fn sheets_to_try(workbook: &Workbook<'_>, wanted: Option<&str>) -> Result<Vec<St
     }
 }
 
-fn header_in(cells: &SheetCells, is_header: IsHeader<'_>) -> Option<usize> {
-    cells.rows.iter().take(TITLE_ROWS).position(|row| is_header(&names(row)))
+fn header_in(cells: &SheetCells, wanted: &impl WantedColumns) -> Option<usize> {
+    cells.rows.iter().take(TITLE_ROWS).position(|row| wanted.are_in(&names(row)))
 }

@@ -62,21 +62,21 @@ impl Values {
     fn of(cells: &[Cell]) -> Self {
         use TypedValue::{Boolean, Date, Float, Integer, Time};
 
-        fn all<T>(cells: &[Cell], convert: fn(TypedValue<'_>) -> Option<T>) -> Option<Vec<T>> {
+        fn all<T>(cells: &[Cell], convert: fn(TypedValue) -> Option<T>) -> Option<Vec<T>> {
             cells.iter().filter_map(TypedValue::of).map(convert).collect()
         }
         if cells.iter().all(|cell| *cell == Cell::Null) {
             return Self::Nulls;
         }
-        let boolean = |value: TypedValue<'_>| if let Boolean(value) = value { Some(value) } else { None };
-        let integer = |value: TypedValue<'_>| if let Integer(value) = value { Some(value) } else { None };
-        let float = |value: TypedValue<'_>| match value {
+        let boolean = |value: TypedValue| if let Boolean(value) = value { Some(value) } else { None };
+        let integer = |value: TypedValue| if let Integer(value) = value { Some(value) } else { None };
+        let float = |value: TypedValue| match value {
             Integer(value) if value.unsigned_abs() < 10_u64.pow(FLOAT_DIGITS) => Some(value as f64),
             Float(value) => Some(value),
             _ => None,
         };
-        let day = |value: TypedValue<'_>| if let Date(date) = value { Some(date.to_epoch_days()) } else { None };
-        let microsecond = |value: TypedValue<'_>| match value {
+        let day = |value: TypedValue| if let Date(date) = value { Some(date.to_epoch_days()) } else { None };
+        let microsecond = |value: TypedValue| match value {
             Date(date) => Some(date.and_time(NaiveTime::MIN).and_utc().timestamp_micros()),
             Time(time) => Some(time.and_utc().timestamp_micros()),
             _ => None,

@@ -22,8 +22,8 @@ pub(super) struct Column {
 
 /// What a cell holds. Any number that a type would round is text.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum TypedValue<'c> {
-    Text(&'c str),
+pub(super) enum TypedValue {
+    Text,
     Boolean(bool),
     Integer(i64),
     Float(f64),
@@ -61,8 +61,8 @@ impl TypedTable {
     }
 }
 
-impl<'c> TypedValue<'c> {
-    pub fn of(cell: &'c Cell) -> Option<Self> {
+impl TypedValue {
+    pub fn of(cell: &Cell) -> Option<Self> {
         let typed = match cell {
             Cell::Null => return None,
             Cell::Text(_) => None,
@@ -77,11 +77,11 @@ impl<'c> TypedValue<'c> {
                 text.parse().map(Self::Date).or_else(|_| time()).ok()
             }
         };
-        typed.or(Some(Self::Text(cell.text())))
+        typed.or(Some(Self::Text))
     }
 }
 
-fn float(json: &str) -> Option<TypedValue<'static>> {
+fn float(json: &str) -> Option<TypedValue> {
     let number: f64 = json.parse().ok().filter(|number: &f64| number.is_finite())?;
     let digits = |text: &str| {
         text.split(['e', 'E']).next().unwrap_or_default().replace(['-', '.'], "").trim_matches('0').to_owned()

@@ -42,6 +42,9 @@ pub(super) fn write(output: impl Write + Send, columns: &[Column]) -> Result<Opt
                 Some(TypedValue::Time(time)) if YEARS.contains(&time.year()) => {
                     sheet.write_datetime_with_format(row, at, time, &as_time)
                 }
+                Some(_) if let Some((share, format)) = percentage(cell.text()) => {
+                    sheet.write_with_format(row, at, share, &format)
+                }
                 Some(_) => {
                     let shortened = shortened(cell.text());
                     cut_cells += usize::from(shortened.is_some());
@@ -55,6 +58,15 @@ pub(super) fn write(output: impl Write + Send, columns: &[Column]) -> Result<Opt
         "Excel's cells are too short for {cut_cells} of the texts, which end in [cut]; any other format holds them whole"
     );
     Ok((cut_cells > 0).then_some(note))
+}
+
+/// `12.5%` as a spreadsheet holds it: a number, with a format that shows that very text.
+fn percentage(text: &str) -> Option<(f64, Format)> {
+    let digits = text.strip_suffix('%').filter(|digits| digits.len() <= FLOAT_DIGITS as usize)?;
+    let percent = digits.parse().ok().filter(|percent: &f64| percent.is_finite() && percent.to_string() == digits)?;
+    let decimals =
+        digits.split_once('.').map_or_else(String::new, |(_, decimals)| format!(".{}", "0".repeat(decimals.len())));
+    Some((percent / 100.0, Format::new().set_num_format(format!("0{decimals}%"))))
 }
 
 fn shortened(text: &str) -> Option<String> {

@@ -1,8 +1,10 @@
 //! The text of a PDF.
 
-use pdf_extract::{Document, MediaBox, OutputDev, OutputError, Transform, output_doc_page};
-use unicode_normalization::UnicodeNormalization;
+mod lines;
 
+use pdf_extract::{Document, MediaBox, OutputDev, OutputError, Transform, output_doc_page};
+
+use self::lines::Glyph;
 use super::DocumentText;
 use crate::archive::damaged;
 use crate::panics;
@@ -37,47 +39,19 @@ pub(super) fn text(bytes: &[u8]) -> Result<DocumentText, String> {
 }
 
 fn page_text(pdf: &Document, number: u32) -> Option<String> {
-    let mut writer = TextWriter::default();
-    panics::catch(|| output_doc_page(pdf, &mut writer, number))?.ok()?;
-    Some(writer.text)
+    let mut page = Glyphs::default();
+    panics::catch(|| output_doc_page(pdf, &mut page, number))?.ok()?;
+    Some(lines::text(&page.glyphs))
 }
 
-/// A PDF only places characters, so spaces and lines are told from the gaps between them.
-///
 /// The crate's own writer takes all text to run rightwards. It joins the cells of a table that is turned or drawn out of order.
 #[derive(Default)]
-struct TextWriter {
-    text: String,
-    last: Option<Glyph>,
+struct Glyphs {
+    glyphs: Vec<Glyph>,
     starts_run: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Glyph {
-    /// Where the next character would start.
-    end: [f64; 2],
-    /// A unit vector along its baseline.
-    direction: [f64; 2],
-    size: f64,
-}
-
-impl Glyph {
-    /// What parts it from a character of this size and place. The thresholds are fractions of the font's size.
-    fn separator(&self, [x, y]: [f64; 2], size: f64) -> Option<char> {
-        let [dx, dy] = [x - self.end[0], y - self.end[1]].map(|gap| gap / self.size.max(size));
-        let along = dx * self.direction[0] + dy * self.direction[1];
-        let above = dy * self.direction[0] - dx * self.direction[1];
-        if above.abs() > 0.7 {
-            Some('\n')
-        } else if !(-1.0..=0.1).contains(&along) {
-            Some(' ')
-        } else {
-            (above > 0.2 && size < 0.9 * self.size).then_some('^')
-        }
-    }
-}
-
-impl OutputDev for TextWriter {
+impl OutputDev for Glyphs {
     fn output_character(
         &mut self,
         place: &Transform,
@@ -86,22 +60,15 @@ impl OutputDev for TextWriter {
         font_size: f64,
         text: &str,
     ) -> Result<(), OutputError> {
-        let size = font_size.abs() * place.m21.hypot(place.m22);
-        let separator =
-            self.last.filter(|_| self.starts_run).and_then(|last| last.separator([place.m31, place.m32], size));
-        self.text.extend(separator.filter(|&separator| separator != ' ' || !(self.text.ends_with(' ') || text == " ")));
-        // A search for "office" would miss its ligature.
-        if text.starts_with(|c| matches!(c, '\u{fb00}'..='\u{fb06}')) {
-            self.text.extend(text.nfkc());
-        } else {
-            self.text += text;
-        }
-
         let advance = width * font_size + spacing;
-        let end = [place.m31 + advance * place.m11, place.m32 + advance * place.m12];
-        let direction = [place.m11, place.m12].map(|part| part / place.m11.hypot(place.m12));
-        self.last = Some(Glyph { end, direction, size });
-        self.starts_run = false;
+        self.glyphs.push(Glyph {
+            text: text.into(),
+            start: [place.m31, place.m32],
+            end: [place.m31 + advance * place.m11, place.m32 + advance * place.m12],
+            direction: [place.m11, place.m12].map(|part| part / place.m11.hypot(place.m12)),
+            size: font_size.abs() * place.m21.hypot(place.m22),
+            starts_run: std::mem::take(&mut self.starts_run),
+        });
         Ok(())
     }
 
