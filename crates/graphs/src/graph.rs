@@ -193,17 +193,19 @@ impl Graph {
             })
     }
 
-    /// The vertices whose names stand in a text as whole words, but for those that are numbers.
+    /// The vertices whose names stand in a text as whole words, in its order, but for those that are numbers.
     #[doc(hidden)]
     pub fn named_in(&self, text: &str) -> Vec<Cow<'_, str>> {
         let lower = text.to_lowercase();
-        let is_named = |name: &Cow<'_, str>| match name.chars().count() {
+        let place = |name: &str| match name.chars().count() {
             // In another case, `A` or `In` is an ordinary word.
-            ..=2 => crate::names::has_words(text, name),
-            _ => crate::names::has_words(&lower, &name.to_lowercase()),
+            ..=2 => crate::names::find_words(text, name),
+            _ => crate::names::find_words(&lower, &name.to_lowercase()),
         };
-        let names = self.vertices().map(|vertex| self.name(vertex));
-        names.filter(|name| name.contains(char::is_alphabetic)).filter(is_named).collect()
+        let names = self.vertices().map(|vertex| self.name(vertex)).filter(|name| name.contains(char::is_alphabetic));
+        let mut found: Vec<_> = names.filter_map(|name| Some((place(&name)?, name))).collect();
+        found.sort();
+        found.into_iter().map(|(_, name)| name).collect()
     }
 
     /// Sorts vertices by their numbers where they have them, and otherwise as the file does.

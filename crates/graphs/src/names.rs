@@ -39,9 +39,10 @@ pub(crate) fn without_title(name: &str) -> &str {
     }
 }
 
-/// Whether the text holds these words, and not as part of longer ones.
-pub(crate) fn has_words(text: &str, words: &str) -> bool {
+/// Where some words first stand in a text, other than as part of longer ones.
+pub(crate) fn find_words(text: &str, words: &str) -> Option<usize> {
     let joins = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
     text.match_indices(words)
-        .any(|(at, _)| !text[..at].ends_with(joins) && !text[at + words.len()..].starts_with(joins))
+        .map(|(at, _)| at)
+        .find(|&at| !text[..at].ends_with(joins) && !text[at + words.len()..].starts_with(joins))
 }

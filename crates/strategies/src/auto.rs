@@ -11,7 +11,7 @@ use thoughtloom_graphs::GraphProblem;
 
 use crate::entry::{DEFAULT_TEMPERATURE, Entry, VARIED_TEMPERATURE};
 use crate::program::{PROGRAMMER, Program};
-use crate::reader::{READER, arguments_for, read_question, reading_prompt, with_vertex_names};
+use crate::reader::{READER, arguments_for, read_question, reading_prompt};
 use crate::rounds::{AnsweredThought, Place, Rounds, show, work};
 use crate::tools::{GraphSolver, PreparedData};
 use crate::vote::{Ballot, Vote};
@@ -216,14 +216,13 @@ async fn by_solver(
     problem: GraphProblem,
     rounds: &mut Rounds<'_>,
 ) -> Result<Option<AnsweredThought<Answer>>, Failure> {
-    let words = with_vertex_names(&problem.wording, &problem.graph);
-    let like = reading_prompt(&words);
+    let like = reading_prompt(&problem.wording, &problem.graph);
     if !rounds.can_afford(2, &like) {
         return Ok(None);
     }
-    let solver = AnyTool::new(GraphSolver(problem.graph));
+    let solver = AnyTool::new(GraphSolver(problem.graph.clone()));
     let solve = async |place: Context| {
-        let reading = read_question(&words, &place).await?;
+        let reading = read_question(&problem.wording, &problem.graph, &place).await?;
         place.describe(format!("Read as {reading}"));
         let query = reading.solvable().ok_or_else(|| Failure::new(Stop::Refused, "no solver fits"))?;
         let output = place.use_tool(&solver, arguments_for(query), question).await?;

@@ -36,7 +36,7 @@ pub use gta::{
     selector_prompt, selector_reply,
 };
 pub use io::Io;
-pub use reader::{Interpretation, READER, read_question, reading_prompt, with_vertex_names};
+pub use reader::{Interpretation, READER, read_question, reading_prompt};
 pub use registry::built_in;
 pub use self_consistency::MOST_SAMPLES;
 pub use tools::VERTEX_ATTRIBUTES;

@@ -4,10 +4,14 @@
 use futures_util::{StreamExt, stream};
 use thoughtloom::{Answer, Context, Failure, Loom, Question, Strategy};
 use thoughtloom_graphs::Graph;
-use thoughtloom_strategies::{read_question, with_vertex_names};
+use thoughtloom_strategies::read_question;
 
 /// Enough to fill the embedded model's batches.
 const AT_ONCE: usize = 16;
+
+/// The tasks that are asked only of directed graphs.
+const DIRECTED: [&str; 6] =
+    ["predecessors", "ancestors", "descendants", "top-in-degree", "top-out-degree", "longest-path"];
 
 /// Questions that are none of the tasks or that add a condition to one, so that no solver may answer them.
 const MISFITS: [&str; 7] = [
@@ -21,7 +25,7 @@ const MISFITS: [&str; 7] = [
 ];
 
 /// Answers with the reading, as a line of `paraphrases.tsv` without its question. A condition makes it `other`.
-struct Read;
+struct Read(Graph);
 
 impl Strategy for Read {
     fn name(&self) -> String {
@@ -29,7 +33,7 @@ impl Strategy for Read {
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
-        let reading = read_question(question, cx).await?;
+        let reading = read_question(&question.text(), &self.0, cx).await?;
         let Some(query) = reading.solvable() else { return Ok("other".into()) };
         let mut fields = vec![query.task.name().to_owned()];
         fields.extend(query.source.iter().chain(&query.target).cloned());
@@ -63,19 +67,18 @@ fn cases(table: &str) -> Vec<Vec<&str>> {
     table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
 }
 
-/// A graph that has the vertices which a reading names, in an order that tells nothing.
-fn graph_of(fields: &[&str]) -> Graph {
-    let mut names: Vec<Box<str>> = (fields.iter().filter(|field| **field != "counted" && !field.starts_with("first ")))
+/// A graph that has the vertices which a reading names.
+fn graph_of(task: &str, fields: &[&str]) -> Graph {
+    let names: Vec<Box<str>> = (fields.iter().filter(|field| **field != "counted" && !field.starts_with("first ")))
         .map(|field| field.trim_start_matches("via ").trim_start_matches("without ").into())
         .collect();
-    names.sort();
-    Graph::numbered(names.len(), Vec::new()).with_names(names)
+    Graph::numbered(names.len(), Vec::new()).with_names(names).directed(DIRECTED.contains(&task))
 }
 
 /// Prints the score, and gives the misreadings. Each case is a task, a question and any two vertices.
 async fn score(loom: &Loom, name: &str, cases: Vec<Vec<&str>>) -> Vec<String> {
     let misreading = async |case: &Vec<&str>| {
-        let reading = loom.ask(&Read, with_vertex_names(case[1], &graph_of(&case[2..]))).await;
+        let reading = loom.ask(&Read(graph_of(case[0], &case[2..])), case[1]).await;
         let reading = reading.map_or_else(|error| error.to_string(), |solved| solved.answer.to_string());
         // As leniently as a graph looks its vertices up.
         let loose = reading.to_lowercase().replace("\tvertex ", "\t").replace("node ", "");

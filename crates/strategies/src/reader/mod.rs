@@ -7,11 +7,11 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use thoughtloom_core::{Context, Failure, Question};
-use thoughtloom_graphs::NamedQuery;
+use thoughtloom_core::{Context, Failure};
+use thoughtloom_graphs::{Graph, NamedQuery, Task};
 
 pub(crate) use self::problems::{FIELDS, QueryFields, arguments_for, problem_list, query_schema};
-pub use self::prompt::{READER, reading_prompt, with_vertex_names};
+pub use self::prompt::{READER, reading_prompt};
 
 /// How a model read a question.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -67,21 +67,35 @@ impl TryFrom<ReplyFields> for Reply {
 }
 
 /// Has a model read a question, in one call.
-pub async fn read_question(question: &Question, cx: &Context) -> Result<Interpretation, Failure> {
-    let Reply(ReplyFields { query, restriction }) = cx.json(reading_prompt(question)).await?;
+pub async fn read_question(wording: &str, graph: &Graph, cx: &Context) -> Result<Interpretation, Failure> {
+    let Reply(ReplyFields { query, restriction }) = cx.json(reading_prompt(wording, graph)).await?;
     let Some(mut query) = query.into_query() else { return Ok(Interpretation { query: None, condition: None }) };
     let restriction = restriction.filter(|words| !words.trim().is_empty());
-    let ignored = take_ignored(&mut query);
+    query.task = task_on(graph, query.task);
+    let ignored = take_ignored(&mut query, graph);
     Ok(Interpretation { query: Some(query), condition: restriction.or(ignored) })
 }
 
+/// Some tasks differ only in whether edges have directions, which the model is not told.
+fn task_on(graph: &Graph, task: Task) -> Task {
+    match (task, graph.is_directed()) {
+        (Task::TreeDiameter, true) => Task::LongestPath,
+        (Task::LongestPath, false) => Task::TreeDiameter,
+        (Task::Predecessors, false) => Task::Neighbours,
+        (Task::TopInDegree | Task::TopOutDegree, false) => Task::TopDegree,
+        _ => task,
+    }
+}
+
 /// Takes out what the task has no use for, and words it. Its solver would answer another question without it.
-fn take_ignored(query: &mut NamedQuery) -> Option<String> {
+fn take_ignored(query: &mut NamedQuery, graph: &Graph) -> Option<String> {
     let task = query.task;
     let mut ignored = Vec::new();
     ignored.extend(query.source.take_if(|_| !task.takes_pair() && !task.takes_vertex()));
     ignored.extend(query.target.take_if(|_| !task.takes_pair()));
-    if task != thoughtloom_graphs::Task::ShortestPath {
+    // A model that must fill in both ends may put a common noun there.
+    ignored.retain(|name| graph.find(name).is_ok() || name.contains(|c: char| c.is_uppercase() || c.is_numeric()));
+    if task != Task::ShortestPath {
         ignored.append(&mut query.via);
     }
     ignored.extend(query.count.take_if(|_| !task.takes_count()).map(|count| count.to_string()));

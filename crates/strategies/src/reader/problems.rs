@@ -10,9 +10,9 @@ use thoughtloom_graphs::{AnswerKind, NamedQuery, Task};
 /// tell `ancestors` from `descendants` by name, so those that differ only in direction are [`DIRECTED`].
 #[rustfmt::skip]
 const PROBLEMS: [(Task, &str, &str); Task::ALL.len() - DIRECTED.len()] = [
-    (Task::Connectivity, "reachability", "whether, or which, vertices can be reached by any number of edges; indirect use"),
+    (Task::Connectivity, "reachability", "whether, or which, vertices can be reached by any number of edges; indirect use; what a change affects"),
     (Task::Bipartite, "bipartiteness", "can the vertices be split into two sides or colours with no edge inside a side"),
-    (Task::MinCycle, "shortest cycle", "the length of the smallest loop; girth"),
+    (Task::MinCycle, "shortest cycle", "the length of the smallest loop; girth; whether anything is circular"),
     (Task::CycleCount, "number of cycles", "how many different loops there are"),
     (Task::TriangleCount, "number of triangles", "how many sets of three vertices are all joined"),
     (Task::MaxClique, "maximum clique", "the largest group in which every two are joined"),
@@ -29,14 +29,14 @@ const PROBLEMS: [(Task, &str, &str); Task::ALL.len() - DIRECTED.len()] = [
     (Task::SecondMst, "second-best spanning tree", "the next cheapest way to connect all vertices"),
     (Task::ShortestPath, "shortest path", "the least distance, time or price of one trip from one given vertex to another"),
     (Task::MaxFlow, "maximum flow", "the most that can be sent from one given vertex to another"),
-    (Task::MinCostMaxFlow, "minimum-cost maximum flow", "the least cost of sending as much as possible"),
+    (Task::MinCostMaxFlow, "minimum-cost maximum flow", "the least cost of sending as much as possible; both cheapest and most"),
     (Task::MinCut, "minimum cut", "the least capacity to remove to separate two given vertices"),
     (Task::TreeDiameter, "tree diameter", "the longest path in a tree"),
     (Task::TreeCentroid, "tree centroid", "the vertex whose removal splits a tree most evenly"),
     (Task::TreeLca, "lowest common ancestor", "the nearest vertex above two given ones in a tree or hierarchy"),
     (Task::ShortestPaths, "k shortest paths", "the few best or alternative routes from one given vertex to another"),
     (Task::Diameter, "diameter", "how wide the whole graph is; no vertex is given"),
-    (Task::LongestPath, "longest chain", "the most edges that follow one another"),
+    (Task::LongestPath, "longest chain", "the most edges that follow one another; no vertex is given"),
     (Task::VertexCount, "number of vertices", ""),
     (Task::EdgeCount, "number of edges", ""),
     (Task::Degree, "degree", "how many edges one given vertex has"),

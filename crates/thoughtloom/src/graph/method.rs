@@ -9,9 +9,7 @@ use thoughtloom_core::{
     Answer, AnyStrategy, Context, Failure, Question, Schema, Stop, Strategy, StrategyInfo, Thought,
 };
 use thoughtloom_graphs::{AnswerKind, GraphProblem, Representation, SolveError, Task};
-use thoughtloom_strategies::{
-    Interpretation, READER, VERTEX_ATTRIBUTES, read_question, reading_prompt, with_vertex_names,
-};
+use thoughtloom_strategies::{Interpretation, READER, VERTEX_ATTRIBUTES, read_question, reading_prompt};
 
 use super::file::Graph;
 use super::solving::{Query, Solution};
@@ -76,10 +74,10 @@ impl Strategy for ReadThenSolve {
 impl ReadThenSolve {
     /// Has the question read and, if it is one of the tasks, solved. Gives the task if the solver could answer it.
     async fn read(&self, question: &Question, cx: &Context) -> Result<Option<Task>, Failure> {
-        let question = &with_vertex_names(&question.text(), &self.graph.inner);
-        let share = if self.always_reasons { cx.all_but(1, &reading_prompt(question)) } else { cx.clone() };
+        let (wording, graph) = (question.text(), &self.graph.inner);
+        let share = if self.always_reasons { cx.all_but(1, &reading_prompt(&wording, graph)) } else { cx.clone() };
         let place = share.think(0, 0, Thought::new("Read the question"));
-        let reading = read_question(question, &place).await;
+        let reading = read_question(&wording, graph, &place).await;
         place.resolve(&reading);
         let reading = match reading {
             Ok(reading) => self.findings.reading.get_or_init(|| reading),
