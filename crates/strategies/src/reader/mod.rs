@@ -1,5 +1,6 @@
 //! Reading a question in words as one of the graph tasks. The graph is never sent, so its size does not matter.
 
+mod corrections;
 mod problems;
 mod prompt;
 
@@ -71,20 +72,9 @@ pub async fn read_question(wording: &str, graph: &Graph, cx: &Context) -> Result
     let Reply(ReplyFields { query, restriction }) = cx.json(reading_prompt(wording, graph)).await?;
     let Some(mut query) = query.into_query() else { return Ok(Interpretation { query: None, condition: None }) };
     let restriction = restriction.filter(|words| !words.trim().is_empty());
-    query.task = task_on(graph, query.task);
+    corrections::apply(&mut query, wording, graph);
     let ignored = take_ignored(&mut query, graph);
     Ok(Interpretation { query: Some(query), condition: restriction.or(ignored) })
-}
-
-/// Some tasks differ only in whether edges have directions, which the model is not told.
-fn task_on(graph: &Graph, task: Task) -> Task {
-    match (task, graph.is_directed()) {
-        (Task::TreeDiameter, true) => Task::LongestPath,
-        (Task::LongestPath, false) => Task::TreeDiameter,
-        (Task::Predecessors, false) => Task::Neighbours,
-        (Task::TopInDegree | Task::TopOutDegree, false) => Task::TopDegree,
-        _ => task,
-    }
 }
 
 /// Takes out what the task has no use for, and words it. Its solver would answer another question without it.
@@ -93,7 +83,8 @@ fn take_ignored(query: &mut NamedQuery, graph: &Graph) -> Option<String> {
     let mut ignored = Vec::new();
     ignored.extend(query.source.take_if(|_| !task.takes_pair() && !task.takes_vertex()));
     ignored.extend(query.target.take_if(|_| !task.takes_pair()));
-    // A model that must fill in both ends may put a common noun there.
+    // A model that must fill in both ends may put a common noun there, or a vertex that it has placed already.
+    ignored.retain(|name| !query.avoid.contains(name));
     ignored.retain(|name| graph.find(name).is_ok() || name.contains(|c: char| c.is_uppercase() || c.is_numeric()));
     if task != Task::ShortestPath {
         ignored.append(&mut query.via);

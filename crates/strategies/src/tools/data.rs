@@ -44,10 +44,6 @@ def steps_from(u):
     return steps
 ";
 
-/// Without one, a small model rebuilds what it has been given, and errs in doing so.
-const GRAPH_EXAMPLE: &str = "Use these as they are, and keep the program short. For example, \
-    print([v for v in vertices if len(neighbours[v]) == 4]) lists the vertices with four neighbours.";
-
 /// At most this many attributes are described, each by at most this many of its values.
 const SHOWN_ATTRIBUTES: usize = 8;
 
@@ -142,7 +138,7 @@ impl PreparedData {
             format!("vertices: a list of {}, such as {}", vertices.len(), json!(vertices.first())),
             format!("edges: a list of {} pairs (u, v), {edge}", graph.edges().len()),
             "neighbours[u]: the list of vertices that u has an edge to".into(),
-            "steps_from(u): a dict from each vertex that u reaches, itself included, to the fewest edges on the way"
+            "steps_from(u): a function, which gives a dict from each vertex that u reaches, itself included, to the fewest edges on the way"
                 .into(),
         ];
         program.names.extend(["vertices", "edges", "neighbours", "steps_from"].map(String::from));
@@ -160,7 +156,11 @@ impl PreparedData {
             lines.extend(describe_attributes(&attributes));
             program.names.push("attributes".into());
         }
-        lines.push(GRAPH_EXAMPLE.into());
+        // A small model loses the question behind so many lines, and copies any example that stands in for it.
+        lines.push(format!(
+            "Use these as they are, and keep the program short. The question was: {}",
+            self.question.text()
+        ));
         self.descriptions.push(lines.join("\n"));
 
         program.setup += GRAPH_SETUP;
