@@ -103,6 +103,16 @@ impl Account {
         Arc::new(Self { parent: Some(self.clone()), funds: share.into(), started: self.started, deadline })
     }
 
+    /// Moves all that is left to a new account, but no more than `calls` calls.
+    pub fn limited_to(self: &Arc<Self>, calls: u64) -> Arc<Self> {
+        let limited = self.share(1, 1, Duration::ZERO);
+        let available = limited.calls_left();
+        let taken = available.unwrap_or(i128::MAX).min(calls.into());
+        lock(&limited.funds).calls = Balance(Some(taken));
+        lock(&self.funds).calls.add(available.map_or(0, |available| available - taken));
+        limited
+    }
+
     /// Time since the question started, with replayed calls at their recorded length.
     pub fn now(&self) -> Duration {
         lock(&self.funds).clock.max(self.started.elapsed())

@@ -151,6 +151,12 @@ impl Item {
         }
     }
 
+    /// Equal for items that their dataset knows to be related.
+    #[doc(hidden)]
+    pub fn cluster(&self) -> u64 {
+        self.cluster.unwrap_or_else(|| hash_texts([&self.id]))
+    }
+
     /// The forms that the dataset has it in.
     #[doc(hidden)]
     pub fn forms(&self) -> impl Iterator<Item = GraphForm> {
@@ -229,7 +235,7 @@ impl Item {
         QuestionRecord {
             name: &self.id,
             fingerprint: self.fingerprint() as i64,
-            cluster: self.cluster.unwrap_or_else(|| hash_texts([&self.id])) as i64,
+            cluster: self.cluster() as i64,
             task: self.task,
             graph_type: self.shape(),
             split: self.split.as_deref(),

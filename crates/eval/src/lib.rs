@@ -19,9 +19,11 @@ pub use batch::{Batch, RowCounts};
 pub use data::{Columns, Dataset, DatasetKind, LoadOptions, Mirrors, ScoringRule, download, is_downloadable};
 pub use framing::Prompts;
 pub use item::{GraphForm, Item};
-pub use plan::{EqualCost, EvalModels, EvalPlan, Evaluation, ModelSetup, assigner, prompt_version};
+pub use plan::{
+    EqualCost, EvalModels, EvalPlan, Evaluation, ModelSetup, Trial, TrialPlan, TrialSet, assigner, prompt_version,
+};
 pub use replies::score_replies;
-pub use report::{Report, Winner, stats};
+pub use report::{DEFAULT_MARGIN, PAGE_STYLE, Report, Winner, percent, plot, stats};
 pub use rescore::rescore;
 pub use score::Score;
 pub use scorer::{AnyScorer, BuiltInScorer, Scorer};

@@ -66,6 +66,10 @@ pub enum Hint {
     Dataset,
     By,
     Baseline,
+    // Searches.
+    Split,
+    GroupBy,
+    Budget,
     // Workers.
     Workers,
     Store,

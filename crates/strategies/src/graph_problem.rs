@@ -10,7 +10,7 @@ pub(crate) fn of(question: &Question) -> Result<GraphProblem, Failure> {
     }
     let refuse = |problem: &dyn std::fmt::Display| {
         let cure = "use `thoughtloom graph ask FILE`, or paste what `thoughtloom graph render` prints";
-        Failure::new(Stop::Refused, format!("gta needs a graph, and {problem}; {cure}"))
+        Failure::new(Stop::Refused, format!("the strategy needs a graph, and {problem}; {cure}"))
     };
     let text = question.text();
     let found = find_in_text(&text).ok_or_else(|| refuse(&"the question holds none"))?;

@@ -7,9 +7,12 @@ mod agot;
 mod auto;
 mod cot;
 mod debate;
+mod embedding;
 mod entry;
 mod got;
 mod graph_problem;
+mod graphteam;
+mod graphwiz;
 mod gta;
 mod io;
 mod iot;
@@ -26,11 +29,15 @@ mod stopping;
 mod tools;
 mod tot;
 mod vote;
+pub mod workflow;
 
 pub use agot::Agot;
 pub use auto::ESCALATE;
 pub use cot::Cot;
+pub use embedding::Embedding;
 pub use entry::PROMPT_VERSION;
+pub use graphteam::{Attempt, Experiences};
+pub use graphwiz::ANSWER_MARK;
 pub use gta::{
     DECOMPOSITION_SAMPLER, Decomposition, FittedSelector, Table, decompositions, heuristic, register_sampler,
     selector_prompt, selector_reply,

@@ -1,10 +1,12 @@
 //! The built-in strategies. A new one is a module and a line here.
 
-use thoughtloom_core::Registry;
+use thoughtloom_core::{AnyStrategy, Registry};
 
 use crate::entry::Entry;
+use crate::workflow::Workflow;
 use crate::{
-    aggregate, agot, auto, cot, debate, got, gta, io, iot, program, react, self_consistency, self_refine, tot,
+    aggregate, agot, auto, cot, debate, got, graphteam, graphwiz, gta, io, iot, program, react, self_consistency,
+    self_refine, tot,
 };
 
 const ENTRIES: &[Entry] = &[
@@ -24,11 +26,14 @@ const ENTRIES: &[Entry] = &[
     tot::ENTRY,
     got::ENTRY,
     gta::ENTRY,
+    graphteam::ENTRY,
+    graphwiz::ENTRY,
 ];
 
 /// A registry of every built-in strategy.
 pub fn built_in() -> Registry {
-    let mut registry = Registry::default();
+    let mut registry =
+        Registry::with_workflows(|path, text, known| Workflow::new(path, text.parse()?, known).map(AnyStrategy::new));
     for entry in ENTRIES {
         registry.register(entry.name, entry.build).expect("the names are plain and differ");
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use thoughtloom_core::{Answer, Context, Failure, Prompt, Stop, Thought, Worked};
+use thoughtloom_core::{Answer, Context, Failure, Prompt, Question, Stop, Strategy, Thought, Worked};
 
 /// A thought's layer and index.
 pub(crate) type Place = (usize, usize);
@@ -107,6 +107,31 @@ impl<'a> Rounds<'a> {
                 self.cx.carry_on_after(failure).map(|()| None)
             }
         }
+    }
+
+    /// Has another strategy answer a thought, in a layer of its own.
+    pub async fn delegate(
+        &mut self,
+        thought: Thought,
+        strategy: &impl Strategy,
+        question: &Question,
+    ) -> Result<Option<AnsweredThought<Answer>>, Failure> {
+        let place = self.allot(self.next_layer());
+        match self.cx.delegate(place.0, thought, strategy, question).await {
+            Ok(value) => Ok(Some(AnsweredThought { place, value })),
+            Err(failure) if failure.stop() == Stop::Outage => Err(failure),
+            Err(failure) => {
+                self.first_failure.get_or_insert(failure.clone());
+                self.cx.carry_on_after(failure).map(|()| None)
+            }
+        }
+    }
+
+    /// Adds a thought that needs no call, in a layer of its own.
+    pub fn record(&mut self, thought: Thought, answer: &Answer) -> Place {
+        let place = self.allot(self.next_layer());
+        self.cx.think(place.0, place.1, thought).resolve(&Ok(answer));
+        place
     }
 
     /// The final thought, which may spend all that is left.

@@ -59,7 +59,7 @@ fn outcome(trace: &Trace) -> (&str, u64, u64) {
 
 fn general() -> impl Iterator<Item = &'static str> + Clone {
     static REGISTRY: LazyLock<Registry> = LazyLock::new(built_in);
-    REGISTRY.names().filter(|&name| name != "gta").chain(["tot:search=dfs"])
+    REGISTRY.names().filter(|name| !["gta", "graphteam", "graphwiz"].contains(name)).chain(["tot:search=dfs"])
 }
 
 #[test]

@@ -17,6 +17,7 @@
 //! | ask about a graph | [`Loom::ask_graph`], [`graph`] |
 #![cfg_attr(feature = "eval", doc = "| answer every row of a table | [`Loom::table_run`] |")]
 #![cfg_attr(feature = "eval", doc = "| compare strategies | [`Loom::evaluation`], [`Scorer`], [`Report`] |")]
+#![cfg_attr(feature = "eval", doc = "| search for better prompts or workflows | [`Evaluation::tuning`] |")]
 #![cfg_attr(feature = "serve", doc = "| serve them | [`Loom::server`] |")]
 //!
 //! # Features
@@ -72,6 +73,8 @@ pub use thoughtloom_hints::Hint;
 #[cfg(feature = "eval")]
 pub use thoughtloom_runner::{Ending, Grade};
 pub use thoughtloom_strategies::{Agot, Cot, Io};
+#[cfg(feature = "eval")]
+pub use thoughtloom_tune::{Contender, Gain, SearchMethod, Verdict};
 
 pub use self::asking::{PreparedQuestion, Solved};
 pub use self::builder::Builder;
@@ -81,7 +84,7 @@ pub use self::eval::{ClusterOptions, Worker};
 #[cfg(feature = "eval")]
 pub use self::eval::{
     Dataset, DatasetReader, Evaluation, EvaluationForecast, EvaluationOutcome, ItemPrompt, Report, TableOutcome,
-    TableRun, Winner,
+    TableRun, Tuning, TuningOutcome, Winner,
 };
 pub use self::event::{Event, PartialTrace};
 pub use self::graph::Graph;

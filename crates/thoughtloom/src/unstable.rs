@@ -86,7 +86,9 @@ pub mod collecting {
     use crate::eval::Dataset;
     use crate::files::{check_replaceable, read_text};
     use crate::registry::Registry;
-    pub use crate::training::{Fit, TrainingExamples, TrainingSource, fit, trained_instances, training_sources};
+    pub use crate::training::{
+        Fit, TrainingExamples, TrainingSource, experiences, fit, trained_instances, training_sources,
+    };
 
     /// The built-in strategies, and the sampler of decompositions.
     pub fn registry() -> Result<Registry, Error> {

@@ -313,3 +313,12 @@ async fn a_strategy_of_ones_own_waits_for_a_worker_that_has_it() {
     };
     assert_eq!((each(&evaluated.report.json(), "metrics/parity"), server.count()), (json!([0.75]), 12));
 }
+
+#[test]
+#[ignore = "needs Temporal"]
+fn a_workflow_travels_to_the_workers() {
+    let (temporal, sandbox, server) = (Temporal::start(), quiz(2), Server::start(do_sums));
+    let _worker = temporal.worker(&[], &[]);
+    sandbox.eval(&server, &format!("--strategy {} {}", fixture("workflow-v1.toml"), temporal.flags())).json();
+    assert_eq!(sandbox.query("SELECT answer FROM results ORDER BY item"), ["2", "4"]);
+}

@@ -197,3 +197,57 @@ fn trained_adapters_play_their_parts_in_eval_ask_and_serve() {
     assert_eq!((ask("best")["thoughtloom"]["calls"].take(), school.server.count() - calls_before), (2.into(), 1));
     assert!(ask(&strategy)["error"]["message"].to_string().contains("cannot be opened from here"));
 }
+
+/// Runs a command on two small instances that are both trees of 6 vertices.
+fn on_trees(sandbox: &Sandbox, server: &Server, line: &str) -> Value {
+    let trees = "--task tree-diameter --per-setting 2 --sizes 6";
+    sandbox.line(&format!("{line} {trees} --json --model openai/m --base-url {}", server.url())).json()
+}
+
+#[test]
+fn graphwiz_keeps_right_replies_that_reason_and_pairs_the_longest_with_wrong_ones() {
+    let (sandbox, steps) = (Sandbox::new(), "and so on ".repeat(8));
+    // Each instance gets every answer from 1 to 6, once as a guess and once with reasons.
+    let server = Server::start(move |request| {
+        let (answer, has_reasons) = (request.number % 6 + 1, request.number % 12 < 6);
+        Response::completion(&format!("{}### {answer}", if has_reasons { &steps } else { "" }))
+    });
+    let summary = on_trees(&sandbox, &server, "train collect graphwiz --samples 12 --concurrency 1 --out .");
+    assert_eq!((&summary["instances"], &summary["examples"]), (&json!(2), &json!(2)));
+    let examples = lines(&sandbox, "graphwiz-sft.jsonl");
+    assert!(examples[0]["prompt"][0]["content"].as_str().unwrap().contains("The edges are: ("));
+    let pairs = lines(&sandbox, "graphwiz-dpo.jsonl");
+    for pair in &pairs {
+        assert!(
+            examples.iter().any(|example| example["completion"] == pair["chosen"])
+                && pair["chosen"] != pair["rejected"]
+        );
+    }
+    assert!(pairs.len() >= 2 && pairs[0]["chosen"][0]["content"].as_str().unwrap().starts_with("and so on"));
+}
+
+#[test]
+fn graphteam_recalls_a_program_that_was_right_in_training() {
+    const PROGRAM: &str = "# Search from every vertex.\nprint(max(max(steps_from(u).values()) for u in vertices))";
+    let server = Server::start(|request| match request.schema() {
+        Some(_) => Response::completion(r#"{"problem": "tree diameter", "output_format": ""}"#),
+        None => Response::completion(&format!("```python\n{PROGRAM}\n```")),
+    });
+    let sandbox = Sandbox::new();
+    on_trees(&sandbox, &server, "train collect graphteam --out .");
+    let stored = sandbox.read_json("experience.json");
+    assert_eq!(
+        (&stored["experiences"][0]["lesson"], &stored["experiences"][0]["accuracy"]),
+        (&json!("Search from every vertex."), &json!(1.0))
+    );
+
+    for (at, path) in ["experience.json".into(), fixture("experience-v1.json")].iter().enumerate() {
+        let report = on_trees(
+            &sandbox,
+            &server,
+            &format!("eval gtbench --as nl --strategy graphteam:experience={path} --out {at}.db"),
+        );
+        assert_eq!(each(&report, "metrics/accuracy"), json!([1.0]));
+        assert!(server.received().last().unwrap().body.to_string().contains("A like question was solved before"));
+    }
+}

@@ -47,7 +47,7 @@ impl Context {
     ) -> Result<(Reply, OpenCall<'_>), Failure> {
         let model = self.shared.models.model_of(&prompt.agent);
         let info = model.info();
-        let layout = prompt.lay_out(self.shared.models.instruction_of(&prompt.agent));
+        let layout = self.lay_out(prompt);
         // A follow-up only restates what has been thought through.
         let thinking = self.shared.models.thinking_for(prompt);
         let thinking = thinking.map(|thinking| if prompt.is_follow_up() { Thinking::Off } else { thinking });

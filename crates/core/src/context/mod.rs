@@ -9,7 +9,7 @@ mod long_documents;
 mod thought;
 mod tools;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -17,6 +17,7 @@ use std::time::Duration;
 pub use self::acting::Action;
 pub use self::thought::Thought;
 use crate::account::Account;
+use crate::prompt::Layout;
 use crate::trace::{NodeId, Recorder, Turn};
 use crate::{AgentModels, Answer, Failure, Prompt, Request, RunSettings, Thinking, Tokens, ToolSettings, lock};
 
@@ -38,6 +39,8 @@ pub struct Context {
     node: NodeId,
     /// The best answer so far, of the strategy that this context was given to.
     draft: Arc<Mutex<Option<Answer>>>,
+    /// A workflow's standing instructions, by agent.
+    standing: Arc<BTreeMap<String, String>>,
 }
 
 /// What all contexts of a run have in common.
@@ -78,17 +81,33 @@ impl Shared {
 
 impl Context {
     pub(crate) fn new(shared: Arc<Shared>, account: Arc<Account>) -> Self {
-        Self { shared, account, node: NodeId::default(), draft: Arc::default() }
+        Self { shared, account, node: NodeId::default(), draft: Arc::default(), standing: Arc::default() }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         lock(&self.shared.state)
     }
 
+    /// Standing instructions go ahead of the question, where prefix caches serve them for every question.
+    fn lay_out(&self, prompt: &Prompt) -> Layout {
+        let instruction = self.shared.models.instruction_of(&prompt.agent);
+        match self.standing.get(&prompt.agent) {
+            Some(text) => prompt.clone().leading(text.as_str()).lay_out(instruction),
+            None => prompt.lay_out(instruction),
+        }
+    }
+
+    /// A context whose calls carry these standing instructions, by agent.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn instructing(&self, standing: Arc<BTreeMap<String, String>>) -> Self {
+        Self { standing, ..self.clone() }
+    }
+
     /// How many calls like this one the budget still pays for: `u64::MAX` without a limit, 0 past the deadline.
     pub fn affordable_calls(&self, like: &Prompt) -> u64 {
         let model = self.shared.models.model_of(&like.agent).info();
-        let messages = like.lay_out(self.shared.models.instruction_of(&like.agent)).messages;
+        let messages = self.lay_out(like).messages;
         let longest_with_margin = self.account.longest_reply().saturating_mul(5) / 4;
         let thinking = self.shared.models.thinking_for(like);
         let planned = PLANNED_OUTPUT_TOKENS + u64::from(thinking.and_then(Thinking::limit).unwrap_or(0));
@@ -117,6 +136,12 @@ impl Context {
         let rounds = u32::try_from(calls).unwrap_or(u32::MAX).saturating_add(1);
         let time = self.state().slowest_call.map_or(at_most, |slowest| slowest.saturating_mul(rounds).min(at_most));
         Self { account: self.account.share(affordable.saturating_sub(calls), affordable, time), ..self.clone() }
+    }
+
+    /// A [`share`](Self::share) of everything, but of no more than this many calls.
+    #[must_use]
+    pub fn within_calls(&self, calls: u64) -> Self {
+        Self { account: self.account.limited_to(calls), ..self.clone() }
     }
 
     /// Offers the best answer so far. It becomes the run's answer if the budget ends before the strategy does.

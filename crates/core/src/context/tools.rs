@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::Context;
 use crate::trace::{ToolCall, milliseconds};
-use crate::{AnyTool, Failure, Question, Schema, Stop, ToolOutput};
+use crate::{AnyTool, Failure, ProgramData, Question, Schema, Stop, ToolOutput};
 
 /// An output is cut to this many bytes. Its start and its end are kept.
 const LONGEST_OUTPUT: usize = 8 << 10;
@@ -32,6 +32,16 @@ impl Context {
     #[doc(hidden)]
     pub async fn run_program(&self, sandbox: &AnyTool, code: &str, question: &Question) -> Result<ToolOutput, Failure> {
         self.use_tool_within(usize::MAX, sandbox, serde_json::json!({"code": code}), question).await
+    }
+
+    /// Runs a workflow's script. That only decides which call comes next, so it is not counted or traced as a tool's work.
+    #[doc(hidden)]
+    pub async fn run_script(&self, code: &str, data: ProgramData) -> Result<ToolOutput, Failure> {
+        let sandbox = self.sandbox().ok_or_else(|| Failure::new(Stop::Rejected, "there is no sandbox"))?;
+        match sandbox.call(serde_json::json!({"code": code}), &Question::new("").attach(data)).await {
+            Err(error) if error.is_fatal => Err(Failure::new(Stop::Rejected, error.message)),
+            output => Ok(output.map_err(|error| error.message)),
+        }
     }
 
     async fn use_tool_within(

@@ -106,10 +106,10 @@ pub struct Setting {
     pub value: String,
 }
 
-/// A file that one of a strategy's settings names.
+/// A file that a strategy's spec names.
 #[derive(Debug, Clone)]
 pub struct NamedFile {
-    /// The agent that it stands in for.
+    /// The agent that it stands in for. It is empty for a workflow, which is the whole strategy.
     pub agent: &'static str,
     /// As it was written.
     pub path: String,

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::info::{NamedFile, Setting, StrategyInfo};
+use super::info::{FileContent, NamedFile, Setting, StrategyInfo};
 use super::method::{AnyStrategy, Strategy};
 use super::settings::{OpenFile, Settings};
 use super::spec::{SpecError, StrategySpec};
@@ -11,13 +11,22 @@ use crate::{Answer, Context, Failure, Question, pattern};
 
 type Build = dyn Fn(&mut Settings<'_>) -> Result<AnyStrategy, SpecError> + Send + Sync;
 
+/// Builds a workflow from its path and its text. The registry has the strategies that it may run.
+type BuildWorkflow = fn(&str, &str, &Registry) -> Result<AnyStrategy, String>;
+
 /// Ways to build strategies, by name. Cloning is cheap.
 #[derive(Clone, Default)]
 pub struct Registry {
     entries: Vec<(String, Arc<Build>)>,
+    build_workflow: Option<BuildWorkflow>,
 }
 
 impl Registry {
+    /// One with no names yet, whose specs may be the paths of workflows.
+    pub fn with_workflows(build: BuildWorkflow) -> Self {
+        Self { entries: Vec::new(), build_workflow: Some(build) }
+    }
+
     /// Adds a way to build a strategy, under a name that no other has.
     pub fn register<S: Strategy + 'static>(
         &mut self,
@@ -59,6 +68,9 @@ impl Registry {
 
     /// Builds a strategy whose spec may name any file that `open` gives.
     pub fn build_opening(&self, spec: &StrategySpec, open: &OpenFile<'_>) -> Result<AnyStrategy, SpecError> {
+        if let Some(build) = self.build_workflow.filter(|_| spec.is_workflow()) {
+            return self.workflow_at(spec, open, build).map_err(SpecError::new);
+        }
         let Some((name, build)) = self.entries.iter().find(|(name, _)| name.eq_ignore_ascii_case(spec.name())) else {
             let known = self.names().collect::<Vec<_>>().join(", ");
             return Err(SpecError::new(format_args!("there is no strategy {:?}; choose one of {known}", spec.name())));
@@ -68,6 +80,23 @@ impl Registry {
         let name = settings.spec().to_string();
         let (settings, files) = settings.finish()?;
         Ok(AnyStrategy::new(Registered { strategy, name, settings, files }))
+    }
+
+    fn workflow_at(
+        &self,
+        spec: &StrategySpec,
+        open: &OpenFile<'_>,
+        build: BuildWorkflow,
+    ) -> Result<AnyStrategy, String> {
+        let path = spec.name();
+        if let Some((key, _)) = spec.arguments().next() {
+            return Err(format!("{path}: a workflow has no setting {key:?}; edit its file"));
+        }
+        let content = open(path)?;
+        let FileContent::Text(text) = &content else { return Err(format!("{path}: this is a folder; name a file")) };
+        let strategy = build(path, text, self).map_err(|problem| format!("{path}: {problem}"))?;
+        let files = vec![NamedFile { agent: "", path: path.into(), content }];
+        Ok(AnyStrategy::new(Registered { strategy, name: path.into(), settings: Vec::new(), files }))
     }
 }
 

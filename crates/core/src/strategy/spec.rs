@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-/// A strategy's name and the settings that are given for it. As text, it is `NAME` or `NAME:key=value,…`.
+/// A strategy's name and the settings that are given for it. As text, it is `NAME`, `NAME:key=value,…` or the path
+/// of a workflow, which ends in `.toml`.
 ///
 /// ```
 /// # use thoughtloom_core as thoughtloom;
@@ -42,6 +43,11 @@ impl StrategySpec {
         &self.name
     }
 
+    /// Whether its name is the path of a workflow.
+    pub fn is_workflow(&self) -> bool {
+        self.name.to_ascii_lowercase().ends_with(".toml")
+    }
+
     /// The settings that are given, as keys and values.
     pub fn arguments(&self) -> impl Iterator<Item = (&str, &str)> {
         self.arguments.iter().map(|(key, value)| (key.as_str(), value.as_str()))
@@ -70,7 +76,9 @@ impl FromStr for StrategySpec {
     type Err = SpecError;
 
     fn from_str(text: &str) -> Result<Self, SpecError> {
-        let (name, arguments) = text.split_once(':').unwrap_or((text, ""));
+        // A path may have a colon, as after a drive's letter.
+        let is_path = Self::new(text.trim()).is_workflow() && !text.contains('=');
+        let (name, arguments) = text.split_once(':').filter(|_| !is_path).unwrap_or((text, ""));
         let name = name.trim();
         let mut spec = Self::new(name);
         for argument in arguments.split(',').map(str::trim).filter(|argument| !argument.is_empty()) {

@@ -215,6 +215,13 @@ impl Dataset {
         self.framings.iter().map(move |framing| framing.question(item, form))
     }
 
+    /// Some of its items, by their positions, as a dataset of another name.
+    #[must_use]
+    pub fn part(&self, name: String, positions: &[usize]) -> Self {
+        let items = positions.iter().map(|&at| self.items[at].clone()).collect();
+        Self { name, items, left_out: Some(HashSet::new()), ..self.clone() }
+    }
+
     /// How many prompts each item is asked under.
     pub fn prompt_count(&self) -> usize {
         self.framings.len()

@@ -6,7 +6,7 @@ use serde_json::json;
 use thoughtloom_core::{Agent, ModelInfo, Strategy, short_hash};
 use thoughtloom_runner::{ArmName, Registrar, Result, Scope, Setting};
 
-use super::evaluation::{Evaluation, ModelSetup};
+use super::evaluation::{EvalModels, Evaluation, ModelSetup};
 use super::method::{ItemSetup, Method};
 use crate::data::Dataset;
 use crate::item::{GraphForm, Item};
@@ -18,6 +18,18 @@ pub(super) struct StoredDataset {
     pub dataset: Dataset,
     pub id: i64,
     pub questions: Vec<i64>,
+}
+
+impl StoredDataset {
+    pub fn register(dataset: Dataset, models: &EvalModels, registrar: &Registrar<'_>) -> Result<Arc<Self>> {
+        if let Some(judge) = models.judge.as_ref().filter(|_| dataset.has_scorer()) {
+            let scope = Scope { dataset: &dataset.name, ..Scope::default() };
+            registrar.pin(Setting::Judge, scope, &describe(judge.models.main.info()).into())?;
+        }
+        let ids = dataset.register(registrar)?;
+        remark::in_file(registrar.file, &dataset, &ids.questions)?;
+        Ok(Arc::new(Self { dataset, id: ids.dataset, questions: ids.questions }))
+    }
 }
 
 /// One way of answering a dataset.
@@ -85,13 +97,7 @@ pub(super) fn register(evaluation: &Evaluation, datasets: Vec<Dataset>, registra
     }
     let mut arms = Vec::new();
     for dataset in datasets {
-        if let Some(judge) = models.judge.as_ref().filter(|_| dataset.has_scorer()) {
-            let scope = Scope { dataset: &dataset.name, ..Scope::default() };
-            registrar.pin(Setting::Judge, scope, &describe(judge.models.main.info()).into())?;
-        }
-        let ids = dataset.register(registrar)?;
-        remark::in_file(registrar.file, &dataset, &ids.questions)?;
-        let stored = Arc::new(StoredDataset { dataset, id: ids.dataset, questions: ids.questions });
+        let stored = StoredDataset::register(dataset, models, registrar)?;
         for model in &models.answering {
             for strategy in &evaluation.strategies {
                 for form in stored.dataset.forms_for(&strategy.info(), &evaluation.representations) {
@@ -108,7 +114,10 @@ pub(super) fn register(evaluation: &Evaluation, datasets: Vec<Dataset>, registra
     arms.into_iter().map(|arm| arm.register(registrar, evaluation.repeats)).collect()
 }
 
-fn register_model(ModelSetup { name, settings, configuration, .. }: &ModelSetup, registrar: &Registrar<'_>) -> Result {
+pub(super) fn register_model(
+    ModelSetup { name, settings, configuration, .. }: &ModelSetup,
+    registrar: &Registrar<'_>,
+) -> Result {
     let model = settings.models.main.info();
     let budget = settings.budget;
     let for_run = Scope::default();

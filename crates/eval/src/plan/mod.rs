@@ -6,7 +6,9 @@ mod evaluation;
 mod manifest;
 mod method;
 mod rounds;
+mod trials;
 
 pub use self::evaluation::{EqualCost, EvalModels, Evaluation, ModelSetup, prompt_version};
 pub use self::manifest::assigner;
 pub use self::rounds::EvalPlan;
+pub use self::trials::{Trial, TrialPlan, TrialSet};

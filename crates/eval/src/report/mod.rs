@@ -7,7 +7,7 @@ mod columns;
 mod confusion;
 mod junit;
 mod page;
-mod plot;
+pub mod plot;
 mod repeats;
 mod results;
 mod runs;
@@ -18,4 +18,7 @@ mod tables;
 mod text;
 mod verdict;
 
+pub use self::page::PAGE_STYLE;
 pub use self::runs::{Report, Winner};
+pub use self::section::DEFAULT_MARGIN;
+pub use self::tables::percent;

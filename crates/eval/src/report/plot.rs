@@ -16,14 +16,44 @@ const BOTTOM: f64 = 370.0;
 const CHARACTER_WIDTH: f64 = 6.9;
 const LINE_HEIGHT: f64 = 14.0;
 
-/// `None` unless there are two arms to place.
+/// A way of answering, as the plot shows it.
+#[derive(Debug)]
+pub struct Point {
+    /// Its name.
+    pub label: String,
+    /// From 0 to 1.
+    pub score: f64,
+    /// That of the score.
+    pub interval: [f64; 2],
+    /// On an item.
+    pub spend: f64,
+}
+
 pub(super) fn svg(section: &Section) -> Option<String> {
-    let arms = Some(section.ranking()).filter(|arms| arms.len() > 1)?;
-    let spends = || arms.iter().map(|&arm| section.spend(arm)).filter(|&spend| spend > 0.0);
+    let ranking = section.ranking();
+    let point = |&arm: &usize| {
+        let summary = &section.arms[arm];
+        let label = summary.label.clone();
+        Point { label, score: summary.score(), interval: summary.interval, spend: section.spend(arm) }
+    };
+    let guess = section.arms[*ranking.first()?].constant_guess;
+    score_against_spend(&ranking.iter().map(point).collect::<Vec<_>>(), guess, |spend| section.show_spend(spend))
+}
+
+/// Of some spends, in order from the highest score down, those that are less than all before them.
+fn frontier(spends: impl Iterator<Item = f64>) -> Vec<usize> {
+    let mut least = f64::INFINITY;
+    let is_cheapest = |&(_, spend): &(_, f64)| spend < least && std::mem::replace(&mut least, spend) > 0.0;
+    spends.enumerate().filter(is_cheapest).map(|(at, _)| at).collect()
+}
+
+/// Plots points that are in order from the highest score down. `None` unless there are two to place.
+pub fn score_against_spend(points: &[Point], guess: f64, show_spend: impl Fn(f64) -> String) -> Option<String> {
+    let arms = Some(0..points.len()).filter(|arms| arms.len() > 1)?;
+    let spends = || points.iter().map(|point| point.spend).filter(|&spend| spend > 0.0);
     let least = spends().reduce(f64::min)? / 1.6;
     let most = spends().reduce(f64::max)? * 1.6;
-    let guess = section.arms[arms[0]].constant_guess;
-    let scores = || arms.iter().flat_map(|&arm| section.arms[arm].interval).chain((guess > 0.0).then_some(guess));
+    let scores = || points.iter().flat_map(|point| point.interval).chain((guess > 0.0).then_some(guess));
     let lowest = (scores().reduce(f64::min)? * 10.0).floor().min(9.0);
     let highest = (scores().reduce(f64::max)? * 10.0).ceil();
     let highest = highest.max(lowest + 1.0);
@@ -47,19 +77,19 @@ pub(super) fn svg(section: &Section) -> Option<String> {
         .flat_map(|power| steps.iter().map(move |step| step * 10_f64.powi(power)));
     for tick in ticks.filter(|tick| (least..most).contains(tick)) {
         line("grid", [x(tick), TOP, x(tick), BOTTOM]);
-        texts.push((x(tick), BOTTOM + 18.0, "middle", section.show_spend(tick)));
+        texts.push((x(tick), BOTTOM + 18.0, "middle", show_spend(tick)));
     }
     if guess > 0.0 {
         line("guess", [LEFT, y(guess), RIGHT, y(guess)]);
         texts.push((RIGHT, y(guess) - 5.0, "end", "constant guess".into()));
     }
-    let frontier = section.frontier();
-    let point = |arm: usize| [x(section.spend(arm)), y(section.arms[arm].score())];
+    let frontier = frontier(points.iter().map(|point| point.spend));
+    let point = |arm: usize| [x(points[arm].spend), y(points[arm].score)];
     for (a, b) in frontier.windows(2).map(|pair| (point(pair[0]), point(pair[1]))) {
         line("frontier", [a[0], a[1], b[0], b[1]]);
     }
-    for &arm in &arms {
-        let [low, high] = section.arms[arm].interval.map(y);
+    for arm in arms.clone() {
+        let [low, high] = points[arm].interval.map(y);
         line("interval", [point(arm)[0], low, point(arm)[0], high]);
     }
     for (x, y, anchor, text) in texts {
@@ -71,16 +101,12 @@ pub(super) fn svg(section: &Section) -> Option<String> {
     }
 
     let around = |[x, y]: [f64; 2]| LabelBox { left: x - 5.0, right: x + 5.0, baseline: y + 4.0 };
-    let mut taken: Vec<_> = arms.iter().map(|&arm| around(point(arm))).collect();
-    for &arm in frontier.iter().chain(arms.iter().filter(|arm| !frontier.contains(arm))) {
-        let summary = &section.arms[arm];
+    let mut taken: Vec<_> = arms.clone().map(|arm| around(point(arm))).collect();
+    for arm in frontier.iter().copied().chain(arms.filter(|arm| !frontier.contains(arm))) {
+        let summary = &points[arm];
         let [x, y] = point(arm);
-        let about = escape_markup(&format!(
-            "{}: {} for {}",
-            summary.label,
-            percent(summary.score()),
-            section.show_spend(section.spend(arm))
-        ));
+        let about =
+            escape_markup(&format!("{}: {} for {}", summary.label, percent(summary.score), show_spend(summary.spend)));
         let class = if frontier.contains(&arm) { "point best" } else { "point" };
         let _ = write!(svg, r#"<circle class="{class}" cx="{x:.1}" cy="{y:.1}" r="5"><title>{about}</title></circle>"#);
         let label = excerpt(&summary.label, 48);

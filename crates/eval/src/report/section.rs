@@ -8,7 +8,8 @@ use super::stats::{self, ALPHA, Difference};
 use super::summary::{ItemIndex, Summary};
 use crate::remark::RescoreCounts;
 
-const DEFAULT_MARGIN: f64 = 0.05;
+/// How much worse a cheaper way may be, unless the user says.
+pub const DEFAULT_MARGIN: f64 = 0.05;
 
 #[derive(Debug)]
 pub(super) struct Section {
@@ -121,14 +122,6 @@ impl Section {
             (defeats, is_mostly_unanswered, (pairs.map(|pair| pair.difference.mean).sum::<f64>() * -1e9).round() as i64)
         };
         self.ranking().into_iter().min_by_key(|&arm| standing(arm))
-    }
-
-    /// The arms that no other beats or equals for less, from the dearest down.
-    pub fn frontier(&self) -> Vec<usize> {
-        let mut least = f64::INFINITY;
-        let mut ranking = self.ranking();
-        ranking.retain(|&arm| self.spend(arm) < least && std::mem::replace(&mut least, self.spend(arm)) > 0.0);
-        ranking
     }
 
     pub fn between(&self, first: usize, second: usize) -> Option<Comparison> {

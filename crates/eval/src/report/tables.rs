@@ -43,7 +43,8 @@ impl<T: Into<String>> From<T> for Cell {
     }
 }
 
-pub(super) fn percent(share: f64) -> String {
+/// A share as `12.5%`.
+pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 

@@ -35,6 +35,10 @@ pub enum Setting {
     AgentModel,
     AgentInstruction,
     AgentThinking,
+    /// One of those of `tune`. Its scope has its name in the place of an agent's.
+    Search,
+    /// The same, for one that is too long to show.
+    SearchHash,
 }
 
 /// The results that a setting bears on. An empty part stands for all.
@@ -54,7 +58,10 @@ impl Setting {
 
     /// A hash would tell a user nothing.
     pub(super) fn is_stored_as_hash(self) -> bool {
-        matches!(self, Self::AgentInstruction | Self::Prompt | Self::Selector | Self::Code | Self::Tools)
+        matches!(
+            self,
+            Self::AgentInstruction | Self::Prompt | Self::Selector | Self::Code | Self::Tools | Self::SearchHash
+        )
     }
 
     /// How a user knows it.
@@ -81,6 +88,7 @@ impl Setting {
             Self::Judge => format!("{} for {dataset}", Hint::Judge),
             Self::OwnScorer => format!("the scorer of {dataset}"),
             Self::Prompt => format!("the text or the schema of the prompt {agent}"),
+            Self::Search | Self::SearchHash => format!("the search's {agent}"),
             Self::Code => format!("the code of {strategy}"),
             Self::Selector => format!("the selector in {strategy} on {model}"),
             Self::ChangedAgents => format!("the list of changed agents in {strategy} on {model}"),

@@ -93,6 +93,12 @@ impl PreparedData {
         prepared
     }
 
+    /// Adds paragraphs to every prompt about it.
+    pub fn showing(mut self, paragraphs: impl IntoIterator<Item = String>) -> Self {
+        self.descriptions.extend(paragraphs);
+        self
+    }
+
     /// Whether the model is not shown all of the question.
     pub fn hides_data(&self) -> bool {
         !self.descriptions.is_empty()

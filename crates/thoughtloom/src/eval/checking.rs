@@ -80,6 +80,15 @@ impl Evaluation {
         self.plan_alone(self.overrides_for(model))
     }
 
+    /// A workflow is longer than an answer, so the cap on answers is not the proposer's.
+    pub(super) fn plan_proposer(&self, model: &str) -> Result<Plan, Error> {
+        let mut all = self.model_names();
+        all.push(model);
+        let overrides = self.overrides().for_one_of(&all, model, &self.loom.0.config);
+        let plan = self.plan_alone(Overrides { max_output_tokens: None, ..overrides })?;
+        plan.check_cost_limit(self.max_run_cost).map(|()| plan)
+    }
+
     fn check_graphs(&self, infos: &[StrategyInfo]) -> Result<(), Error> {
         let refuse = |what: String| {
             Err(Error::input(format_args!("{what} needs graphs, and these questions have none; leave it out")))

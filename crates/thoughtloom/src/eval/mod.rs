@@ -10,6 +10,7 @@ mod report;
 mod running;
 mod starting;
 mod table_run;
+mod tuning;
 #[cfg(feature = "cluster")]
 mod workers;
 
@@ -20,5 +21,6 @@ pub use self::reader::DatasetReader;
 pub use self::report::{Report, Winner};
 pub use self::running::EvaluationOutcome;
 pub use self::table_run::{TableOutcome, TableRun};
+pub use self::tuning::{Tuning, TuningOutcome};
 #[cfg(feature = "cluster")]
 pub use self::workers::{ClusterOptions, Worker};

@@ -105,7 +105,9 @@ impl DatasetReader {
 
     /// Leaves out the instances that a strategy's adapters and selector have learnt from.
     pub fn exclude_training_of(mut self, strategy: &impl Strategy) -> Self {
-        self.trained.extend(strategy.info().files.into_iter().map(|file| file.path.into()));
+        self.trained.extend(
+            strategy.info().files.into_iter().filter(|file| !file.agent.is_empty()).map(|file| file.path.into()),
+        );
         self
     }
 

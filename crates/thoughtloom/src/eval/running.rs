@@ -150,7 +150,7 @@ impl Evaluation {
             .map_err(IntoError::into_error)
     }
 
-    fn rate_limiter(&self) -> RateLimit {
+    pub(super) fn rate_limiter(&self) -> RateLimit {
         let limiter = RateLimit::default();
         if let Some(calls_a_minute) = self.rate_limit {
             limiter.set(calls_a_minute.get(), 1);

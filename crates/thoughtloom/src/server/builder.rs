@@ -26,6 +26,7 @@ use crate::loom::Loom;
 pub struct Server {
     pub(super) loom: Loom,
     pub(super) models: Vec<String>,
+    pub(super) strategy: Option<String>,
     pub(super) api_key: Option<String>,
     pub(super) hosts: Vec<String>,
     pub(super) origins: Vec<String>,
@@ -45,6 +46,7 @@ impl Loom {
         Server {
             loom: self.clone(),
             models: Vec::new(),
+            strategy: None,
             api_key: None,
             hosts: Vec::new(),
             origins: Vec::new(),
@@ -64,6 +66,12 @@ impl Server {
     /// Adds a model to serve. The first is the main one; if none is added, it is the loom's. Configured hosted models are served too.
     pub fn model(mut self, name: impl Into<String>) -> Self {
         self.models.push(name.into());
+        self
+    }
+
+    /// Has the main model's name stand for a strategy, by its spec. The workflow `NAME.toml` is also served as `NAME`.
+    pub fn strategy(mut self, spec: impl Into<String>) -> Self {
+        self.strategy = Some(spec.into());
         self
     }
 

@@ -1,6 +1,8 @@
 //! Starting the models that a server offers.
 
-use thoughtloom_core::{AgentModels, RunSettings, Strategy, StrategyInfo};
+use std::path::Path;
+
+use thoughtloom_core::{AgentModels, RunSettings, Strategy, StrategyInfo, StrategySpec};
 use thoughtloom_hints::Hint;
 use thoughtloom_providers::{Endpoint, Proxy};
 use thoughtloom_serve::{Backend, Catalog, OtherModels, ServedStrategies};
@@ -11,6 +13,7 @@ use crate::error::{Error, IntoError};
 use crate::loom::unknown_agent;
 use crate::models::{ModelPlan, SharedResources};
 use crate::progress::Progress;
+use crate::registry::Registry;
 
 /// A small model calls nearly everything complex, and 140 calls would keep a client waiting for long.
 const EMBEDDED_CALL_LIMIT: u64 = 30;
@@ -30,8 +33,9 @@ impl Server {
     /// The models that were named, and the configured hosted ones. No other embedded model is downloaded or loaded.
     pub(super) async fn catalog(&self) -> Result<Catalog, Error> {
         let setup = &self.loom.0;
-        self.loom.check_configured_agents(&[])?;
-        let strategies: Vec<_> = setup.registry.defaults()?.iter().map(Strategy::info).collect();
+        let registry = self.registry()?;
+        let strategies: Vec<_> = registry.defaults()?.iter().map(Strategy::info).collect();
+        self.loom.check_configured_agents(&strategies)?;
         let mut named: Vec<_> = self.models.iter().map(String::as_str).collect();
         if named.is_empty() {
             self.loom.note_if_default_is_small();
@@ -62,23 +66,36 @@ impl Server {
             }
         }
 
-        let registry = setup.registry.0.clone();
+        let registry = registry.0;
         let featured = FEATURED.into_iter().filter(|name| registry.contains(name)).map(String::from).collect();
         let served = ServedStrategies { registry, featured, max_depth: self.max_depth };
         let other_models = other_models(&main, setup.config.clone());
         Ok(Catalog::new(main.backend, others, withheld, other_models, served))
     }
 
+    /// The loom's strategies, and any workflow under the name of its file.
+    fn registry(&self) -> Result<Registry, Error> {
+        let registry = self.loom.registry().clone();
+        let spec = self.strategy.as_deref().map(str::parse::<StrategySpec>).transpose()?;
+        let Some(spec) = spec.filter(StrategySpec::is_workflow) else { return Ok(registry) };
+        let workflow = registry.build(&spec)?;
+        let name = Path::new(spec.name()).file_stem().unwrap_or_default().to_string_lossy();
+        let registered = registry.register(&name, move |_| Ok(workflow.clone()));
+        registered.map_err(|error| Error::in_file(Path::new(spec.name()), error))
+    }
+
     /// Each model has slots of its own, so that one which is slow or rate-limited holds up no other.
     async fn start(&self, name: &str, named: &[&str], strategies: &[StrategyInfo]) -> Result<StartedModel, Error> {
         let setup = &self.loom.0;
-        let strategy = setup.config.model(name).strategy.map(|spec| self.loom.strategy(&spec)).transpose()?;
+        let spec = self.strategy.clone().filter(|_| name == named[0]).or(setup.config.model(name).strategy);
+        let strategy = spec.map(|spec| self.loom.strategy(&spec)).transpose()?;
         let mut overrides = setup.overrides.for_one_of(named, name, &setup.config);
         overrides.cache = Some(self.is_cached);
         if let Some(strategy) = &strategy {
             overrides = overrides.with_adapters_of(&strategy.info());
         }
-        if let Some(problem) = unknown_agent(&overrides.changed_agents(&setup.config), "the server", strategies) {
+        let strategies: Vec<_> = strategies.iter().cloned().chain(strategy.as_ref().map(Strategy::info)).collect();
+        if let Some(problem) = unknown_agent(&overrides.changed_agents(&setup.config), "the server", &strategies) {
             return Err(Error::input(problem));
         }
         let mut plan =

@@ -9,7 +9,7 @@ use thoughtloom_graphs::Representation;
 use thoughtloom_runner::{Grade, Result, RunFile};
 use thoughtloom_strategies::{Decomposition, decompositions, selector_prompt, selector_reply};
 
-use super::trials::{TrainingSource, totals, trials};
+use super::trials::{TrainingSource, results_by_item, totals, trials};
 
 const VERSION: u32 = 1;
 
@@ -75,20 +75,18 @@ impl TrainingExamples {
     fn from_traces(
         file: &RunFile,
         dataset: &Dataset,
-        TrainingSource { strategy, model }: &TrainingSource,
+        source: &TrainingSource,
         learn: impl Fn(&mut Self, &Item, &[Decomposition]),
     ) -> Result<Self> {
-        let query = "SELECT item, result FROM results WHERE (dataset, strategy, model) = (?1, ?2, ?3)";
-        let results: HashMap<String, i64> = file.rows(query, [&dataset.name, strategy, model])?;
         let mut collected = Self::default();
-        for (item, &result) in dataset.items.iter().filter_map(|item| Some((item, results.get(&item.id)?))) {
-            learn(&mut collected, item, &decompositions(&file.trace(result)?));
+        for (item, results) in results_by_item(file, dataset, source)? {
+            learn(&mut collected, item, &decompositions(&file.trace(results[0].0)?));
         }
         Ok(collected)
     }
 
     /// Says whether there were any.
-    fn add_pairs(&mut self, item: &Item, prompt: &[Message], right: &[String], wrong: &[String]) -> bool {
+    pub(super) fn add_pairs(&mut self, item: &Item, prompt: &[Message], right: &[String], wrong: &[String]) -> bool {
         self.instances += 1;
         self.all_wrong += usize::from(right.is_empty());
         self.all_right += usize::from(!right.is_empty() && wrong.is_empty());
@@ -100,7 +98,7 @@ impl TrainingExamples {
     }
 }
 
-fn line<const N: usize>(item: &Item, prompt: &[Message], replies: [(&str, &String); N]) -> Value {
+pub(super) fn line<const N: usize>(item: &Item, prompt: &[Message], replies: [(&str, &String); N]) -> Value {
     let prompt: Value = prompt.iter().map(|turn| json!({"role": turn.role, "content": turn.text()})).collect();
     let mut line = json!({"thoughtloom_version": VERSION, "instance": item.content(), "prompt": prompt});
     for (field, reply) in replies {

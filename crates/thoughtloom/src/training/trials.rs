@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use thoughtloom_eval::{Dataset, Item};
 use thoughtloom_graphs::Representation;
 use thoughtloom_runner::{Result, RunFile};
 
@@ -31,6 +32,23 @@ pub fn training_sources(file: &RunFile) -> Result<Vec<TrainingSource>> {
             GROUP BY strategy, model HAVING count(DISTINCT representation) = 4";
     let rows: Vec<(String, String)> = file.rows(query, [])?;
     Ok(rows.into_iter().map(|(strategy, model)| TrainingSource { strategy, model }).collect())
+}
+
+/// A result's number, and whether it is right.
+pub(super) type Marked = (i64, bool);
+
+/// The items that have results, each with all of them.
+pub(super) fn results_by_item<'d>(
+    file: &RunFile,
+    dataset: &'d Dataset,
+    TrainingSource { strategy, model }: &TrainingSource,
+) -> Result<Vec<(&'d Item, Vec<Marked>)>> {
+    let query = "SELECT item, result, grade = 'correct' FROM results WHERE (dataset, strategy, model) = (?1, ?2, ?3) ORDER BY repeat";
+    let mut results = BTreeMap::<String, Vec<_>>::new();
+    for (item, result, is_right) in file.rows::<_, Vec<_>>(query, [&dataset.name, strategy, model])? {
+        results.entry(item).or_default().push((result, is_right));
+    }
+    Ok(dataset.items.iter().filter_map(|item| Some((item, results.remove(&item.id)?))).collect())
 }
 
 /// In the order of their hashes. An outage says nothing about a representation, so its instance is left out.

@@ -14,12 +14,15 @@ use super::runs::Report;
 /// Browsers struggle with a page much larger than this. Later results give the command that opens their trace.
 const MOST_TRACE_BYTES: usize = 200 << 20;
 
+/// The CSS of a report, which needs that of the colours before it.
+pub const PAGE_STYLE: &str = include_str!("page.css");
+
 impl Report {
     /// Writes the page.
     pub fn html(&self, mut output: impl Write) -> io::Result<()> {
         let (head, tail) = include_str!("page.html").split_once("{data}").expect("the page has a place for its data");
         let (before, after) = head.split_once("{sections}").expect("the page has a place for its sections");
-        let before = before.replace("{style}", &[PAGE_COLOURS, include_str!("page.css")].concat());
+        let before = before.replace("{style}", &[PAGE_COLOURS, PAGE_STYLE].concat());
         write!(output, "{before}{}{after}", sections::html(&self.sections))?;
 
         let mut room = MOST_TRACE_BYTES;

@@ -25,6 +25,10 @@ Examples:
   THOUGHTLOOM_API_KEY=… thoughtloom serve --host 0.0.0.0 --config best.toml"
 )]
 pub struct Serve {
+    /// A strategy, or a workflow's file, for the main model's name to stand for; NAME.toml is also served as NAME
+    #[arg(short, long)]
+    strategy: Option<String>,
+
     /// The address to listen on; any but loopback needs a key
     #[arg(long, env = "THOUGHTLOOM_HOST", default_value = "127.0.0.1", value_parser = address)]
     host: IpAddr,
@@ -127,6 +131,7 @@ impl Serve {
             .keep_alive(self.keep_alive)
             .drain(self.drain)
             .word_hints(hints::flag);
+        server = set(server, self.strategy.as_ref(), Server::strategy);
         server = set(server, self.api_key.as_ref(), Server::api_key);
         server = self.model.iter().fold(server, Server::model);
         server = self.allow_host.iter().fold(server, Server::allow_host);

@@ -29,7 +29,7 @@ pub struct Eval {
     #[arg(required_unless_present = "strategy", value_name = "DATA", help = DATA_HELP)]
     sources: Vec<PathBuf>,
 
-    /// Those that `strategies` lists, perhaps with settings; may be repeated
+    /// Those that `strategies` lists, perhaps with settings, or workflows' files; may be repeated
     #[arg(short, long, required = true, num_args = 1..)]
     strategy: Vec<String>,
 
@@ -64,18 +64,18 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(mut self) -> Result<Exit, Error> {
-        let loom = self.runner.calling.builder(None, self.runner.quiet)?.build_lazily()?;
+        let loom = self.runner.common.calling.builder(None, self.runner.common.quiet)?.build_lazily()?;
         if self.sources.is_empty() {
             self.sources =
                 self.strategy.extract_if(1.., |word| !names_strategy(word, &loom)).map(PathBuf::from).collect();
         }
         let evaluation = self.evaluation(&loom)?;
-        let Some(path) = self.out.as_ref().filter(|_| !self.runner.dry_run) else {
+        let Some(path) = self.out.as_ref().filter(|_| !self.runner.common.dry_run) else {
             return self.runner.forecast(evaluation).map(|()| Exit::Done);
         };
         let evaluated = self.runner.run(evaluation, path)?;
         self.print(&evaluated)?;
-        if !self.runner.quiet {
+        if !self.runner.common.quiet {
             output::status(format_args!(
                 "For the plot and the traces: thoughtloom report {} -o report.html",
                 shell_word(path)
@@ -103,7 +103,7 @@ impl Eval {
     }
 
     fn print(&self, evaluated: &EvaluationOutcome) -> Result<(), Error> {
-        if self.runner.json {
+        if self.runner.common.json {
             let mut summary = evaluated.report.json();
             summary["finished"] = json!(evaluated.is_complete());
             summary["spent"] = json!(evaluated.spent);
@@ -117,7 +117,7 @@ impl Eval {
 
 fn names_strategy(word: &str, loom: &Loom) -> bool {
     let name = word.split([':', ',']).next().unwrap_or_default();
-    loom.registry().names().any(|known| known.eq_ignore_ascii_case(name.trim()))
+    name.ends_with(".toml") || loom.registry().names().any(|known| known.eq_ignore_ascii_case(name.trim()))
 }
 
 /// Splits `io,agot:max_depth=2,max_nodes=2,cot` into its three strategies.

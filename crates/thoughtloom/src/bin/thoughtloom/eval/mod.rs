@@ -1,4 +1,4 @@
-//! `thoughtloom run`, `eval`, `report`, `score` and `items`.
+//! `thoughtloom run`, `eval`, `tune`, `report`, `score` and `items`.
 
 mod data;
 mod evaluate;
@@ -7,6 +7,7 @@ mod run;
 mod runner;
 mod score;
 mod texts;
+mod tune;
 
 use clap::Subcommand;
 use thoughtloom::Error;
@@ -20,6 +21,7 @@ use crate::process::Exit;
 pub enum EvalCommand {
     Run(Box<run::Run>),
     Eval(Box<evaluate::Eval>),
+    Tune(Box<tune::Tune>),
     Report(report::ReportCommand),
     Score(Box<score::Score>),
     Items(Box<score::Items>),
@@ -30,6 +32,7 @@ impl EvalCommand {
         match self {
             Self::Eval(eval) => return eval.run(),
             Self::Report(report) => return report.run(),
+            Self::Tune(tune) => return tune.run(),
             Self::Run(run) => return run.run(),
             Self::Score(score) => score.run()?,
             Self::Items(items) => items.run()?,

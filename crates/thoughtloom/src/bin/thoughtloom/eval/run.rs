@@ -72,15 +72,15 @@ pub struct Run {
 impl Run {
     pub fn run(self) -> Result<Exit, Error> {
         let run = self.table_run()?;
-        let Some(path) = self.output.as_ref().filter(|_| !self.runner.dry_run) else {
+        let Some(path) = self.output.as_ref().filter(|_| !self.runner.common.dry_run) else {
             let forecast = run.forecast()?;
             let heading = format!("{}, counting any that are already answered", plural(forecast.results, "row"));
-            return show_forecast(&heading, &forecast.total, self.runner.json).map(|()| Exit::Done);
+            return show_forecast(&heading, &forecast.total, self.runner.common.json).map(|()| Exit::Done);
         };
         let outcome = block_on(run.run_until(path, interruption()))?;
         let TableOutcome { rows, ending, spent, cost, run_file, .. } = &outcome;
         let is_finished = *ending == Ending::Finished && rows.pending == 0;
-        if self.runner.json {
+        if self.runner.common.json {
             let (output, run_file) = (path.to_string_lossy(), run_file.to_string_lossy());
             output::json(
                 &json!({"output": output, "run_file": run_file, "rows": rows, "finished": is_finished, "spent": spent}),
@@ -88,7 +88,7 @@ impl Run {
         } else {
             output::result(format_args!("{}: {}", path.display(), summary(rows)))?;
         }
-        if !self.runner.quiet {
+        if !self.runner.common.quiet {
             output::status(format_args!("A row's trace: thoughtloom view {} --result N", shell_word(run_file)));
         }
         if rows.failed > 0 {
@@ -106,7 +106,8 @@ impl Run {
     }
 
     fn table_run(&self) -> Result<TableRun, Error> {
-        let loom = self.runner.calling.builder(self.model.as_deref(), self.runner.quiet)?.build_lazily()?;
+        let loom =
+            self.runner.common.calling.builder(self.model.as_deref(), self.runner.common.quiet)?.build_lazily()?;
         // Over a whole table, `ask`'s default would be a costly surprise.
         let configured = loom.configured_strategy();
         let strategy = loom.strategy(self.strategy.as_deref().or(configured.as_deref()).unwrap_or("cot"))?;

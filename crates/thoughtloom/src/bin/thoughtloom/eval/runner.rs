@@ -20,6 +20,16 @@ pub struct RunnerArgs {
     #[arg(long)]
     retry_failed: bool,
 
+    #[command(flatten)]
+    pub common: CommonRunnerArgs,
+
+    #[command(flatten)]
+    workers: WorkersArgs,
+}
+
+/// Those that `tune` has too.
+#[derive(Debug, Args)]
+pub struct CommonRunnerArgs {
     /// Replay calls from the cache, and store them; the results may then show the model as it was
     #[arg(long, conflicts_with = "no_cache")]
     cache: bool,
@@ -46,9 +56,6 @@ pub struct RunnerArgs {
     /// The most calls a minute to hosted models, retries included
     #[arg(long, value_name = "N", help_heading = "Budget")]
     rate_limit: Option<NonZeroU32>,
-
-    #[command(flatten)]
-    workers: WorkersArgs,
 }
 
 impl RunnerArgs {
@@ -58,7 +65,7 @@ impl RunnerArgs {
             "{}, not counting a judge, --equal-cost or what is already stored",
             plural(forecast.results, "result")
         );
-        show_forecast(&heading, &forecast.total, self.json)
+        show_forecast(&heading, &forecast.total, self.common.json)
     }
 
     pub fn run(&self, evaluation: Evaluation, path: &Path) -> Result<EvaluationOutcome, Error> {
@@ -84,6 +91,24 @@ impl RunnerArgs {
 
     /// Says what was spent, and what stopped the run if anything did.
     pub fn report_ending(&self, ending: &Ending, spent: &Usage, cost: f64) -> Exit {
+        let exit = self.common.report_ending(ending, spent, cost);
+        if *ending == Ending::Detached && !self.workers.detach { Exit::Interrupted } else { exit }
+    }
+
+    pub fn apply_to_table(&self, mut run: TableRun) -> Result<TableRun, Error> {
+        run = set(run, self.common.max_run_cost, TableRun::max_run_cost);
+        run = set(run, self.common.rate_limit, TableRun::rate_limit);
+        self.workers.apply_to_table(run.retry_failed(self.retry_failed).cache(self.common.cache))
+    }
+
+    fn apply(&self, evaluation: Evaluation) -> Evaluation {
+        self.common.apply(evaluation).retry_failed(self.retry_failed)
+    }
+}
+
+impl CommonRunnerArgs {
+    /// Says what was spent, and what stopped the run if anything did.
+    pub fn report_ending(&self, ending: &Ending, spent: &Usage, cost: f64) -> Exit {
         if !self.quiet {
             output::status(format_args!("Newly spent: {spent}"));
         }
@@ -99,21 +124,13 @@ impl RunnerArgs {
         }
         match ending {
             Ending::Interrupted => Exit::Interrupted,
-            Ending::Detached if !self.workers.detach => Exit::Interrupted,
             Ending::Stopped(_) => Exit::Failed,
             _ => Exit::Done,
         }
     }
 
-    pub fn apply_to_table(&self, mut run: TableRun) -> Result<TableRun, Error> {
-        run = set(run, self.max_run_cost, TableRun::max_run_cost);
-        run = set(run, self.rate_limit, TableRun::rate_limit);
-        self.workers.apply_to_table(run.retry_failed(self.retry_failed).cache(self.cache))
-    }
-
-    fn apply(&self, mut evaluation: Evaluation) -> Evaluation {
+    pub fn apply(&self, mut evaluation: Evaluation) -> Evaluation {
         evaluation = set(evaluation, self.max_run_cost, Evaluation::max_run_cost);
-        evaluation = set(evaluation, self.rate_limit, Evaluation::rate_limit);
-        evaluation.retry_failed(self.retry_failed).cache(self.cache)
+        set(evaluation, self.rate_limit, Evaluation::rate_limit).cache(self.cache)
     }
 }

@@ -26,16 +26,17 @@ const ENOUGH_PAIRS: usize = 100;
 /// Mixed into the seed, so that an evaluation's own instances are not used up.
 const TRAINING_SEED: u64 = u64::from_be_bytes(*b"training");
 
-/// Run the Graph Theory Agent to make training data, in TRL's formats
+/// Run a strategy on graph problems to make training data, in TRL's formats
 #[derive(Debug, Args)]
 #[command(after_help = "The same command resumes a collection, and takes a higher --limit.
 
 Examples:
   thoughtloom train collect selector --model ollama/qwen3 --out data
   thoughtloom train collect decomposer --model ollama/qwen3 --teacher anthropic/NAME --out data
-  thoughtloom train collect decomposer --model ollama/qwen3 --strategy gta:decomposer=decomposer-sft --out data")]
+  thoughtloom train collect decomposer --model ollama/qwen3 --strategy gta:decomposer=decomposer-sft --out data
+  thoughtloom train collect graphwiz --model local/./graphwiz-sft --samples 20 --out samples")]
 pub struct Collect {
-    /// The agent that the data is for
+    /// What the data is for
     part: Part,
 
     /// A graph benchmark, as `eval` takes it
@@ -50,15 +51,15 @@ pub struct Collect {
     #[arg(long, default_value = "1000", value_name = "N")]
     limit: NonZeroUsize,
 
-    /// The pipeline's settings
-    #[arg(short, long, default_value = "gta", value_name = "gta:SETTINGS")]
-    strategy: String,
+    /// The strategy, with its settings [default: gta, graphwiz:temperature=0.9 or graphteam]
+    #[arg(short, long, value_name = "NAME:SETTINGS")]
+    strategy: Option<String>,
 
-    /// For the decomposer: have this model write examples, instead of sampling pairs
+    /// For the decomposer or graphwiz: have this model write examples, instead of sampling pairs
     #[arg(long, value_name = "MODEL")]
     teacher: Option<String>,
 
-    /// For the decomposer's pairs: the decompositions of each instance [default: 4]
+    /// The samples of each instance [default: 4 for the decomposer, 20 for graphwiz]
     #[arg(long, value_name = "N", conflicts_with = "teacher", value_parser = clap::value_parser!(u8).range(2..=64))]
     samples: Option<u8>,
 
@@ -82,30 +83,51 @@ enum Part {
     Selector,
     /// A teacher gives examples, and the decomposer's own samples give pairs
     Decomposer,
+    /// A teacher's right replies give examples, and the model's own samples give examples and pairs
+    Graphwiz,
+    /// The programs that are right become experiences
+    Graphteam,
 }
 
 impl Collect {
     pub fn run(self) -> Result<Exit, Error> {
-        let mut builder = self.runner.calling.builder(self.model.as_deref(), self.runner.quiet)?;
-        if let Some(teacher) = &self.teacher {
+        let mut builder = self.runner.common.calling.builder(self.model.as_deref(), self.runner.common.quiet)?;
+        if let (Part::Decomposer, Some(teacher)) = (self.part, &self.teacher) {
             builder = builder.agent_model("decomposer", teacher);
         }
         let loom = builder.registry(collecting::registry()?).build_lazily()?;
         let strategy = self.strategy(&loom)?;
         let dataset = self.dataset(&loom)?;
-        let source = TrainingSource { strategy: strategy.name(), model: loom.model().into() };
-        let mut evaluation = loom.evaluation(dataset.clone()).strategy(strategy);
-        if self.part == Part::Selector {
-            evaluation = Representation::EACH.into_iter().fold(evaluation, Evaluation::representation);
-        }
-        let Some(folder) = self.out.as_ref().filter(|_| !self.runner.dry_run) else {
+        let answerer = self.teacher.as_deref().filter(|_| self.part == Part::Graphwiz).unwrap_or(loom.model());
+        let source = TrainingSource { strategy: strategy.name(), model: answerer.into() };
+        let evaluation = loom.evaluation(dataset.clone()).strategy(strategy);
+        let evaluation = match (self.part, &self.teacher) {
+            (Part::Selector, _) => Representation::EACH.into_iter().fold(evaluation, Evaluation::representation),
+            (Part::Decomposer, _) => evaluation,
+            (Part::Graphwiz, Some(teacher)) => evaluation.model(teacher),
+            (Part::Graphwiz, None) => evaluation.repeats(self.samples.unwrap_or(20).into()),
+            (Part::Graphteam, _) => evaluation.representation(Representation::Nl),
+        };
+        let Some(folder) = self.out.as_ref().filter(|_| !self.runner.common.dry_run) else {
             return self.runner.forecast(evaluation).map(|()| Exit::Done);
         };
 
         let run_file = folder.join("collect.db");
         let evaluated = self.runner.run(evaluation, &run_file)?;
-        let collected = self.gather(&run_file, &dataset, &source)?;
+        let file = RunFile::open(&run_file).map_err(IntoError::into_error)?;
         let is_detached = evaluated.ending == Ending::Detached;
+        if self.part == Part::Graphteam {
+            let experiences = collecting::experiences(&file, collecting::items_of(&dataset), &source);
+            let experiences = experiences.map_err(IntoError::into_error)?;
+            let mut written = Vec::new();
+            if !is_detached {
+                written.push((folder.join("experience.json"), plural(experiences.count() as u64, "experience")));
+                files::write(&written[0].0, &experiences.to_json())?;
+            }
+            self.show(&TrainingExamples { instances: evaluated.results, ..Default::default() }, &written, &evaluated)?;
+            return Ok(self.runner.conclude(&evaluated));
+        }
+        let collected = self.gather(&file, &dataset, &source)?;
         let written = if is_detached { Vec::new() } else { self.write(&collected, folder)? };
         self.show(&collected, &written, &evaluated)?;
         if self.teacher.is_none() && collected.pairs.len() < ENOUGH_PAIRS && !is_detached {
@@ -126,13 +148,21 @@ impl Collect {
     }
 
     fn strategy(&self, loom: &Loom) -> Result<AnyStrategy, Error> {
-        let given = loom.strategy(&self.strategy)?;
-        let mut spec: StrategySpec = given.name().parse()?;
+        let usual = match self.part {
+            Part::Selector | Part::Decomposer => "gta",
+            Part::Graphwiz => "graphwiz:temperature=0.9",
+            Part::Graphteam => "graphteam",
+        };
+        let given = loom.strategy(self.strategy.as_deref().unwrap_or(usual))?;
+        let (mut spec, usual): (StrategySpec, StrategySpec) = (given.name().parse()?, usual.parse()?);
+        if spec.name() != usual.name() {
+            return Err(Error::input(format_args!("--strategy must be {}, perhaps with settings", usual.name())));
+        }
         let problem = match (self.part, spec.get("selector"), spec.get("decomposer")) {
-            _ if spec.name() != "gta" => "--strategy must be gta, perhaps with settings",
-            (Part::Selector, ..) if self.teacher.is_some() || self.samples.is_some() => {
-                "--teacher and --samples are for the decomposer; leave them out"
+            (Part::Selector | Part::Graphteam, ..) if self.teacher.is_some() || self.samples.is_some() => {
+                "--teacher and --samples are for the decomposer and graphwiz; leave them out"
             }
+            (Part::Graphwiz | Part::Graphteam, ..) => return Ok(given),
             (Part::Selector, None | Some("none"), _) => {
                 spec.set("selector", "none");
                 return loom.registry().build(&spec);
@@ -155,13 +185,13 @@ impl Collect {
         Err(Error::input(problem))
     }
 
-    fn gather(&self, run_file: &Path, dataset: &Dataset, source: &TrainingSource) -> Result<TrainingExamples, Error> {
-        let file = RunFile::open(run_file).map_err(IntoError::into_error)?;
+    fn gather(&self, file: &RunFile, dataset: &Dataset, source: &TrainingSource) -> Result<TrainingExamples, Error> {
         let items = collecting::items_of(dataset);
         let collected = match (self.part, &self.teacher) {
-            (Part::Selector, _) => TrainingExamples::for_selector(&file, items, source),
-            (Part::Decomposer, Some(_)) => TrainingExamples::from_teacher(&file, items, source),
-            (Part::Decomposer, None) => TrainingExamples::from_samples(&file, items, source),
+            (Part::Selector, _) => TrainingExamples::for_selector(file, items, source),
+            (Part::Decomposer, Some(_)) => TrainingExamples::from_teacher(file, items, source),
+            (Part::Decomposer, None) => TrainingExamples::from_samples(file, items, source),
+            _ => TrainingExamples::for_graphwiz(file, items, source),
         };
         collected.map_err(IntoError::into_error)
     }
@@ -175,6 +205,8 @@ impl Collect {
             }
             (Part::Decomposer, Some(_)) => vec![("decomposer-sft.jsonl", examples, "example")],
             (Part::Decomposer, None) => vec![("decomposer-dpo.jsonl", pairs, "pair")],
+            (_, Some(_)) => vec![("graphwiz-sft.jsonl", examples, "example")],
+            (_, None) => vec![("graphwiz-sft.jsonl", examples, "example"), ("graphwiz-dpo.jsonl", pairs, "pair")],
         };
         let mut written = Vec::new();
         for (name, lines, noun) in outputs {
@@ -195,7 +227,7 @@ impl Collect {
         files: &[(PathBuf, String)],
         evaluated: &EvaluationOutcome,
     ) -> Result<(), Error> {
-        if !self.runner.json {
+        if !self.runner.common.json {
             return files
                 .iter()
                 .try_for_each(|(path, count)| output::result(format_args!("{}: {count}", path.display())));

@@ -13,7 +13,7 @@ use thoughtloom::Error;
 
 use crate::process::Exit;
 
-/// Train the Graph Theory Agent's selector and decomposer
+/// Train the Graph Theory Agent's selector and decomposer, or its baselines
 #[derive(Debug, Subcommand)]
 pub enum TrainCommand {
     Collect(Box<collect::Collect>),
