@@ -50,7 +50,9 @@ fn finds_the_better_one(items: u32, flags: &str) -> (Sandbox, Server, Value) {
     let summary = sandbox.tune(&server, flags).json();
     assert_eq!((&summary["improved"], &summary["baseline"]["score"]), (&json!(true), &json!(0.0)), "{summary}");
     assert_eq!(summary["usage"]["calls"], server.count());
-    let score = each(&sandbox.eval(&server, "--strategy ./best.toml --limit 6").json(), "metrics/accuracy")[0].as_f64().unwrap();
+    let score = each(&sandbox.eval(&server, "--strategy ./best.toml --limit 6").json(), "metrics/accuracy")[0]
+        .as_f64()
+        .unwrap();
     assert!(score > 0.6, "{score}");
     (sandbox, server, summary)
 }

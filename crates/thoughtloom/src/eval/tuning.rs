@@ -224,6 +224,16 @@ impl Tuning {
         else {
             return Err(Error::input("a search takes one dataset, one strategy to start from, and one model"));
         };
+        #[cfg(feature = "cluster")]
+        if evaluation.workers.is_some() {
+            return Err(Error::input(format_args!("a search runs on this machine; leave {} out", Hint::Workers)));
+        }
+        if self.options.merges && self.options.method != SearchMethod::Gepa {
+            return Err(Error::input("only gepa merges candidates; leave merging out"));
+        }
+        if evaluation.repeats != 1 {
+            return Err(Error::input("a search answers each item once; leave the repeats out"));
+        }
         if dataset.prompt_count() > 1 {
             return Err(Error::input("a search starts from one prompt; leave the others out"));
         }

@@ -72,7 +72,14 @@ fn line_text(line: &[Glyph]) -> String {
 fn in_reading_order<'t>(pieces: &[&'t str], base: Level) -> Vec<&'t str> {
     let initials: String = pieces.iter().map(|piece| piece.chars().next().unwrap_or('\u{200b}')).collect();
     let levels = ParagraphBidiInfo::new(&initials, Some(base)).reordered_levels_per_char(0..initials.len());
-    ParagraphBidiInfo::reorder_visual(&levels).into_iter().map(|at| pieces[at]).collect()
+    let piece = |at: usize| if levels[at].is_rtl() { mirrored(pieces[at]) } else { pieces[at] };
+    ParagraphBidiInfo::reorder_visual(&levels).into_iter().map(piece).collect()
+}
+
+/// In leftward text, a bracket is drawn as its opposite.
+fn mirrored(piece: &str) -> &str {
+    let pairs = [["(", ")"], ["[", "]"], ["{", "}"], ["<", ">"], ["«", "»"]].into_iter();
+    pairs.flat_map(|[a, b]| [(a, b), (b, a)]).find(|&(drawn, _)| drawn == piece).map_or(piece, |(_, meant)| meant)
 }
 
 /// A search for a word would miss its ligatures, or the joined forms of its Arabic letters.
@@ -110,6 +117,7 @@ mod tests {
             drawn(&[(0.0, "The word"), (9.0, runs[2].1), (14.0, "is here")]),
             format!("The word {total} is here")
         );
+        assert_eq!(drawn(&[(0.0, &format!("({})", mirrored(total)))]), format!("({total})"));
         assert_eq!(drawn(&[(0.0, "\u{fee1}\u{fefc}\u{feb3}")]), "سلام");
     }
 }

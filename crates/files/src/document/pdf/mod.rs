@@ -1,6 +1,7 @@
 //! The text of a PDF.
 
 mod lines;
+mod widths;
 
 use pdf_extract::{Document, MediaBox, OutputDev, OutputError, Transform, output_doc_page};
 
@@ -20,6 +21,8 @@ pub(super) fn text(bytes: &[u8]) -> Result<DocumentText, String> {
     if pdf.is_encrypted() && pdf.decrypt("").is_err() {
         return Err("it has a password; save a copy without one".into());
     }
+
+    widths::spell_out_ranges(&mut pdf);
 
     let mut document = DocumentText { text: String::new(), scanned_pages: Vec::new() };
     for (number, page) in pdf.get_pages() {
