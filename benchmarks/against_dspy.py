@@ -1,8 +1,8 @@
 """The calls that GEPA takes here and in DSPy to learn one scripted task, on the same items and the same budget.
 
-Each item is of one of eight kinds, and the scripted model is right only if its prompt has that kind's rule. The scripted
-proposer keeps the rules that it is shown, and adds those of the items in its feedback. Calls are counted at the server,
-until a prompt with every rule has been scored on every validation item.
+Each item is of one of eight kinds, and the scripted model is right only if its prompt has that kind's rule. The
+scripted proposer keeps the rules that it is shown, and adds those of the items in its feedback. Calls are counted at
+the server, until a prompt with every rule has been scored on every validation item.
 """
 
 import json

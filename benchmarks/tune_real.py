@@ -1,8 +1,9 @@
 """Each method of `tune` on the default model. Run it again to resume; the run files are in target/tune.
 
-GEPA learns which desk gets a customer's message, which the starting prompt leaves out. A model wrote the 150 messages, and
-their labels follow a rule: late parcels and trouble signing in are blue, bills green, damage amber, cancellations violet.
-The other methods get a few GSM8K items, which is enough to show that they run, and too few to show a gain.
+GEPA learns which desk gets a customer's message, which the starting prompt leaves out. A model wrote the 150
+messages, and their labels follow a rule: late parcels and trouble signing in are blue, bills green, damage amber,
+cancellations violet. The other methods get a few GSM8K items, which is enough to show that they run, and too few to
+show a gain.
 """
 
 import argparse
