@@ -170,7 +170,7 @@ def dependencies(root: str) -> Any:
     packages = tomllib.loads((ROOT / "Cargo.lock").read_text())["package"]
     # The lock file adds a version to a dependency's name only where it holds several versions of that crate.
     by_key = {key: p for p in packages for key in (p["name"], f"{p['name']} {p['version']}")}
-    graph = nx.DiGraph()
+    graph: Any = nx.DiGraph()
     pending = [by_key[root]]
     for package in pending:
         for key in package.get("dependencies", []):

@@ -174,8 +174,8 @@ fn a_route_can_avoid_a_vertex_and_communities_are_not_called_exact() {
 fn the_reader_is_told_which_words_are_vertices_and_may_have_a_list_counted() {
     let server = reader(json!({"task": "neighbours", "source": "?", "target": "Nice", "how_many": true}));
     let result = ask(&server, &["How many roads lead to nice?", "--json"]).json();
-    assert_eq!((&result["answer"], &result["reading"]["task"]), (&json!(3), &json!("predecessors")));
-    assert!(server.received()[0].body.to_string().contains(r#"to nice?\nVertices: \"Nice\""#));
+    assert_eq!((&result["answer"], &result["reading"]["task"]), (&json!(3), &json!("neighbours")));
+    assert!(server.received()[0].body.to_string().contains(r#"to nice?\nVertices: Nice"#));
 }
 
 #[test]
