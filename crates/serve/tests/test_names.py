@@ -31,10 +31,12 @@ def test_every_listed_name_answers(serve, upstream, tmp_path):
     names = {model.id for model in served.client.models.list()}
     assert {"agot", "auto", "best", "m", "agot/openai/m"} <= names
     assert served.client.models.retrieve("agot:max_depth=2").id == "agot:max_depth=2"
-    for name in names - {"gta"}:
+    about_graphs = {"gta", "graphteam", "graphwiz"}
+    for name in names - about_graphs:
         assert served.chat(name).choices[0].message.content, name
-    with pytest.raises(openai.BadRequestError, match="graph"):
-        served.chat("gta")
+    for name in about_graphs:
+        with pytest.raises(openai.BadRequestError, match="graph"):
+            served.chat(name)
 
 
 def test_another_name_passes_through_byte_for_byte(served, upstream):
