@@ -83,7 +83,8 @@ def run_dspy(url: str, seed: int, training: list[int], validation: list[int]) ->
     def metric(gold: Any, pred: Any, trace: Any = None, pred_name: Any = None, pred_trace: Any = None) -> Any:
         return dspy.Prediction(score=float(pred.answer == gold.answer), feedback=f"The right answer is: {gold.answer}")
 
-    model, proposer = (dspy.LM(f"openai/{name}", api_base=url, api_key="-", cache=False) for name in ["m", "proposer"])
+    settings = {"model_type": "chat", "api_base": url, "api_key": "-", "cache": False}
+    model, proposer = (dspy.LM(f"openai/{name}", **settings) for name in ["m", "proposer"])
     stop = {"stop_callbacks": [lambda _: Model.calls_to_learn is not None]}
     gepa = dspy.GEPA(metric, max_metric_calls=BUDGET, reflection_lm=proposer, seed=seed, gepa_kwargs=stop)
     with dspy.context(lm=model):
