@@ -87,7 +87,7 @@ def run_dspy(url: str, seed: int, training: list[int], validation: list[int]) ->
     model, proposer = (dspy.LM(f"openai/{name}", **settings) for name in ["m", "proposer"])
     stop = {"stop_callbacks": [lambda _: Model.calls_to_learn is not None]}
     gepa = dspy.GEPA(metric, max_metric_calls=BUDGET, reflection_lm=proposer, seed=seed, gepa_kwargs=stop)
-    with dspy.context(lm=model):
+    with dspy.context(lm=model, adapter=dspy.ChatAdapter()):
         gepa.compile(dspy.Predict("question -> answer"), trainset=examples(training), valset=examples(validation))
 
 
