@@ -3,7 +3,8 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use thoughtloom_core::{Model, ModelInfo};
+use async_trait::async_trait;
+use thoughtloom_core::{Model, ModelError, ModelInfo, Reply, Request};
 use thoughtloom_hints::Hint;
 pub(crate) use thoughtloom_local::default_model;
 use thoughtloom_local::{Adapter, Embedded, Hub, Options, Source, Store};
@@ -48,7 +49,8 @@ impl LocalPlan {
 
     pub async fn start(self, resources: &SharedResources) -> Result<Arc<dyn Model>, Error> {
         let home = Home::find(resources.home.as_deref())?;
-        let options = Options { prefix_folder: resources.cache.is_some().then_some(home.prefixes), ..self.options };
+        let mut options = Options { prefix_folder: resources.cache.is_some().then_some(home.prefixes), ..self.options };
+        let cap = options.max_output_tokens.take();
         let key = format!("{} {options:?}", self.name);
         let loading = async {
             let store = Store::new(home.models, Hub::from_env());
@@ -58,7 +60,36 @@ impl LocalPlan {
             let model = Embedded::load(&self.name, &file, self.adapter.map(|adapter| *adapter), options).await;
             Ok(Arc::new(model.map_err(IntoError::into_error)?) as Arc<dyn Model>)
         };
-        Ok(resources.wrap(resources.embedded.get_or_start(key, loading).await?))
+        let model = resources.embedded.get_or_start(key, loading).await?;
+        Ok(match cap {
+            Some(cap) => resources.wrap(Capped::new(model, cap)),
+            None => resources.wrap(model),
+        })
+    }
+}
+
+/// An embedded model under a cap of its own on replies, so that models which differ only in that share their weights.
+#[derive(Debug)]
+struct Capped {
+    model: Arc<dyn Model>,
+    info: ModelInfo,
+}
+
+impl Capped {
+    /// The cap counts thinking too.
+    fn new(model: Arc<dyn Model>, max_output_tokens: u32) -> Self {
+        Self { info: ModelInfo { max_output_tokens, thinking_room: 0, ..model.info().clone() }, model }
+    }
+}
+
+#[async_trait]
+impl Model for Capped {
+    fn info(&self) -> &ModelInfo {
+        &self.info
+    }
+
+    async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
+        self.model.complete(request).await
     }
 }
 
