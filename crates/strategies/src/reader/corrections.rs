@@ -1,26 +1,90 @@
 //! A small model's slips in a reading that the question's own words or the graph reveal.
 
 use thoughtloom_core::pattern;
-use thoughtloom_graphs::{Graph, NamedQuery, Task};
+use thoughtloom_graphs::{Graph, NamedQuery, Shape, Task};
 
 /// The rankings that people ask for by name.
-const MEASURES: [Task; 3] = [Task::Pagerank, Task::Betweenness, Task::Closeness];
+const MEASURES: [(&str, Task); 4] = [
+    ("pagerank", Task::Pagerank),
+    ("betweenness", Task::Betweenness),
+    ("closeness", Task::Closeness),
+    ("degree", Task::TopDegree),
+];
 
-pub(super) fn apply(query: &mut NamedQuery, wording: &str, graph: &Graph) {
+/// `meaning` is what the model said that the question asks.
+pub(super) fn apply(query: &mut NamedQuery, wording: &str, meaning: &str, graph: &Graph) {
     let lower = wording.to_lowercase();
-    if query.task == Task::TopDegree || MEASURES.contains(&query.task) {
-        query.task = MEASURES.into_iter().find(|measure| lower.contains(measure.name())).unwrap_or(query.task);
+    let named: Vec<String> = graph.named_in(wording).into_iter().map(Into::into).collect();
+    if let [only] = &named[..]
+        && query.task.takes_vertex()
+        && query.avoid.is_empty()
+    {
+        query.source.get_or_insert_with(|| only.clone());
     }
-    // These differ only in whether edges have directions. Telling the model that made it read no better.
-    query.task = match (query.task, graph.is_directed()) {
-        (Task::TreeDiameter, true) => Task::LongestPath,
-        (Task::LongestPath, false) => Task::TreeDiameter,
-        (Task::Predecessors, false) => Task::Neighbours,
-        (Task::TopInDegree | Task::TopOutDegree, false) => Task::TopDegree,
-        (task, _) => task,
-    };
+    mend_miscopied_name(query, &lower, named, graph);
+    if MEASURES.iter().any(|&(_, measure)| measure == query.task) {
+        query.task = measure_named_in(wording).unwrap_or(query.task);
+    }
+    let is_about_the_whole = !query.task.takes_pair() && !query.task.takes_vertex();
+    if is_about_the_whole && query.avoid.is_empty() && pattern!(r"(?i)\b(remov|without)").is_match(meaning) {
+        let ends = [&mut query.source, &mut query.target];
+        query.avoid.extend(ends.into_iter().filter_map(|end| end.take_if(|name| graph.find(name).is_ok())));
+    }
+    query.task =
+        if graph.is_directed() { directed_task(query, &lower) } else { undirected_task(query.task, &lower, graph) };
     query.is_counted |= query.task.lists_vertices() && pattern!(r"\bhow many\b").is_match(&lower);
-    mend_miscopied_name(query, &lower, graph.named_in(wording).into_iter().map(Into::into).collect(), graph);
+}
+
+pub(super) fn measure_named_in(wording: &str) -> Option<Task> {
+    let lower = wording.to_lowercase();
+    MEASURES.into_iter().find(|(name, _)| lower.contains(name)).map(|(_, measure)| measure)
+}
+
+/// Asked in five different ways, the default model turned at least one edge in seven round. English is a better guide.
+fn directed_task(query: &NamedQuery, wording: &str) -> Task {
+    let asks_for_dependents = pattern!(r"\bdependents\b").is_match(wording);
+    let asks_for_harm = pattern!(r"\b(affect|impact|expos|break|broken|rebuil[dt]|recompil|at risk)").is_match(wording);
+    let asks_for_users = asks_for_dependents || query.source.as_ref().is_some_and(|name| is_the_object(name, wording));
+    match query.task {
+        Task::TreeDiameter => Task::LongestPath,
+        Task::TopDegree | Task::TopOutDegree if asks_for_dependents => Task::TopInDegree,
+        Task::TopDegree | Task::TopInDegree if pattern!(r"\bmost (\w+ )?dependencies\b").is_match(wording) => {
+            Task::TopOutDegree
+        }
+        Task::Neighbours | Task::Degree if asks_for_users => Task::Predecessors,
+        Task::Descendants if asks_for_users || asks_for_harm => Task::Ancestors,
+        // All that comes with one vertex.
+        Task::Components if query.source.is_some() && query.target.is_none() => Task::Descendants,
+        task => task,
+    }
+}
+
+/// Whether the question is like "which crates use NAME", and not like "which crates does NAME use" or "are used by NAME".
+fn is_the_object(name: &str, wording: &str) -> bool {
+    let Some((before, _)) = wording.split_once(&name.to_lowercase()) else { return false };
+    let clause = before.rsplit(['.', '?', '!', ',']).next().unwrap_or_default().trim();
+    let turns_it_round =
+        pattern!(r"\b(do|does|did|is|are|was|were|can|could|will|would|must|of|by|from|with|into|for)\b|'s");
+    pattern!(r"^(which|what|who|how many) \w").is_match(clause) && !turns_it_round.is_match(clause)
+}
+
+/// Telling the model that edges have no direction made it read no better.
+fn undirected_task(task: Task, wording: &str, graph: &Graph) -> Task {
+    // With no directions, all that a vertex reaches is seldom wanted, and is then asked for in so many words.
+    let asks_for_reach =
+        pattern!(r"\b(reach|indirect|eventual|any number|chain|path|route|get to|end up|spread|same )");
+    match task {
+        Task::LongestPath | Task::TreeDiameter
+            if graph.shape() != Shape::Tree && pattern!(r"\b(apart|distan|f[au]rthest)").is_match(wording) =>
+        {
+            Task::Diameter
+        }
+        Task::LongestPath => Task::TreeDiameter,
+        Task::Predecessors => Task::Neighbours,
+        Task::Ancestors | Task::Descendants if !asks_for_reach.is_match(wording) => Task::Neighbours,
+        Task::TopInDegree | Task::TopOutDegree => Task::TopDegree,
+        task => task,
+    }
 }
 
 /// A name that neither the graph nor the question has stands for the one vertex of the question that the reading lacks.
@@ -42,7 +106,7 @@ mod tests {
         let graph = Graph::numbered(2, vec![[0, 1]]).with_names(vec!["Ridolfi".into(), "Medici".into()]);
         let mut query = NamedQuery::new(task);
         query.source = Some(source.into());
-        apply(&mut query, wording, &graph);
+        apply(&mut query, wording, "", &graph);
         query
     }
 
@@ -51,6 +115,46 @@ mod tests {
         assert_eq!(corrected("Who leads by PageRank?", Task::TopDegree, "").task, Task::Pagerank);
         let counted = corrected("How many ties has Ridolfi?", Task::Neighbours, "Ridoli");
         assert_eq!((counted.is_counted, counted.source.as_deref()), (true, Some("Ridolfi")));
+    }
+
+    #[test]
+    fn the_direction_of_an_edge_follows_the_questions_words() {
+        let graph = Graph::numbered(2, vec![[0, 1]]).directed(true);
+        for (wording, read, meant) in [
+            ("Which has the most direct dependents?", Task::TopDegree, Task::TopInDegree),
+            ("Which has the most dependencies?", Task::TopInDegree, Task::TopOutDegree),
+            ("What would a fault in 1 affect?", Task::Descendants, Task::Ancestors),
+            ("What does 1 need?", Task::Descendants, Task::Descendants),
+        ] {
+            let mut query = NamedQuery::new(read);
+            apply(&mut query, wording, "", &graph);
+            assert_eq!(query.task, meant, "{wording}");
+        }
+    }
+
+    #[test]
+    fn a_name_after_an_active_verb_is_what_edges_lead_to() {
+        for wording in ["which packages import log?", "say, how many papers directly cite log", "who relies on log?"] {
+            assert!(is_the_object("Log", wording), "{wording}");
+        }
+        for wording in ["what does log use?", "which are used by log?", "what comes with log?", "list log's imports"] {
+            assert!(!is_the_object("Log", wording), "{wording}");
+        }
+    }
+
+    #[test]
+    fn with_no_directions_a_vertexs_reach_is_given_only_if_it_is_asked_for() {
+        assert_eq!(corrected("Who called on Medici?", Task::Ancestors, "Medici").task, Task::Neighbours);
+        assert_eq!(corrected("Whom can Medici reach?", Task::Descendants, "Medici").task, Task::Descendants);
+    }
+
+    #[test]
+    fn a_vertex_that_the_model_says_is_removed_is_taken_out() {
+        let graph = Graph::numbered(2, vec![[0, 1]]);
+        let mut query = NamedQuery::new(Task::Components);
+        query.source = Some("1".into());
+        apply(&mut query, "Say 1 goes. How many parts?", "parts left after removing 1", &graph);
+        assert_eq!((query.source, query.avoid), (None, vec!["1".into()]));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Reading a question in words as one of the graph tasks. The graph is never sent, so its size does not matter.
 
 mod corrections;
+mod follow_up;
 mod problems;
 mod prompt;
 
@@ -48,6 +49,8 @@ struct Reply(ReplyFields);
 
 #[derive(Deserialize)]
 struct ReplyFields {
+    #[serde(default)]
+    meaning: Option<String>,
     #[serde(flatten)]
     query: QueryFields,
     #[serde(default)]
@@ -67,14 +70,17 @@ impl TryFrom<ReplyFields> for Reply {
     }
 }
 
-/// Has a model read a question, in one call.
+/// Has a model read a question. That takes one call, or two for some rankings and groups.
 pub async fn read_question(wording: &str, graph: &Graph, cx: &Context) -> Result<Interpretation, Failure> {
-    let Reply(ReplyFields { query, restriction }) = cx.json(reading_prompt(wording, graph)).await?;
+    let Reply(ReplyFields { meaning, query, restriction }) = cx.json(reading_prompt(wording, graph)).await?;
     let Some(mut query) = query.into_query() else { return Ok(Interpretation { query: None, condition: None }) };
     let restriction = restriction.filter(|words| !words.trim().is_empty());
-    corrections::apply(&mut query, wording, graph);
-    let ignored = take_ignored(&mut query, graph);
-    Ok(Interpretation { query: Some(query), condition: restriction.or(ignored) })
+    corrections::apply(&mut query, wording, &meaning.unwrap_or_default(), graph);
+    let condition = restriction.or(take_ignored(&mut query, graph));
+    if condition.is_none() {
+        query.task = follow_up::confirmed_task(&query, wording, cx).await?;
+    }
+    Ok(Interpretation { query: Some(query), condition })
 }
 
 /// Takes out what the task has no use for, and words it. Its solver would answer another question without it.

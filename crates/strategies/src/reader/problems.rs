@@ -54,6 +54,17 @@ const PROBLEMS: [(Task, &str, &str); Task::ALL.len() - DIRECTED.len()] = [
     (Task::MaxMatching, "maximum matching", "the most pairs with no vertex in two"),
 ];
 
+/// Other names that the reader's grammar allows. A model that starts on one would otherwise be forced to end on another task.
+pub(super) const SYNONYMS: [(Task, &str); 7] = [
+    (Task::Communities, "number of communities"),
+    (Task::Communities, "number of clusters"),
+    (Task::Components, "number of connected components"),
+    (Task::Degree, "number of neighbours"),
+    (Task::MaxMatching, "bipartite matching"),
+    (Task::MaxMatching, "maximum bipartite matching"),
+    (Task::Closeness, "minimum average distance"),
+];
+
 /// The end of an edge that a question asks for.
 const ASKED: &str = "?";
 
@@ -78,8 +89,11 @@ pub(crate) fn problem_list() -> String {
 
 /// The task with this textbook name, or with this name of ours, which a user's own instruction would use.
 pub(super) fn task_named(name: &str) -> Option<Task> {
-    let offered = PROBLEMS.iter().find(|(_, textbook, _)| textbook.eq_ignore_ascii_case(name));
-    offered.map(|(task, ..)| *task).or_else(|| name.parse().ok())
+    let mut offered = PROBLEMS.iter().map(|&(task, textbook, _)| (task, textbook)).chain(SYNONYMS);
+    offered
+        .find(|(_, textbook)| textbook.eq_ignore_ascii_case(name))
+        .map(|(task, _)| task)
+        .or_else(|| name.parse().ok())
 }
 
 /// The schema of [`QueryFields`].

@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use serde_json::{Map, json};
-use thoughtloom_core::{Prompt, Question, Schema};
-use thoughtloom_graphs::Graph;
+use thoughtloom_core::{Prompt, Question, Schema, pattern};
+use thoughtloom_graphs::{AnswerKind, Graph, Task};
 
-use super::problems::{FIELDS, problem_list, query_schema};
+use super::problems::{FIELDS, SYNONYMS, problem_list, query_schema, task_named};
 use crate::schemas::schema;
 
 /// The name of the agent that reads questions.
@@ -78,21 +78,57 @@ static SYSTEM: LazyLock<String> = LazyLock::new(|| {
     format!("{OPENING}\n{}\n{unsolved}\n\n{RULES} {FIELDS} {CLOSING}", problem_list())
 });
 
+/// What the form of a question says about its answer. The grammar leaves out the tasks that give another kind.
+#[derive(Clone, Copy)]
+enum Wanted {
+    Anything,
+    Number,
+    Names,
+}
+
+static SCHEMAS: LazyLock<[Schema; 3]> =
+    LazyLock::new(|| [Wanted::Anything, Wanted::Number, Wanted::Names].map(reply_schema));
+
+impl Wanted {
+    fn by(wording: &str) -> Self {
+        if pattern!(r"(?i)(^|[.?!]\s+)(is|are|can|could|does|do)\b").is_match(wording) {
+            Self::Anything
+        } else if pattern!(r"(?i)\bhow many\b").is_match(wording) {
+            Self::Number
+        } else if pattern!(r"(?i)(^|[.?!,]\s+)(which|who)\b").is_match(wording) {
+            Self::Names
+        } else {
+            Self::Anything
+        }
+    }
+
+    fn allows(self, name: &str) -> bool {
+        // Reachability also stands for the vertices that are reached.
+        let is_yes_or_no = |task: Task| task.answer_kind() == AnswerKind::YesNo && task != Task::Connectivity;
+        match self {
+            Self::Anything => true,
+            Self::Number => !task_named(name).is_some_and(is_yes_or_no),
+            Self::Names => Self::Number.allows(name) && !name.starts_with("number of"),
+        }
+    }
+}
+
 /// That of a query, between a `meaning` and a `restriction`. The two ends come before the task, and are required: a small
 /// model that may leave them out does so, and then names a task about the whole graph.
-static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+fn reply_schema(wanted: Wanted) -> Schema {
     let mut whole = query_schema();
     let required = ["meaning", "source", "target", "task"];
     let mut properties = Map::from_iter(required.map(|name| (name.into(), json!({"type": "string"}))));
     properties.extend(whole["properties"].as_object().cloned().unwrap_or_default());
     properties.insert("restriction".into(), json!({"type": "string"}));
     if let Some(names) = properties["task"]["enum"].as_array_mut() {
-        names.extend(UNSOLVED.map(Into::into));
+        names.extend(SYNONYMS.map(|(_, name)| name).into_iter().chain(UNSOLVED).map(Into::into));
+        names.retain(|name| name.as_str().is_some_and(|name| wanted.allows(name)));
     }
     whole["properties"] = properties.into();
     whole["required"] = json!(required);
     schema(whole)
-});
+}
 
 /// The call that [`read_question`](super::read_question) makes.
 pub fn reading_prompt(wording: &str, graph: &Graph) -> Prompt {
@@ -103,7 +139,8 @@ pub fn reading_prompt(wording: &str, graph: &Graph) -> Prompt {
     for example in EXAMPLES {
         primed = primed.exchange(example[0], reply_to(example));
     }
-    Prompt::new(READER, &primed, "").system(&*SYSTEM).temperature(0.0).reply_schema(SCHEMA.clone()).showing_shape()
+    let schema = SCHEMAS[Wanted::by(wording) as usize].clone();
+    Prompt::new(READER, &primed, "").system(&*SYSTEM).temperature(0.0).reply_schema(schema).showing_shape()
 }
 
 fn reply_to([_, meaning, source, target, task, more]: [&str; 6]) -> String {
@@ -116,9 +153,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_question_is_offered_only_the_tasks_that_could_answer_it() {
+        let offers = |wording, name| Wanted::by(wording).allows(name);
+        assert!(offers("Can two teams be formed? Say how many.", "bipartiteness"));
+        assert!(!offers("How many pairs can dance?", "bipartiteness") && offers("How many?", "reachability"));
+        assert!(!offers("Which towns must all cross?", "number of bridges") && offers("Who?", "betweenness"));
+    }
+
+    #[test]
     fn every_example_fits_the_schema() {
         for example in EXAMPLES {
-            assert!(SCHEMA.allows(&serde_json::from_str(&reply_to(example)).unwrap()), "{example:?}");
+            let schema = &SCHEMAS[Wanted::by(example[0]) as usize];
+            assert!(schema.allows(&serde_json::from_str(&reply_to(example)).unwrap()), "{example:?}");
         }
     }
 }

@@ -59,7 +59,7 @@ impl Strategy for ReadThenSolve {
 
     fn calls(&self) -> Option<RangeInclusive<u64>> {
         let (fewest, most) = self.reasoner.calls()?.into_inner();
-        Some(1 + if self.always_reasons { fewest } else { 0 }..=most.saturating_add(1))
+        Some(1 + if self.always_reasons { fewest } else { 0 }..=most.saturating_add(2))
     }
 
     fn info(&self) -> StrategyInfo {
