@@ -14,7 +14,7 @@ use crate::entry::{Entry, VARIED_TEMPERATURE};
 use crate::rounds::{Rounds, show, work};
 use crate::vote::{Ballot, Vote};
 
-const AGGREGATE: &str = "Any of these solutions may be wrong. Keep what is sound in them, mend what is not, and write one \
+pub(crate) const AGGREGATE: &str = "Any of these solutions may be wrong. Keep what is sound in them, mend what is not, and write one \
     better solution.";
 
 pub(crate) const ENTRY: Entry = Entry {

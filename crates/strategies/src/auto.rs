@@ -1,5 +1,5 @@
 //! Our own strategy, which takes the cheapest evidence first: a solver, then a draft that a program or a second draft
-//! confirms, then a vote, and only if that stays open something costlier.
+//! confirms, then a vote, and only if that stays open an escalation.
 
 use std::ops::RangeInclusive;
 
@@ -9,8 +9,9 @@ use thoughtloom_core::{
 };
 use thoughtloom_graphs::GraphProblem;
 
+use crate::aggregate::AGGREGATE;
 use crate::entry::{DEFAULT_TEMPERATURE, Entry, VARIED_TEMPERATURE};
-use crate::program::{PROGRAMMER, Program};
+use crate::program::{PROGRAMMER, Programmer};
 use crate::reader::{READER, arguments_for, read_question, reading_prompt};
 use crate::rounds::{AnsweredThought, Place, Rounds, show, work};
 use crate::tools::{GraphSolver, PreparedData};
@@ -20,7 +21,7 @@ use crate::{Agot, cot, graph_problem};
 /// The agent that settles an open vote, if it is given a model of its own.
 pub const ESCALATE: &str = "escalate";
 
-/// A vote is settled when its leader is this far ahead.
+/// A vote needs no more samples when its leader is this far ahead.
 const SETTLING_LEAD: usize = 2;
 
 /// A solver's answer is wrong only if the question was misread. The default model reads about 9 in 10 rightly.
@@ -34,13 +35,14 @@ pub(crate) const ENTRY: Entry = Entry {
     summary: "a solver if one fits, or two answers that agree, or a vote, and only then something costlier",
     agents: &[READER, "triage", PROGRAMMER, "answer", ESCALATE, "open", "open-nested", "extend", "evaluate"],
     build: |settings| {
-        let escalations =
-            [("graph", Escalation::Graph), ("thinking", Escalation::Thinking), ("none", Escalation::None)];
+        let limits_graph =
+            ["max_depth", "max_layers", "max_nodes"].iter().any(|key| settings.spec().get(key).is_some());
+        let usual = if limits_graph { Escalation::Graph } else { Escalation::Aggregate };
         Ok(AnyStrategy::new(Auto {
             graph: Agot::lean().limits_from(settings)?,
-            samples: settings.count("samples", 2..=64, 5)?,
+            samples: settings.count("samples", 2..=64, 3)?,
             has_tools: settings.switch("tools", true)?,
-            escalation: settings.choice("escalate", &escalations, Escalation::Graph)?,
+            escalation: settings.choice("escalate", &ESCALATIONS, usual)?,
             temperature: settings.temperature(VARIED_TEMPERATURE)?,
             name: settings.spec().to_string(),
         }))
@@ -49,10 +51,19 @@ pub(crate) const ENTRY: Entry = Entry {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Escalation {
+    /// One call that is shown the drafts. It costs about a twentieth of what a graph does.
+    Aggregate,
     Graph,
     Thinking,
     None,
 }
+
+const ESCALATIONS: [(&str, Escalation); 4] = [
+    ("aggregate", Escalation::Aggregate),
+    ("graph", Escalation::Graph),
+    ("thinking", Escalation::Thinking),
+    ("none", Escalation::None),
+];
 
 struct Auto {
     graph: Agot,
@@ -71,7 +82,7 @@ impl Strategy for Auto {
     }
 
     fn info(&self) -> StrategyInfo {
-        let mut info = ENTRY.info().prompt_version(3);
+        let mut info = ENTRY.info().prompt_version(4);
         info.uses_tools = self.has_tools;
         info
     }
@@ -101,15 +112,14 @@ impl Strategy for Auto {
         let is_complex = first.value.is_complex;
         let mut ballots = vec![AnsweredThought { place: first.place, value: first.value.draft }];
         cx.draft(ballots[0].value.answer.clone());
+        let least_lead = self.lead_that_stands(cx);
         if is_complex {
             let data = data.filter(|data| !data.has_long_table && has_something_to_compute(data));
-            self.sample(question, data, layer, &mut ballots, &mut rounds).await?;
+            self.sample(question, data, layer, least_lead, &mut ballots, &mut rounds).await?;
         }
 
-        let can_escalate = self.escalation != Escalation::None || cx.has_own_model(ESCALATE);
         let like = cot::prompt(ESCALATE, question, DEFAULT_TEMPERATURE);
-        if !is_complex || lead(&vote.counts(&ballots)) >= SETTLING_LEAD || !can_escalate || !rounds.can_afford(1, &like)
-        {
+        if !is_complex || lead(&vote.counts(&ballots)) >= least_lead || !rounds.can_afford(1, &like) {
             cx.state_confidence(confidence(vote.counts(&ballots)[0], ballots.len()));
             return vote.decide(rounds, &ballots);
         }
@@ -130,12 +140,22 @@ impl Strategy for Auto {
 
     fn calls(&self) -> Option<RangeInclusive<u64>> {
         let escalating = if self.escalation == Escalation::Graph { *self.graph.calls()?.end() } else { 1 };
-        // With tools, it may also read the question and repair its program.
-        Some(1..=escalating.saturating_add(self.samples as u64 + 2 * u64::from(self.has_tools)))
+        // With tools, it may also read the question, in two calls, and repair its program.
+        Some(1..=escalating.saturating_add(self.samples as u64 + 3 * u64::from(self.has_tools)))
     }
 }
 
 impl Auto {
+    /// A vote with a smaller lead is escalated. Aggregation is no wiser than a majority, so it only breaks a tie.
+    fn lead_that_stands(&self, cx: &Context) -> usize {
+        match self.escalation {
+            _ if cx.has_own_model(ESCALATE) => SETTLING_LEAD,
+            Escalation::Graph | Escalation::Thinking => SETTLING_LEAD,
+            Escalation::Aggregate => 1,
+            Escalation::None => 0,
+        }
+    }
+
     /// The answers of programs, until their vote is settled or one fails.
     async fn programs(
         &self,
@@ -157,12 +177,14 @@ impl Auto {
         Ok(ballots)
     }
 
-    /// Adds ballots until the vote is settled or has all its samples. The first is a program's, if there is `data` for one.
+    /// Adds ballots until the vote is settled, has all its samples, or cannot reach `least_lead`. The first is a program's,
+    /// if there is `data` for one.
     async fn sample(
         &self,
         question: &Question,
         data: Option<PreparedData>,
         layer: usize,
+        least_lead: usize,
         ballots: &mut Vec<Ballot>,
         rounds: &mut Rounds<'_>,
     ) -> Result<(), Failure> {
@@ -174,8 +196,9 @@ impl Auto {
             drawn += 1;
         }
         loop {
-            let wave = SETTLING_LEAD.saturating_sub(lead(&vote.counts(ballots))).min(self.samples - drawn);
-            if wave == 0 || !rounds.can_afford(1, &asking) {
+            let (lead, left) = (lead(&vote.counts(ballots)), self.samples - drawn);
+            let wave = SETTLING_LEAD.saturating_sub(lead).min(left);
+            if wave == 0 || lead + left < least_lead || !rounds.can_afford(1, &asking) {
                 return Ok(());
             }
             let drafts =
@@ -200,6 +223,9 @@ impl Auto {
         }
         let shown: Vec<_> =
             (1..).zip(drafts).map(|(number, draft)| show(format_args!("Draft {number}"), &draft.value)).collect();
+        if self.escalation == Escalation::Aggregate {
+            return cx.reasoned_answer(shown.into_iter().fold(prompt.instruction(AGGREGATE), Prompt::detail)).await;
+        }
         let informed =
             question.clone().context("drafts of the answer, which disagree and may all be wrong", shown.join("\n\n"));
         self.graph.solve(&informed, cx).await
@@ -239,9 +265,8 @@ async fn by_program(
     layer: usize,
     rounds: &mut Rounds<'_>,
 ) -> Result<Option<Ballot>, Failure> {
-    let program = Program { max_repairs: 1, temperature, name: String::new() };
-    let run = async |place: Context| program.attempt(data, &place).await.result;
-    rounds.try_one(layer, Thought::new("Program"), run).await
+    let programmer = Programmer { max_repairs: 1, temperature };
+    rounds.try_one(layer, Thought::new("Program"), |place| programmer.answer(data, place)).await
 }
 
 /// A program is of no use for a question that has neither numbers nor data.

@@ -16,6 +16,7 @@ mod graphwiz;
 mod gta;
 mod io;
 mod iot;
+mod keyword_search;
 mod program;
 mod rating;
 mod react;

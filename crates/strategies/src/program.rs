@@ -16,8 +16,13 @@ use crate::tools::PreparedData;
 /// The name of the agent that writes programs.
 pub(crate) const PROGRAMMER: &str = "program";
 
-const WRITE: &str = "Write a short Python program that works out the answer to the question, and prints only that answer. \
-    Reply with the program in one ```python block, and nothing else.";
+/// The version of its prompts.
+pub(crate) const PROGRAMMER_VERSION: u32 = 3;
+
+/// Asked for a short program, a small model prints one expression, and has no room to reason.
+const WRITE: &str = "Write a Python program that works out the answer step by step. Give each quantity a variable of its own, \
+    after a comment that says what it is. End by printing only the answer. Reply with the program in one ```python block, \
+    and nothing else.";
 
 const REPAIR: &str = "Say in one sentence what caused the error. Then write the whole program again, mended.";
 
@@ -26,30 +31,38 @@ pub(crate) const ENTRY: Entry = Entry {
     summary: "write Python, run it in the sandbox, and repair it if it fails",
     agents: &[PROGRAMMER, "answer"],
     build: |settings| {
-        Ok(AnyStrategy::new(Program {
-            max_repairs: settings.count("max_repairs", 0..=16, 3)?,
-            temperature: settings.temperature(0.0)?,
-            name: settings.spec().to_string(),
-        }))
+        let max_repairs = settings.count("max_repairs", 0..=16, 3)?;
+        let programmer = Programmer { max_repairs, temperature: settings.temperature(0.0)? };
+        Ok(AnyStrategy::new(Program { programmer, name: settings.spec().to_string() }))
     },
 };
 
-pub(crate) struct Program {
+struct Program {
+    programmer: Programmer,
+    name: String,
+}
+
+/// The agent that writes and repairs programs, for this strategy and others.
+#[derive(Clone, Copy)]
+pub(crate) struct Programmer {
     pub max_repairs: usize,
     pub temperature: f64,
-    pub name: String,
 }
 
 /// What came of writing programs, each in a layer of its own.
-pub(crate) struct Attempts {
-    pub layers: usize,
-    /// The program that ran and its answer, or the last failure.
-    pub result: Result<Worked, Failure>,
+struct Attempts {
+    layers: usize,
+    result: Result<Worked, Failure>,
 }
 
-impl Program {
+impl Programmer {
+    /// The program that ran and its answer, or the last failure.
+    pub async fn answer(self, data: &PreparedData, cx: Context) -> Result<Worked, Failure> {
+        self.attempt(data, &cx).await.result
+    }
+
     /// Writes and runs programs until one prints an answer.
-    pub(crate) async fn attempt(&self, data: &PreparedData, cx: &Context) -> Attempts {
+    async fn attempt(self, data: &PreparedData, cx: &Context) -> Attempts {
         let mut attempts = Attempts { layers: 0, result: Err(Failure::new(Stop::Refused, "there is no sandbox")) };
         let Some(sandbox) = cx.sandbox() else { return attempts };
         let first =
@@ -70,8 +83,8 @@ impl Program {
             };
             let (result, mistake) = match run.await {
                 Ok((code, Ok(output))) => {
-                    let last_line = output.trim_end().lines().last().unwrap_or_default().trim();
-                    let answer = place.answer_from(last_line, &data.prompt(PROGRAMMER, "")).await;
+                    let printed = printed_answer(&code, &output, data.hides_data());
+                    let answer = place.answer_from(&printed, &data.prompt(PROGRAMMER, "")).await;
                     (answer.map(|answer| Worked::new(format!("```python\n{code}\n```"), answer)), None)
                 }
                 Ok((code, Err(error))) => {
@@ -99,13 +112,13 @@ impl Strategy for Program {
     }
 
     fn info(&self) -> StrategyInfo {
-        let mut info = ENTRY.info();
+        let mut info = ENTRY.info().prompt_version(PROGRAMMER_VERSION);
         info.uses_tools = true;
         info
     }
 
     async fn solve(&self, question: &Question, cx: &Context) -> Result<Answer, Failure> {
-        let Attempts { layers, result } = self.attempt(&PreparedData::of(question), cx).await;
+        let Attempts { layers, result } = self.programmer.attempt(&PreparedData::of(question), cx).await;
         let ending = |title| Thought::new(title).parents(layers.checked_sub(1).map(|last| (last, 0))).concluding();
         let failure = match result {
             Ok(Worked { answer, .. }) => {
@@ -123,8 +136,17 @@ impl Strategy for Program {
     }
 
     fn calls(&self) -> Option<RangeInclusive<u64>> {
-        Some(1..=self.max_repairs as u64 + 2)
+        Some(1..=self.programmer.max_repairs as u64 + 2)
     }
+}
+
+/// The last line of a program's output. Lines that a single `print` draws from data are the items of one answer.
+fn printed_answer(code: &str, output: &str, has_data: bool) -> String {
+    let lines: Vec<_> = output.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    if has_data && code.matches("print(").count() == 1 {
+        return lines.join(", ");
+    }
+    lines.last().copied().unwrap_or_default().into()
 }
 
 /// The last fenced block that is marked as Python or, if none is, the last that is not marked at all.
@@ -139,6 +161,12 @@ fn last_program(reply: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_list_from_data_is_whole_though_it_is_printed_a_line_at_a_time() {
+        assert_eq!(printed_answer("for v in vertices: print(v)", "a\nb\n", true), "a, b");
+        assert_eq!(printed_answer("print('So:')\nprint(len(vertices))", "So:\n2\n", true), "2");
+    }
 
     #[test]
     fn the_program_is_the_last_python_block() {

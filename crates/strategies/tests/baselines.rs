@@ -179,9 +179,13 @@ fn the_graph_merges_its_best_solutions_and_keeps_only_what_scores_better() {
 fn auto_spends_more_only_on_disagreement() {
     assert_eq!(outcome(&solve_with(&ruled(|_, _| Some("Hello!".into())), "auto")), ("Hello!", 1, 1));
     assert_eq!(outcome(&solve_with(&answering(&["4", "4."]), "auto")), ("4", 2, 2));
-    assert_eq!(outcome(&solve_with(&answering(&["5", "4", "4", "4"]), "auto")), ("4", 4, 3));
-    let trace = solve_with(&answering(&["4", "5", "6"]), "auto:samples=3");
-    assert!(trace.usage.calls == 3 + 13 && prompt(&trace, 3).contains("Draft 3:\nbecause 6"));
+    assert_eq!(outcome(&solve_with(&answering(&["5", "4", "4"]), "auto")), ("4", 3, 3));
+    assert_eq!(outcome(&solve_with(&answering(&["5", "4", "4", "4"]), "auto:samples=5")), ("4", 4, 3));
+    let tied = solve_with(&answering(&["4", "5", "6", "7"]), "auto");
+    assert!(outcome(&tied).0 == "7" && tied.usage.calls == 4 && prompt(&tied, 3).contains("Draft 3:\nbecause 6"));
+    // No third draft could give a lead of two.
+    let trace = solve_with(&answering(&["4", "5"]), "auto:escalate=graph");
+    assert!(trace.usage.calls == 2 + 13 && prompt(&trace, 2).contains("Draft 2:\nbecause 5"));
 }
 
 #[test]

@@ -194,10 +194,11 @@ async fn auto_spends_only_until_its_answers_agree() {
     for (replies, expected, confidence) in [
         (vec![prose(4), printing(4)], "4", 0.75),
         (vec![prose(5), printing(4), prose(4), prose(4)], "4", 4.0 / 6.0),
-        (vec![prose(1), printing(2), prose(3), prose(4), prose(5), prose(4)], "4", 3.0 / 8.0),
+        // A fifth answer could not settle the vote, so the last is the escalation's.
+        (vec![prose(1), printing(2), prose(3), prose(4), prose(4)], "4", 3.0 / 7.0),
     ] {
         let (_, run) = saying(&replies.iter().map(String::as_str).collect::<Vec<_>>());
-        let trace = solve(&run, "auto:escalate=thinking", "2 + 2?").await;
+        let trace = solve(&run, "auto:samples=5,escalate=thinking", "2 + 2?").await;
         assert_eq!(
             (answer(&trace), trace.usage.calls, trace.confidence),
             (expected.into(), replies.len() as u64, Some(confidence))

@@ -80,6 +80,13 @@ async fn a_program_is_a_candidate_and_an_answer_keeps_to_the_schema() {
 }
 
 #[tokio::test]
+async fn a_program_that_never_runs_is_not_blamed_on_the_budget() {
+    let trace = solve(&scripted(8, "result = program()"), Scripted::saying(&["```python\n1 / 0\n```"]).shared()).await;
+    let reason = trace.reason.unwrap();
+    assert!(trace.stop != Some(Stop::Budget) && reason.contains("ZeroDivisionError"), "{reason}");
+}
+
+#[tokio::test]
 async fn the_lower_limit_on_calls_holds_and_the_latest_answer_stands() {
     let endless =
         scripted(3, "while True:\n    try:\n        result = generate('solve')\n    except Exception:\n        pass");

@@ -139,6 +139,7 @@ impl Context {
     }
 
     /// A [`share`](Self::share) of everything, but of no more than this many calls.
+    #[doc(hidden)]
     #[must_use]
     pub fn within_calls(&self, calls: u64) -> Self {
         Self { account: self.account.limited_to(calls), ..self.clone() }

@@ -1,6 +1,6 @@
 //! What the search agent finds when it has no experience. The paper searches networkx's manual, which the sandbox lacks.
 
-use bm25::{Language, SearchEngineBuilder};
+use crate::keyword_search::best_matches;
 
 const ENTRIES_SHOWN: usize = 3;
 
@@ -25,11 +25,8 @@ const ENTRIES: [&str; 16] = [
 
 /// The entries that best match a problem.
 pub(super) fn about(problem: &str) -> String {
-    let mut found = SearchEngineBuilder::<u32>::with_corpus(Language::English, ENTRIES).build().search(problem, None);
-    // Equal scores come in no fixed order.
-    found.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.document.id.cmp(&b.document.id)));
-    let best = found.iter().take(ENTRIES_SHOWN);
-    best.fold("Notes that may help:".into(), |text, result| format!("{text}\n- {}", result.document.contents))
+    let best = best_matches(ENTRIES, problem, ENTRIES_SHOWN).into_iter();
+    best.fold("Notes that may help:".into(), |text, at| format!("{text}\n- {}", ENTRIES[at]))
 }
 
 #[cfg(test)]

@@ -19,7 +19,7 @@ use thoughtloom_graphs::{Graph, GraphProblem};
 pub use self::experience::{Attempt, Experiences};
 use crate::entry::Entry;
 use crate::graph_problem;
-use crate::program::{PROGRAMMER, Program};
+use crate::program::{PROGRAMMER, PROGRAMMER_VERSION, Programmer};
 use crate::rounds::{Rounds, work};
 use crate::tools::PreparedData;
 use crate::vote::{Ballot, Vote};
@@ -88,9 +88,9 @@ impl GraphTeam {
         let searched = rounds.record(Thought::new("Search").parents([(0, 0)]), &help.as_str().into());
 
         let data = PreparedData::of(question).showing([help, NAME_METHOD.into()]);
-        let program = Program { max_repairs: self.max_repairs, temperature: self.temperature, name: String::new() };
-        let run = async |place: Context| program.attempt(&data, &place).await.result;
-        rounds.try_one(rounds.next_layer(), Thought::new("Code").parents([searched]), run).await
+        let programmer = Programmer { max_repairs: self.max_repairs, temperature: self.temperature };
+        let thought = Thought::new("Code").parents([searched]);
+        rounds.try_one(rounds.next_layer(), thought, |place| programmer.answer(&data, place)).await
     }
 
     /// Reformats until nothing changes. A reply with another value is not taken.
@@ -128,7 +128,7 @@ impl Strategy for GraphTeam {
     }
 
     fn info(&self) -> StrategyInfo {
-        let mut info = ENTRY.info();
+        let mut info = ENTRY.info().prompt_version(PROGRAMMER_VERSION);
         (info.needs_graph, info.uses_tools) = (true, self.has_tools);
         info.code_hash = self.experiences.as_ref().map(Experiences::hash);
         info

@@ -1,10 +1,10 @@
 //! Searching a question's documents, by BM25.
 
-use bm25::{Language, SearchEngineBuilder};
 use serde_json::{Value, json};
 use thoughtloom_core::text::passages;
 use thoughtloom_core::{Document, Question, Tool, ToolDefinition, ToolError};
 
+use crate::keyword_search::best_matches;
 use crate::schemas::{object, text};
 
 const PASSAGE_BYTES: usize = 800;
@@ -32,10 +32,7 @@ fn search(documents: &[Document], query: &str) -> Result<String, ToolError> {
         .flat_map(|document| passages(document.text(), PASSAGE_BYTES).map(move |text| (document, text)))
         .collect();
     let corpus = all.iter().map(|(document, text)| format!("{} {text}", document.name));
-    let mut found = SearchEngineBuilder::<u32>::with_corpus(Language::English, corpus).build().search(query, None);
-    // Equal scores come in no fixed order, and a replayed run needs the same output.
-    found.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.document.id.cmp(&b.document.id)));
-    let best = found.iter().take(PASSAGES_SHOWN).map(|result| all[result.document.id as usize]);
+    let best = best_matches(corpus, query, PASSAGES_SHOWN).into_iter().map(|at| all[at]);
     let shown: Vec<_> = best.map(|(document, text)| format!("From {}: {text}", json!(document.name))).collect();
     if shown.is_empty() {
         return Err(ToolError::new("no passage has any of those words; try others"));

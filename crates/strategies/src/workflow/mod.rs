@@ -21,7 +21,7 @@ use self::operators::{CHOOSER, Host};
 use self::outline::Outline;
 pub use self::script::SCRIPT_FAILED;
 use crate::entry::PROMPT_VERSION;
-use crate::program::PROGRAMMER;
+use crate::program::{PROGRAMMER, PROGRAMMER_VERSION};
 
 /// The limit on a script's calls, unless its file has one.
 pub const USUAL_MAX_CALLS: NonZeroU64 = NonZeroU64::new(24).unwrap();
@@ -56,11 +56,6 @@ impl Workflow {
         let unused = Self::build("", file.clone(), registry)?.unused_prompts();
         file.prompts.retain(|name, _| !unused.contains(name));
         Ok(file)
-    }
-
-    /// What it was made from.
-    pub fn file(&self) -> &WorkflowFile {
-        &self.file
     }
 
     fn build(name: &str, file: WorkflowFile, registry: &Registry) -> Result<Self, String> {
@@ -108,7 +103,8 @@ fn describe(file: &WorkflowFile, outline: &Outline, strategies: &BTreeMap<String
     if inner.iter().any(|info| info.agents.is_empty()) {
         agents.clear();
     }
-    let version = PROMPT_VERSION + inner.iter().map(|info| info.prompt_version).sum::<u32>();
+    let own_version = if outline.operators.contains(PROGRAMMER) { PROGRAMMER_VERSION } else { PROMPT_VERSION };
+    let version = own_version + inner.iter().map(|info| info.prompt_version).sum::<u32>();
     let mut info = StrategyInfo::default().summary("a workflow from a file").agents(agents).prompt_version(version);
     let code = inner.iter().filter_map(|info| info.code_hash).map(|hash| hash.to_string());
     info.code_hash = Some(hash_texts(code.chain([file.to_string()])) as u32);

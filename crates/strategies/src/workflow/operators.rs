@@ -12,7 +12,7 @@ use super::outline::prompt_named;
 use super::script::{Request, Shown, fault};
 use crate::embedding::Embedding;
 use crate::entry::{DEFAULT_TEMPERATURE, VARIED_TEMPERATURE};
-use crate::program::Program;
+use crate::program::{PROGRAMMER, Programmer};
 use crate::rounds::{AnsweredThought, Place, Rounds, show, work};
 use crate::schemas::schema;
 use crate::tools::PreparedData;
@@ -166,9 +166,8 @@ impl<'a> Host<'a> {
 
     async fn program(&mut self, context: &[Shown]) -> Result<Value, Failure> {
         let data = PreparedData::of(self.question).showing(self.paragraphs(context));
-        let program = Program { max_repairs: 3, temperature: 0.0, name: String::new() };
-        let run = async |place: Context| program.attempt(&data, &place).await.result;
-        let ballot = self.rounds.try_one(self.rounds.next_layer(), self.thought("Program", context), run).await?;
+        let write = |place, _| Programmer { max_repairs: 3, temperature: 0.0 }.answer(&data, place);
+        let ballot = self.rounds.step(self.thought("Program", context), data.prompt(PROGRAMMER, ""), write).await?;
         Ok(self.add(ballot))
     }
 
