@@ -21,12 +21,12 @@ solve = "List what is given, and then work out what is asked."
 recheck = "Check each step of the attempt, and mend any slip."
 ```
 
-The script must set `result` to a candidate. A candidate is a dict with "text" and "answer". The script can call only these operators, which all see the question by themselves. Each `name` is that of a prompt under [prompts].
-- generate(name, context=[], n=1): a list of n candidates, at one call each. `context` is a list of earlier candidates to show.
+The script must set `result` to a candidate. A candidate is a dict with "text" and "answer". The script can call only these operators, which all see the question by themselves. Each `prompt` is the name of one under [prompts].
+- generate(prompt, context=[], n=1): a list of n candidates, at one call each. `context` is a list of earlier candidates to show.
 - vote(candidates): the candidate with the commonest answer, and its "share" from 0 to 1. It makes no call.
 - choose(candidates): one call picks the best candidate.
-- review(name, candidate): one call gives a critique, which is a dict with "ok" and "feedback".
-- revise(name, candidate, critique): one call gives a better candidate.
+- review(prompt, candidate): one call gives a critique, which is a dict with "ok" and "feedback".
+- revise(prompt, candidate, critique): one call gives a better candidate.
 - program(): the model writes and runs Python, which gives a candidate.
 - strategy("cot"): the candidate of a built-in strategy. "io" answers at once, and "cot" reasons first."#;
 

@@ -22,7 +22,8 @@ const HEAD: &str = r#"<!doctype html>
 
 /// The page of a search, which has no verdict if it was stopped.
 pub fn page(search: &Search<impl Evaluator>, verdict: Option<&Verdict>) -> String {
-    let unfinished = ["The search is unfinished, so nothing has been tested.".to_owned()];
+    let unfinished =
+        ["The search is unfinished, so there is no verdict yet. The same command goes on from here.".to_owned()];
     let sentences = verdict.map_or(&unfinished[..], |verdict| &verdict.sentences);
     let paragraph = |(at, sentence): (usize, &String)| {
         format!("<p{}>{}</p>", if at == 0 { r#" class="headline""# } else { "" }, escape_markup(sentence))

@@ -18,7 +18,7 @@ use crate::options::Options;
 use crate::split::Split;
 
 /// Raise it with any change to what a method draws or asks. A search is never resumed across versions.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The names of a search's own rows among a run file's settings.
 const CANDIDATES: &str = "candidates";

@@ -179,7 +179,8 @@ impl Verdict {
 /// The questions that pay for a search or, if the winner's right answers are dearer, the price of each one that it adds.
 fn payback(before: &Scores, after: &Scores, unit: Unit, search: Usage) -> Result<u64, f64> {
     // What the starting point would spend to get as many right as the winner does.
-    let saving = before.spend(unit) * after.mean() / before.mean() - after.spend(unit);
+    let lead = if after.mean() == before.mean() { 1.0 } else { after.mean() / before.mean() };
+    let saving = before.spend(unit) * lead - after.spend(unit);
     if saving > 0.0 {
         Ok(((unit.of(search) / saving).ceil() as u64).max(1))
     } else {
@@ -220,6 +221,7 @@ mod tests {
     #[test]
     fn a_saving_counts_only_if_little_can_have_been_lost() {
         assert!(verdict((80, 500), (80, 100), 0, &apart()).improved);
+        assert_eq!(verdict((0, 500), (0, 100), 0, &apart()).pays_back_after, Some(250));
         assert!(!verdict((80, 500), (76, 100), 0, &apart()).improved);
         assert!(!verdict((80, 500), (80, 450), 0, &apart()).improved);
     }

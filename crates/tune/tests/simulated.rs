@@ -87,7 +87,7 @@ fn among_equal_candidates_a_gain_is_claimed_in_about_one_search_of_twenty() {
     let tested = verdicts.iter().filter(|verdict| verdict.gain.is_some()).count();
     let claimed = verdicts.iter().filter(|verdict| verdict.improved).count();
     println!("Of 1,000 searches, {tested} had a winner on the validation items, and {claimed} claimed a gain.");
-    assert!(tested > 700 && (25..=65).contains(&claimed), "{claimed} of {tested}");
+    assert!(tested > 600 && (25..=65).contains(&claimed), "{claimed} of {tested}");
 }
 
 #[test]

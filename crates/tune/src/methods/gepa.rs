@@ -8,20 +8,25 @@ use thoughtloom_strategies::workflow::Workflow;
 
 use crate::candidate::{Candidate, Scores};
 use crate::designer::{feedback, shortened};
-use crate::evaluator::{Evaluator, Halt, Part, Rollout};
+use crate::evaluator::{Evaluator, Exchange, Halt, Part, Rollout};
 use crate::search::Search;
 
 const OPENING: &str = "You improve the instructions of an assistant, from feedback on its work.";
 
-const REWRITE: &str = "Write new instructions for the assistant, so that it gets cases like these right. It will not see \
-    these cases or their feedback again, so tell it every fact and rule that they reveal. Keep each rule of the current \
-    instructions that the feedback does not contradict. Make each rule general, and quote no case. Be brief. Reply with the \
-    new instructions alone, in one ``` block.";
+/// Unless it is told that the feedback is right, a small model writes rules that defend the wrong replies.
+const REWRITE: &str = "The feedback is right, however odd it seems. Find the rules behind the right answers: what broad kind \
+    of case gets which answer, or which method? Write them as new instructions for the assistant, a short line for each, such \
+    as \"If it is about …, then …\". Join rules that end alike into one. Keep each current rule that the feedback does not \
+    contradict. Reply with the new instructions alone, in one ``` block.";
 
 /// Prompts grow, and come to memorise answers.
 const LONGEST_PROMPT: usize = 4000;
 
 const CALLS_SHOWN_FOR_AN_ITEM: usize = 2;
+
+/// A parent runs on up to this many minibatches, to find this many faults.
+const MOST_DRAWS: usize = 3;
+const FAULTS_WANTED: usize = 3;
 
 const MOST_MERGES: usize = 5;
 const ITEMS_TO_TRY_A_MERGE: usize = 5;
@@ -35,8 +40,7 @@ pub(crate) async fn search(search: &mut Search<impl Evaluator>) -> Result<(), Ha
     while items_without_fault < 3 * search.problem.training.len() {
         let leaders = leaders(search);
         let parent = leaders.choose_weighted(&mut search.rng, |(_, items)| *items).expect("every item has a leader").0;
-        let items = search.next_training_items(search.options.minibatch);
-        let rollouts = search.run_on(Part::Training, &search.candidates[parent].file.clone(), items.clone()).await?;
+        let (items, rollouts) = draw_minibatch(search, parent).await?;
         let names = prompts_in(search, parent, &rollouts);
         if names.is_empty() || rollouts.iter().all(|rollout| rollout.score >= 1.0) {
             items_without_fault += items.len();
@@ -52,6 +56,31 @@ pub(crate) async fn search(search: &mut Search<impl Evaluator>) -> Result<(), Ha
         }
     }
     Ok(())
+}
+
+/// Training items and a parent's rollouts on them, the worst first.
+///
+/// It draws on until a few have a fault. Validating a child costs far more than these items, so each child
+/// should learn all that it can.
+async fn draw_minibatch(
+    search: &mut Search<impl Evaluator>,
+    parent: usize,
+) -> Result<(Vec<usize>, Vec<Rollout>), Halt> {
+    let (file, size) = (search.candidates[parent].file.clone(), search.options.minibatch);
+    let mut drawn = Vec::<(usize, Rollout)>::new();
+    for _ in 0..MOST_DRAWS {
+        let mut items = search.next_training_items(size);
+        items.retain(|item| drawn.iter().all(|(earlier, _)| earlier != item));
+        let rollouts = search.run_on(Part::Training, &file, items.clone()).await?;
+        drawn.extend(items.into_iter().zip(rollouts));
+        let faults = drawn.iter().filter(|(_, rollout)| rollout.score < 1.0).count();
+        let cost_of_a_child = 1 + drawn.len() + search.problem.validation.len();
+        if faults >= size.min(FAULTS_WANTED) || search.budget_left < cost_of_a_child + 2 * size {
+            break;
+        }
+    }
+    drawn.sort_by(|(_, a), (_, b)| a.score.total_cmp(&b.score));
+    Ok(drawn.into_iter().unzip())
 }
 
 /// The candidates that are best on some validation item, each with the number of those. None leads only where others do.
@@ -125,21 +154,34 @@ fn reflection(
         "" => format!("{OPENING} It has no instructions of yours yet.\n"),
         _ => format!("{OPENING} Its current instructions are:\n```\n{current}\n```\n"),
     };
-    for (number, (&item, rollout)) in (1..).zip(items.iter().zip(rollouts)) {
+    let mut cases: Vec<_> = items.iter().map(|&item| &search.problem.training[item]).zip(rollouts).collect();
+    cases.truncate(search.options.minibatch);
+    // Side by side, cases with the same answer show what they have in common.
+    cases.sort_by_key(|(example, _)| &example.reference);
+    let calls = || cases.iter().flat_map(|(_, rollout)| calls_of(name, rollout));
+    let is_standing = |part: &str| calls().count() > 1 && calls().all(|call| call.prompt.iter().any(|own| own == part));
+    let standing = calls().take(1).flat_map(|call| &call.prompt).filter(|part| is_standing(part) && *part != current);
+    if let standing @ [_, ..] = &standing.map(String::as_str).collect::<Vec<_>>()[..] {
+        text += &format!("In every case it was also told: {}\n", shortened(&standing.join("\n"), 2000));
+    }
+    for (number, &(example, rollout)) in (1..).zip(&cases) {
         text += &format!("\nCase {number}\n");
-        let own = rollout.exchanges.iter().filter(|exchange| exchange.agent == name);
-        for exchange in own.take(CALLS_SHOWN_FOR_AN_ITEM) {
-            let asked: Vec<_> = exchange.prompt.iter().map(String::as_str).filter(|part| *part != current).collect();
-            let (asked, reply) = (shortened(&asked.join("\n"), 2000), shortened(&exchange.reply, 800));
+        for call in calls_of(name, rollout) {
+            let own = call.prompt.iter().map(String::as_str).filter(|part| *part != current && !is_standing(part));
+            let (asked, reply) = (shortened(&own.collect::<Vec<_>>().join("\n"), 2000), shortened(&call.reply, 800));
             text += &format!("It was asked: {asked}\nIt replied: {reply}\n");
         }
         if rollout.exchanges.iter().any(|exchange| exchange.agent != name) {
             let answer = shortened(rollout.answer.as_deref().unwrap_or("none"), 400);
             text += &format!("After other steps, the final answer was: {answer}\n");
         }
-        text += &format!("Feedback: {}\n", feedback(rollout, &search.problem.training[item]));
+        text += &format!("Feedback: {}\n", feedback(rollout, example));
     }
     format!("{text}\n{REWRITE}")
+}
+
+fn calls_of<'r>(agent: &str, rollout: &'r Rollout) -> impl Iterator<Item = &'r Exchange> {
+    rollout.exchanges.iter().filter(move |call| call.agent == agent).take(CALLS_SHOWN_FOR_AN_ITEM)
 }
 
 /// What is between the first fence and the last, since instructions may hold blocks of their own. With no fence it is all.
