@@ -2,106 +2,132 @@
 
 A model wrote the questions without sight of the prompts that read them. Whoever tunes the prompts should not read them.
 
-The networks are the characters who appear together in Les Miserables (Knuth, The Stanford GraphBase), the social events
-that 18 women attended (Davis, Gardner and Gardner, Deep South), and the dependencies among the crates that `url` pulls
-in, as Cargo.lock records them.
+The networks are the land borders within Central and South America (listed by the same model from its own knowledge,
+with French Guiana counted as a country), the friendships in a karate club (Zachary, An Information Flow Model for
+Conflict and Fission in Small Groups, as networkx ships it), and the dependencies among the crates that `html5ever`
+pulls in, as Cargo.lock records them.
 """
 
-from itertools import islice
+from collections.abc import Iterable
 from typing import Any
 
 import networkx as nx
-import tomllib
 
-from common import ROOT
-from network_checks import Check, listed, names, number, top, truth, without
+from network_checks import Check, communities, dependencies, listed, names, number, shortest_routes, top, without
+
+# Each border is given once, under the first of its two countries.
+BORDERS: dict[str, Iterable[str]] = {
+    "Belize": ["Guatemala"],
+    "Guatemala": ["El Salvador", "Honduras"],
+    "El Salvador": ["Honduras"],
+    "Honduras": ["Nicaragua"],
+    "Nicaragua": ["Costa Rica"],
+    "Costa Rica": ["Panama"],
+    "Panama": ["Colombia"],
+    "Colombia": ["Venezuela", "Ecuador", "Peru", "Brazil"],
+    "Venezuela": ["Guyana", "Brazil"],
+    "Guyana": ["Suriname", "Brazil"],
+    "Suriname": ["French Guiana", "Brazil"],
+    "French Guiana": ["Brazil"],
+    "Ecuador": ["Peru"],
+    "Peru": ["Brazil", "Bolivia", "Chile"],
+    "Brazil": ["Bolivia", "Paraguay", "Argentina", "Uruguay"],
+    "Bolivia": ["Chile", "Paraguay", "Argentina"],
+    "Chile": ["Argentina"],
+    "Paraguay": ["Argentina"],
+    "Argentina": ["Uruguay"],
+}
 
 
-def communities(g: Any) -> Check:
-    """Louvain's method depends on its seed, so any count in the range that 20 seeds give will do."""
-    counts = [len(nx.community.louvain_communities(g, seed=seed)) for seed in range(20)]
-    return lambda answer: any(number(count)(answer) for count in range(min(counts), max(counts) + 1))
-
-
-def shortest_routes(g: Any, start: str, end: str, count: int) -> Check:
-    return listed(len(path) - 1 for path in islice(nx.shortest_simple_paths(g, start, end), count))
-
-
-def about_characters(g: Any) -> list[tuple[str, Check]]:
+def about_borders(g: Any) -> list[tuple[str, Check]]:
     hops = nx.shortest_path_length
-    degree, between, rank = dict(g.degree), nx.betweenness_centrality(g), nx.pagerank(g)
-    importance = [degree, between, rank, nx.closeness_centrality(g), nx.eigenvector_centrality(g, max_iter=1000)]
     return [
-        ("Going by the connections alone, who are the three most important characters?", top(*importance, count=3)),
-        ("Run PageRank on the cast and give me the five highest scorers.", top(rank, count=5)),
-        ("Which two characters most often sit on the quickest route between other people?", top(between, count=2)),
-        ("If I sorted the cast into clusters that mostly keep to themselves, how many would I get?", communities(g)),
+        ("What countries is Bolivia surrounded by?", listed(g["Bolivia"])),
+        ("Peru touches how many other countries?", number(g.degree["Peru"])),
         (
-            "Suppose Valjean is cut from the story. How many disconnected groups are left, counting loners?",
-            number(nx.number_connected_components(without(g, "Valjean"))),
-        ),
-        ("List everyone Cosette appears with.", listed(g["Cosette"])),
-        ("how many different people does Gavroche interact with", number(degree["Gavroche"])),
-        (
-            "Worst case, how many hops does it take to get from one character to another by the best route?",
-            number(nx.diameter(g)),
+            "If lorries ran between every pair of countries by the shortest way, who'd see the most transit traffic?",
+            top(nx.betweenness_centrality(g)),
         ),
         (
-            "I need a few options for getting from Napoleon to Cosette. Show me the 4 shortest.",
-            shortest_routes(g, "Napoleon", "Cosette", 4),
+            "Where should our warehouse go so the other countries are, on average, as few borders away as possible?",
+            top(nx.closeness_centrality(g)),
         ),
         (
-            "Gribier wants to get word to Marius, but Valjean mustn't be involved. What's the shortest way?",
-            number(hops(without(g, "Valjean"), "Gribier", "Marius")),
+            "I'm riding a motorbike from Costa Rica down to Uruguay. How few border crossings can I get away with?",
+            number(hops(g, "Costa Rica", "Uruguay")),
         ),
         (
-            "Find the quickest route from Myriel to Enjolras with a stop at Fantine on the way.",
-            number(hops(g, "Myriel", "Fantine") + hops(g, "Fantine", "Enjolras")),
+            "My visa for Brazil was refused. Minimum number of crossings from Suriname to Paraguay now?",
+            number(hops(without(g, "Brazil"), "Suriname", "Paraguay")),
         ),
         (
-            "We're casting duets. Partners must be directly linked and nobody sings twice. How many duets can we have?",
+            "We start in Ecuador, fly home from Guyana and have to see Chile in between. Fewest land borders to cross?",
+            number(hops(g, "Ecuador", "Chile") + hops(g, "Chile", "Guyana")),
+        ),
+        (
+            "Compare the five overland itineraries from Venezuela to Argentina that cross the fewest borders.",
+            shortest_routes(g, "Venezuela", "Argentina", 5),
+        ),
+        ("How many borders apart are the two countries that are furthest from each other?", number(nx.diameter(g))),
+        (
+            "If each country can sign a twinning deal with just one neighbour, what's the most deals there could be?",
             number(len(nx.max_weight_matching(g))),
         ),
-        ("Give me the characters with at least 15 connections.", listed(name for name in g if degree[name] >= 15)),
-        ("What mutual acquaintances do Marius and Javert have?", listed(nx.common_neighbors(g, "Marius", "Javert"))),
+        (
+            "Which countries could cut some of the others off from each other just by shutting their own borders?",
+            listed(nx.articulation_points(g)),
+        ),
+        (
+            "Into how many unconnected pieces does the map fall once Colombia and Guatemala are taken off it?",
+            number(nx.number_connected_components(without(without(g, "Colombia"), "Guatemala"))),
+        ),
+        ("Name the countries that have exactly two neighbours.", listed(name for name in g if g.degree[name] == 2)),
+        (
+            "Which of Brazil's neighbours don't also border Argentina? Leave out Argentina itself.",
+            listed(set(g["Brazil"]) - set(g["Argentina"]) - {"Argentina"}),
+        ),
     ]
 
 
-def about_attendance(g: Any) -> list[tuple[str, Check]]:
+def about_members(g: Any) -> list[tuple[str, Check]]:
     hops = nx.shortest_path_length
-    women = [vertex for vertex, kind in g.nodes(data="kind") if kind == "woman"]
-    events = [vertex for vertex, kind in g.nodes(data="kind") if kind == "event"]
+    club = dict(g.nodes(data="club"))
+    degree, rank = dict(g.degree), nx.pagerank(g)
+    between, close = nx.betweenness_centrality(g), nx.closeness_centrality(g)
     return [
-        ("Which event had the biggest turnout?", top({event: g.degree[event] for event in events})),
-        ("Who showed up at E5?", listed(g["E5"])),
-        ("How many events did Sylvia Avondale go to?", number(g.degree["Sylvia Avondale"])),
-        ("Taking women and events together, which two have the highest PageRank?", top(nx.pagerank(g), count=2)),
-        ("How many social circles does this attendance data naturally break into?", communities(g)),
         (
-            "Drop E9 and E11. How many separate islands are there then, including anyone left on her own?",
-            number(nx.number_connected_components(without(without(g, "E9"), "E11"))),
+            "Who's the most central person in the dojo?",
+            top(degree, rank, between, close, nx.eigenvector_centrality(g, max_iter=1000)),
+        ),
+        ("I'd like the four most popular members, by number of friends.", top(degree, count=4)),
+        ("top 3 members by pagerank please", top(rank, count=3)),
+        ("Judging from who is friends with whom, how many tight-knit groups are there?", communities(g)),
+        (
+            "Member 0 has quit. How many groups does that leave with no friendship at all between them?",
+            number(nx.number_connected_components(without(g, "0"))),
+        ),
+        ("Who does 31 hang out with?", listed(g["31"])),
+        ("Members 0 and 33 aren't speaking. Who is friends with both?", listed(nx.common_neighbors(g, "0", "33"))),
+        (
+            "16 is passing a note to 25 from friend to friend, and 2 has to sign it first. Fewest handovers?",
+            number(hops(g, "16", "2") + hops(g, "2", "25")),
         ),
         (
-            "What's the shortest chain of women and events linking Charlotte McDowd to Flora Price?",
-            number(hops(g, "Charlotte McDowd", "Flora Price")),
+            "Member 11 would like to be introduced to 26. How long are the two shortest chains of introductions?",
+            shortest_routes(g, "11", "26", 2),
         ),
         (
-            "Had E9 been cancelled, how many links would it take to get from Olivia Carleton to Evelyn Jefferson?",
-            number(hops(without(g, "E9"), "Olivia Carleton", "Evelyn Jefferson")),
-        ),
-        (
-            "Show the best three ways to connect Dorothy Murchison with Laura Mandeville, fewest links first.",
-            shortest_routes(g, "Dorothy Murchison", "Laura Mandeville", 3),
-        ),
-        (
-            "I want one attendee to write up each event, and no woman can do more than one. How many can I cover?",
+            "People will only spar with a friend. How many bouts can be on the mats at the same time?",
             number(len(nx.max_weight_matching(g))),
         ),
-        ("How many of the entries are women rather than events?", number(len(women))),
-        ("On average, how many women came to an event?", number(g.size() / len(events))),
+        ("What's the mean number of friends per member?", number(2 * g.size() / len(g))),
         (
-            "Which women went to fewer than four events?",
-            listed(woman for woman in women if g.degree[woman] < 4),
+            "Which of member 2's friends ended up in the Officer club?",
+            listed(friend for friend in g["2"] if club[friend] == "Officer"),
+        ),
+        (
+            "How many friendships are between people who joined different clubs?",
+            number(sum(club[one] != club[other] for one, other in g.edges)),
         ),
     ]
 
@@ -111,83 +137,48 @@ def about_dependencies(g: Any) -> list[tuple[str, Check]]:
         order = names(answer)
         return sorted(order) == sorted(g) and all(order.index(used) < order.index(user) for user, used in g.edges)
 
-    hops = nx.shortest_path_length
     return [
+        ("In what order could I compile these by hand without ever hitting a missing dependency?", dependencies_first),
+        ("What does string_cache use directly?", listed(g["string_cache"])),
+        ("I'm renaming proc-macro2. Which crates import it themselves?", listed(g.predecessors("proc-macro2"))),
+        ("How many crates rely on phf_shared directly?", number(g.in_degree["phf_shared"])),
+        ("number of direct deps of web_atoms?", number(g.out_degree["web_atoms"])),
+        ("Which crate declares the longest list of dependencies?", top(dict(g.out_degree))),
+        ("According to PageRank, what are the two most critical crates in this tree?", top(nx.pagerank(g), count=2)),
         (
-            "I have to publish all of these to our mirror, each one after everything it needs. Give me a sequence.",
-            dependencies_first,
-        ),
-        ("What would I see listed as dependencies in icu_provider's own Cargo.toml?", listed(g["icu_provider"])),
-        ("Who has displaydoc as a direct dependency?", listed(g.predecessors("displaydoc"))),
-        (
-            "There's a security advisory on yoke. Which other crates are exposed, directly or further up the chain?",
-            listed(nx.ancestors(g, "yoke")),
-        ),
-        (
-            "If I add zerovec to an empty project, how many other crates come along with it in total?",
-            number(len(nx.descendants(g, "zerovec"))),
-        ),
-        ("Which three crates have the most direct dependents?", top(dict(g.in_degree), count=3)),
-        ("Which crate comes out on top if you score them with PageRank?", top(nx.pagerank(g))),
-        ("Why does url end up pulling in litemap? Show the shortest chain.", number(hops(g, "url", "litemap"))),
-        (
-            "Trace the three most direct dependency paths from idna down to syn.",
-            shortest_routes(g, "idna", "syn", 3),
+            "I just patched siphasher. Apart from that one, what's the full list of crates that will get rebuilt?",
+            listed(nx.ancestors(g, "siphasher")),
         ),
         (
-            "What's the shortest dependency path from url to proc-macro2 that doesn't touch serde?",
-            number(hops(without(g, "serde"), "url", "proc-macro2")),
+            "Legal wants the name of every crate that phf needs, transitive ones included.",
+            listed(nx.descendants(g, "phf")),
         ),
         (
-            "Will building icu_properties also bring in smallvec somewhere down the line?",
-            truth(nx.has_path(g, "icu_properties", "smallvec")),
+            "If we got rid of phf, how many levels below html5ever would serde first show up?",
+            number(nx.shortest_path_length(without(g, "phf"), "html5ever", "serde")),
         ),
         (
-            "Is there any loop here, where a crate ends up needing itself?",
-            lambda answer: truth(False)(answer) or answer in (-1, 0),
+            "markup5ever gets to quote in several ways. How many steps are in each of the four shortest?",
+            shortest_routes(g, "markup5ever", "quote", 4),
         ),
-        ("How many crates have a name that starts with icu_?", number(sum(name.startswith("icu_") for name in g))),
+        ("How many links long is the deepest dependency chain in here?", number(nx.dag_longest_path_length(g))),
+        ("Which crates have no dependencies of their own?", listed(name for name in g if g.out_degree[name] == 0)),
     ]
 
 
-def characters() -> Any:
-    graph = nx.les_miserables_graph()
+def members() -> Any:
+    graph = nx.relabel_nodes(nx.karate_club_graph(), str)
+    graph.graph.clear()
     for _, _, attributes in graph.edges(data=True):
         attributes.clear()
-    return graph
-
-
-def attendance() -> Any:
-    graph = nx.davis_southern_women_graph()
-    graph.graph.clear()
-    for _, attributes in graph.nodes(data=True):
-        attributes["kind"] = "event" if attributes.pop("bipartite") else "woman"
-    return graph
-
-
-def dependencies(root: str) -> Any:
-    """The crates that `root` pulls in, with an edge from each to those that it depends on."""
-    packages = tomllib.loads((ROOT / "Cargo.lock").read_text())["package"]
-    # The lock file adds a version to a dependency's name only where it holds several versions of that crate.
-    by_key = {key: p for p in packages for key in (p["name"], f"{p['name']} {p['version']}")}
-    graph: Any = nx.DiGraph()
-    pending = [by_key[root]]
-    for package in pending:
-        for key in package.get("dependencies", []):
-            used = by_key[key]
-            graph.add_edge(package["name"], used["name"])
-            if used not in pending:
-                pending.append(used)
-    if len(graph) != len(pending) or not nx.is_directed_acyclic_graph(graph):
-        raise ValueError(f"the dependencies of {root} hold a cycle or two versions of one crate")
     return graph
 
 
 def networks() -> list[tuple[Any, list[tuple[str, Check]]]]:
     """Each network with its questions."""
     subjects = [
-        (characters(), about_characters),
-        (attendance(), about_attendance),
-        (dependencies("url"), about_dependencies),
+        (nx.Graph(BORDERS), about_borders),
+        (members(), about_members),
+        (dependencies("html5ever"), about_dependencies),
     ]
     return [(graph, questions(graph)) for graph, questions in subjects]
