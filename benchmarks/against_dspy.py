@@ -40,7 +40,11 @@ class Model(Handler):
         Model.calls += 1
         if request["model"] == "proposer":
             known = sorted(rules | {item % KINDS for item in items})
-            return self.say("```\n" + " ".join(f"Rule for kind {kind}." for kind in known) + "\n```")
+            text = " ".join(f"Rule for kind {kind}." for kind in known)
+            # Each asks for the new instructions in a form of its own.
+            return self.say(
+                json.dumps({"new_instruction": text}) if "new_instruction" in prompt else f"```\n{text}\n```"
+            )
         if len(rules) == KINDS:
             Model.unanswered.discard(items[-1])
             if not Model.unanswered and Model.calls_to_learn is None:
