@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use thoughtloom::graph::Representation;
-use thoughtloom::{Ending, Error, Evaluation, EvaluationOutcome, Loom};
+use thoughtloom::{Ending, Error, Evaluation, EvaluationOutcome, Loom, StrategySpec};
 
 use super::data::{DATA_HELP, DataArgs};
 use super::runner::RunnerArgs;
@@ -117,7 +117,8 @@ impl Eval {
 
 fn names_strategy(word: &str, loom: &Loom) -> bool {
     let name = word.split([':', ',']).next().unwrap_or_default();
-    name.ends_with(".toml") || loom.registry().names().any(|known| known.eq_ignore_ascii_case(name.trim()))
+    name.parse().is_ok_and(|spec: StrategySpec| spec.is_workflow())
+        || loom.registry().names().any(|known| known.eq_ignore_ascii_case(name.trim()))
 }
 
 /// Splits `io,agot:max_depth=2,max_nodes=2,cot` into its three strategies.
