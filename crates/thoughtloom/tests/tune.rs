@@ -76,6 +76,15 @@ fn gepa_finds_the_instruction_and_shows_the_proposer_only_training_items() {
 }
 
 #[test]
+fn gepas_proposer_is_shown_neither_a_schemas_form_nor_bare_wrong_answers() {
+    let (sandbox, server) = (quiz(16), Server::start(|_| Response::completion(r#"{"answer": 7777}"#)));
+    sandbox.write("number.json", r#"{"type": "integer"}"#);
+    sandbox.tune(&server, "--strategy io --schema number.json --budget 24").json();
+    let shown = server.received().iter().find(|it| it.body["model"] == "p").unwrap().body["messages"].to_string();
+    assert!(shown.contains("The right answer is") && !shown.contains("JSON") && !shown.contains("7777"), "{shown}");
+}
+
+#[test]
 fn aflow_finds_the_workflow() {
     finds_the_better_one(16, "--method aflow --budget 30");
 }

@@ -6,23 +6,13 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use thoughtloom_core::Strategy;
 use thoughtloom_strategies::workflow::Workflow;
 
+use super::reflection::{instructions_in, reflection};
 use crate::candidate::{Candidate, Scores};
-use crate::designer::{feedback, shortened};
-use crate::evaluator::{Evaluator, Exchange, Halt, Part, Rollout};
+use crate::evaluator::{Evaluator, Halt, Part, Rollout};
 use crate::search::Search;
-
-const OPENING: &str = "You improve the instructions of an assistant, from feedback on its work.";
-
-/// Unless it is told that the feedback is right, a small model writes rules that defend the wrong replies.
-const REWRITE: &str = "The feedback is right, however odd it seems. Find the rules behind the right answers: what broad kind \
-    of case gets which answer, or which method? Write them as new instructions for the assistant, a short line for each, such \
-    as \"If it is about …, then …\". Join rules that end alike into one. Keep each current rule that the feedback does not \
-    contradict. Reply with the new instructions alone, in one ``` block.";
 
 /// Prompts grow, and come to memorise answers.
 const LONGEST_PROMPT: usize = 4000;
-
-const CALLS_SHOWN_FOR_AN_ITEM: usize = 2;
 
 /// A parent runs on up to this many minibatches, to find this many faults.
 const MOST_DRAWS: usize = 3;
@@ -121,7 +111,9 @@ async fn mutate(
 ) -> Result<Option<usize>, Halt> {
     let mut file = search.candidates[parent].file.clone();
     let current = file.prompts.get(name).cloned().unwrap_or_default();
-    let reply = search.propose(&reflection(search, name, &current, items, rollouts)).await?;
+    let cases = items.iter().map(|&item| &search.problem.training[item]).zip(rollouts);
+    let request = reflection(name, &current, cases.take(search.options.minibatch).collect());
+    let reply = search.propose(&request).await?;
     let prompt = reply.as_deref().map_or("", instructions_in);
     file.prompts.insert(name.into(), prompt.into());
     let child = Candidate::new(file, &[parent], format!("rewrote the prompt {name}"));
@@ -141,59 +133,6 @@ async fn mutate(
         format!("it is no better than its parent on {} training items", items.len())
     };
     search.reject(child, error).map(|_| None)
-}
-
-fn reflection(
-    search: &Search<impl Evaluator>,
-    name: &str,
-    current: &str,
-    items: &[usize],
-    rollouts: &[Rollout],
-) -> String {
-    let mut text = match current {
-        "" => format!("{OPENING} It has no instructions of yours yet.\n"),
-        _ => format!("{OPENING} Its current instructions are:\n```\n{current}\n```\n"),
-    };
-    let mut cases: Vec<_> = items.iter().map(|&item| &search.problem.training[item]).zip(rollouts).collect();
-    cases.truncate(search.options.minibatch);
-    // Side by side, cases with the same answer show what they have in common.
-    cases.sort_by_key(|(example, _)| &example.reference);
-    let calls = || cases.iter().flat_map(|(_, rollout)| calls_of(name, rollout));
-    let is_standing = |part: &str| calls().count() > 1 && calls().all(|call| call.prompt.iter().any(|own| own == part));
-    let standing = calls().take(1).flat_map(|call| &call.prompt).filter(|part| is_standing(part) && *part != current);
-    if let standing @ [_, ..] = &standing.map(String::as_str).collect::<Vec<_>>()[..] {
-        text += &format!("In every case it was also told: {}\n", shortened(&standing.join("\n"), 2000));
-    }
-    for (number, &(example, rollout)) in (1..).zip(&cases) {
-        text += &format!("\nCase {number}\n");
-        for call in calls_of(name, rollout) {
-            let own = call.prompt.iter().map(String::as_str).filter(|part| *part != current && !is_standing(part));
-            let (asked, reply) = (shortened(&own.collect::<Vec<_>>().join("\n"), 2000), shortened(&call.reply, 800));
-            text += &format!("It was asked: {asked}\nIt replied: {reply}\n");
-        }
-        if rollout.exchanges.iter().any(|exchange| exchange.agent != name) {
-            let answer = shortened(rollout.answer.as_deref().unwrap_or("none"), 400);
-            text += &format!("After other steps, the final answer was: {answer}\n");
-        }
-        text += &format!("Feedback: {}\n", feedback(rollout, example));
-    }
-    format!("{text}\n{REWRITE}")
-}
-
-fn calls_of<'r>(agent: &str, rollout: &'r Rollout) -> impl Iterator<Item = &'r Exchange> {
-    rollout.exchanges.iter().filter(move |call| call.agent == agent).take(CALLS_SHOWN_FOR_AN_ITEM)
-}
-
-/// What is between the first fence and the last, since instructions may hold blocks of their own. With no fence it is all.
-fn instructions_in(reply: &str) -> &str {
-    let Some((before, rest)) = reply.split_once("```") else { return reply.trim() };
-    let inside = match rest.rsplit_once("```") {
-        Some((inside, _)) => inside,
-        None if rest.trim().is_empty() => before,
-        None => rest,
-    };
-    let is_language = |word: &str| word.trim_end().chars().all(|c| c.is_ascii_alphanumeric());
-    inside.split_once('\n').filter(|(first, _)| is_language(first)).map_or(inside, |(_, content)| content).trim()
 }
 
 /// Joins two leaders that changed different prompts of a common ancestor, if there are two that have not been tried.
@@ -251,20 +190,6 @@ mod tests {
     use thoughtloom_strategies::workflow::WorkflowFile;
 
     use super::*;
-
-    #[test]
-    fn instructions_are_found_however_they_are_fenced() {
-        for reply in [
-            "Be brief.",
-            "Here:\n```text\nBe brief.\n```\nDone.",
-            "```\nBe brief.",
-            "Be brief.\n```",
-            "```Be brief.```",
-        ] {
-            assert_eq!(instructions_in(reply), "Be brief.", "{reply:?}");
-        }
-        assert_eq!(instructions_in("```\nWrite:\n```py\n1\n```\n```"), "Write:\n```py\n1\n```");
-    }
 
     #[test]
     fn a_merger_takes_each_prompt_from_whoever_changed_it() {

@@ -4,3 +4,4 @@ pub(crate) mod adas;
 pub(crate) mod aflow;
 pub(crate) mod gepa;
 pub(crate) mod maas;
+mod reflection;
