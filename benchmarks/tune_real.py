@@ -19,7 +19,7 @@ from study import MODEL
 FOLDER = ROOT / "target" / "tune"
 SEED = 2026
 SMALL_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
-BUDGETS = {"gepa": 200, "aflow": 80, "maas": 90, "adas": 100}
+BUDGETS = {"gepa": 200, "aflow": 80, "maas": 90, "adas": 92}
 
 
 def routing() -> list[str]:
