@@ -72,7 +72,8 @@ fn gepa_finds_the_instruction_and_shows_the_proposer_only_training_items() {
         server.received().iter().filter(|it| it.body["model"] == "p").map(|it| it.body.to_string()).collect();
     assert!(shown.contains("The right answer is") && held_out.len() == 30);
     assert!(held_out.iter().all(|question| !shown.contains(question)));
-    assert_eq!(sandbox.line("report run.db").code, 0);
+    let report = sandbox.line("report run.db");
+    assert!(report.code == 0 && report.stdout.contains("cot") && !report.stdout.contains("of its prompts"));
 }
 
 #[test]

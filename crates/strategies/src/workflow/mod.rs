@@ -103,7 +103,12 @@ fn describe(file: &WorkflowFile, outline: &Outline, strategies: &BTreeMap<String
     if inner.iter().any(|info| info.agents.is_empty()) {
         agents.clear();
     }
-    let own_version = if outline.operators.contains(PROGRAMMER) { PROGRAMMER_VERSION } else { PROMPT_VERSION };
+    let own_version = match file.script {
+        // Without a script it uses no operator, and so none of their prompts.
+        None => 0,
+        Some(_) if outline.operators.contains(PROGRAMMER) => PROGRAMMER_VERSION,
+        Some(_) => PROMPT_VERSION,
+    };
     let version = own_version + inner.iter().map(|info| info.prompt_version).sum::<u32>();
     let mut info = StrategyInfo::default().summary("a workflow from a file").agents(agents).prompt_version(version);
     let code = inner.iter().filter_map(|info| info.code_hash).map(|hash| hash.to_string());
