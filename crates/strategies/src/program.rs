@@ -24,6 +24,10 @@ const WRITE: &str = "Write a Python program that works out the answer step by st
     after a comment that says what it is. End by printing only the answer. Reply with the program in one ```python block, \
     and nothing else.";
 
+/// Told to name each quantity, it names those of the few rows that it is shown, and leaves out the rest.
+const WRITE_OVER_DATA: &str = "Write a short Python program that works out the answer to the question, and prints only that \
+    answer. Reply with the program in one ```python block, and nothing else.";
+
 const REPAIR: &str = "Say in one sentence what caused the error. Then write the whole program again, mended.";
 
 pub(crate) const ENTRY: Entry = Entry {
@@ -65,8 +69,9 @@ impl Programmer {
     async fn attempt(self, data: &PreparedData, cx: &Context) -> Attempts {
         let mut attempts = Attempts { layers: 0, result: Err(Failure::new(Stop::Refused, "there is no sandbox")) };
         let Some(sandbox) = cx.sandbox() else { return attempts };
+        let write = if data.hides_data() { WRITE_OVER_DATA } else { WRITE };
         let first =
-            data.prompt(PROGRAMMER, WRITE).system(&sandbox.definition().description).temperature(self.temperature);
+            data.prompt(PROGRAMMER, write).system(&sandbox.definition().description).temperature(self.temperature);
         let mut prompt = first.clone();
         for layer in 0..=self.max_repairs {
             let title = if layer == 0 { "Write a program".into() } else { format!("Repair {layer}") };
