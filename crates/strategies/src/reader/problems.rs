@@ -55,11 +55,12 @@ const PROBLEMS: [(Task, &str, &str); Task::ALL.len() - DIRECTED.len()] = [
 ];
 
 /// Other names that the reader's grammar allows. A model that starts on one would otherwise be forced to end on another task.
-pub(super) const SYNONYMS: [(Task, &str); 7] = [
+pub(super) const SYNONYMS: [(Task, &str); 8] = [
     (Task::Communities, "number of communities"),
     (Task::Communities, "number of clusters"),
     (Task::Components, "number of connected components"),
     (Task::Degree, "number of neighbours"),
+    (Task::Bipartite, "bipartite"),
     (Task::MaxMatching, "bipartite matching"),
     (Task::MaxMatching, "maximum bipartite matching"),
     (Task::Closeness, "minimum average distance"),
