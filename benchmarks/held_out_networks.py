@@ -1,184 +1,192 @@
-"""40 held-out questions for `graph ask` about three real networks, each with a check that networkx computes.
+"""Forty held-out questions for `graph ask`, about three real networks, with checks that networkx computes.
 
 A model wrote the questions without sight of the prompts that read them. Whoever tunes the prompts should not read them.
 
-The networks are the land borders within Central and South America (listed by the same model from its own knowledge,
-with French Guiana counted as a country), the friendships in a karate club (Zachary, An Information Flow Model for
-Conflict and Fission in Small Groups, as networkx ships it), and the dependencies among the crates that `html5ever`
-pulls in, as Cargo.lock records them.
+Sources: the Les Miserables co-appearances are from D. E. Knuth, The Stanford GraphBase (1993), as networkx ships
+them. The model listed the land borders of West and Central Africa from general knowledge. The dependencies of the
+`url` crate are from this project's Cargo.lock.
 """
 
-from collections.abc import Iterable
 from typing import Any
 
 import networkx as nx
 
-from network_checks import Check, communities, dependencies, listed, names, number, shortest_routes, top, without
+# isort: split
+from network_checks import (
+    Check,
+    communities,
+    dependencies,
+    listed,
+    names,
+    number,
+    shortest_routes,
+    top,
+    truth,
+    without,
+)
 
-# Each border is given once, under the first of its two countries.
-BORDERS: dict[str, Iterable[str]] = {
-    "Belize": ["Guatemala"],
-    "Guatemala": ["El Salvador", "Honduras"],
-    "El Salvador": ["Honduras"],
-    "Honduras": ["Nicaragua"],
-    "Nicaragua": ["Costa Rica"],
-    "Costa Rica": ["Panama"],
-    "Panama": ["Colombia"],
-    "Colombia": ["Venezuela", "Ecuador", "Peru", "Brazil"],
-    "Venezuela": ["Guyana", "Brazil"],
-    "Guyana": ["Suriname", "Brazil"],
-    "Suriname": ["French Guiana", "Brazil"],
-    "French Guiana": ["Brazil"],
-    "Ecuador": ["Peru"],
-    "Peru": ["Brazil", "Bolivia", "Chile"],
-    "Brazil": ["Bolivia", "Paraguay", "Argentina", "Uruguay"],
-    "Bolivia": ["Chile", "Paraguay", "Argentina"],
-    "Chile": ["Argentina"],
-    "Paraguay": ["Argentina"],
-    "Argentina": ["Uruguay"],
+Questions = list[tuple[str, Check]]
+
+# Each border is listed once. Borders with countries outside the two regions are left out.
+BORDERS = {
+    "Angola": ["DR Congo", "Republic of the Congo"],
+    "Benin": ["Burkina Faso", "Niger", "Nigeria", "Togo"],
+    "Burkina Faso": ["Ghana", "Ivory Coast", "Mali", "Niger", "Togo"],
+    "Cameroon": ["Central African Republic", "Chad", "Equatorial Guinea", "Gabon", "Nigeria", "Republic of the Congo"],
+    "Cape Verde": [],
+    "Central African Republic": ["Chad", "DR Congo", "Republic of the Congo"],
+    "Chad": ["Niger", "Nigeria"],
+    "DR Congo": ["Republic of the Congo"],
+    "Equatorial Guinea": ["Gabon"],
+    "Gabon": ["Republic of the Congo"],
+    "Gambia": ["Senegal"],
+    "Ghana": ["Ivory Coast", "Togo"],
+    "Guinea": ["Guinea-Bissau", "Ivory Coast", "Liberia", "Mali", "Senegal", "Sierra Leone"],
+    "Guinea-Bissau": ["Senegal"],
+    "Ivory Coast": ["Liberia", "Mali"],
+    "Liberia": ["Sierra Leone"],
+    "Mali": ["Mauritania", "Niger", "Senegal"],
+    "Mauritania": ["Senegal"],
+    "Niger": ["Nigeria"],
+    "Sao Tome and Principe": [],
 }
+LANDLOCKED = {"Burkina Faso", "Central African Republic", "Chad", "Mali", "Niger"}
 
 
-def about_borders(g: Any) -> list[tuple[str, Check]]:
-    hops = nx.shortest_path_length
-    return [
-        ("What countries is Bolivia surrounded by?", listed(g["Bolivia"])),
-        ("Peru touches how many other countries?", number(g.degree["Peru"])),
-        (
-            "If lorries ran between every pair of countries by the shortest way, who'd see the most transit traffic?",
-            top(nx.betweenness_centrality(g)),
-        ),
-        (
-            "Where should our warehouse go so the other countries are, on average, as few borders away as possible?",
-            top(nx.closeness_centrality(g)),
-        ),
-        (
-            "I'm riding a motorbike from Costa Rica down to Uruguay. How few border crossings can I get away with?",
-            number(hops(g, "Costa Rica", "Uruguay")),
-        ),
-        (
-            "My visa for Brazil was refused. Minimum number of crossings from Suriname to Paraguay now?",
-            number(hops(without(g, "Brazil"), "Suriname", "Paraguay")),
-        ),
-        (
-            "We start in Ecuador, fly home from Guyana and have to see Chile in between. Fewest land borders to cross?",
-            number(hops(g, "Ecuador", "Chile") + hops(g, "Chile", "Guyana")),
-        ),
-        (
-            "Compare the five overland itineraries from Venezuela to Argentina that cross the fewest borders.",
-            shortest_routes(g, "Venezuela", "Argentina", 5),
-        ),
-        ("How many borders apart are the two countries that are furthest from each other?", number(nx.diameter(g))),
-        (
-            "If each country can sign a twinning deal with just one neighbour, what's the most deals there could be?",
-            number(len(nx.max_weight_matching(g))),
-        ),
-        (
-            "Which countries could cut some of the others off from each other just by shutting their own borders?",
-            listed(nx.articulation_points(g)),
-        ),
-        (
-            "Into how many unconnected pieces does the map fall once Colombia and Guatemala are taken off it?",
-            number(nx.number_connected_components(without(without(g, "Colombia"), "Guatemala"))),
-        ),
-        ("Name the countries that have exactly two neighbours.", listed(name for name in g if g.degree[name] == 2)),
-        (
-            "Which of Brazil's neighbours don't also border Argentina? Leave out Argentina itself.",
-            listed(set(g["Brazil"]) - set(g["Argentina"]) - {"Argentina"}),
-        ),
-    ]
+def most_central(g: Any) -> Check:
+    """The leader by any of the usual measures will do."""
+    return top(
+        nx.degree_centrality(g),
+        nx.betweenness_centrality(g),
+        nx.closeness_centrality(g),
+        nx.eigenvector_centrality(g, max_iter=1000),
+        nx.pagerank(g),
+    )
 
 
-def about_members(g: Any) -> list[tuple[str, Check]]:
-    hops = nx.shortest_path_length
-    club = dict(g.nodes(data="club"))
-    degree, rank = dict(g.degree), nx.pagerank(g)
-    between, close = nx.betweenness_centrality(g), nx.closeness_centrality(g)
-    return [
-        (
-            "Who's the most central person in the dojo?",
-            top(degree, rank, between, close, nx.eigenvector_centrality(g, max_iter=1000)),
-        ),
-        ("I'd like the four most popular members, by number of friends.", top(degree, count=4)),
-        ("top 3 members by pagerank please", top(rank, count=3)),
-        ("Judging from who is friends with whom, how many tight-knit groups are there?", communities(g)),
-        (
-            "Member 0 has quit. How many groups does that leave with no friendship at all between them?",
-            number(nx.number_connected_components(without(g, "0"))),
-        ),
-        ("Who does 31 hang out with?", listed(g["31"])),
-        ("Members 0 and 33 aren't speaking. Who is friends with both?", listed(nx.common_neighbors(g, "0", "33"))),
-        (
-            "16 is passing a note to 25 from friend to friend, and 2 has to sign it first. Fewest handovers?",
-            number(hops(g, "16", "2") + hops(g, "2", "25")),
-        ),
-        (
-            "Member 11 would like to be introduced to 26. How long are the two shortest chains of introductions?",
-            shortest_routes(g, "11", "26", 2),
-        ),
-        (
-            "People will only spar with a friend. How many bouts can be on the mats at the same time?",
-            number(len(nx.max_weight_matching(g))),
-        ),
-        ("What's the mean number of friends per member?", number(2 * g.size() / len(g))),
-        (
-            "Which of member 2's friends ended up in the Officer club?",
-            listed(friend for friend in g["2"] if club[friend] == "Officer"),
-        ),
-        (
-            "How many friendships are between people who joined different clubs?",
-            number(sum(club[one] != club[other] for one, other in g.edges)),
-        ),
-    ]
+def build_order(g: Any) -> Check:
+    """Any order will do that holds each crate once, after all that it depends on."""
 
-
-def about_dependencies(g: Any) -> list[tuple[str, Check]]:
-    def dependencies_first(answer: Any) -> bool:
+    def check(answer: Any) -> bool:
         order = names(answer)
         return sorted(order) == sorted(g) and all(order.index(used) < order.index(user) for user, used in g.edges)
 
-    return [
-        ("In what order could I compile these by hand without ever hitting a missing dependency?", dependencies_first),
-        ("What does string_cache use directly?", listed(g["string_cache"])),
-        ("I'm renaming proc-macro2. Which crates import it themselves?", listed(g.predecessors("proc-macro2"))),
-        ("How many crates rely on phf_shared directly?", number(g.in_degree["phf_shared"])),
-        ("number of direct deps of web_atoms?", number(g.out_degree["web_atoms"])),
-        ("Which crate declares the longest list of dependencies?", top(dict(g.out_degree))),
-        ("According to PageRank, what are the two most critical crates in this tree?", top(nx.pagerank(g), count=2)),
+    return check
+
+
+def les_miserables() -> tuple[Any, Questions]:
+    g: Any = nx.Graph()
+    g.add_edges_from(nx.les_miserables_graph().edges)
+    return g, [
+        ("Who is the most central character in the novel?", most_central(g)),
+        ("Give me the top three characters by PageRank.", top(nx.pagerank(g), count=3)),
+        ("How many communities does the cast fall into?", communities(g)),
+        ("Who does Cosette share a scene with?", listed(g["Cosette"])),
+        ("How many different characters does Javert appear alongside?", number(g.degree["Javert"])),
+        ("How many degrees of separation are there between the two characters furthest apart?", number(nx.diameter(g))),
         (
-            "I just patched siphasher. Apart from that one, what's the full list of crates that will get rebuilt?",
-            listed(nx.ancestors(g, "siphasher")),
+            "If Valjean were written out of the book, how many disconnected groups would the cast break into?",
+            number(nx.number_connected_components(without(g, "Valjean"))),
         ),
         (
-            "Legal wants the name of every crate that phf needs, transitive ones included.",
-            listed(nx.descendants(g, "phf")),
+            "How many steps long is each of the four shortest chains of acquaintance from Napoleon to Marius?",
+            shortest_routes(g, "Napoleon", "Marius", 4),
         ),
         (
-            "If we got rid of phf, how many levels below html5ever would serde first show up?",
-            number(nx.shortest_path_length(without(g, "phf"), "html5ever", "serde")),
+            "Fantine wants to get a message to Gavroche without Valjean or Javert handling it. "
+            "What's the fewest hops it can take?",
+            number(nx.shortest_path_length(without(without(g, "Valjean"), "Javert"), "Fantine", "Gavroche")),
         ),
         (
-            "markup5ever gets to quote in several ways. How many steps are in each of the four shortest?",
-            shortest_routes(g, "markup5ever", "quote", 4),
+            "I want to pair up characters who appear together, using nobody twice. How many pairs can I get at most?",
+            number(len(nx.max_weight_matching(g, maxcardinality=True))),
         ),
-        ("How many links long is the deepest dependency chain in here?", number(nx.dag_longest_path_length(g))),
-        ("Which crates have no dependencies of their own?", listed(name for name in g if g.out_degree[name] == 0)),
+        ("Do Eponine and Fantine ever appear together?", truth(g.has_edge("Eponine", "Fantine"))),
+        (
+            "Which acquaintances do Marius and Javert have in common?",
+            listed(nx.common_neighbors(g, "Marius", "Javert")),
+        ),
+        (
+            "How many characters only ever appear with one other person?",
+            number(sum(degree == 1 for _, degree in g.degree)),
+        ),
     ]
 
 
-def members() -> Any:
-    graph = nx.relabel_nodes(nx.karate_club_graph(), str)
-    graph.graph.clear()
-    for _, _, attributes in graph.edges(data=True):
-        attributes.clear()
-    return graph
+def african_borders() -> tuple[Any, Questions]:
+    g: Any = nx.Graph(BORDERS)
+    nx.set_node_attributes(g, {country: country in LANDLOCKED for country in g}, "landlocked")
+    mainland = g.subgraph(max(nx.connected_components(g), key=len))
+    from_ghana = nx.single_source_shortest_path_length(g, "Ghana")
+    return g, [
+        ("Which country lies on the most shortest routes between other countries?", top(nx.betweenness_centrality(g))),
+        ("Which countries border Burkina Faso?", listed(g["Burkina Faso"])),
+        ("how many neighbours does Cameroon have", number(g.degree["Cameroon"])),
+        ("Can you get from every country to every other one by land?", truth(nx.is_connected(g))),
+        ("How many separate land masses do these countries make up?", number(nx.number_connected_components(g))),
+        ("Run community detection on the borders and tell me how many blocs it finds.", communities(g)),
+        ("Leaving out the islands, what is the diameter of the border network?", number(nx.diameter(mainland))),
+        (
+            "I'm comparing the three shortest overland routes from Gambia to Chad. How many borders does each cross?",
+            shortest_routes(g, "Gambia", "Chad", 3),
+        ),
+        (
+            "Mali is closed to travellers. What is the smallest number of border crossings from Senegal to Nigeria?",
+            number(nx.shortest_path_length(without(g, "Mali"), "Senegal", "Nigeria")),
+        ),
+        (
+            "We're driving from Sierra Leone to Cameroon and want to stop in Togo on the way. "
+            "How many borders do we have to cross, at minimum?",
+            number(nx.shortest_path_length(g, "Sierra Leone", "Togo") + nx.shortest_path_length(g, "Togo", "Cameroon")),
+        ),
+        (
+            "Each country may sign a trade deal with just one of its neighbours. "
+            "What's the largest number of deals that could be signed?",
+            number(len(nx.max_weight_matching(g, maxcardinality=True))),
+        ),
+        (
+            "Which landlocked country has the most neighbours?",
+            top({country: g.degree[country] for country in LANDLOCKED}),
+        ),
+        (
+            "List the coastal countries that border at least two landlocked ones.",
+            listed(c for c in g if c not in LANDLOCKED and len(LANDLOCKED.intersection(g[c])) >= 2),
+        ),
+        (
+            "Which countries are exactly two border crossings away from Ghana?",
+            listed(country for country, crossings in from_ghana.items() if crossings == 2),
+        ),
+    ]
+
+
+def url_crate() -> tuple[Any, Questions]:
+    g = dependencies("url")
+    return g, [
+        ("In what order should I compile these crates so that each one's dependencies are ready?", build_order(g)),
+        ("What are the direct dependencies of icu_provider?", listed(g.successors("icu_provider"))),
+        ("Which crates use zerovec directly?", listed(g.predecessors("zerovec"))),
+        ("List everything that yoke pulls in, including transitive dependencies.", listed(nx.descendants(g, "yoke"))),
+        (
+            "If a bug turns up in tinystr, which other crates could be affected, directly or indirectly?",
+            listed(nx.ancestors(g, "tinystr")),
+        ),
+        ("How many crates end up depending on syn, one way or another?", number(len(nx.ancestors(g, "syn")))),
+        ("Does idna need serde, even indirectly?", truth(nx.has_path(g, "idna", "serde"))),
+        ("Are there any circular dependencies?", truth(not nx.is_directed_acyclic_graph(g))),
+        ("Which crate has the highest PageRank?", top(nx.pagerank(g))),
+        ("Which crate has the most direct dependents?", top(dict(g.in_degree))),
+        (
+            "What are the lengths, in links, of the five shortest dependency chains from url down to quote?",
+            shortest_routes(g, "url", "quote", 5),
+        ),
+        ("Which crates have no dependencies of their own?", listed(crate for crate in g if not g.out_degree[crate])),
+        (
+            "If url dropped its dependency on idna, how many other crates would it still pull in altogether?",
+            number(len(nx.descendants(nx.restricted_view(g, [], [("url", "idna")]), "url"))),
+        ),
+    ]
 
 
 def networks() -> list[tuple[Any, list[tuple[str, Check]]]]:
-    """Each network with its questions."""
-    subjects = [
-        (nx.Graph(BORDERS), about_borders),
-        (members(), about_members),
-        (dependencies("html5ever"), about_dependencies),
-    ]
-    return [(graph, questions(graph)) for graph, questions in subjects]
+    """Each network, with its questions and the checks of their answers."""
+    return [les_miserables(), african_borders(), url_crate()]

@@ -1,7 +1,7 @@
 //! The one graph type.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -208,6 +208,27 @@ impl Graph {
         found.into_iter().map(|(_, name)| name).collect()
     }
 
+    /// Words of a text that pick vertices by an attribute: a value or flag that only some have, or `same NAME` and its like.
+    #[doc(hidden)]
+    pub fn attribute_named_in(&self, text: &str) -> Option<String> {
+        let mut holders = BTreeMap::new();
+        for attribute in self.vertices().flat_map(|vertex| self.attributes(vertex)) {
+            *holders.entry(attribute).or_insert(0) += 1;
+        }
+        let names: BTreeSet<_> = holders.keys().map(|&(name, _)| name).collect();
+        let compared = names
+            .into_iter()
+            .flat_map(|name| [format!("same {name}"), format!("different {name}"), format!("different {name}s")]);
+        let is_flag = |value: &str| ["true", "yes"].contains(&&*value.to_lowercase());
+        let of_some = holders.iter().filter(|&(_, &count)| count < self.order);
+        let values = of_some.map(|(&(name, value), _)| if is_flag(value) { name } else { value }.to_owned());
+        // Shorter values, such as `A` and `no`, are ordinary words.
+        let values = values.filter(|value| value.chars().count() > 2 && value.contains(char::is_alphabetic));
+        let lower = text.to_lowercase();
+        let stands_in_text = |words: &String| crate::names::find_words(&lower, &words.to_lowercase()).is_some();
+        compared.chain(values).filter(stands_in_text).find(|words| self.find(words).is_err())
+    }
+
     /// Sorts vertices by their numbers where they have them, and otherwise as the file does.
     pub(crate) fn rank(&self, vertex: Vertex) -> (i64, Vertex) {
         (self.name(vertex).parse().unwrap_or(i64::MAX), vertex)
@@ -240,5 +261,24 @@ impl Graph {
     /// An edge, for a message.
     pub(crate) fn describe(&self, [from, to]: [Vertex; 2]) -> String {
         format!("{} {} {}", self.name(from), if self.is_directed { "->" } else { "--" }, self.name(to))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_attribute_is_named_only_by_words_that_pick_some_vertices() {
+        let of = |club: &str, retired: &str| {
+            [("club", club), ("retired", retired), ("kind", "member")].map(|(name, value)| (name.into(), value.into()))
+        };
+        let mut graph = Graph::numbered(2, vec![]);
+        graph.vertex_attributes = [(0, of("Officer", "True").into()), (1, of("Hi", "False").into())].into();
+        let named = |text| graph.attribute_named_in(text);
+        assert_eq!(named("Who joined the officer's club?").as_deref(), Some("Officer"));
+        assert_eq!(named("Are they in different clubs?").as_deref(), Some("different clubs"));
+        assert_eq!(named("Who has retired?").as_deref(), Some("retired"));
+        assert_eq!(named("Hi, which member of the club is most central?"), None);
     }
 }

@@ -1,5 +1,6 @@
 //! Reading a question in words as one of the graph tasks. The graph is never sent, so its size does not matter.
 
+mod conditions;
 mod corrections;
 mod follow_up;
 mod problems;
@@ -10,7 +11,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use thoughtloom_core::{Context, Failure};
-use thoughtloom_graphs::{Graph, NamedQuery, Task};
+use thoughtloom_graphs::{Graph, NamedQuery};
 
 pub(crate) use self::problems::{FIELDS, QueryFields, arguments_for, problem_list, query_schema};
 pub use self::prompt::{READER, reading_prompt};
@@ -76,29 +77,10 @@ pub async fn read_question(wording: &str, graph: &Graph, cx: &Context) -> Result
     let Some(mut query) = query.into_query() else { return Ok(Interpretation { query: None, condition: None }) };
     let restriction = restriction.filter(|words| !words.trim().is_empty());
     corrections::apply(&mut query, wording, &meaning.unwrap_or_default(), graph);
-    let condition = restriction.or(take_ignored(&mut query, graph));
+    let ignored = conditions::take_ignored(&mut query, wording, graph);
+    let condition = restriction.or_else(|| graph.attribute_named_in(wording)).or(ignored);
     if condition.is_none() {
         query.task = follow_up::confirmed_task(&query, wording, cx).await?;
     }
     Ok(Interpretation { query: Some(query), condition })
-}
-
-/// Takes out what the task has no use for, and words it. Its solver would answer another question without it.
-fn take_ignored(query: &mut NamedQuery, graph: &Graph) -> Option<String> {
-    let task = query.task;
-    let mut ignored = Vec::new();
-    ignored.extend(query.source.take_if(|_| !task.takes_pair() && !task.takes_vertex()));
-    ignored.extend(query.target.take_if(|_| !task.takes_pair()));
-    // A model that must fill in both ends may put a common noun there, or a vertex that it has placed already.
-    ignored.retain(|name| !query.avoid.contains(name));
-    ignored.retain(|name| graph.find(name).is_ok() || name.contains(|c: char| c.is_uppercase() || c.is_numeric()));
-    if task != Task::ShortestPath {
-        ignored.append(&mut query.via);
-    }
-    ignored.extend(query.count.take_if(|_| !task.takes_count()).map(|count| count.to_string()));
-    if query.is_counted && !task.lists_vertices() {
-        query.is_counted = false;
-        ignored.push("a number".into());
-    }
-    (!ignored.is_empty()).then(|| format!("for {}", ignored.join(" and ")))
 }

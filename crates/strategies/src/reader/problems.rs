@@ -158,6 +158,8 @@ fn fitting_task(query: &NamedQuery) -> Task {
     match (query.task, query.source.is_some(), query.target.is_some()) {
         (Task::ShortestPath, ..) if query.count.is_some() => Task::ShortestPaths,
         (Task::Diameter, true, true) => Task::ShortestPath,
+        // It began on "top", and the grammar did the rest.
+        (Task::TopologicalOrder, ..) if query.count.is_some() => Task::TopDegree,
         (Task::Components, true, true) => Task::Connectivity,
         (Task::Connectivity, true, false) => Task::Descendants,
         (Task::Connectivity, false, true) => Task::Ancestors,
@@ -192,6 +194,13 @@ fn vertex_name(given: Value) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_fields_overrule_a_task_that_has_no_use_for_them() {
+        let task = |fields| QueryFields::deserialize(fields).unwrap().into_query().unwrap().task;
+        assert_eq!(task(json!({"task": "diameter", "source": "a", "target": "b"})), Task::ShortestPath);
+        assert_eq!(task(json!({"task": "topological sort", "count": 4})), Task::TopDegree);
+    }
 
     #[test]
     fn every_task_is_offered_and_its_arguments_read_back() {

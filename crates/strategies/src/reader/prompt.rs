@@ -27,7 +27,7 @@ pub(super) const UNSOLVED: [&str; 5] =
 
 /// Each is a question, its meaning, its source, its target, its task and any more fields.
 #[rustfmt::skip]
-const EXAMPLES: [[&str; 6]; 28] = [
+const EXAMPLES: [[&str; 6]; 29] = [
     ["Is there any way to get from Leeds to Porto?\nVertices: Leeds, Porto",
         "whether Leeds leads to Porto", "Leeds", "Porto", "reachability", ""],
     ["Which two airports have the most flights?", "the vertices with most edges", "", "", "highest degree", r#""count": 2"#],
@@ -68,6 +68,7 @@ const EXAMPLES: [[&str; 6]; 28] = [
     ["How many people admire Sven?\nVertices: Sven", "? admires Sven; count them", "?", "Sven", "neighbours", r#""how_many": true"#],
     ["Through which officer do most messages travel?", "the vertex on most shortest paths", "", "", "betweenness", ""],
     ["How many of the pupils are in year 9?", "count vertices that meet a test", "", "", "vertices with a given property", ""],
+    ["Which pages link to nothing?", "vertices that meet a test", "", "", "vertices with a given property", ""],
     ["Whom do both Li and Zoe know?\nVertices: Li, Zoe", "vertices next to both Li and Zoe", "Li", "Zoe", "common neighbours", ""],
     ["How many lamps can hang on this tree if no two may be neighbours?",
         "most vertices of a tree with no edge between them", "", "", "tree independent set", ""],
@@ -95,7 +96,7 @@ impl Wanted {
             Self::Anything
         } else if pattern!(r"(?i)\bhow many\b").is_match(wording) {
             Self::Number
-        } else if pattern!(r"(?i)(^|[.?!,]\s+)(which|who)\b").is_match(wording) {
+        } else if pattern!(r"(?i)(^|[.?!,]\s+)(which|who|list|name)\b|\b(list|names?) of\b").is_match(wording) {
             Self::Names
         } else {
             Self::Anything
