@@ -33,7 +33,7 @@ STRATEGIES = [
 DATASETS = ["gsm8k", "bbh", "gtbench"]
 # With its quantisation named, it is converted from the original weights, so every machine has the same file.
 MODEL = "local/HuggingFaceTB/SmolLM3-3B:Q4_K_M"
-FLAGS = ["--model", MODEL, "--seed", "2026", "--max-output-tokens", "512", "--no-cache", "--concurrency", "16"]
+FLAGS = ["--model", MODEL, "--seed", "2026", "--max-output-tokens", "512", "--no-cache"]
 GRAPH_FLAGS = ["--sizes", "6-8", "--per-setting", "10", "--as", "nl"]
 # Of each dataset, between saves.
 ITEMS_A_ROUND = 5

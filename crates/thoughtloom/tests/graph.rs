@@ -159,6 +159,18 @@ fn a_question_outside_the_tasks_becomes_a_program_that_is_shown_and_not_called_e
 }
 
 #[test]
+fn a_question_about_a_flag_becomes_a_program_that_gets_it_as_a_boolean() {
+    let sandbox = Sandbox::new();
+    let nodes = json!([{"id": "Ann", "retired": false}, {"id": "Bo", "retired": true}]);
+    sandbox.write("club.json", json!({"nodes": nodes, "links": [{"source": "Ann", "target": "Bo"}]}).to_string());
+    let program = "```python\nprint(sum(1 for v in vertices if attributes[v]['retired']))\n```";
+    let server = Server::in_turn([r#"{"task": "number of vertices"}"#, program].map(Response::completion));
+    let model = ["--model", "openai/m", "--base-url", server.url(), "--json"];
+    let result = sandbox.run(&[&["graph", "ask", "club.json", "How many have retired?"], &model[..]].concat()).json();
+    assert_eq!([&result["reading"]["condition"], &result["answer"]], ["retired", "1"]);
+}
+
+#[test]
 fn a_route_can_avoid_a_vertex_and_communities_are_not_called_exact() {
     let server = reader(json!({"task": "shortest path", "source": "Lyon", "target": "Nice", "without": ["Nîmes"]}));
     let result = ask(&server, &["Lyon to Nice, but not through Nîmes?", "--json"]).json();

@@ -48,7 +48,7 @@ fn mend_route(query: &mut NamedQuery, wording: &str, meaning: &str) {
     if matches!(query.task, Task::EdgeCount | Task::BridgeCount)
         && query.source.is_some()
         && query.target.is_some()
-        && pattern!(r"(?i)\b(minimum|fewest|least|shortest)\b").is_match(meaning)
+        && pattern!(r"(?i)\b(minimum|fewest|least|smallest|shortest)\b").is_match(meaning)
     {
         query.task = Task::ShortestPath;
     }

@@ -162,7 +162,7 @@ fn fitting_task(query: &NamedQuery) -> Task {
         (Task::TopologicalOrder, ..) if query.count.is_some() => Task::TopDegree,
         (Task::Components, true, true) => Task::Connectivity,
         (Task::Connectivity, true, false) => Task::Descendants,
-        (Task::Connectivity, false, true) => Task::Ancestors,
+        (Task::Connectivity | Task::DependencyOrder, false, true) => Task::Ancestors,
         (Task::Neighbours, false, true) => Task::Predecessors,
         (Task::Connectivity, false, false) => Task::Components,
         (task, ..) => task,
@@ -199,6 +199,7 @@ mod tests {
     fn the_fields_overrule_a_task_that_has_no_use_for_them() {
         let task = |fields| QueryFields::deserialize(fields).unwrap().into_query().unwrap().task;
         assert_eq!(task(json!({"task": "diameter", "source": "a", "target": "b"})), Task::ShortestPath);
+        assert_eq!(task(json!({"task": "dependency order", "target": "b"})), Task::Ancestors);
         assert_eq!(task(json!({"task": "topological sort", "count": 4})), Task::TopDegree);
     }
 

@@ -8,7 +8,7 @@ use thoughtloom_core::text::{excerpt, plural};
 use thoughtloom_core::{AnyTool, Context, Document, ProgramData, Prompt, Question};
 use thoughtloom_graphs::{Attribute, Graph, Vertex};
 
-use super::records::{Records, typed};
+use super::records::{Records, truth, typed};
 use super::search::Search;
 use super::solver::GraphSolver;
 use crate::graph_problem;
@@ -126,8 +126,9 @@ impl PreparedData {
             name => Value::from(&*name),
         };
         let vertices: Vec<_> = (0..graph.order() as Vertex).map(name).collect();
+        let attribute = |text: &str| truth(text).map_or_else(|| typed(text), Value::Bool);
         let attributes: Vec<Map<_, _>> = (0..graph.order() as Vertex)
-            .map(|vertex| graph.attributes(vertex).map(|(name, value)| (name.into(), typed(value))).collect())
+            .map(|vertex| graph.attributes(vertex).map(|(name, value)| (name.into(), attribute(value))).collect())
             .collect();
         let values = |attribute: &Attribute| -> Vec<Value> {
             let value = |edge| attribute.column().map_or(json!(1), |column| typed(&column.get(edge).to_string()));
@@ -226,8 +227,16 @@ fn describe_attributes(of_vertices: &[Map<String, Value>]) -> Vec<String> {
         }
     }
     let line = |(name, seen): (&String, Vec<&Value>)| {
-        let seen: Vec<_> = seen.iter().map(|value| excerpt(&value.to_string(), 40)).collect();
+        let seen: Vec<_> = seen.iter().map(|value| excerpt(&as_python(value), 40)).collect();
         format!("attributes[u][{}]: a value such as {}", json!(name), seen.join(" or "))
     };
     values.into_iter().take(SHOWN_ATTRIBUTES).map(line).collect()
+}
+
+fn as_python(value: &Value) -> String {
+    match value {
+        Value::Bool(true) => "True".into(),
+        Value::Bool(false) => "False".into(),
+        other => other.to_string(),
+    }
 }

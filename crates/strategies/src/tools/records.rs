@@ -37,7 +37,7 @@ impl Records {
     }
 }
 
-/// How a column's cells are read: as numbers if all are, and otherwise as text.
+/// How a column's cells are read: as numbers or truth values if all are, and otherwise as text.
 fn reader_of(table: &Table, column: usize) -> fn(&str) -> Value {
     let with_point: fn(&str) -> Value = |text| if text.is_empty() { Value::Null } else { typed(text) };
     let with_comma: fn(&str) -> Value =
@@ -47,7 +47,18 @@ fn reader_of(table: &Table, column: usize) -> fn(&str) -> Value {
     let has_decimal_comma = cells().any(|cell| pattern!(r",(?:\d\d?|\d{4,})$|^-?0,").is_match(cell))
         && cells().all(|cell| !cell.contains('.'));
     let number = if has_decimal_comma && table.separator != Some(b',') { with_comma } else { with_point };
-    if cells().all(|cell| number(cell).is_number()) { number } else { |text| text.into() }
+    if cells().all(|cell| number(cell).is_number()) {
+        number
+    } else if cells().all(|cell| truth(cell).is_some()) {
+        |text| truth(text).into()
+    } else {
+        |text| text.into()
+    }
+}
+
+/// As text, `False` would count as true in a program's `if`.
+pub(super) fn truth(text: &str) -> Option<bool> {
+    text.to_ascii_lowercase().parse().ok()
 }
 
 /// A number if the text is plainly one, and otherwise the text. `007` and `1e5` may be codes.
@@ -79,6 +90,13 @@ mod tests {
         ] {
             assert_eq!(rows(text).as_ref(), Some(&expected), "{text}");
         }
+    }
+
+    #[test]
+    fn a_column_of_truth_values_holds_booleans() {
+        let expected =
+            json!([{"paid": true, "note": "true"}, {"paid": false, "note": "late"}, {"paid": null, "note": "new"}]);
+        assert_eq!(rows("paid,note\nTRUE,true\nFalse,late\n,new"), Some(expected));
     }
 
     #[test]
