@@ -7,6 +7,7 @@ them. The model listed the land borders of West and Central Africa from general 
 `url` crate are from this project's Cargo.lock.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import networkx as nx
@@ -28,7 +29,7 @@ from network_checks import (
 Questions = list[tuple[str, Check]]
 
 # Each border is listed once. Borders with countries outside the two regions are left out.
-BORDERS = {
+BORDERS: dict[str, Iterable[str]] = {
     "Angola": ["DR Congo", "Republic of the Congo"],
     "Benin": ["Burkina Faso", "Niger", "Nigeria", "Togo"],
     "Burkina Faso": ["Ghana", "Ivory Coast", "Mali", "Niger", "Togo"],

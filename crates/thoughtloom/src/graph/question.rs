@@ -26,7 +26,7 @@ const DEFAULT_STRATEGY: &str = "program";
 /// let graph = Graph::reader().parse("a,b\nb,c")?;
 /// let question = GraphQuestion::in_words(&graph, "Is there a cycle?").strategy(Cot::default());
 /// let loom = Loom::builder().model("ollama/qwen3").build_lazily()?;
-/// assert_eq!(loom.prepare_graph(question)?.forecast()?.max_calls, 2);
+/// assert_eq!(loom.prepare_graph(question)?.forecast()?.max_calls, 3);
 /// # Ok::<(), thoughtloom::Error>(())
 /// ```
 #[derive(Debug, Clone)]
