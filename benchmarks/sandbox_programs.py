@@ -23,7 +23,9 @@ def main() -> None:
         repaired += 0 < len(errors) < len(calls)
         for error in errors:
             print(f"{item}: {error!r}")
-    print(f"Of {len(runs)} questions' programs, {at_once} ran at once, and {repaired} more after one repair.")
+    written = sum(map(bool, runs.values()))
+    print(f"{written} of {len(runs)} questions got a whole program.")
+    print(f"{at_once} of those ran at once, and {repaired} more after one repair.")
 
 
 if __name__ == "__main__":
