@@ -179,9 +179,12 @@ mod tests {
 
     #[test]
     fn a_name_after_an_active_verb_is_what_edges_lead_to() {
-        for wording in
-            ["which packages import log?", "say, how many papers directly cite log", "log is old. who uses it?"]
-        {
+        for wording in [
+            "which packages import log?",
+            "say, how many papers directly cite log",
+            "who relies on log?",
+            "log is old. who uses it?",
+        ] {
             assert!(is_the_object("Log", wording), "{wording}");
         }
         for wording in ["what does log use?", "which are used by log?", "what comes with log?", "list log's imports"] {
