@@ -15,10 +15,10 @@ import networkx as nx
 # isort: split
 from network_checks import (
     Check,
+    build_order,
     communities,
     dependencies,
     listed,
-    names,
     number,
     shortest_routes,
     top,
@@ -63,16 +63,6 @@ def most_central(g: Any) -> Check:
         nx.eigenvector_centrality(g, max_iter=1000),
         nx.pagerank(g),
     )
-
-
-def build_order(g: Any) -> Check:
-    """Any order will do that holds each crate once, after all that it depends on."""
-
-    def check(answer: Any) -> bool:
-        order = names(answer)
-        return sorted(order) == sorted(g) and all(order.index(used) < order.index(user) for user, used in g.edges)
-
-    return check
 
 
 def les_miserables() -> tuple[Any, Questions]:

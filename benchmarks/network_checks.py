@@ -62,6 +62,16 @@ def shortest_routes(g: Any, start: str, end: str, count: int) -> Check:
     return listed(len(path) - 1 for path in islice(nx.shortest_simple_paths(g, start, end), count))
 
 
+def build_order(g: Any) -> Check:
+    """Any order will do that holds each crate once, after all that it depends on."""
+
+    def check(answer: Any) -> bool:
+        order = names(answer)
+        return sorted(order) == sorted(g) and all(order.index(used) < order.index(user) for user, used in g.edges)
+
+    return check
+
+
 def dependencies(root: str) -> Any:
     """The crates that `root` pulls in, with an edge from each to those that it depends on."""
     packages = tomllib.loads((ROOT / "Cargo.lock").read_text())["package"]

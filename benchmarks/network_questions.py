@@ -17,7 +17,7 @@ import networkx as nx
 
 import held_out_networks
 from common import BINARY, ROOT
-from network_checks import Check, listed, names, number, top, truth, without
+from network_checks import Check, build_order, listed, number, top, truth, without
 
 
 def about_families(g: Any) -> list[tuple[str, Check]]:
@@ -80,12 +80,8 @@ def about_the_club(g: Any) -> list[tuple[str, Check]]:
 
 
 def about_crates(g: Any) -> list[tuple[str, Check]]:
-    def builds(answer: Any) -> bool:
-        order = names(answer)
-        return sorted(order) == sorted(g) and all(order.index(used) < order.index(user) for user, used in g.edges)
-
     return [
-        ("In what order should the crates be built?", builds),
+        ("In what order should the crates be built?", build_order(g)),
         ("What does runner depend on directly?", listed(g.successors("runner"))),
         ("Which crates use graphs directly?", listed(g.predecessors("graphs"))),
         ("What does serve need, counting indirect dependencies?", listed(nx.descendants(g, "serve"))),
